@@ -1,0 +1,114 @@
+// Package match runs Python regular expressions, as spaCy's rules are written,
+// on deterministic automata.
+//
+// Go's regexp cannot stand in: it has no look-around, and it differs from Python
+// on $, on \w, \d and \s, on case folding and on empty matches.
+//
+// A pattern is parsed to a tree, its code points are grouped into the few
+// classes that it can tell apart, and the tree becomes a nondeterministic
+// program. A [Matcher] builds the states of the deterministic automaton as the
+// text calls for them, so a scan costs one table look-up a character.
+// Look-around is not folded into the states, which would multiply them: where a
+// transition depends on it, the table holds a question to ask of the text.
+//
+// Back-references, conditionals, atomic groups, possessive repeats, \N{...} and
+// the flags a and L are refused by name. Text must be valid UTF-8, and offsets
+// count bytes.
+package match
+
+import "strings"
+
+// A Pattern is a compiled expression. It may be shared between goroutines.
+type Pattern struct {
+	alphabet *alphabet
+	forward  *program
+	// backward is set if every match ends at the end of the text, where it is
+	// far cheaper to look for it.
+	backward *program
+	// onlyAtStart is set if every match begins at the start of the text.
+	onlyAtStart bool
+}
+
+// Compile parses a pattern as Python's re.compile does. The error is a [*SyntaxError].
+func Compile(source string) (*Pattern, error) {
+	tree, sets, err := parse(source)
+	if err != nil {
+		return nil, err
+	}
+	p := &Pattern{alphabet: newAlphabet(sets), onlyAtStart: tree.beginsAtStart()}
+	c := newCompiler()
+	p.forward = c.program(tree, forward)
+	if tree.finishesAtEnd() {
+		p.backward = c.program(tree, backward)
+	}
+	if c.overflowed() || p.alphabet == nil {
+		return nil, &SyntaxError{Cause: "the pattern is too large; lower its repeat counts or split it"}
+	}
+	return p, nil
+}
+
+// A Span is the bytes [Start, End) of a text.
+type Span struct{ Start, End int }
+
+// A Matcher runs one pattern and keeps a bounded cache of automaton states.
+// It serves one goroutine at a time.
+type Matcher struct {
+	pattern                *Pattern
+	first, exists, longest *dfa
+}
+
+// NewMatcher returns a matcher with an empty cache.
+func (p *Pattern) NewMatcher() *Matcher {
+	around := map[*program]*dfa{}
+	m := &Matcher{
+		pattern: p,
+		first:   newDFA(p.forward, p.alphabet, firstListed, around),
+		exists:  newDFA(p.forward, p.alphabet, anyMatch, around),
+	}
+	if p.backward != nil {
+		m.longest = newDFA(p.backward, p.alphabet, longestMatch, around)
+	}
+	return m
+}
+
+// Match reports whether the pattern matches at the start of s, as re.match does.
+func (m *Matcher) Match(s string) bool {
+	return m.exists.scan(s, 0, false) >= 0
+}
+
+// Search returns the leftmost match, as re.search does.
+func (m *Matcher) Search(s string) (Span, bool) {
+	// Before a final newline $ holds in two places, and the backward scan knows one.
+	if m.longest != nil && !strings.HasSuffix(s, "\n") {
+		if start := m.longest.scan(s, len(s), false); start >= 0 {
+			return Span{start, len(s)}, true
+		}
+		return Span{}, false
+	}
+	return m.searchFrom(s, 0, false)
+}
+
+// AppendAll appends the matches that re.finditer yields.
+func (m *Matcher) AppendAll(dst []Span, s string) []Span {
+	span, found := m.searchFrom(s, 0, false)
+	for found {
+		dst = append(dst, span)
+		span, found = m.searchFrom(s, span.End, span.Start == span.End)
+	}
+	return dst
+}
+
+// searchFrom finds the leftmost match that starts at or after from. With
+// mustAdvance, an empty match at from does not count.
+func (m *Matcher) searchFrom(s string, from int, mustAdvance bool) (Span, bool) {
+	for at := from; ; mustAdvance = false {
+		if end := m.first.scan(s, at, mustAdvance); end >= 0 {
+			return Span{at, end}, true
+		}
+		if at == len(s) || m.pattern.onlyAtStart {
+			return Span{}, false
+		}
+		_, width := m.pattern.alphabet.after(s, at)
+		at = m.first.skipHopeless(s, at+width)
+	}
+}
