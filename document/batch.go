@@ -1,0 +1,117 @@
+// Package document is the data model: a [Record] is a document before
+// tokenizing, a [Batch] holds consecutive documents in flat columns, and a [Doc]
+// is a view of one of them.
+//
+// A Batch is never changed once it has been handed on. A step that adds or drops
+// something makes a new Batch, which shares the columns that stay the same.
+package document
+
+import (
+	"iter"
+
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+// A batch that a reader makes closes at about this size, or this many documents.
+const (
+	BatchBytes = 1_000_000
+	BatchDocs  = 4096
+)
+
+// MaxMetaDepth is how deeply metadata may nest. spaCy cannot load much deeper.
+const MaxMetaDepth = 1000
+
+// A Record is a document before tokenizing.
+type Record struct {
+	ID   string
+	Text string // valid UTF-8
+	Meta string // a JSON object, or empty for none
+}
+
+// A Position is the place of a batch in a job's input. It is how a job proves
+// that it has lost nothing. The zero value is no position.
+type Position struct {
+	Split    int  // from 0
+	Sequence int  // within the split, from 1
+	Last     bool // the split has no more batches
+}
+
+// A Batch is consecutive documents. The zero value is an empty batch.
+// A batch that is no longer appended to may be shared between goroutines.
+type Batch struct {
+	Position Position
+
+	ids, texts, metas stringColumn
+	tokens            *Tokens
+}
+
+// Tokens are the columns of a tokenized batch, with an entry for each token of
+// each document in turn. Tokens and their spaces rebuild the text, byte for byte.
+type Tokens struct {
+	// Lexemes is the batch's own table of the words and norms that it uses, each once.
+	Lexemes *vocab.Lexemes
+	// Ends holds, for each document, the number of tokens up to its end.
+	Ends []uint32
+
+	Words  []uint32 // indexes into Lexemes, never 0
+	Norms  []uint32 // the norm that a special case gives the token, or 0
+	Spaces []bool   // whether one U+0020 follows
+}
+
+// NewBatch returns a batch of the given records.
+func NewBatch(records ...Record) *Batch {
+	b := &Batch{}
+	for _, r := range records {
+		b.Append(r)
+	}
+	return b
+}
+
+// Grow makes room for more text.
+func (b *Batch) Grow(textBytes int) { b.texts.grow(textBytes) }
+
+// Append copies a record into a batch that has no tokens yet.
+func (b *Batch) Append(r Record) {
+	b.ids.append(r.ID)
+	b.texts.append(r.Text)
+	b.metas.append(r.Meta)
+}
+
+// Len returns the number of documents.
+func (b *Batch) Len() int { return len(b.ids.ends) }
+
+// TextBytes returns the total length of the documents' texts.
+func (b *Batch) TextBytes() int { return len(b.texts.data) }
+
+// Doc returns document i.
+func (b *Batch) Doc(i int) Doc { return Doc{b, i} }
+
+// Docs yields the documents in order.
+func (b *Batch) Docs() iter.Seq[Doc] {
+	return func(yield func(Doc) bool) {
+		for i := range b.Len() {
+			if !yield(b.Doc(i)) {
+				return
+			}
+		}
+	}
+}
+
+// Tokens returns the token columns, which must not be changed, or nil if the
+// batch is not tokenized.
+func (b *Batch) Tokens() *Tokens { return b.tokens }
+
+// WithTokens returns a batch of the same documents that has these tokens.
+func (b *Batch) WithTokens(t *Tokens) *Batch {
+	tokenized := *b
+	tokenized.tokens = t
+	return &tokenized
+}
+
+// bounds returns the range of document i's tokens.
+func (t *Tokens) bounds(i int) (start, end int) {
+	if i > 0 {
+		start = int(t.Ends[i-1])
+	}
+	return start, int(t.Ends[i])
+}

@@ -1,0 +1,37 @@
+package vocab
+
+// bytesPerWord turns a bound on words into one on their text, so that a few
+// huge words cannot fill memory either.
+const bytesPerWord = 32
+
+// A Lexicon is a store of the words met so far that does not grow with the
+// corpus. Words added before [Lexicon.Pin] are kept for good, and the rest until
+// [Lexicon.Trim] finds too many. It serves one goroutine at a time.
+type Lexicon struct {
+	*StringStore
+	limit  int
+	pinned int
+}
+
+// NewLexicon returns a lexicon that keeps up to limit words besides the pinned ones.
+func NewLexicon(limit int) *Lexicon {
+	return &Lexicon{StringStore: NewStringStore(), limit: limit, pinned: 1}
+}
+
+// Pin makes the present words and their indexes permanent.
+func (l *Lexicon) Pin() { l.pinned = l.lexemes.Len() }
+
+// Trim forgets every word that is not pinned, if they are over the limit, and
+// reports whether it did. Nothing else invalidates an index, so the owner calls
+// it when it holds none.
+func (l *Lexicon) Trim() bool {
+	words := l.lexemes.Len() - l.pinned
+	bytes := len(l.lexemes.text) - l.lexemes.offsets[l.pinned]
+	if words <= l.limit && bytes <= l.limit*bytesPerWord {
+		return false
+	}
+	l.lexemes.truncate(l.pinned)
+	clear(l.slots)
+	l.fillSlots()
+	return true
+}

@@ -1,0 +1,42 @@
+package vocab
+
+// A Selection copies the lexemes that are asked for out of a large table into a
+// small one, numbered by first use. The zero value is ready, and may be reused.
+type Selection struct {
+	source   *Lexemes
+	selected []uint32 // indexes in source, in order of first use
+	numbers  []uint32 // by index in source: the new index, or 0
+}
+
+// Reset starts a new selection from source, which must not grow until it is done.
+func (s *Selection) Reset(source *Lexemes) {
+	for _, index := range s.selected {
+		s.numbers[index] = 0
+	}
+	if missing := source.Len() - len(s.numbers); missing > 0 {
+		s.numbers = append(s.numbers, make([]uint32, missing)...)
+	}
+	s.source, s.selected = source, s.selected[:0]
+}
+
+// Select returns the new index of a lexeme of the source. Index 0 stays 0.
+func (s *Selection) Select(index uint32) uint32 {
+	if s.numbers[index] == 0 && index != 0 {
+		s.selected = append(s.selected, index)
+		s.numbers[index] = uint32(len(s.selected))
+	}
+	return s.numbers[index]
+}
+
+// Lexemes returns a new table of the lexemes selected.
+func (s *Selection) Lexemes() *Lexemes {
+	bytes := 0
+	for _, index := range s.selected {
+		bytes += len(s.source.Text(index))
+	}
+	table := NewLexemes(len(s.selected), bytes)
+	for _, index := range s.selected {
+		table.Append(s.source.At(index))
+	}
+	return table
+}

@@ -1,0 +1,83 @@
+package vocab
+
+import "math/bits"
+
+// A StringStore gives each distinct string an index, and finds strings by
+// their spaCy ids. Two strings with one id keep separate indexes.
+// A store that is no longer added to may be shared between goroutines.
+type StringStore struct {
+	lexemes *Lexemes
+	// slots is an open-addressed table of indexes, at most half full. Zero marks
+	// a free slot, so the empty string is never in it.
+	slots []uint32
+}
+
+// NewStringStore returns a store that holds only the empty string, at index 0.
+func NewStringStore() *StringStore {
+	return &StringStore{lexemes: NewLexemes(0, 0), slots: make([]uint32, 1<<10)}
+}
+
+// Lexemes returns the store's table, which the caller must not append to.
+func (s *StringStore) Lexemes() *Lexemes { return s.lexemes }
+
+// Add returns the index of a string, copying it into the store if it is new.
+func (s *StringStore) Add(text string) uint32 { return s.AddLexeme(NewLexeme(text)) }
+
+// AddLexeme is [StringStore.Add] for a string whose id is already known.
+func (s *StringStore) AddLexeme(l Lexeme) uint32 {
+	if l.Text == "" {
+		return 0
+	}
+	slot := s.home(l.ID)
+	for ; s.slots[slot] != 0; slot = s.following(slot) {
+		if index := s.slots[slot]; s.lexemes.ids[index] == l.ID && s.lexemes.Text(index) == l.Text {
+			return index
+		}
+	}
+	index := s.lexemes.Append(l)
+	s.slots[slot] = index
+	if 2*s.lexemes.Len() > len(s.slots) {
+		s.slots = make([]uint32, 2*len(s.slots))
+		s.fillSlots()
+	}
+	return index
+}
+
+// AddSymbols adds spaCy's reserved symbols, which its files use without listing.
+func (s *StringStore) AddSymbols() {
+	for _, name := range symbols {
+		s.Add(name)
+	}
+}
+
+// Find returns the index of the first string added that has this id.
+func (s *StringStore) Find(id uint64) (index uint32, found bool) {
+	if id == 0 {
+		return 0, true
+	}
+	for slot := s.home(id); s.slots[slot] != 0; slot = s.following(slot) {
+		if index := s.slots[slot]; s.lexemes.ids[index] == id {
+			return index, true
+		}
+	}
+	return 0, false
+}
+
+// home mixes the id again, since the symbols' ids are consecutive.
+func (s *StringStore) home(id uint64) int {
+	slot, _ := bits.Mul64(id*0x9E3779B97F4A7C15, uint64(len(s.slots)))
+	return int(slot)
+}
+
+func (s *StringStore) following(slot int) int { return (slot + 1) & (len(s.slots) - 1) }
+
+// fillSlots enters every lexeme in an empty table of slots.
+func (s *StringStore) fillSlots() {
+	for index := 1; index < s.lexemes.Len(); index++ {
+		slot := s.home(s.lexemes.ids[index])
+		for s.slots[slot] != 0 {
+			slot = s.following(slot)
+		}
+		s.slots[slot] = uint32(index)
+	}
+}
