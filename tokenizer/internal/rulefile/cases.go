@@ -1,0 +1,125 @@
+package rulefile
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+func (r *reader) addCase(tokens ...Token) {
+	var key strings.Builder
+	for _, t := range tokens {
+		key.WriteString(t.Text)
+	}
+	r.cases[key.String()] = tokens
+}
+
+// keep adds each word of a line as a special case of one token.
+func (r *reader) keep(line string) error {
+	words, err := r.items(wordsKind, line)
+	for _, word := range words {
+		r.addCase(Token{Text: word})
+	}
+	return err
+}
+
+// addCases adds the special case on a line, once for each word of each {name} in it.
+func (r *reader) addCases(line string, capitalized bool) error {
+	lines := []string{line}
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(reference.FindAllString(line, -1)))) {
+		words, err := r.lookUp(key, wordsKind)
+		if err != nil {
+			return err
+		}
+		var expanded []string
+		for _, l := range lines {
+			for _, word := range words {
+				expanded = append(expanded, strings.ReplaceAll(l, key, word))
+			}
+		}
+		lines = expanded
+	}
+	for _, l := range lines {
+		tokens, err := parseCase(l)
+		if err != nil {
+			return err
+		}
+		r.addCase(tokens...)
+		if capitalized {
+			tokens = slices.Clone(tokens)
+			first, width := utf8.DecodeRuneInString(tokens[0].Text)
+			tokens[0].Text = string(unicode.ToTitle(first)) + tokens[0].Text[width:]
+			r.addCase(tokens...)
+		}
+	}
+	return nil
+}
+
+// parseCase reads tokens such as: ca=can n't=not
+func parseCase(line string) (tokens []Token, err error) {
+	for line != "" {
+		var t Token
+		if t.Text, line, err = cutText(line); err != nil {
+			return nil, err
+		}
+		if rest, hasNorm := strings.CutPrefix(line, "="); hasNorm {
+			if t.Norm, line, err = cutText(rest); err != nil {
+				return nil, err
+			}
+		}
+		tokens, line = append(tokens, t), strings.TrimLeft(line, " \t")
+	}
+	return tokens, nil
+}
+
+// cutText takes a quoted text, or a bare one that runs to the next space or equals sign.
+func cutText(line string) (text, rest string, err error) {
+	if strings.HasPrefix(line, `"`) {
+		quoted, _ := strconv.QuotedPrefix(line) // if there is none, Unquote fails
+		text, err = strconv.Unquote(quoted)
+		rest = line[len(quoted):]
+	} else if end := strings.IndexAny(line, " \t="); end >= 0 {
+		text, rest = line[:end], line[end:]
+	} else {
+		text = line
+	}
+	if err != nil || text == "" || !utf8.ValidString(text) {
+		return "", "", errors.New(`a token or norm is empty or badly quoted; write TEXT, TEXT=NORM or "TEXT"="NORM"`)
+	}
+	return text, rest, nil
+}
+
+// except removes special cases that a table has made by accident.
+func (r *reader) except(line string) error {
+	for _, word := range strings.Fields(line) {
+		if r.cases[word] == nil {
+			return fmt.Errorf("%q is not a special case; remove it from this list, or move the list below the case", word)
+		}
+		delete(r.cases, word)
+	}
+	return nil
+}
+
+// respell copies the special cases that contain one text, with another in its place.
+func (r *reader) respell(line string) error {
+	pair := strings.Fields(line)
+	if len(pair) != 2 {
+		return errors.New("this is not a pair; write a text and then its other spelling")
+	}
+	originals := maps.Clone(r.cases)
+	for _, key := range slices.Sorted(maps.Keys(originals)) {
+		if strings.Contains(key, pair[0]) {
+			tokens := slices.Clone(originals[key])
+			for i := range tokens {
+				tokens[i].Text = strings.ReplaceAll(tokens[i].Text, pair[0], pair[1])
+			}
+			r.addCase(tokens...)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+package tokenizer
+
+import "slices"
+
+// A patternTrie holds the special cases that the first pass can cut apart, each
+// as the sequence of words that it is cut into. Node 0 is the root.
+type patternTrie struct {
+	children map[uint64]uint32 // by parent and word
+	complete []bool            // by node: whether a pattern ends there
+	// single is set for a word that is a whole pattern, by index.
+	single []bool
+}
+
+func trieEdge(parent, word uint32) uint64 { return uint64(parent)<<32 | uint64(word) }
+
+func (p *patternTrie) add(words []uint32) {
+	node := uint32(0)
+	for _, word := range words {
+		if p.children[trieEdge(node, word)] == 0 {
+			p.children[trieEdge(node, word)] = uint32(len(p.complete))
+			p.complete = append(p.complete, false)
+		}
+		node = p.children[trieEdge(node, word)]
+	}
+	p.complete[node] = true
+	if len(words) == 1 {
+		p.single[words[0]] = true
+	}
+}
+
+// A candidate is a run of a document's tokens that spells a pattern.
+type candidate struct {
+	start, length int32
+	kept          bool
+}
+
+type rejoinScratch struct {
+	candidates []candidate
+	claimed    []bool
+	text       []byte
+	rewritten  []token
+}
+
+// secondPass puts special cases back together in the document that starts at t.tokens[first].
+func (t *Tokenizer) secondPass(first int) {
+	doc, scratch := t.tokens[first:], &t.rejoin
+	longest := t.findCandidates(doc)
+	if longest == 0 {
+		return
+	}
+	scratch.choose(len(doc), longest)
+
+	rewritten, copied := scratch.rewritten[:0], 0
+	for _, c := range scratch.candidates {
+		if !c.kept {
+			continue
+		}
+		// Patterns match across spaces, so the actual text may be no special case.
+		run := doc[c.start : c.start+c.length]
+		if special := t.rules.specials.tokens[string(t.spell(run))]; special != nil {
+			rewritten = append(append(rewritten, doc[copied:c.start]...), special...)
+			rewritten[len(rewritten)-1] |= run[len(run)-1] & spaceFollows
+			copied = int(c.start + c.length)
+		}
+	}
+	if copied > 0 {
+		scratch.rewritten = append(rewritten, doc[copied:]...)
+		t.tokens = append(t.tokens[:first], scratch.rewritten...)
+	}
+}
+
+// findCandidates lists every occurrence of a pattern, leftmost first, and
+// returns the length of the longest.
+func (t *Tokenizer) findCandidates(doc []token) (longest int32) {
+	trie, found := &t.rules.trie, t.rejoin.candidates[:0]
+	for start, tok := range doc {
+		if tok&opensPattern == 0 {
+			continue
+		}
+		continues := start+1 < len(doc) && doc[start+1]&continuesPattern != 0
+		if !continues && !trie.single[t.rules.wordOf(tok)] {
+			continue
+		}
+		node := uint32(0)
+		for i, tok := range doc[start:] {
+			if i > 0 && tok&continuesPattern == 0 {
+				break
+			}
+			if node = trie.children[trieEdge(node, t.rules.wordOf(tok))]; node == 0 {
+				break
+			}
+			if trie.complete[node] {
+				found = append(found, candidate{start: int32(start), length: int32(i + 1)})
+				longest = max(longest, int32(i+1))
+			}
+		}
+	}
+	t.rejoin.candidates = found
+	return longest
+}
+
+// choose settles overlaps: longest first, then leftmost. As in spaCy, a
+// candidate that loses still claims its tokens against later ones.
+func (s *rejoinScratch) choose(tokens int, longest int32) {
+	s.claimed = slices.Grow(s.claimed[:0], tokens)[:tokens]
+	clear(s.claimed)
+	for length := longest; length > 0; length-- {
+		for i := range s.candidates {
+			if c := &s.candidates[i]; c.length == length {
+				run := s.claimed[c.start : c.start+length]
+				c.kept = !run[0] && !run[length-1]
+				for j := range run {
+					run[j] = true
+				}
+			}
+		}
+	}
+}
+
+// spell returns the text of some tokens, valid until the next call.
+func (t *Tokenizer) spell(run []token) []byte {
+	text := t.rejoin.text[:0]
+	for i, tok := range run {
+		text = append(text, t.lexicon.Lexemes().Text(t.rules.wordOf(tok))...)
+		if tok&spaceFollows != 0 && i < len(run)-1 {
+			text = append(text, ' ')
+		}
+	}
+	t.rejoin.text = text
+	return text
+}

@@ -1,0 +1,139 @@
+package tokenizer
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/corpuspack/corpuspack/internal/match"
+)
+
+// A splitter is the first pass for one chunk, uncached. Any matcher may be nil.
+type splitter struct {
+	prefix, suffix, infix, token, url *match.Matcher
+	specials                          *specialCases
+
+	suffixLengths []int32
+	infixes       []match.Span
+}
+
+func newSplitter(p *patterns, specials *specialCases) *splitter {
+	matcher := func(p *match.Pattern) *match.Matcher {
+		if p == nil {
+			return nil
+		}
+		return p.NewMatcher()
+	}
+	return &splitter{
+		prefix: matcher(p.prefix), suffix: matcher(p.suffix), infix: matcher(p.infix),
+		token: matcher(p.token), url: matcher(p.url), specials: specials,
+	}
+}
+
+// split calls emit for each part of a chunk, in order. A part is one token,
+// unless it is a special case, whose tokens come with it.
+func (s *splitter) split(chunk string, emit func(text string, special []token)) {
+	s.suffixLengths = s.suffixLengths[:0]
+	start, end := 0, len(chunk)
+	var special []token
+	for start < end {
+		rest := chunk[start:end]
+		if special = s.specials.find(rest); special != nil || matches(s.token, rest) {
+			break
+		}
+		// Both ends go in one round, unless taking one alone leaves a special case.
+		prefix, suffix := s.prefixLength(rest), 0
+		if prefix == 0 || s.specials.find(rest[prefix:]) == nil {
+			suffix = s.suffixLength(rest[prefix:])
+			if prefix > 0 && suffix > 0 && s.specials.find(rest[:len(rest)-suffix]) != nil {
+				prefix = 0
+			}
+		}
+		if prefix == 0 && suffix == 0 {
+			break
+		}
+		if prefix > 0 {
+			emit(rest[:prefix], nil)
+		}
+		if suffix > 0 {
+			s.suffixLengths = append(s.suffixLengths, int32(suffix))
+		}
+		start, end = start+prefix, end-suffix
+	}
+
+	if special != nil {
+		emit(chunk[start:end], special)
+	} else if start < end {
+		s.splitAtInfixes(chunk[start:end], emit)
+	}
+	for _, length := range slices.Backward(s.suffixLengths) {
+		emit(chunk[end:end+int(length)], nil)
+		end += int(length)
+	}
+}
+
+func (s *splitter) splitAtInfixes(text string, emit func(string, []token)) {
+	start := 0
+	// The URL pattern is the dearest, and matters only if there is a cut to prevent.
+	if infixes := s.findInfixes(text); len(infixes) > 0 && !matches(s.token, text) && !matches(s.url, text) {
+		for _, infix := range infixes {
+			if infix.Start == 0 {
+				continue
+			}
+			if start < infix.Start {
+				emit(text[start:infix.Start], nil)
+			}
+			if infix.Start < infix.End {
+				emit(text[infix.Start:infix.End], nil)
+			}
+			start = infix.End
+		}
+	}
+	if start < len(text) {
+		emit(text[start:], nil)
+	}
+}
+
+func (s *splitter) findInfixes(text string) []match.Span {
+	if s.infix != nil {
+		s.infixes = s.infix.AppendAll(s.infixes[:0], text)
+	}
+	return s.infixes
+}
+
+func matches(m *match.Matcher, text string) bool { return m != nil && m.Match(text) }
+
+func search(m *match.Matcher, text string) (hit match.Span) {
+	if m != nil {
+		hit, _ = m.Search(text)
+	}
+	return hit
+}
+
+// prefixLength returns the bytes to take off the start. spaCy takes as many
+// characters as the pattern matched, wherever in the text it matched them.
+func (s *splitter) prefixLength(text string) int {
+	hit := search(s.prefix, text)
+	if hit.Start == 0 {
+		return hit.End
+	}
+	length := 0
+	for range text[hit.Start:hit.End] {
+		_, width := utf8.DecodeRuneInString(text[length:])
+		length += width
+	}
+	return length
+}
+
+// suffixLength is prefixLength for the other end.
+func (s *splitter) suffixLength(text string) int {
+	hit := search(s.suffix, text)
+	if hit.End == len(text) {
+		return hit.End - hit.Start
+	}
+	length := 0
+	for range text[hit.Start:hit.End] {
+		_, width := utf8.DecodeLastRuneInString(text[:len(text)-length])
+		length += width
+	}
+	return length
+}

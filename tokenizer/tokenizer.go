@@ -1,0 +1,144 @@
+// Package tokenizer splits text into the tokens that spaCy would make.
+//
+// The first pass cuts the text at whitespace, and each chunk at its prefixes,
+// suffixes and infixes, unless it is a special case. Its result depends on the
+// chunk alone, so it is cached. The second pass looks over the whole document
+// for special cases that the first has cut apart, and joins them again.
+//
+// With the built-in rules, time is linear in the length of the text.
+package tokenizer
+
+import (
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+const (
+	// lexiconLimit is enough for the words that recur in a large corpus.
+	lexiconLimit = 200_000
+	// maxBatchText keeps the number of distinct words within a token's index bits.
+	maxBatchText = 1 << 30
+)
+
+// A token is an index and flags. The index is into the lexicon, or, if the
+// token is normed, into the rules' table of normed words.
+type token uint32
+
+const (
+	spaceFollows token = 1 << (31 - iota)
+	// The next two let the second pass dismiss most tokens without a look-up.
+	opensPattern
+	continuesPattern
+	normed
+	indexBits = normed - 1
+)
+
+// A Tokenizer applies [Rules]. It serves one goroutine at a time and holds about
+// 20 MB of caches, so make one for each and keep it. No result depends on the caches.
+type Tokenizer struct {
+	rules    *Rules
+	splitter *splitter
+	lexicon  *vocab.Lexicon
+	cache    *chunkCache
+
+	// Scratch, reused from one call to the next.
+	tokens  []token
+	rejoin  rejoinScratch
+	inBatch vocab.Selection
+}
+
+// New returns a tokenizer with empty caches.
+func New(rules *Rules) *Tokenizer { return newTokenizer(rules, lexiconLimit, cacheBuckets) }
+
+func newTokenizer(rules *Rules, words, buckets int) *Tokenizer {
+	t := &Tokenizer{
+		rules:    rules,
+		splitter: newSplitter(&rules.patterns, &rules.specials),
+		lexicon:  vocab.NewLexicon(words),
+		cache:    newChunkCache(buckets),
+	}
+	// The rules' own tokens then index this lexicon too.
+	for i := range uint32(rules.words.Lexemes().Len()) {
+		t.lexicon.AddLexeme(rules.words.Lexemes().At(i))
+	}
+	t.lexicon.Pin()
+	return t
+}
+
+// Tokenize returns the document for one text, which must be valid UTF-8.
+func (t *Tokenizer) Tokenize(text string) (document.Doc, error) {
+	batch, err := t.TokenizeBatch(document.NewBatch(document.Record{Text: text}))
+	if err != nil {
+		return document.Doc{}, err
+	}
+	return batch.Doc(0), nil
+}
+
+// TokenizeBatch returns a batch of the same documents, with tokens. It shares
+// no memory with the tokenizer.
+func (t *Tokenizer) TokenizeBatch(batch *document.Batch) (*document.Batch, error) {
+	if batch.TextBytes() >= maxBatchText {
+		return nil, fmt.Errorf("%d bytes of text are too many to tokenize at once; pass less than %d", batch.TextBytes(), maxBatchText)
+	}
+	if t.lexicon.Trim() {
+		t.cache.clear()
+	}
+	t.tokens = t.tokens[:0]
+	ends := make([]uint32, 0, batch.Len())
+	for doc := range batch.Docs() {
+		if !utf8.ValidString(doc.Text()) {
+			return nil, fmt.Errorf("document %q: the text is not valid UTF-8; decode it first, or mend it with strings.ToValidUTF8", doc.ID())
+		}
+		start := len(t.tokens)
+		t.firstPass(doc.Text())
+		t.secondPass(start)
+		ends = append(ends, uint32(len(t.tokens)))
+	}
+	return batch.WithTokens(t.columns(ends)), nil
+}
+
+// firstPass appends the tokens of each chunk of the text.
+func (t *Tokenizer) firstPass(text string) {
+	for start := 0; start < len(text); {
+		end, spaced := nextChunk(text, start)
+		chunk := text[start:end]
+		key := keyOf(text, start, end)
+		var cached bool
+		if t.tokens, cached = t.cache.appendTokens(t.tokens, key, chunk); !cached {
+			first := len(t.tokens)
+			t.appendSplit(chunk)
+			t.cache.store(key, chunk, t.tokens[first:])
+		}
+		if start = end; spaced {
+			t.tokens[len(t.tokens)-1] |= spaceFollows
+			start++
+		}
+	}
+}
+
+func (t *Tokenizer) appendSplit(chunk string) {
+	t.splitter.split(chunk, func(text string, special []token) {
+		if special != nil {
+			t.tokens = append(t.tokens, special...)
+		} else {
+			t.tokens = append(t.tokens, t.rules.tokenFor(t.lexicon.Add(text)))
+		}
+	})
+}
+
+// columns turns the finished tokens into a batch's, with a table of just its words.
+func (t *Tokenizer) columns(ends []uint32) *document.Tokens {
+	t.inBatch.Reset(t.lexicon.Lexemes())
+	words, norms, spaces := make([]uint32, len(t.tokens)), make([]uint32, len(t.tokens)), make([]bool, len(t.tokens))
+	for i, tok := range t.tokens {
+		words[i] = t.inBatch.Select(t.rules.wordOf(tok))
+		spaces[i] = tok&spaceFollows != 0
+		if tok&normed != 0 {
+			norms[i] = t.inBatch.Select(t.rules.normedWords[tok&indexBits].norm)
+		}
+	}
+	return &document.Tokens{Lexemes: t.inBatch.Lexemes(), Ends: ends, Words: words, Norms: norms, Spaces: spaces}
+}
