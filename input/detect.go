@@ -1,0 +1,50 @@
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// headSize is how much of a file's text decides its format.
+const headSize = 4096
+
+var (
+	// A JSON array counts, so that it is refused for what it is.
+	startsAsJSON = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
+
+	compressedExtensions = []string{".gz", ".gzip", ".zst", ".zstd"}
+	jsonExtensions       = []string{".jsonl", ".ndjson", ".json"}
+	// Taking one of these for plain text would give wrong documents without a word.
+	otherExtensions = []string{
+		".csv", ".tsv", ".parquet", ".conllu", ".wet", ".warc", ".spacy", ".tar", ".tgz", ".zip", ".bz2", ".xz",
+	}
+)
+
+// extension returns the last extension of a name that is not of gzip or zstd.
+func extension(path string) (ext string, compressed bool) {
+	path = strings.ToLower(path)
+	if ext = filepath.Ext(path); slices.Contains(compressedExtensions, ext) {
+		return filepath.Ext(strings.TrimSuffix(path, ext)), true
+	}
+	return ext, false
+}
+
+func detectFormat(path string, head []byte) (Format, error) {
+	switch ext, _ := extension(path); {
+	case startsAsJSON.Match(head):
+		return JSONL, nil
+	case slices.Contains(otherExtensions, ext):
+		return "", fmt.Errorf("%s files are not supported; convert it to JSON Lines or plain text, or pass --input-format text to take it as it is", ext)
+	case bytes.IndexByte(head, 0) >= 0:
+		return "", errors.New("the file has NUL bytes, so it is binary, or UTF-16 without a byte order mark; leave it out, convert it to UTF-8, or pass --input-format text")
+	case slices.Contains(jsonExtensions, ext):
+		return JSONL, nil
+	default:
+		return Text, nil
+	}
+}

@@ -1,0 +1,187 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// A File is one input file, as it was when the plan was made.
+type File struct {
+	Path string
+	// Name is what document ids derive from. It starts at the last component of
+	// the input that led to the file, so it does not depend on where a corpus is kept.
+	Name     string
+	Size     int64
+	Modified time.Time
+	Stream   bool // standard input or a pipe, which has no size or time
+}
+
+// String names the file for a message.
+func (f File) String() string {
+	if f.Path == storage.Stdin {
+		return "standard input"
+	}
+	return f.Path
+}
+
+// A finder turns the inputs that a user names into files.
+type finder struct {
+	exclude string          // the identity of a folder, or empty
+	seen    map[string]bool // files and folders, by identity
+
+	files            []File
+	matched          int // files reached, repeats included
+	hidden, repeated []string
+}
+
+func findFiles(ctx context.Context, inputs []string, exclude string) (files []File, warnings []string, err error) {
+	f := &finder{seen: map[string]bool{}}
+	if exclude != "" {
+		f.exclude = storage.Identity(exclude)
+	}
+	for _, input := range inputs {
+		before := f.matched
+		if err := f.addInput(ctx, input); err != nil {
+			return nil, nil, err
+		}
+		if f.matched == before {
+			return nil, nil, fmt.Errorf("%s: there are no files to read here (hidden files and the output folder do not count); check the path", input)
+		}
+	}
+	return f.files, f.warnings(), nil
+}
+
+func (f *finder) addInput(ctx context.Context, input string) error {
+	info, err := storage.Stat(ctx, input)
+	switch {
+	case err == nil && f.isExcluded(storage.Identity(input)) && input != storage.Stdin:
+		return fmt.Errorf("%s: this input is in the output folder; choose another --output", input)
+	case err == nil:
+		return f.add(ctx, input, lastComponent(input), info)
+	case !errors.Is(err, fs.ErrNotExist):
+		return err
+	case !strings.ContainsAny(input, "*?[{"):
+		return fmt.Errorf("%w; check the path", err)
+	}
+	folder, matches, err := storage.Glob(ctx, input)
+	if err != nil {
+		return err
+	}
+	// In the order of a walk, where a folder's files come before its next sibling.
+	slices.SortFunc(matches, func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) })
+	walked := ""
+	for _, match := range matches {
+		if walked == "." || strings.HasPrefix(match, walked+"/") {
+			continue // it was in a folder that matched too
+		}
+		walked = match
+		if err := f.addFound(ctx, storage.Join(folder, match), path.Join(lastComponent(folder), match)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func lastComponent(input string) string {
+	name := filepath.Base(input)
+	if name == ".." {
+		return filepath.Base(storage.Identity(input))
+	}
+	return name
+}
+
+func (f *finder) isExcluded(identity string) bool {
+	return f.exclude != "" && (identity == f.exclude || strings.HasPrefix(identity, f.exclude+string(filepath.Separator)))
+}
+
+// addFound adds what a folder or a glob turned up.
+func (f *finder) addFound(ctx context.Context, found, name string) error {
+	info, err := storage.Stat(ctx, found)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%w; it is a broken link or has just gone, so restore or remove it", err)
+	case err != nil:
+		return err
+	case info.Kind == storage.Stream:
+		return fmt.Errorf("%s: this is a pipe or a device, not a file; move it away, or name it as an input of its own", found)
+	}
+	return f.add(ctx, found, name, info)
+}
+
+func (f *finder) add(ctx context.Context, found, name string, info storage.Info) error {
+	identity := storage.Identity(found)
+	if f.isExcluded(identity) && info.Kind != storage.Stream {
+		return nil
+	}
+	if f.seen[identity] {
+		f.matched++
+		f.repeated = append(f.repeated, found)
+		return nil
+	}
+	f.seen[identity] = true
+	if info.Kind != storage.Folder {
+		f.matched++
+		f.files = append(f.files, File{found, asText(name), info.Size, info.Modified, info.Kind == storage.Stream})
+		return nil
+	}
+	entries, err := storage.List(ctx, found)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry, ".") {
+			f.hidden = append(f.hidden, storage.Join(found, entry))
+		} else if err := f.addFound(ctx, storage.Join(found, entry), path.Join(name, entry)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// asText escapes a name that is not UTF-8, which an id has to be.
+func asText(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	quoted := strconv.Quote(name)
+	return quoted[1 : len(quoted)-1]
+}
+
+func (f *finder) warnings() (warnings []string) {
+	if len(f.hidden) > 0 {
+		warnings = append(warnings, fmt.Sprintf("hidden files and folders are not read: %s", examples(f.hidden)))
+	}
+	if len(f.repeated) > 0 {
+		warnings = append(warnings, fmt.Sprintf("what is named or linked twice is read once: %s", examples(f.repeated)))
+	}
+	named := map[string]string{}
+	for _, file := range f.files {
+		if other, taken := named[file.Name]; taken {
+			return append(warnings, fmt.Sprintf("%s and %s are both named %s, so ids derived from them may repeat; give their common folder as the input instead", other, file.Path, file.Name))
+		}
+		named[file.Name] = file.Path
+	}
+	return warnings
+}
+
+func examples[T any](all []T) string {
+	switch len(all) {
+	case 0:
+		return "nothing"
+	case 1:
+		return fmt.Sprint(all[0])
+	default:
+		return fmt.Sprintf("%v and %d more", all[0], len(all)-1)
+	}
+}

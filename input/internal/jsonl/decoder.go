@@ -1,0 +1,212 @@
+// Package jsonl turns a line of JSON Lines into a document's text, id and metadata.
+package jsonl
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/corpuspack/corpuspack/document"
+)
+
+// Fields are the parts of one record, valid until the next is decoded.
+type Fields struct {
+	Text  []byte
+	ID    []byte
+	HasID bool
+	Meta  []byte // the other fields, as a JSON object, or empty
+}
+
+// A Decoder serves one goroutine at a time. In its keys, a dot reaches into a
+// nested object, or stands for itself.
+type Decoder struct {
+	TextKey, IDKey string
+	NoMeta         bool
+
+	source  bytes.Buffer // the one kind of reader that jsontext does not copy
+	json    jsontext.Decoder
+	path    []byte // the dotted name of the current field
+	fields  Fields
+	hasText bool
+}
+
+// Decode reads one line. An error gives the cause and the remedy.
+func (d *Decoder) Decode(line []byte) (Fields, error) {
+	d.start(line)
+	d.path, d.hasText = d.path[:0], false
+	d.fields = Fields{Text: d.fields.Text[:0], ID: d.fields.ID[:0], Meta: d.fields.Meta[:0]}
+	if kind := d.json.PeekKind(); kind != '{' {
+		if err := d.json.SkipValue(); err != nil {
+			return Fields{}, explain(err)
+		}
+		return Fields{}, fmt.Errorf("the line holds %s, not a JSON object; put one object on each line, or pass --input-format text", kindName(kind))
+	}
+	if err := d.object(); err != nil {
+		return Fields{}, explain(err)
+	}
+	if end := d.json.InputOffset(); len(bytes.TrimLeft(line[end:], " \t\r")) > 0 {
+		return Fields{}, fmt.Errorf("more follows the JSON object, from byte %d of the line; put one object on each line", end+1)
+	}
+	if !d.hasText {
+		return Fields{}, fmt.Errorf("there is no field %q; the record has %s; name the one that holds the text with --text-key", d.TextKey, d.listFields(line))
+	}
+	return d.fields, nil
+}
+
+func (d *Decoder) start(json []byte) {
+	d.source = *bytes.NewBuffer(json)
+	d.json.Reset(&d.source, jsontext.AllowDuplicateNames(true))
+}
+
+// object reads an object, and copies into the metadata the members that are
+// neither text nor id. If there are none, it copies nothing.
+func (d *Decoder) object() error {
+	if _, err := d.json.ReadToken(); err != nil {
+		return err
+	}
+	parent, separator := len(d.path), byte('{')
+	for d.json.PeekKind() != '}' {
+		name, err := d.json.ReadValue()
+		if err != nil {
+			return err
+		}
+		if d.path, err = jsontext.AppendUnquote(d.path[:parent], name); err != nil {
+			return err
+		}
+		before := len(d.fields.Meta)
+		d.fields.Meta = append(append(append(d.fields.Meta, separator), name...), ':')
+		named := len(d.fields.Meta)
+		if err := d.member(); err != nil {
+			return err
+		}
+		if len(d.fields.Meta) == named {
+			d.fields.Meta = d.fields.Meta[:before]
+		} else {
+			separator = ','
+		}
+	}
+	if separator == ',' {
+		d.fields.Meta = append(d.fields.Meta, '}')
+	}
+	_, err := d.json.ReadToken()
+	return err
+}
+
+// member reads the value at d.path.
+func (d *Decoder) member() error {
+	isText, isID := string(d.path) == d.TextKey, string(d.path) == d.IDKey
+	if !isText && !isID && (d.leadsTo(d.TextKey) || d.leadsTo(d.IDKey)) && d.json.PeekKind() == '{' && !d.seesEmptyObject() {
+		d.path = append(d.path, '.')
+		return d.object()
+	}
+	value, err := d.json.ReadValue()
+	switch {
+	case err != nil:
+		return err
+	case isText && d.hasText || isID && d.fields.HasID:
+		return fmt.Errorf("the field %q occurs twice; remove one", d.path)
+	case isText && value.Kind() != '"':
+		return fmt.Errorf("the field %q holds %s, not a string; repair or remove the record, or name another field with --text-key", d.path, kindName(value.Kind()))
+	case isText:
+		d.hasText = true
+		d.fields.Text, err = jsontext.AppendUnquote(d.fields.Text, value)
+	case isID && value.Kind() == '"':
+		d.fields.HasID = true
+		d.fields.ID, err = jsontext.AppendUnquote(d.fields.ID, value)
+	case isID && value.Kind() != 'n':
+		d.fields.HasID = true
+		d.fields.ID = append(d.fields.ID, value...)
+	case !isID && !d.NoMeta:
+		d.fields.Meta = append(d.fields.Meta, value...)
+		err = checkDepth(value, d.json.StackDepth())
+	}
+	return err
+}
+
+func (d *Decoder) leadsTo(key string) bool {
+	return len(key) > len(d.path) && key[len(d.path)] == '.' && key[:len(d.path)] == string(d.path)
+}
+
+// seesEmptyObject tells an object that was always empty, which is metadata, from
+// one that is empty once the text and id are taken out, which is not.
+func (d *Decoder) seesEmptyObject() bool {
+	_, members, _ := bytes.Cut(d.json.UnreadBuffer(), []byte("{"))
+	return bytes.HasPrefix(bytes.TrimLeft(members, " \t\r"), []byte("}"))
+}
+
+var errTooDeep = fmt.Errorf("the record is nested more than %d deep; flatten it", document.MaxMetaDepth)
+
+// checkDepth checks a valid value that is itself nested depth deep.
+func checkDepth(value jsontext.Value, depth int) error {
+	if depth+bytes.Count(value, []byte("["))+bytes.Count(value, []byte("{")) <= document.MaxMetaDepth {
+		return nil
+	}
+	json := jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true))
+	for {
+		if _, err := json.ReadToken(); err != nil {
+			return nil
+		}
+		if depth+json.StackDepth() > document.MaxMetaDepth {
+			return errTooDeep
+		}
+	}
+}
+
+func explain(err error) error {
+	var syntax *jsontext.SyntacticError
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
+		return errors.New("the JSON is cut short; repair or remove the line (each object must be whole on one line)")
+	case !errors.As(err, &syntax):
+		return err
+	case strings.Contains(syntax.Err.Error(), "max depth"):
+		return errTooDeep
+	default:
+		return fmt.Errorf("broken JSON at byte %d of the line: %w; repair or remove the line, or pass --input-format text if the file is not JSON Lines", syntax.ByteOffset+1, syntax.Err)
+	}
+}
+
+func kindName(kind jsontext.Kind) string {
+	switch kind {
+	case '{':
+		return "an object"
+	case '[':
+		return "an array"
+	case '0', '"':
+		return "a " + kind.String()
+	default:
+		return kind.String()
+	}
+}
+
+// listFields names the fields of a valid record as --text-key would take them.
+func (d *Decoder) listFields(line []byte) string {
+	const most = 20
+	var names, path []string
+	d.start(line)
+	for len(names) <= most {
+		token, err := d.json.ReadToken()
+		if err != nil {
+			break
+		}
+		if token.Kind() != '"' {
+			continue // a brace, since every other value is skipped below
+		}
+		path = append(path[:d.json.StackDepth()-1], token.String())
+		if d.json.PeekKind() != '{' {
+			names = append(names, fmt.Sprintf("%.60q", strings.Join(path, ".")))
+			_ = d.json.SkipValue()
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return "no fields"
+	case len(names) > most:
+		names[most] = "and more"
+	}
+	return strings.Join(names, ", ")
+}

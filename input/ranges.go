@@ -1,0 +1,98 @@
+package input
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/input/internal/plaintext"
+)
+
+// A Range is the bytes [Start, End) of an uncompressed UTF-8 file.
+//
+// A plan cuts at arbitrary bytes. Before its ranges can be read, each is
+// surveyed, which can be done in parallel, and then [Plan.Align] moves the cuts
+// to where records end and works out the line numbers.
+type Range struct {
+	Start, End int64
+	Format     Format
+	FirstLine  int64 // 0 until aligned
+}
+
+// divide returns the ranges of a big file, or nil if it has to be read whole.
+func (o Options) divide(ctx context.Context, file File) []Range {
+	if file.Size <= o.SplitSize {
+		return nil
+	}
+	source, err := openSource(ctx, file, o.Format, nil)
+	if err != nil {
+		return nil // reading it will fail too, in its turn among the input's errors
+	}
+	source.close()
+	if !source.divisible || o.unit(source.format) == plaintext.File {
+		return nil
+	}
+	// The slack is for the record that straddles a cut, so that a range usually fits one shard.
+	target := o.SplitSize - o.SplitSize/32
+	count := (file.Size + target - 1) / target
+	length := (file.Size + count - 1) / count
+	var ranges []Range
+	for start := int64(0); start < file.Size; start += length {
+		ranges = append(ranges, Range{Start: start, End: min(start+length, file.Size), Format: source.format})
+	}
+	return ranges
+}
+
+// A Survey is what [Plan.Align] needs to know of one range.
+type Survey struct {
+	Split int
+	Text  plaintext.Survey
+}
+
+// Survey counts the lines in the range of a split that has one.
+func (s Split) Survey(ctx context.Context) (Survey, error) {
+	file, err := openUnchanged(ctx, s.Files[0])
+	if err != nil {
+		return Survey{}, err
+	}
+	defer func() { _ = file.Close() }()
+	text, err := plaintext.NewSurvey(io.NewSectionReader(file, s.Range.Start, s.Range.End-s.Range.Start), s.Options.unit(s.Range.Format))
+	return Survey{s.Number, text}, err
+}
+
+// Align returns the plan's splits ready to be read, given the survey of every
+// split that has a range, in any order. A range that lies inside one record becomes empty.
+func (p *Plan) Align(surveys []Survey) ([]Split, error) {
+	bySplit := make(map[int]plaintext.Survey, len(surveys))
+	for _, s := range surveys {
+		bySplit[s.Split] = s.Text
+	}
+	splits := slices.Clone(p.Splits)
+	var open *Range // the last range so far in which a record can start
+	var lines int64
+	for i, split := range p.Splits {
+		if split.Range == nil {
+			continue
+		}
+		survey, found := bySplit[split.Number]
+		if !found {
+			return nil, fmt.Errorf("%s has not been surveyed", split)
+		}
+		aligned := *split.Range
+		switch {
+		case !split.continues():
+			aligned.FirstLine, lines, open = 1, 0, &aligned
+		case survey.Boundary == 0:
+			open.End = aligned.End
+			aligned.Start, aligned.FirstLine = aligned.End, lines+survey.Lines+1
+		default:
+			aligned.Start += survey.Boundary
+			aligned.FirstLine = lines + survey.LinesBeforeBoundary + 1
+			open.End, open = aligned.Start, &aligned
+		}
+		lines += survey.Lines
+		splits[i].Range = &aligned
+	}
+	return splits, nil
+}

@@ -1,0 +1,104 @@
+package storage
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"syscall"
+)
+
+var temporaryName = regexp.MustCompile(`^\.(.+)\.[A-Z2-7]{8}\.tmp$`)
+
+// Unfinished reports whether a name is one that an interrupted [Commit] leaves
+// behind, and for which file.
+func Unfinished(name string) (target string, found bool) {
+	if parts := temporaryName.FindStringSubmatch(name); parts != nil {
+		return parts[1], true
+	}
+	return "", false
+}
+
+// Commit makes a file, and its folder, of what write writes. The file appears
+// whole and durable, or not at all. Several commits of one path may run at once.
+func Commit(ctx context.Context, path string, write func(io.Writer) error) error {
+	if err := commit(ctx, path, write); err != nil {
+		var pathErr *fs.PathError
+		if errors.As(err, &pathErr) {
+			return fmt.Errorf("%s: cannot write: %w; check the folder's permissions and free space", path, pathErr.Err)
+		}
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func commit(ctx context.Context, path string, write func(io.Writer) error) (err error) {
+	folder := filepath.Dir(path)
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	// os.CreateTemp would ignore the umask and leave the file private.
+	temporary := filepath.Join(folder, fmt.Sprintf(".%s.%.8s.tmp", filepath.Base(path), rand.Text()))
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			_ = file.Close()
+			_ = os.Remove(temporary)
+		}
+	}()
+	buffered := bufio.NewWriterSize(file, 64<<10)
+	for _, step := range []func() error{
+		func() error { return write(buffered) },
+		buffered.Flush, file.Sync, file.Close, ctx.Err,
+		func() error { return os.Rename(temporary, path) },
+	} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return syncFolder(folder)
+}
+
+// syncFolder makes a rename durable, so that a manifest never outlives its shards in a crash.
+func syncFolder(folder string) error {
+	if runtime.GOOS == "windows" {
+		return nil // it cannot sync a folder
+	}
+	file, err := os.Open(folder)
+	if err != nil {
+		return err
+	}
+	if err = file.Sync(); errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
+		err = nil // nor can some network file systems
+	}
+	return errors.Join(err, file.Close())
+}
+
+// Remove deletes a file.
+func Remove(ctx context.Context, path string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return plain(path, os.Remove(path))
+}
+
+var errOnlyChecking = errors.New("nothing is to be committed")
+
+// CheckWritable goes through a [Commit] of the path, and stops short of making the file.
+func CheckWritable(ctx context.Context, path string) error {
+	err := Commit(ctx, path, func(io.Writer) error { return errOnlyChecking })
+	if errors.Is(err, errOnlyChecking) {
+		return nil
+	}
+	return err
+}
