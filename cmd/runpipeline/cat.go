@@ -1,0 +1,58 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/export"
+)
+
+func newCatCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "cat PATH ...",
+		Short: "Print the documents of output folders or .spacy files",
+		Example: `  runpipeline cat out | less
+  runpipeline cat out --as jsonl > corpus.jsonl
+  runpipeline cat out/part-00000000-00000.spacy --as tokens`,
+	}
+	as := addFormFlag(command.Flags(), "text", "jsonl", "tokens")
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		if len(paths) == 0 {
+			return errors.New("there is nothing to print; name an output folder or a .spacy file")
+		}
+		return printWith(as.form(), func(w *export.Writer) error { return cat(command.Context(), w, paths) })
+	}
+	return command
+}
+
+func cat(ctx context.Context, w *export.Writer, paths []string) (err error) {
+	datasets := make([]*dataset.Dataset, len(paths))
+	for i, path := range paths {
+		if datasets[i], err = dataset.Open(ctx, path); err != nil {
+			return err
+		}
+	}
+	for _, d := range datasets {
+		for doc, err := range d.Docs(ctx) {
+			if err == nil {
+				err = w.Write(doc)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// printWith gives produce a writer to standard output. What it wrote before an error is still printed.
+func printWith(form export.Form, produce func(*export.Writer) error) error {
+	w := export.NewWriter(os.Stdout, form)
+	err := produce(w)
+	return failed(cmp.Or(err, w.Flush()))
+}

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/spf13/cobra"
+
+	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/pipeline"
+)
+
+type jobCommand struct {
+	options        pipeline.Options
+	quiet, verbose bool
+}
+
+func newRootCommand() *cobra.Command {
+	job := &jobCommand{options: pipeline.Options{ShardSize: pipeline.DefaultShardSize}}
+	root := &cobra.Command{
+		Use:   "runpipeline --input PATH [--input PATH ...] --output DIR",
+		Short: "Tokenize a corpus exactly as spaCy would, into DocBin shards",
+		Long: `Tokenize a corpus exactly as spacy.blank("en") would, and write it as DocBin shards.
+
+The input is plain text or JSON Lines, as it is or compressed with gzip or zstd.
+The output folder is finished when it has a manifest.json, and spaCy loads it as it is.`,
+		Example: `  # Every file under a folder
+  runpipeline --input corpus --output out
+
+  # JSON Lines whose text and id are in other fields
+  runpipeline --input 'dumps/**/*.jsonl.zst' --text-key post.body --id-key url --output out
+
+  # A document for each line, from a pipe
+  xzcat sentences.txt.xz | runpipeline --input - --doc-per line --output out`,
+		Version:       version(),
+		Args:          noArguments,
+		RunE:          job.run,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+
+		CompletionOptions:          cobra.CompletionOptions{DisableDefaultCmd: true},
+		SuggestionsMinimumDistance: 2,
+	}
+	flags := root.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&job.options.Inputs, "input", nil, "a file, a folder, a glob (** crosses folders) or - for standard input; repeat it for more than one `PATH`")
+	flags.StringVar(&job.options.Output, "output", "", "the `DIR` for the shards and their manifest")
+	addInputFlags(flags, &job.options.Input)
+	flags.Var((*byteSize)(&job.options.ShardSize), "shard-size", "the most text in one shard")
+	flags.IntVar(&job.options.Workers, "workers", 0, "use `N` cores (default: all)")
+	flags.StringVar(&job.options.Runner, "runner", pipeline.Direct, "the Beam runner's `NAME`: direct, or prism, which listens on every network interface")
+	flags.BoolVar(&job.options.Force, "force", false, "replace what an earlier job wrote in the output folder")
+	flags.BoolVar(&job.quiet, "quiet", false, "print only warnings and errors")
+	flags.BoolVar(&job.verbose, "verbose", false, "also print Beam's logs")
+	root.MarkFlagsMutuallyExclusive("quiet", "verbose")
+	root.AddCommand(newTokenizeCommand(), newCatCommand())
+	return root
+}
+
+func version() string {
+	if build, found := debug.ReadBuildInfo(); found && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
+}
+
+func noArguments(command *cobra.Command, args []string) error {
+	switch {
+	case len(args) == 0:
+		return nil
+	case command.Flags().Changed("input"):
+		return fmt.Errorf("%q has no flag before it; give --input once for each path, and put a glob in quotes", args[0])
+	case len(command.SuggestionsFor(args[0])) > 0:
+		return fmt.Errorf("%q is not a command; did you mean %s?", args[0], strings.Join(command.SuggestionsFor(args[0]), " or "))
+	default:
+		return fmt.Errorf("%q is not a command; to run a job on it, put --input before it", args[0])
+	}
+}
+
+func (j *jobCommand) run(command *cobra.Command, _ []string) error {
+	if len(os.Args) == 1 {
+		command.SetOut(os.Stderr)
+		_ = command.Help()
+	}
+	if err := j.options.Validate(); err != nil {
+		return err
+	}
+	if workers := j.options.Workers; 0 < workers && workers < runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(workers) // decompression and garbage collection count too
+	}
+	startBeam(j.verbose)
+
+	var bar progressBar
+	j.options.OnProgress = bar.update
+	j.options.OnPlan = func(plan *input.Plan) {
+		warn(plan)
+		if !j.quiet && !j.verbose {
+			bar.show(plan)
+		}
+	}
+	started := time.Now()
+	result, err := pipeline.Run(command.Context(), j.options)
+	bar.hide()
+	if err == nil && !j.quiet {
+		summarize(os.Stderr, j.options.Output, result, time.Since(started))
+	}
+	return failed(err)
+}
+
+func startBeam(verbose bool) {
+	beam.Init()
+	handler := slog.DiscardHandler
+	if verbose {
+		handler = slog.NewTextHandler(os.Stderr, nil)
+	}
+	slog.SetDefault(slog.New(handler)) // after Init, which installs a logger of its own
+}
+
+func warn(plan *input.Plan) {
+	for _, warning := range plan.Warnings {
+		say(os.Stderr, "warning: %s", warning)
+	}
+}

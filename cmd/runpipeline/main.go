@@ -1,0 +1,77 @@
+// Runpipeline turns raw text into tokenized documents that spaCy loads as they are.
+// Run it with --help, or see docs/commands.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	command, err := newRootCommand().ExecuteContextC(ctx)
+	os.Exit(report(ctx, command, err))
+}
+
+// A failure is an error that is not the fault of the command line.
+type failure struct{ error }
+
+// failed marks an error as a failure. Every other error, cobra's included, is wrong usage.
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
+// report prints the error, if there is one, and returns the exit status.
+func report(ctx context.Context, command *cobra.Command, err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		say(os.Stderr, "interrupted; the output is not complete")
+		return exitInterrupted
+	case errors.As(err, &failure{}):
+		say(os.Stderr, "%v", err)
+		return exitFailed
+	default:
+		say(os.Stderr, "%v (see %s --help)", err, command.CommandPath())
+		return exitUsage
+	}
+}
+
+// say prints a message on one line.
+func say(w io.Writer, format string, args ...any) {
+	_, _ = fmt.Fprintln(w, "runpipeline:", printable(fmt.Sprintf(format, args...)))
+}
+
+// printable escapes control characters, so that a file's name cannot drive the terminal.
+func printable(text string) string {
+	var escaped strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			escaped.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
+}

@@ -1,0 +1,85 @@
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/tokenizer"
+	"github.com/corpuspack/corpuspack/transforms"
+)
+
+// The runners.
+const (
+	Direct = "direct"
+	// Prism starts Beam's portable runner in this process. While it runs, it takes
+	// jobs from anyone who can reach the machine.
+	Prism = "prism"
+)
+
+const (
+	// DefaultShardSize is the default of [Options].ShardSize.
+	DefaultShardSize = input.DefaultSplitSize
+	// A smaller size is surely a number that lacks its unit.
+	minShardSize = 1000
+	maxWorkers   = 4096
+	language     = "en"
+)
+
+// Options describe a job. Only Inputs and Output are required.
+type Options struct {
+	Inputs []string // files, folders, globs, or "-" for standard input
+	Output string   // a folder
+	// Input says how to read. Its SplitSize and Exclude are set from ShardSize and Output.
+	Input input.Options
+	// ShardSize is the most text in a shard, unless one document is longer.
+	ShardSize int64
+	// Force replaces what an earlier job wrote in the folder.
+	Force bool
+
+	// The output does not depend on these.
+	Runner  string // default Direct
+	Workers int    // default: one for each core
+
+	// OnPlan, if set, is called once the input is found and the folder is ready.
+	OnPlan func(*input.Plan)
+	// OnProgress, if set, is called several times a second, by one goroutine at a time.
+	OnProgress func(transforms.Progress)
+}
+
+func (o Options) withDefaults() Options {
+	o.ShardSize, o.Runner = cmp.Or(o.ShardSize, DefaultShardSize), cmp.Or(o.Runner, Direct)
+	o.Input.SplitSize, o.Input.Exclude = o.ShardSize, o.Output
+	return o
+}
+
+// Validate reports what is wrong with the options themselves. It looks at no file.
+func (o Options) Validate() error {
+	switch o = o.withDefaults(); {
+	case len(o.Inputs) == 0:
+		return errors.New("--input is missing; name a file, a folder or a glob, or - for standard input")
+	case o.Output == "" || o.Output == storage.Stdin:
+		return errors.New("--output must name a folder for the shards")
+	case o.ShardSize < minShardSize:
+		return fmt.Errorf("--shard-size is %d bytes; give at least 1KB, with a unit, as in 32MB", o.ShardSize)
+	case o.Workers < 0 || o.Workers > maxWorkers:
+		return fmt.Errorf("--workers is %d; give a number from 1 to %d", o.Workers, maxWorkers)
+	case o.Runner != Direct && o.Runner != Prism:
+		return fmt.Errorf("--runner %q is not known; use %s or %s", o.Runner, Direct, Prism)
+	}
+	return o.Input.Validate()
+}
+
+// settings are what shapes the output, under the names of the command's flags.
+func settings(in input.Options, shardSize int64, rules *tokenizer.Rules) dataset.Settings {
+	return dataset.Settings{
+		Options: map[string]any{
+			"input-format": in.Format, "doc-per": in.DocPer, "text-key": in.TextKey, "id-key": in.IDKey,
+			"no-meta": in.NoMeta, "tokenizer": language, "shard-size": shardSize,
+		},
+		Fingerprints: map[string]string{"rules": rules.Fingerprint()},
+	}
+}

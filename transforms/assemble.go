@@ -1,0 +1,119 @@
+package transforms
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/binder"
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+)
+
+// An assembler gathers one split's pieces, in whatever order they come, into
+// shards. Where a shard ends depends only on the pieces before it, so shards are
+// the same however the work was divided.
+type assembler struct {
+	Split     int
+	Shard     int           // the number of the open shard
+	Open      []Piece       // its pieces
+	Checksums []uint32      // of every piece taken so far, in sequence
+	Early     map[int]Piece // by sequence: pieces that follow a gap
+	Finished  bool
+}
+
+// A run is consecutive pieces that make one shard.
+type run struct {
+	number int
+	pieces []Piece
+}
+
+// add takes a piece, and returns the shards that it completes.
+func (a *assembler) add(piece Piece, shardSize int64) (complete []run, err error) {
+	sequence := piece.Position.Sequence
+	if earlier, repeated := a.checksumOf(sequence); repeated {
+		if earlier != piece.DocBin.Checksum() {
+			return nil, fmt.Errorf("split %d: two different batches are number %d; a step must emit one batch for each that it receives", a.Split, sequence)
+		}
+		return nil, nil
+	}
+	if a.Early == nil {
+		a.Early = map[int]Piece{}
+	}
+	a.Early[sequence] = piece
+	for !a.Finished {
+		next, found := a.Early[len(a.Checksums)+1]
+		if !found {
+			break
+		}
+		delete(a.Early, next.Position.Sequence)
+		if !a.fits(next, shardSize) {
+			complete = append(complete, a.closeShard())
+		}
+		a.Open, a.Checksums = append(a.Open, next), append(a.Checksums, next.DocBin.Checksum())
+		if a.Finished = next.Position.Last; a.Finished {
+			complete = append(complete, a.closeShard())
+		}
+	}
+	if a.Finished && len(a.Early) > 0 {
+		return nil, fmt.Errorf("split %d: a batch follows the last; a step must keep each batch's position", a.Split)
+	}
+	return complete, nil
+}
+
+func (a *assembler) checksumOf(sequence int) (checksum uint32, found bool) {
+	if sequence <= len(a.Checksums) {
+		return a.Checksums[sequence-1], true
+	}
+	if piece, found := a.Early[sequence]; found {
+		return piece.DocBin.Checksum(), true
+	}
+	return 0, false
+}
+
+// fits reports whether a piece can join the open shard. Besides the limits on
+// text and on a DocBin's fields, one on memory stops records that are mostly metadata.
+func (a *assembler) fits(next Piece, shardSize int64) bool {
+	text, field, memory, documents := next.TextBytes, next.DocBin.LargestField(), next.DocBin.Size(), 0
+	for _, piece := range a.Open {
+		text += piece.TextBytes
+		field += piece.DocBin.LargestField()
+		memory += piece.DocBin.Size()
+		documents += piece.DocBin.Len()
+	}
+	if documents == 0 || next.DocBin.Len() == 0 {
+		return true
+	}
+	return text <= shardSize && field <= binder.MaxField && memory/2 <= max(shardSize, document.BatchBytes)
+}
+
+func (a *assembler) closeShard() run {
+	closed := run{a.Shard, a.Open}
+	a.Shard, a.Open = a.Shard+1, nil
+	return closed
+}
+
+// clone returns an assembler that can go on without changing a Beam element.
+func (a assembler) clone() *assembler {
+	a.Open, a.Checksums, a.Early = slices.Clone(a.Open), slices.Clone(a.Checksums), maps.Clone(a.Early)
+	return &a
+}
+
+// commit writes a shard, unless it has no documents, and returns its record either way.
+func (r run) commit(ctx context.Context, folder string) (ShardRecord, error) {
+	first, last := r.pieces[0].Position, r.pieces[len(r.pieces)-1].Position
+	record := ShardRecord{First: first, Last: last}
+	docBins := make([]*binder.Piece, len(r.pieces))
+	var text int64
+	for i, piece := range r.pieces {
+		docBins[i] = piece.DocBin
+		text += piece.TextBytes
+	}
+	merged, err := binder.Merge(docBins...)
+	if err != nil || merged.Len() == 0 {
+		return record, err
+	}
+	record.Shard, err = dataset.WriteShard(ctx, folder, first.Split, r.number, merged, text)
+	return record, err
+}

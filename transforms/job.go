@@ -1,0 +1,120 @@
+package transforms
+
+import (
+	"crypto/rand"
+	"math"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/corpuspack/corpuspack/document"
+)
+
+// A Job is what the steps of one pipeline share in the process that built it:
+// a number of workers, live progress, and the error that stopped them, which
+// Beam itself reports only as text inside a plan.
+//
+// Steps that are given no Job share one worker for each core.
+type Job struct {
+	id      string
+	workers chan struct{} // holds a token for each that is busy; nil if steps work inline
+	closed  chan struct{}
+
+	inputBytes, documents atomic.Int64
+	tokenizers            tokenizerPool
+
+	mu       sync.Mutex
+	recorded bool // whether failures are kept, which a shared Job cannot do
+	failure  error
+	failedAt document.Position
+}
+
+// jobs holds this process's open jobs by id. A worker elsewhere finds none there.
+var jobs sync.Map
+
+var (
+	sharedJob = sync.OnceValue(func() *Job { return newJob(0, false) })
+	inlineJob = &Job{}
+)
+
+// NewJob returns a job with this many workers, or one for each core if workers
+// is 0. Close it when its pipeline has returned.
+func NewJob(workers int) *Job { return newJob(workers, true) }
+
+func newJob(workers int, recorded bool) *Job {
+	if workers <= 0 {
+		workers = runtime.GOMAXPROCS(0)
+	}
+	j := &Job{id: rand.Text(), workers: make(chan struct{}, workers), closed: make(chan struct{}), recorded: recorded}
+	jobs.Store(j.id, j)
+	return j
+}
+
+func findJob(id string) *Job {
+	if j, found := jobs.Load(id); found {
+		return j.(*Job)
+	}
+	return inlineJob
+}
+
+// Close waits for the work that has begun, and lets no more begin. A runner
+// that fails or is cancelled leaves both kinds behind.
+func (j *Job) Close() {
+	if _, open := jobs.LoadAndDelete(j.id); open {
+		close(j.closed)
+		for range cap(j.workers) {
+			j.workers <- struct{}{}
+		}
+	}
+}
+
+// Progress is how far a job has read.
+type Progress struct {
+	InputBytes int64 // of the files as they are stored
+	Documents  int64
+}
+
+// Progress may be called while the pipeline runs. It counts the work of this process.
+func (j *Job) Progress() Progress { return Progress{j.inputBytes.Load(), j.documents.Load()} }
+
+// Err returns the error, among those of the job's steps in this process, that
+// is earliest in the input.
+func (j *Job) Err() error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.failure
+}
+
+// afterInput is the position of a failure that is more likely an effect than a cause.
+var afterInput = document.Position{Split: math.MaxInt}
+
+// fail records err, if it is not nil, and returns it.
+func (j *Job) fail(at document.Position, err error) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if err != nil && j.recorded && (j.failure == nil || precedes(at, j.failedAt)) {
+		j.failure, j.failedAt = err, at
+	}
+	return err
+}
+
+func precedes(a, b document.Position) bool {
+	return a.Split < b.Split || a.Split == b.Split && a.Sequence < b.Sequence
+}
+
+// An Option configures a transform.
+type Option func(*settings)
+
+// InJob makes a transform part of a job.
+func InJob(j *Job) Option { return func(s *settings) { s.jobID = j.id } }
+
+type settings struct{ jobID string }
+
+// jobID returns what a DoFn has to carry in order to find its job.
+func jobID(options []Option) string {
+	s := settings{jobID: sharedJob().id}
+	for _, apply := range options {
+		apply(&s)
+	}
+	return s.jobID
+}

@@ -1,0 +1,170 @@
+package transforms
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input"
+)
+
+func init() {
+	registerElement[*document.Batch]()
+	registerElement[readFailure]()
+	registerDoFn[readFn]()
+	beam.RegisterFunction(failWithEarliest)
+}
+
+const counterNamespace = "corpuspack"
+
+var (
+	documentsRead = beam.NewCounter(counterNamespace, "documents_read")
+	textBytes     = beam.NewCounter(counterNamespace, "text_bytes")
+)
+
+// Read returns the documents of a plan as PCollection<*document.Batch>. Every
+// split gives at least one batch. Bad input fails the pipeline, with the error
+// that is earliest in the input.
+func Read(s beam.Scope, plan *input.Plan, options ...Option) beam.PCollection {
+	s = s.Scope("corpuspack.Read")
+	id := jobID(options)
+	// A runner takes splits in any order, so failures are gathered before one is chosen.
+	failures, batches := beam.ParDo2(s, &readFn{JobID: id}, beam.Reshuffle(s, splits(s, plan, id)))
+	beam.ParDo0(s, failWithEarliest, beam.Impulse(s), beam.SideInput{Input: failures})
+	return batches
+}
+
+type readFailure struct {
+	Split   int
+	Message string
+}
+
+func failWithEarliest(_ []byte, failures func(*readFailure) bool) error {
+	all := slices.Collect(values(failures))
+	if len(all) == 0 {
+		return nil
+	}
+	return errors.New(slices.MinFunc(all, func(a, b readFailure) int { return a.Split - b.Split }).Message)
+}
+
+// A lane is a split being read. Its goroutine decompresses, which only one can
+// do, and hands each block to the job's workers, so even one gzip file uses every core.
+type lane struct {
+	split   int
+	next    int // the sequence of the batch that is due
+	batches chan *task[decoded]
+	stop    context.CancelFunc
+}
+
+type decoded struct {
+	batch      *document.Batch
+	inputBytes int64
+}
+
+func openLane(ctx context.Context, job *Job, split input.Split) *lane {
+	ctx, stop := context.WithCancel(ctx)
+	l := &lane{split: split.Number, next: 1, batches: make(chan *task[decoded], job.backlog()/job.lanes()), stop: stop}
+	go func() {
+		for block, err := range split.Blocks(ctx) {
+			t := start(job, func() (decoded, error) {
+				if err != nil {
+					return decoded{}, err
+				}
+				batch, err := block.Batch()
+				return decoded{batch, block.InputBytes}, err
+			})
+			select {
+			case l.batches <- t:
+			case <-ctx.Done():
+				return
+			case <-job.closed:
+				return
+			}
+		}
+	}()
+	return l
+}
+
+// lanes is how many splits are read at once. One decompressor keeps several
+// workers busy, and each open split holds a shard in memory.
+func (j *Job) lanes() int { return 1 + (cap(j.workers)+6)/8 }
+
+func (l *lane) take(ctx context.Context, job *Job) (decoded, error) {
+	select {
+	case t := <-l.batches:
+		return t.wait(ctx)
+	case <-ctx.Done():
+		return decoded{}, ctx.Err()
+	case <-job.closed:
+		return decoded{}, context.Canceled
+	}
+}
+
+type readFn struct {
+	JobID string
+
+	job         *Job
+	lanes       []*lane
+	failedSplit int // no split after it is worth reading
+}
+
+func (fn *readFn) StartBundle(func(readFailure), func(*document.Batch)) {
+	fn.Teardown()
+	fn.job, fn.failedSplit = findJob(fn.JobID), math.MaxInt
+}
+
+func (fn *readFn) ProcessElement(ctx context.Context, split input.Split, fail func(readFailure), emit func(*document.Batch)) error {
+	if split.Number < fn.failedSplit {
+		fn.lanes = append(fn.lanes, openLane(ctx, fn.job, split))
+	}
+	return fn.readUntil(ctx, fn.job.lanes()-1, fail, emit)
+}
+
+func (fn *readFn) FinishBundle(ctx context.Context, fail func(readFailure), emit func(*document.Batch)) error {
+	return fn.readUntil(ctx, 0, fail, emit)
+}
+
+func (fn *readFn) Teardown() { fn.closeLanes(func(*lane) bool { return true }) }
+
+// readUntil emits a batch from each lane in turn, until only so many are left open.
+func (fn *readFn) readUntil(ctx context.Context, open int, fail func(readFailure), emit func(*document.Batch)) error {
+	for len(fn.lanes) > open {
+		current := fn.lanes[0]
+		fn.lanes = append(fn.lanes[1:], current)
+		next, err := current.take(ctx, fn.job)
+		if errors.Is(err, context.Canceled) || ctx.Err() != nil {
+			fn.Teardown()
+			return errors.Join(err, ctx.Err())
+		}
+		if err != nil {
+			err = fn.job.fail(document.Position{Split: current.split, Sequence: current.next}, err)
+			fail(readFailure{current.split, err.Error()})
+			fn.failedSplit = current.split
+			fn.closeLanes(func(l *lane) bool { return l.split >= current.split })
+			continue
+		}
+		current.next++
+		if next.batch.Position.Last {
+			fn.closeLanes(func(l *lane) bool { return l == current })
+		}
+		fn.job.inputBytes.Add(next.inputBytes)
+		fn.job.documents.Add(int64(next.batch.Len()))
+		documentsRead.Inc(ctx, int64(next.batch.Len()))
+		textBytes.Inc(ctx, int64(next.batch.TextBytes()))
+		emit(next.batch)
+	}
+	return nil
+}
+
+func (fn *readFn) closeLanes(chosen func(*lane) bool) {
+	fn.lanes = slices.DeleteFunc(fn.lanes, func(l *lane) bool {
+		if chosen(l) {
+			l.stop()
+		}
+		return chosen(l)
+	})
+}

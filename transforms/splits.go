@@ -1,0 +1,89 @@
+package transforms
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input"
+)
+
+func init() {
+	registerElement[input.Split]()
+	registerElement[input.Survey]()
+	registerDoFn[rangesFn]()
+	registerDoFn[surveyFn]()
+	registerDoFn[alignFn]()
+}
+
+// splits returns a plan's splits, ready to be read, as PCollection<input.Split>.
+// The workers survey the ranges of big files, so the submitter never reads the corpus.
+func splits(s beam.Scope, plan *input.Plan, jobID string) beam.PCollection {
+	s = s.Scope("Splits")
+	sealed := seal(plan)
+	ranges := beam.ParDo(s, &rangesFn{Plan: sealed}, beam.Impulse(s))
+	surveys := beam.ParDo(s, &surveyFn{JobID: jobID}, beam.Reshuffle(s, ranges))
+	return beam.ParDo(s, &alignFn{Plan: sealed}, beam.Impulse(s), beam.SideInput{Input: surveys})
+}
+
+// values adapts Beam's iterators.
+func values[T any](next func(*T) bool) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for {
+			var value T
+			if !next(&value) || !yield(value) {
+				return
+			}
+		}
+	}
+}
+
+type rangesFn struct{ Plan []byte }
+
+func (fn *rangesFn) ProcessElement(_ []byte, emit func(input.Split)) error {
+	plan, err := unseal[input.Plan](fn.Plan)
+	for _, split := range plan.Splits {
+		if split.Range != nil {
+			emit(split)
+		}
+	}
+	return err
+}
+
+type surveyFn struct {
+	JobID string
+	queue ordered[input.Survey]
+}
+
+func (fn *surveyFn) StartBundle(func(beam.EventTime, input.Survey)) {
+	fn.queue = newOrdered[input.Survey](findJob(fn.JobID), false)
+}
+
+func (fn *surveyFn) ProcessElement(ctx context.Context, time beam.EventTime, split input.Split, emit func(beam.EventTime, input.Survey)) error {
+	job := fn.queue.job
+	return fn.queue.add(ctx, time, func() (input.Survey, error) {
+		survey, err := split.Survey(ctx)
+		return survey, job.fail(document.Position{Split: split.Number}, err)
+	}, emit)
+}
+
+func (fn *surveyFn) FinishBundle(ctx context.Context, emit func(beam.EventTime, input.Survey)) error {
+	return fn.queue.drain(ctx, emit)
+}
+
+type alignFn struct{ Plan []byte }
+
+func (fn *alignFn) ProcessElement(_ []byte, surveys func(*input.Survey) bool, emit func(input.Split)) error {
+	plan, err := unseal[input.Plan](fn.Plan)
+	if err != nil {
+		return err
+	}
+	aligned, err := plan.Align(slices.Collect(values(surveys)))
+	for _, split := range aligned {
+		emit(split)
+	}
+	return err
+}

@@ -1,0 +1,150 @@
+package transforms
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+)
+
+func init() {
+	registerElement[ShardRecord]()
+	registerElement[assembler]()
+	registerDoFn[writeFn]()
+	registerDoFn[writeRestFn]()
+}
+
+var (
+	documentsWritten = beam.NewCounter(counterNamespace, "documents_written")
+	shardsWritten    = beam.NewCounter(counterNamespace, "shards")
+	bytesWritten     = beam.NewCounter(counterNamespace, "bytes_written")
+)
+
+// A ShardRecord says that the batches from First to Last, of one split, are safely stored.
+type ShardRecord struct {
+	First, Last document.Position
+	Shard       dataset.Shard // zero if they held no documents, and so needed no file
+}
+
+// Write commits PCollection<Piece> to a folder as shards of up to shardSize
+// bytes of text, and returns PCollection<ShardRecord>. A shard is whole pieces
+// of one split, with no gap, and appears under its name only once it is complete.
+//
+// [dataset.Prepare] readies the folder. Write refuses one that has a manifest.
+func Write(s beam.Scope, folder string, shardSize int64, pieces beam.PCollection, options ...Option) beam.PCollection {
+	s = s.Scope("corpuspack.Write")
+	to := destination{JobID: jobID(options), Folder: []byte(folder), ShardSize: shardSize}
+	// A split's pieces arrive in one bundle unless the graph has shuffled them.
+	// Only then is anything left over for the grouping.
+	records, unfinished := beam.ParDo2(s, &writeFn{To: to}, pieces)
+	rest := beam.ParDo(s, &writeRestFn{To: to}, beam.GroupByKey(s, unfinished))
+	return beam.Flatten(s, records, rest)
+}
+
+type destination struct {
+	JobID     string
+	Folder    []byte // as a string it would have to be UTF-8
+	ShardSize int64
+}
+
+// A shardWriter commits the shards that pieces complete.
+type shardWriter struct {
+	to    destination
+	queue ordered[ShardRecord]
+}
+
+func newShardWriter(to destination) *shardWriter {
+	w := &shardWriter{to, newOrdered[ShardRecord](findJob(to.JobID), false)}
+	w.queue.limit = min(w.queue.limit, w.queue.job.lanes()) // each holds a whole shard
+	return w
+}
+
+func (w *shardWriter) add(ctx context.Context, a *assembler, piece Piece, emit func(ShardRecord)) error {
+	complete, err := a.add(piece, w.to.ShardSize)
+	if err != nil {
+		return w.queue.job.fail(piece.Position, err)
+	}
+	for _, r := range complete {
+		err := w.queue.add(ctx, 0, func() (ShardRecord, error) {
+			record, err := r.commit(ctx, string(w.to.Folder))
+			return record, w.queue.job.fail(record.First, err)
+		}, countingShards(ctx, emit))
+		if err != nil {
+			return err
+		}
+	}
+	// A failed commit must not wait for the next shard to be noticed.
+	return w.queue.emitAllBut(ctx, w.queue.limit, countingShards(ctx, emit))
+}
+
+func (w *shardWriter) drain(ctx context.Context, emit func(ShardRecord)) error {
+	return w.queue.drain(ctx, countingShards(ctx, emit))
+}
+
+func countingShards(ctx context.Context, emit func(ShardRecord)) func(beam.EventTime, ShardRecord) {
+	return func(_ beam.EventTime, record ShardRecord) {
+		if record.Shard.Documents > 0 {
+			shardsWritten.Inc(ctx, 1)
+			documentsWritten.Inc(ctx, record.Shard.Documents)
+			bytesWritten.Inc(ctx, record.Shard.Bytes)
+		}
+		emit(record)
+	}
+}
+
+var errNoPosition = errors.New("a batch has no position, so its documents have no place in a shard; write only batches that come from Read, and keep their positions")
+
+type writeFn struct {
+	To destination
+
+	writer *shardWriter
+	splits map[int]*assembler
+}
+
+func (fn *writeFn) StartBundle(func(ShardRecord), func(int, assembler)) {
+	fn.writer, fn.splits = newShardWriter(fn.To), map[int]*assembler{}
+}
+
+func (fn *writeFn) ProcessElement(ctx context.Context, piece Piece, emit func(ShardRecord), _ func(int, assembler)) error {
+	split := piece.Position.Split
+	if piece.Position.Sequence < 1 {
+		return fn.writer.queue.job.fail(piece.Position, errNoPosition)
+	}
+	if fn.splits[split] == nil {
+		fn.splits[split] = &assembler{Split: split}
+	}
+	return fn.writer.add(ctx, fn.splits[split], piece, emit)
+}
+
+func (fn *writeFn) FinishBundle(ctx context.Context, emit func(ShardRecord), unfinished func(int, assembler)) error {
+	for split, a := range fn.splits {
+		if !a.Finished {
+			unfinished(split, *a)
+		}
+	}
+	fn.splits = nil
+	return fn.writer.drain(ctx, emit)
+}
+
+// writeRestFn finishes a split whose pieces were spread over several bundles.
+type writeRestFn struct{ To destination }
+
+func (fn *writeRestFn) ProcessElement(ctx context.Context, _ int, next func(*assembler) bool, emit func(ShardRecord)) error {
+	parts := slices.Collect(values(next))
+	farthest := slices.MaxFunc(parts, func(a, b assembler) int { return len(a.Checksums) - len(b.Checksums) }).clone()
+	writer := newShardWriter(fn.To)
+	for _, part := range parts {
+		for _, piece := range slices.AppendSeq(slices.Clone(part.Open), maps.Values(part.Early)) {
+			if err := writer.add(ctx, farthest, piece, emit); err != nil {
+				return err
+			}
+		}
+	}
+	// If a piece is still missing, CollectShards finds the gap.
+	return writer.drain(ctx, emit)
+}
