@@ -2,10 +2,13 @@ package binder
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"fmt"
+	"sync"
 	"unsafe"
 
+	"github.com/corpuspack/corpuspack/binder/internal/rowflate"
 	"github.com/corpuspack/corpuspack/document"
 )
 
@@ -34,7 +37,7 @@ func Bind(batch *document.Batch) (*Piece, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.columns[tokensColumn] = compress(func(w *bufio.Writer) { writeRows(w, tokens) })
+	p.columns[tokensColumn] = compressRows(tokens)
 	p.columns[spacesColumn] = compress(func(w *bufio.Writer) {
 		// A bool is one byte, 0 or 1, which is the stored form too.
 		_, _ = w.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(tokens.Spaces))), len(tokens.Spaces)))
@@ -50,17 +53,16 @@ func Bind(batch *document.Batch) (*Piece, error) {
 	return p, nil
 }
 
-func writeRows(w *bufio.Writer, t *document.Tokens) {
-	var rows [1024 * rowBytes]byte
-	for done := 0; done < len(t.Words); {
-		count := min(len(t.Words)-done, len(rows)/rowBytes)
-		for i := range count {
-			binary.LittleEndian.PutUint64(rows[i*rowBytes:], t.Lexemes.ID(t.Words[done+i]))
-			binary.LittleEndian.PutUint64(rows[i*rowBytes+8:], t.Lexemes.ID(t.Norms[done+i]))
-		}
-		_, _ = w.Write(rows[:count*rowBytes])
-		done += count
+var rowCompressors = sync.Pool{New: func() any { return new(rowflate.Compressor) }}
+
+func compressRows(t *document.Tokens) deflated {
+	if len(t.Words) == 0 {
+		return deflated{}
 	}
+	c := rowCompressors.Get().(*rowflate.Compressor)
+	defer rowCompressors.Put(c)
+	blocks, adler := c.Compress(t)
+	return deflated{[][]byte{bytes.Clone(blocks)}, int64(len(t.Words)) * rowBytes, adler}
 }
 
 func repeated(entry string, times int) deflated {

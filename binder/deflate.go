@@ -54,7 +54,7 @@ func stored(plain []byte) deflated {
 	return deflated{[][]byte{append(block, plain...)}, int64(len(plain)), adler32.Checksum(plain)}
 }
 
-// level is the fastest at which shards come out no larger than spaCy's own.
+// level is for the small columns and the strings. Higher ones gain under 1% of a shard.
 const level = 5
 
 type compressor struct {

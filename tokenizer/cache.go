@@ -56,19 +56,26 @@ type cacheEntry struct {
 	tokens [3]token
 }
 
+// appendInline copies all three tokens, which is cheaper than branching on how many there are.
+func (e *cacheEntry) appendInline(dst []token) []token {
+	return append(dst, e.tokens[0], e.tokens[1], e.tokens[2])[:len(dst)+int(e.count)]
+}
+
+type cacheBucket [2]cacheEntry
+
 // A chunkCache remembers the first pass's tokens for recent chunks.
 //
 // A chunk has one bucket of two entries, so a look-up touches one cache line
 // whatever the text. It enters in the second place and earns the first by being
 // seen again, so the flood of chunks that occur once does not evict common ones.
 type chunkCache struct {
-	buckets       [][2]cacheEntry
+	buckets       []cacheBucket
 	spilledTokens []token
 	spilledText   []byte
 }
 
 func newChunkCache(buckets int) *chunkCache {
-	return &chunkCache{buckets: make([][2]cacheEntry, buckets)}
+	return &chunkCache{buckets: make([]cacheBucket, buckets)}
 }
 
 func (c *chunkCache) clear() {
@@ -76,14 +83,13 @@ func (c *chunkCache) clear() {
 	c.spilledTokens, c.spilledText = c.spilledTokens[:0], c.spilledText[:0]
 }
 
-func (c *chunkCache) bucket(key chunkKey) *[2]cacheEntry {
+func (c *chunkCache) bucket(key chunkKey) *cacheBucket {
 	hi, lo := bits.Mul64(key.lo^0x9E3779B97F4A7C15, key.hi^0xD6E8FEB86659FD93)
 	return &c.buckets[(hi^lo)&uint64(len(c.buckets)-1)]
 }
 
 // appendTokens appends a chunk's tokens, if it has them.
-func (c *chunkCache) appendTokens(dst []token, key chunkKey, chunk string) ([]token, bool) {
-	bucket := c.bucket(key)
+func (c *chunkCache) appendTokens(dst []token, bucket *cacheBucket, key chunkKey, chunk string) ([]token, bool) {
 	entry := &bucket[0]
 	if entry.key != key {
 		if bucket[1].key != key {
@@ -92,8 +98,7 @@ func (c *chunkCache) appendTokens(dst []token, key chunkKey, chunk string) ([]to
 		bucket[0], bucket[1] = bucket[1], bucket[0]
 	}
 	if entry.count != 0 {
-		// Copying all three is cheaper than branching on how many there are.
-		return append(dst, entry.tokens[0], entry.tokens[1], entry.tokens[2])[:len(dst)+int(entry.count)], true
+		return entry.appendInline(dst), true
 	}
 	offset, count, textOffset := entry.tokens[0], entry.tokens[1], entry.tokens[2]
 	if len(chunk) > maxInlineChunk && string(c.spilledText[textOffset:][:len(chunk)]) != chunk {
@@ -102,7 +107,7 @@ func (c *chunkCache) appendTokens(dst []token, key chunkKey, chunk string) ([]to
 	return append(dst, c.spilledTokens[offset:][:count]...), true
 }
 
-func (c *chunkCache) store(key chunkKey, chunk string, tokens []token) {
+func (c *chunkCache) store(bucket *cacheBucket, key chunkKey, chunk string, tokens []token) {
 	entry := cacheEntry{key: key}
 	switch {
 	case len(chunk) > maxCachedChunk:
@@ -119,7 +124,6 @@ func (c *chunkCache) store(key chunkKey, chunk string, tokens []token) {
 			c.spilledText = append(c.spilledText, chunk...)
 		}
 	}
-	bucket := c.bucket(key)
 	if bucket[0].key == (chunkKey{}) {
 		bucket[0] = entry
 	} else {

@@ -6,13 +6,13 @@ import (
 )
 
 // nextChunk returns the end of the run of whitespace, or of anything else, that
-// begins at start. One U+0020 after a run of the second kind belongs to no
-// chunk: spaced reports it.
-func nextChunk(text string, start int) (end int, spaced bool) {
+// begins at start, and where the next chunk begins. The two differ when a U+0020
+// follows a run of the second kind, since it becomes a token's space flag.
+func nextChunk(text string, start int) (end, next int) {
 	end = skipVisibleASCII(text, start)
 	for end < len(text) {
 		if text[end] == ' ' && end > start {
-			return end, true
+			return end, end + 1
 		}
 		if spaceWidth(text[end:]) > 0 {
 			break
@@ -20,7 +20,7 @@ func nextChunk(text string, start int) (end int, spaced bool) {
 		end = skipVisibleASCII(text, end+1)
 	}
 	if end > start {
-		return end, false
+		return end, end
 	}
 	for end < len(text) {
 		width := spaceWidth(text[end:])
@@ -29,7 +29,7 @@ func nextChunk(text string, start int) (end int, spaced bool) {
 		}
 		end += width
 	}
-	return end, false
+	return end, end
 }
 
 // skipVisibleASCII passes over bytes from 0x21 to 0x7F, eight at a time. It may stop early near the end.

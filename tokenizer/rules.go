@@ -120,11 +120,9 @@ func (r *Rules) compileSecondPass(keys []string) {
 		}
 		var words []uint32
 		for start := 0; start < len(key); {
-			end, spaced := nextChunk(key, start)
+			end, next := nextChunk(key, start)
 			plain.split(key[start:end], func(text string, _ []token) { words = append(words, r.words.Add(text)) })
-			if start = end; spaced {
-				start++
-			}
+			start = next
 		}
 		sequences = append(sequences, words)
 	}

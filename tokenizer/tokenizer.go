@@ -46,6 +46,8 @@ type Tokenizer struct {
 
 	// Scratch, reused from one call to the next.
 	tokens  []token
+	located [64]locatedChunk
+	touched uint32 // only keeps the compiler from dropping the loads that fill it
 	rejoin  rejoinScratch
 	inBatch vocab.Selection
 }
@@ -100,33 +102,60 @@ func (t *Tokenizer) TokenizeBatch(batch *document.Batch) (*document.Batch, error
 	return batch.WithTokens(t.columns(ends)), nil
 }
 
-// firstPass appends the tokens of each chunk of the text.
-func (t *Tokenizer) firstPass(text string) {
-	for start := 0; start < len(text); {
-		end, spaced := nextChunk(text, start)
-		chunk := text[start:end]
-		key := keyOf(text, start, end)
-		var cached bool
-		if t.tokens, cached = t.cache.appendTokens(t.tokens, key, chunk); !cached {
-			first := len(t.tokens)
-			t.appendSplit(chunk)
-			t.cache.store(key, chunk, t.tokens[first:])
-		}
-		if start = end; spaced {
-			t.tokens[len(t.tokens)-1] |= spaceFollows
-			start++
-		}
-	}
+// A locatedChunk is a chunk that has been found and not yet looked up.
+type locatedChunk struct {
+	key        chunkKey
+	bucket     *cacheBucket
+	start, end int32
+	space      token // spaceFollows or 0
 }
 
-func (t *Tokenizer) appendSplit(chunk string) {
+// firstPass appends the tokens of each chunk of the text. It goes a few dozen
+// chunks at a time, so that their buckets come from memory together and not in turn.
+func (t *Tokenizer) firstPass(text string) {
+	tokens := t.tokens
+	for start := 0; start < len(text); {
+		count := 0
+		for ; count < len(t.located) && start < len(text); count++ {
+			c := &t.located[count]
+			end, next := nextChunk(text, start)
+			c.key = keyOf(text, start, end)
+			c.bucket, c.start, c.end, c.space = t.cache.bucket(c.key), int32(start), int32(end), token(next-end)*spaceFollows
+			start = next
+		}
+		located := t.located[:count]
+		for i := range located {
+			t.touched += located[i].bucket[0].count // Go has no prefetch, but a load does as well
+		}
+		for i := range located {
+			c := &located[i]
+			if entry := &c.bucket[0]; entry.key == c.key && entry.count != 0 {
+				tokens = entry.appendInline(tokens)
+			} else {
+				tokens = t.appendUncommon(tokens, c, text[c.start:c.end])
+			}
+			tokens[len(tokens)-1] |= c.space
+		}
+	}
+	t.tokens = tokens
+}
+
+// appendUncommon appends the tokens of a chunk that is long, rare or new.
+func (t *Tokenizer) appendUncommon(tokens []token, c *locatedChunk, chunk string) []token {
+	tokens, cached := t.cache.appendTokens(tokens, c.bucket, c.key, chunk)
+	if cached {
+		return tokens
+	}
+	first := len(tokens)
 	t.splitter.split(chunk, func(text string, special []token) {
 		if special != nil {
-			t.tokens = append(t.tokens, special...)
+			tokens = append(tokens, special...)
 		} else {
-			t.tokens = append(t.tokens, t.rules.tokenFor(t.lexicon.Add(text)))
+			tokens = append(tokens, t.rules.tokenFor(t.lexicon.Add(text)))
 		}
 	})
+	t.cache.store(c.bucket, c.key, chunk, tokens[first:])
+	return tokens
 }
 
 // columns turns the finished tokens into a batch's, with a table of just its words.

@@ -1,0 +1,63 @@
+"""Time spaCy on a JSON Lines file, and print the figures as JSON.
+
+Usage: peer.py job INPUT OUTPUT    tokenize, and write a DocBin of ORTH and NORM
+       peer.py each INPUT          tokenize each text, timed alone
+
+Start-up and reading the input are not timed, which favours spaCy.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import spacy
+from spacy.tokens import DocBin
+
+
+def read_records(path: str) -> list[dict[str, str]]:
+    with Path(path).open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def time_job(source: str, output: str) -> dict[str, object]:
+    records = read_records(source)
+    tokenizer = spacy.blank("en").tokenizer
+    docbin = DocBin(attrs=["ORTH", "NORM"], store_user_data=True)
+    tokenizing, tokens = 0.0, 0
+    started = time.perf_counter()
+    for record in records:
+        before = time.perf_counter()
+        doc = tokenizer(record["text"])
+        tokenizing += time.perf_counter() - before
+        tokens += len(doc)
+        doc.user_data["id"] = record["id"]
+        docbin.add(doc)
+    docbin.to_disk(output)
+    return {
+        "version": spacy.about.__version__,
+        "job": time.perf_counter() - started,
+        "tokenizer": tokenizing,
+        "tokens": tokens,
+        "bytes": Path(output).stat().st_size,
+    }
+
+
+def time_each(source: str) -> list[float]:
+    tokenizer = spacy.blank("en").tokenizer
+    seconds = []
+    for record in read_records(source):
+        started = time.perf_counter()
+        tokenizer(record["text"])
+        seconds.append(time.perf_counter() - started)
+    return seconds
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["job", source, output]:
+            json.dump(time_job(source, output), sys.stdout)
+        case ["each", source]:
+            json.dump(time_each(source), sys.stdout)
+        case _:
+            sys.exit(__doc__)

@@ -1,0 +1,91 @@
+package rowflate
+
+import (
+	"bytes"
+	"compress/flate"
+	"encoding/binary"
+	"fmt"
+	"hash/adler32"
+	"io"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+// checkRows has the standard library inflate the blocks.
+func checkRows(t *testing.T, c *Compressor, lexemes int, words, norms []uint32) (compressed int) {
+	t.Helper()
+	tokens := &document.Tokens{Lexemes: vocab.NewLexemes(0, 0), Words: words, Norms: norms}
+	tokens.Lexemes.Append(vocab.Lexeme{Text: "the largest sums", ID: 1<<64 - 1})
+	for i := range lexemes {
+		tokens.Lexemes.Append(vocab.NewLexeme(fmt.Sprint(i)))
+	}
+	var want []byte
+	for i := range words {
+		want = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(want, tokens.Lexemes.ID(words[i])), tokens.Lexemes.ID(norms[i]))
+	}
+	blocks, adler := c.Compress(tokens)
+	got, err := io.ReadAll(flate.NewReader(io.MultiReader(bytes.NewReader(blocks), bytes.NewReader([]byte{3, 0}))))
+	if err != nil || !bytes.Equal(got, want) || adler != adler32.Checksum(want) {
+		t.Fatalf("%d rows of %d lexemes: error %v, same rows %v, same checksum %v", len(words), lexemes, err, bytes.Equal(got, want), adler == adler32.Checksum(want))
+	}
+	if fresh, _ := new(Compressor).Compress(tokens); !bytes.Equal(blocks, fresh) {
+		t.Fatal("the blocks depend on what was compressed before")
+	}
+	return len(blocks)
+}
+
+func TestRandomRows(t *testing.T) {
+	random, c := rand.New(rand.NewPCG(5, 6)), new(Compressor)
+	for range 500 {
+		lexemes, normEvery := 1<<random.IntN(13), 1<<random.IntN(8)
+		words := make([]uint32, random.IntN(1<<random.IntN(14)))
+		norms := make([]uint32, len(words))
+		for i := range words {
+			words[i] = 1 + uint32(random.IntN(1+random.IntN(lexemes)))
+			if random.IntN(normEvery) == 0 {
+				norms[i] = 1 + uint32(random.IntN(2))
+			}
+		}
+		checkRows(t, c, lexemes, words, norms)
+	}
+}
+
+func TestRepeatsAtTheWindowsEdge(t *testing.T) {
+	for period, reachable := range map[int]bool{1: true, windowRows: true, windowRows + 1: false} {
+		words := make([]uint32, 20*windowRows)
+		for i := range words {
+			words[i] = uint32(1 + i%period)
+		}
+		if size := checkRows(t, new(Compressor), period, words, make([]uint32, len(words))); (size < len(words)) != reachable {
+			t.Errorf("a period of %d rows takes %d bytes", period, size)
+		}
+	}
+}
+
+func TestChecksumDoesNotOverflow(t *testing.T) {
+	ones := make([]uint32, 3<<20)
+	for i := range ones {
+		ones[i] = 1
+	}
+	checkRows(t, new(Compressor), 0, ones, ones)
+}
+
+func TestSkewedCountsGiveACompleteCodeWithinTheLimit(t *testing.T) {
+	counts := []int{1, 1}
+	for len(counts) < distanceSymbols {
+		counts = append(counts, counts[len(counts)-1]+counts[len(counts)-2])
+	}
+	space := 0
+	for symbol, c := range huffmanCodes(counts) {
+		if c.count < 1 || c.count > maxCodeLength {
+			t.Fatalf("symbol %d has a code of %d bits", symbol, c.count)
+		}
+		space += 1 << (maxCodeLength - c.count)
+	}
+	if space != 1<<maxCodeLength {
+		t.Errorf("the codes fill %d of %d", space, 1<<maxCodeLength)
+	}
+}

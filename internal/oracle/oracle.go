@@ -1,0 +1,52 @@
+//go:build oracle
+
+// Package oracle lets tests ask real spaCy, and Python's re, for the right answer.
+//
+// CORPUSPACK_PYTHON names a Python that has requirements.txt installed, and
+// CORPUSPACK_DATA a folder of corpora. A test that lacks either fails.
+package oracle
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Ask runs one of this folder's scripts, and decodes the JSON that it prints into answer.
+func Ask(t *testing.T, answer any, script string, args ...string) {
+	t.Helper()
+	_, here, _, _ := runtime.Caller(0)
+	command := exec.CommandContext(t.Context(), setting(t, "CORPUSPACK_PYTHON"), append([]string{filepath.Join(filepath.Dir(here), script)}, args...)...)
+	var stderr bytes.Buffer
+	command.Stderr = &stderr
+	stdout, err := command.Output()
+	if err == nil {
+		err = json.Unmarshal(stdout, answer)
+	}
+	if err != nil {
+		t.Fatalf("%s %v: %v\n%s", script, args, err, &stderr)
+	}
+}
+
+// Data returns the path of a folder of corpora.
+func Data(t *testing.T, name string) string {
+	t.Helper()
+	path := filepath.Join(setting(t, "CORPUSPACK_DATA"), name)
+	if _, err := os.Stat(path); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func setting(t *testing.T, name string) string {
+	t.Helper()
+	value := os.Getenv(name)
+	if value == "" {
+		t.Fatalf("%s is not set; see docs/testing.md", name)
+	}
+	return value
+}

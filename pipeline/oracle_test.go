@@ -1,0 +1,111 @@
+//go:build oracle
+
+package pipeline_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/corpuspack/corpuspack/internal/oracle"
+	"github.com/corpuspack/corpuspack/pipeline"
+)
+
+type comparison struct {
+	Documents, Tokens, Differing int64
+	Examples                     []string
+}
+
+// checkAgainstSpaCy runs the job on files of JSON Lines, and has spaCy load and judge the result.
+func checkAgainstSpaCy(t *testing.T, inputs ...string) comparison {
+	t.Helper()
+	folder := t.TempDir()
+	manifest := mustRun(t, pipeline.Options{Inputs: inputs, Output: folder, ShardSize: 8_000_000}).Manifest
+	var c comparison
+	oracle.Ask(t, &c, "compare.py", append([]string{folder}, inputs...)...)
+	t.Logf("%d documents, %d tokens, %d differ", c.Documents, c.Tokens, c.Differing)
+	for _, example := range c.Examples {
+		t.Error(example)
+	}
+	if c.Documents != manifest.Documents || c.Tokens != manifest.Tokens {
+		t.Errorf("the manifest counts %d documents and %d tokens", manifest.Documents, manifest.Tokens)
+	}
+	return c
+}
+
+func TestOracleBenchmarkCorpus(t *testing.T) {
+	t.Parallel()
+	files, err := filepath.Glob(filepath.Join(oracle.Data(t, "bench"), "*.jsonl.zst"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkAgainstSpaCy(t, files...)
+}
+
+func TestOracleTexts(t *testing.T) {
+	t.Parallel()
+	for _, args := range [][]string{
+		{"random", "200000"},
+		{"vocabulary"},
+		{"code-points"},
+		{"stalls"},
+		{"treebanks", oracle.Data(t, "treebanks")},
+		{"files", oracle.Data(t, "languages")},
+	} {
+		t.Run(args[0], func(t *testing.T) {
+			file := filepath.Join(t.TempDir(), "texts.jsonl")
+			var made int64
+			oracle.Ask(t, &made, "texts.py", slices.Insert(args, 1, file)...)
+			if c := checkAgainstSpaCy(t, file); c.Documents != made {
+				t.Errorf("%d texts were made, and %d compared", made, c.Documents)
+			}
+		})
+	}
+}
+
+func TestOracleMetadata(t *testing.T) {
+	checkAgainstSpaCy(t, filepath.Join(sampleCorpus, "articles.jsonl"), writeFile(t, t.TempDir(), "a.jsonl",
+		`{"z": [1, 1.0, -0.0, 1e-7, -9223372036854775808, 18446744073709551615], "text": "a", "id": 1, "a": {"nd": {}, "é\n": [[], null]}}`))
+}
+
+// The comparison has to be able to fail.
+func TestOracleSeesADifference(t *testing.T) {
+	folder, inputs := t.TempDir(), t.TempDir()
+	mustRun(t, pipeline.Options{Inputs: []string{writeFile(t, inputs, "a.jsonl", `{"id": "a", "text": "one two"}`)}, Output: folder})
+	var c comparison
+	oracle.Ask(t, &c, "compare.py", folder, writeFile(t, inputs, "b.jsonl", `{"id": "a", "text": "one two "}`))
+	if c.Differing != 1 {
+		t.Errorf("a missing space went unseen: %+v", c)
+	}
+}
+
+func TestOracleTrainsOnTheFolder(t *testing.T) {
+	folder := t.TempDir()
+	mustRun(t, pipeline.Options{Inputs: []string{sampleCorpus}, Output: folder, ShardSize: 1000})
+	var got, want []string
+	oracle.Ask(t, &got, "facts.py", "corpus", folder)
+	for _, doc := range readAll(t, folder) {
+		if doc.Len() > 0 { // spaCy's reader passes over empty documents
+			want = append(want, doc.Text())
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("spaCy's corpus reader gives %q, want %q", got, want)
+	}
+}
+
+func TestOracleGoldenTokens(t *testing.T) {
+	golden, err := os.ReadFile(goldenTokens)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The golden folder's texts, through a new job that spaCy judges, must give the golden tokens.
+	texts := writeFile(t, t.TempDir(), "a.jsonl", printAs(t, "jsonl", goldenFolder))
+	checkAgainstSpaCy(t, texts)
+	folder := t.TempDir()
+	mustRun(t, pipeline.Options{Inputs: []string{texts}, Output: folder})
+	if got := printAs(t, "tokens", folder); got != string(golden) {
+		t.Errorf("got %s", got)
+	}
+}

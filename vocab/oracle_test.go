@@ -1,0 +1,23 @@
+//go:build oracle
+
+package vocab_test
+
+import (
+	"testing"
+
+	"github.com/corpuspack/corpuspack/internal/oracle"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+func TestOracleIDs(t *testing.T) {
+	var ids map[string]uint64
+	oracle.Ask(t, &ids, "facts.py", "ids")
+	if len(ids) < 457 {
+		t.Fatalf("spaCy gave only %d ids", len(ids))
+	}
+	for text, want := range ids {
+		if got := vocab.ID(text); got != want {
+			t.Errorf("ID(%q) = %d, want %d", text, got, want)
+		}
+	}
+}
