@@ -31,7 +31,7 @@ func Bind(batch *document.Batch) (*Piece, error) {
 			batch.Doc(0).ID(), count, rowBytes, ErrTooLarge)
 	}
 
-	p := &Piece{documents: batch.Len(), strings: newStringSet(tokens.Lexemes)}
+	p := &Piece{documents: batch.Len(), strings: []stringSet{newStringSet(tokens.Lexemes)}}
 	var err error
 	p.columns[userDataColumn] = compress(func(w *bufio.Writer) { err = writeUserData(w, batch) })
 	if err != nil {

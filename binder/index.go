@@ -62,7 +62,7 @@ func (p *Piece) UnmarshalBinary(file []byte) error {
 		return errDamagedIndex
 	}
 
-	opened := Piece{documents: int(index.Documents)}
+	opened := Piece{documents: int(index.Documents), strings: make([]stringSet, 1)}
 	for n, entry := range index.Payloads {
 		if entry.Offset > uint64(indexStart) || entry.Size > uint64(indexStart)-entry.Offset || entry.PlainSize > MaxField {
 			return errDamagedIndex
@@ -79,7 +79,7 @@ func (p *Piece) UnmarshalBinary(file []byte) error {
 			if err != nil || text <= previous {
 				return errDamagedIndex
 			}
-			opened.strings, previous = opened.strings.add(text), text
+			opened.strings[0], previous = opened.strings[0].add(text), text
 		}
 	}
 	*p = opened

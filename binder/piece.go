@@ -47,7 +47,7 @@ var ErrTooLarge = errors.New("a DocBin field must stay under 2 GiB")
 type Piece struct {
 	documents int
 	columns   [columnCount]deflated
-	strings   stringSet
+	strings   []stringSet // of the pieces merged, made one only on writing
 }
 
 // Len returns the number of documents.
@@ -58,9 +58,16 @@ func (p *Piece) Tokens() int64 { return p.columns[spacesColumn].plainSize }
 
 // Size returns the bytes of memory that the piece holds.
 func (p *Piece) Size() int64 {
-	size := int64(len(p.strings))
+	size := p.stringBytes()
 	for _, c := range p.columns {
 		size += c.size()
+	}
+	return size
+}
+
+func (p *Piece) stringBytes() (size int64) {
+	for _, set := range p.strings {
+		size += int64(len(set))
 	}
 	return size
 }
@@ -74,10 +81,10 @@ func (p *Piece) Checksum() uint32 {
 	return all.checksum()
 }
 
-// LargestField returns the uncompressed length of the longest field. Pieces can
+// LargestField bounds the uncompressed length of the longest field. Pieces can
 // be merged as long as the sum of these is at most [MaxField].
 func (p *Piece) LargestField() int64 {
-	largest := int64(len(p.strings))
+	largest := p.stringBytes()
 	for _, c := range p.columns {
 		largest = max(largest, c.plainSize)
 	}
@@ -87,15 +94,13 @@ func (p *Piece) LargestField() int64 {
 // Merge returns the documents of all the pieces, in argument order. The error is [ErrTooLarge].
 func Merge(pieces ...*Piece) (*Piece, error) {
 	merged := &Piece{}
-	sets := make([]stringSet, len(pieces))
-	for i, p := range pieces {
+	for _, p := range pieces {
 		merged.documents += p.documents
 		for c := range merged.columns {
 			merged.columns[c].append(p.columns[c])
 		}
-		sets[i] = p.strings
+		merged.strings = append(merged.strings, p.strings...)
 	}
-	merged.strings = union(sets)
 	if size := merged.LargestField(); size > MaxField {
 		return nil, fmt.Errorf("%d documents of %d tokens need a field of %d bytes, and %w; merge fewer at once", merged.Len(), merged.Tokens(), size, ErrTooLarge)
 	}

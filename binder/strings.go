@@ -8,6 +8,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/vmihailenco/msgpack/v5"
@@ -82,7 +83,11 @@ func union(sets []stringSet) stringSet {
 	case 1:
 		return sets[0]
 	}
-	a, b := union(sets[:len(sets)/2]), union(sets[len(sets)/2:])
+	var a stringSet
+	var other sync.WaitGroup
+	other.Go(func() { a = union(sets[:len(sets)/2]) })
+	b := union(sets[len(sets)/2:])
+	other.Wait()
 	merged := make(stringSet, 0, len(a)+len(b))
 	for len(a) > 0 && len(b) > 0 {
 		textA, sizeA := a.first()
@@ -99,16 +104,35 @@ func union(sets []stringSet) stringSet {
 	return append(append(merged, a...), b...)
 }
 
-// compressed returns the entries of the DocBin's string list, and their number.
-func (s stringSet) compressed() (list deflated, count int) {
-	list = compress(func(w *bufio.Writer) {
-		encoder := msgpack.NewEncoder(w)
-		for text := range s.all() {
-			_ = encoder.EncodeString(text)
-			count++
+// A stringList is the DocBin's list of strings.
+type stringList struct {
+	entries deflated
+	count   int
+	err     error
+}
+
+// startList makes the list in the background. The last shard of a job is written
+// when there is nothing else left to do, so its time counts in full.
+func startList(sets []stringSet) <-chan stringList {
+	done := make(chan stringList, 1)
+	go func() {
+		var list stringList
+		var checker sync.WaitGroup
+		set := union(sets)
+		for range set.all() {
+			list.count++
 		}
-	})
-	return list, count
+		checker.Go(func() { list.err = set.checkIDs(list.count) })
+		list.entries = compress(func(w *bufio.Writer) {
+			encoder := msgpack.NewEncoder(w)
+			for text := range set.all() {
+				_ = encoder.EncodeString(text)
+			}
+		})
+		checker.Wait()
+		done <- list
+	}()
+	return done
 }
 
 // checkIDs fails if two of the count strings share an id. Text can be made to do

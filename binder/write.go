@@ -2,6 +2,7 @@ package binder
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"hash/crc32"
 	"io"
@@ -15,59 +16,67 @@ var (
 )
 
 // WriteTo writes the piece as a DocBin file: one zlib stream, and after it the
-// index that [Piece.UnmarshalBinary] needs, which spaCy ignores.
+// index that [Piece.UnmarshalBinary] needs, which spaCy ignores. It fails if two
+// of the piece's words have the same id.
 func (p *Piece) WriteTo(w io.Writer) (int64, error) {
-	list, count := p.strings.compressed()
-	if err := p.strings.checkIDs(count); err != nil {
-		return 0, err
-	}
-
-	// Between the payloads go the map's keys and the lengths that only the whole knows.
-	var stream deflated
-	var header bytes.Buffer
-	encoder := msgpack.NewEncoder(&header) // its writes cannot fail
-	index := fileIndex{Documents: uint64(p.documents), Strings: uint64(count)}
-	addField := func(n int, payload deflated) {
-		stream.append(stored(header.Bytes()))
-		header.Reset()
-		index.Payloads[n] = payloadEntry{
-			Offset: uint64(len(zlibHeader)) + uint64(stream.size()), Size: uint64(payload.size()),
-			PlainSize: uint64(payload.plainSize), Adler: payload.checksum(),
-		}
-		stream.append(payload)
-	}
-	_ = encoder.EncodeMapLen(2 + len(index.Payloads))
-	_ = encoder.EncodeMulti("version", "0.1", "attrs", []int{attrOrth, attrNorm})
+	listed := startList(p.strings)
+	f := &fileWriter{w: w, index: fileIndex{Documents: uint64(p.documents)}}
+	header := msgpack.NewEncoder(&f.header) // its writes cannot fail
+	f.write(zlibHeader)
+	_ = header.EncodeMapLen(2 + len(f.index.Payloads))
+	_ = header.EncodeMulti("version", "0.1", "attrs", []int{attrOrth, attrNorm})
 	for c, payload := range p.columns {
-		_ = encoder.EncodeString(columnKeys[c])
+		_ = header.EncodeString(columnKeys[c])
 		if column(c) <= lengthsColumn {
-			_ = encoder.EncodeBytesLen(int(payload.plainSize))
+			_ = header.EncodeBytesLen(int(payload.plainSize))
 		} else {
-			_ = encoder.EncodeArrayLen(p.documents)
+			_ = header.EncodeArrayLen(p.documents)
 		}
-		addField(c, payload)
+		f.writeField(c, payload)
 	}
-	_ = encoder.EncodeString("strings")
-	_ = encoder.EncodeArrayLen(count)
-	addField(stringsPayload, list)
 
-	parts := append([][]byte{zlibHeader}, stream.parts...)
-	parts = append(parts, finalBlock, binary.BigEndian.AppendUint32(nil, stream.checksum()), index.encode())
-	var crc uint32
-	for _, part := range parts {
-		crc = crc32.Update(crc, castagnoli, part)
-	}
-	return writeAll(w, append(parts, footer(crc)))
+	list := <-listed
+	f.err = cmp.Or(f.err, list.err)
+	f.index.Strings = uint64(list.count)
+	_ = header.EncodeString("strings")
+	_ = header.EncodeArrayLen(list.count)
+	f.writeField(stringsPayload, list.entries)
+
+	f.write(finalBlock, binary.BigEndian.AppendUint32(nil, f.stream.checksum()), f.index.encode())
+	f.write(footer(f.crc))
+	return f.written, f.err
 }
 
-func writeAll(w io.Writer, parts [][]byte) (written int64, err error) {
+// A fileWriter keeps its first error, and writes nothing after it.
+type fileWriter struct {
+	w       io.Writer
+	written int64
+	crc     uint32
+	err     error
+
+	header bytes.Buffer // what goes before the next payload: its key, and its length
+	stream deflated     // all of the zlib stream so far
+	index  fileIndex
+}
+
+func (f *fileWriter) writeField(n int, payload deflated) {
+	header := stored(f.header.Bytes())
+	f.header.Reset()
+	f.write(header.parts...)
+	f.index.Payloads[n] = payloadEntry{uint64(f.written), uint64(payload.size()), uint64(payload.plainSize), payload.checksum()}
+	f.write(payload.parts...)
+	f.stream.append(header)
+	f.stream.append(payload)
+}
+
+func (f *fileWriter) write(parts ...[]byte) {
 	for _, part := range parts {
-		n, err := w.Write(part)
-		if written += int64(n); err != nil {
-			return written, err
+		if f.err == nil {
+			var n int
+			n, f.err = f.w.Write(part)
+			f.written, f.crc = f.written+int64(n), crc32.Update(f.crc, castagnoli, part)
 		}
 	}
-	return written, nil
 }
 
 // MarshalBinary returns what [Piece.WriteTo] writes.

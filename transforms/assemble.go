@@ -73,7 +73,8 @@ func (a *assembler) checksumOf(sequence int) (checksum uint32, found bool) {
 }
 
 // fits reports whether a piece can join the open shard. Besides the limits on
-// text and on a DocBin's fields, one on memory stops records that are mostly metadata.
+// text and on a DocBin's fields, there is one on memory, which ordinary text does
+// not reach: it is for records that are mostly metadata, or words that never repeat.
 func (a *assembler) fits(next Piece, shardSize int64) bool {
 	text, field, memory, documents := next.TextBytes, next.DocBin.LargestField(), next.DocBin.Size(), 0
 	for _, piece := range a.Open {
@@ -85,7 +86,7 @@ func (a *assembler) fits(next Piece, shardSize int64) bool {
 	if documents == 0 || next.DocBin.Len() == 0 {
 		return true
 	}
-	return text <= shardSize && field <= binder.MaxField && memory/2 <= max(shardSize, document.BatchBytes)
+	return text <= shardSize && field <= binder.MaxField && memory <= max(shardSize, document.BatchBytes)
 }
 
 func (a *assembler) closeShard() run {

@@ -18,46 +18,50 @@ func NewLexeme(text string) Lexeme { return Lexeme{text, ID(text)} }
 // object for each. Index 0 is always the empty string, which a column of indexes
 // uses for "not set". A table that is no longer added to may be shared between goroutines.
 type Lexemes struct {
-	text    []byte // only ever appended to, so strings may point into it
-	offsets []int  // lexeme i is text[offsets[i]:offsets[i+1]]
-	ids     []uint64
+	text []byte // only ever appended to, so strings may point into it
+	// Lexeme i has entry i+1, and its text starts at the end of entry i.
+	entries []entry
+}
+
+// An entry keeps together what is read together, since most reads miss the processor's cache.
+type entry struct {
+	id  uint64
+	end int
 }
 
 // NewLexemes returns a table that holds only the empty string, with room for
 // more words of the given total length.
 func NewLexemes(words, bytes int) *Lexemes {
-	return &Lexemes{
-		text:    make([]byte, 0, bytes),
-		offsets: make([]int, 2, words+2),
-		ids:     make([]uint64, 1, words+1),
-	}
+	return &Lexemes{text: make([]byte, 0, bytes), entries: make([]entry, 2, words+2)}
 }
 
 // Len returns the number of lexemes, the empty string included.
-func (t *Lexemes) Len() int { return len(t.ids) }
+func (t *Lexemes) Len() int { return len(t.entries) - 1 }
 
 // At returns lexeme i. Its text stays valid whatever happens to the table.
-func (t *Lexemes) At(i uint32) Lexeme { return Lexeme{t.Text(i), t.ids[i]} }
+func (t *Lexemes) At(i uint32) Lexeme { return Lexeme{t.Text(i), t.ID(i)} }
 
 // Text returns the text of lexeme i.
 func (t *Lexemes) Text(i uint32) string {
-	text := t.text[t.offsets[i]:t.offsets[i+1]]
+	text := t.text[t.entries[i].end:t.entries[i+1].end]
 	return unsafe.String(unsafe.SliceData(text), len(text))
 }
 
 // ID returns the id of lexeme i.
-func (t *Lexemes) ID(i uint32) uint64 { return t.ids[i] }
+func (t *Lexemes) ID(i uint32) uint64 { return t.entries[i+1].id }
 
 // Append adds a lexeme, without looking for it first, and returns its index.
 func (t *Lexemes) Append(l Lexeme) uint32 {
 	t.text = append(t.text, l.Text...)
-	t.offsets = append(t.offsets, len(t.text))
-	t.ids = append(t.ids, l.ID)
-	return uint32(len(t.ids) - 1)
+	t.entries = append(t.entries, entry{l.ID, len(t.text)})
+	return uint32(t.Len() - 1)
 }
+
+// bytesFrom returns the length of the text of lexeme n and all after it.
+func (t *Lexemes) bytesFrom(n int) int { return len(t.text) - t.entries[n].end }
 
 // truncate keeps the first n lexemes.
 func (t *Lexemes) truncate(n int) {
-	t.text = slices.Clone(t.text[:t.offsets[n]]) // strings that were handed out keep the old bytes
-	t.offsets, t.ids = t.offsets[:n+1], t.ids[:n]
+	t.text = slices.Clone(t.text[:t.entries[n].end]) // strings that were handed out keep the old bytes
+	t.entries = t.entries[:n+1]
 }

@@ -25,9 +25,7 @@ func (l *Lexicon) Pin() { l.pinned = l.lexemes.Len() }
 // reports whether it did. Nothing else invalidates an index, so the owner calls
 // it when it holds none.
 func (l *Lexicon) Trim() bool {
-	words := l.lexemes.Len() - l.pinned
-	bytes := len(l.lexemes.text) - l.lexemes.offsets[l.pinned]
-	if words <= l.limit && bytes <= l.limit*bytesPerWord {
+	if l.lexemes.Len()-l.pinned <= l.limit && l.lexemes.bytesFrom(l.pinned) <= l.limit*bytesPerWord {
 		return false
 	}
 	l.lexemes.truncate(l.pinned)

@@ -30,7 +30,7 @@ func (s *StringStore) AddLexeme(l Lexeme) uint32 {
 	}
 	slot := s.home(l.ID)
 	for ; s.slots[slot] != 0; slot = s.following(slot) {
-		if index := s.slots[slot]; s.lexemes.ids[index] == l.ID && s.lexemes.Text(index) == l.Text {
+		if index := s.slots[slot]; s.lexemes.ID(index) == l.ID && s.lexemes.Text(index) == l.Text {
 			return index
 		}
 	}
@@ -56,7 +56,7 @@ func (s *StringStore) Find(id uint64) (index uint32, found bool) {
 		return 0, true
 	}
 	for slot := s.home(id); s.slots[slot] != 0; slot = s.following(slot) {
-		if index := s.slots[slot]; s.lexemes.ids[index] == id {
+		if index := s.slots[slot]; s.lexemes.ID(index) == id {
 			return index, true
 		}
 	}
@@ -73,11 +73,11 @@ func (s *StringStore) following(slot int) int { return (slot + 1) & (len(s.slots
 
 // fillSlots enters every lexeme in an empty table of slots.
 func (s *StringStore) fillSlots() {
-	for index := 1; index < s.lexemes.Len(); index++ {
-		slot := s.home(s.lexemes.ids[index])
+	for index := uint32(1); int(index) < s.lexemes.Len(); index++ {
+		slot := s.home(s.lexemes.ID(index))
 		for s.slots[slot] != 0 {
 			slot = s.following(slot)
 		}
-		s.slots[slot] = uint32(index)
+		s.slots[slot] = index
 	}
 }

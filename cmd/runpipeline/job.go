@@ -91,9 +91,7 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 	if err := j.options.Validate(); err != nil {
 		return err
 	}
-	if workers := j.options.Workers; 0 < workers && workers < runtime.GOMAXPROCS(0) {
-		runtime.GOMAXPROCS(workers) // decompression and garbage collection count too
-	}
+	tuneRuntime(j.options.Workers)
 	startBeam(j.verbose)
 
 	var bar progressBar
@@ -111,6 +109,15 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 		summarize(os.Stderr, j.options.Output, result, time.Since(started))
 	}
 	return failed(err)
+}
+
+func tuneRuntime(workers int) {
+	if 0 < workers && workers < runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(workers) // decompression and garbage collection count too
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50) // the heap is columns without pointers, so collecting often is cheap
+	}
 }
 
 func startBeam(verbose bool) {

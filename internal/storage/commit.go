@@ -56,7 +56,7 @@ func commit(ctx context.Context, path string, write func(io.Writer) error) (err 
 			_ = os.Remove(temporary)
 		}
 	}()
-	buffered := bufio.NewWriterSize(file, 64<<10)
+	buffered := bufio.NewWriterSize(eagerFile{file}, 64<<10)
 	for _, step := range []func() error{
 		func() error { return write(buffered) },
 		buffered.Flush, file.Sync, file.Close, ctx.Err,
@@ -67,6 +67,14 @@ func commit(ctx context.Context, path string, write func(io.Writer) error) (err 
 		}
 	}
 	return syncFolder(folder)
+}
+
+// An eagerFile sends its bytes on to the disk as they come, so that the closing sync is short.
+type eagerFile struct{ file *os.File }
+
+func (f eagerFile) Write(p []byte) (int, error) {
+	defer startWriteback(f.file)
+	return f.file.Write(p)
 }
 
 // syncFolder makes a rename durable, so that a manifest never outlives its shards in a crash.

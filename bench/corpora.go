@@ -1,0 +1,103 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input"
+)
+
+const (
+	plainCopy = "corpus.jsonl"
+	gzipCopy  = "corpus.jsonl.gz"
+)
+
+func (b *bench) create(name string, write func(io.Writer) error) error {
+	file, err := os.Create(b.path(name))
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(file)
+	// Synced, so that no timed run has to wait for these bytes.
+	return errors.Join(write(buffered), buffered.Flush(), file.Sync(), file.Close())
+}
+
+func writeRecord(w io.Writer, id, text string) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(map[string]string{"id": id, "text": text})
+}
+
+func (b *bench) eachBatch(ctx context.Context, use func(*document.Batch) error) error {
+	plan, err := input.NewPlan(ctx, []string{b.corpus}, input.Options{})
+	if err != nil {
+		return err
+	}
+	for batch, err := range plan.Batches(ctx) {
+		if err == nil {
+			err = use(batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyCorpus writes the corpus as one plain file, and as one gzip file.
+func (b *bench) copyCorpus(ctx context.Context) error {
+	err := b.create(plainCopy, func(w io.Writer) error {
+		return b.eachBatch(ctx, func(batch *document.Batch) (err error) {
+			b.textBytes += int64(batch.TextBytes())
+			for doc := range batch.Docs() {
+				err = errors.Join(err, writeRecord(w, doc.ID(), doc.Text()))
+			}
+			return err
+		})
+	})
+	if err != nil {
+		return err
+	}
+	return b.create(gzipCopy, func(w io.Writer) error {
+		zipped := gzip.NewWriter(w)
+		return errors.Join(b.repeat(zipped, plainCopy, 1), zipped.Close())
+	})
+}
+
+func (b *bench) repeat(w io.Writer, name string, times int) error {
+	for range times {
+		file, err := os.Open(b.path(name))
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(w, file)
+		if err = errors.Join(err, file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeDistinctWords writes words such as id00000042, in no order, a thousand to a document.
+func writeDistinctWords(w io.Writer, words int) error {
+	const scramble = 7919 // a prime, so that every number still comes once
+	var text []byte
+	for n := range words {
+		if text = fmt.Appendf(text, "id%08d ", n*scramble%words); (n+1)%1000 == 0 {
+			if err := writeRecord(w, fmt.Sprint(n), string(text)); err != nil {
+				return err
+			}
+			text = text[:0]
+		}
+	}
+	return nil
+}

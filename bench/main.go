@@ -1,0 +1,94 @@
+//go:build linux
+
+// Bench runs corpuspack and spaCy side by side, and prints the ratios.
+// docs/performance.md gives the method.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+)
+
+// A bench holds what the sections share.
+type bench struct {
+	corpus, python string
+	rounds         int
+	scratch        string // a folder
+	table          *tabwriter.Writer
+
+	textBytes int64
+	peer      *peerJob // measured once, when first needed
+}
+
+type section struct {
+	name string
+	run  func(*bench, context.Context) error
+}
+
+// Stalls come last: a child's peak memory is never reported as less than this process's.
+var sections = []section{
+	{"speed", (*bench).speed}, {"scaling", (*bench).scaling}, {"memory", (*bench).memory}, {"stalls", (*bench).stalls},
+}
+
+func main() {
+	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)}
+	flag.StringVar(&b.corpus, "corpus", "", "a `folder` of JSON Lines with id and text, some tens of MB of it")
+	flag.StringVar(&b.python, "python", "python3", "a `Python` that has spaCy")
+	flag.IntVar(&b.rounds, "rounds", 5, "how many times corpuspack runs; the median counts")
+	only := flag.String("only", "speed,scaling,memory,stalls", "the `sections` to run")
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := b.run(ctx, strings.Split(*only, ","))
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run(ctx context.Context, chosen []string) (err error) {
+	if b.corpus == "" || b.rounds < 1 {
+		return errors.New("give --corpus, and at least one round; see --help")
+	}
+	for _, name := range chosen {
+		if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {
+			return fmt.Errorf("there is no section %q; see --help", name)
+		}
+	}
+	if b.scratch, err = os.MkdirTemp("", "corpuspack-bench-"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(b.scratch)) }()
+	if _, err := measure(exec.CommandContext(ctx, "go", "build", "-o", b.path("runpipeline"), "github.com/corpuspack/corpuspack/cmd/runpipeline")); err != nil {
+		return err
+	}
+	if err := b.copyCorpus(ctx); err != nil {
+		return err
+	}
+	for _, s := range sections {
+		if slices.Contains(chosen, s.name) {
+			if err := errors.Join(s.run(b, ctx), b.table.Flush()); err != nil {
+				return err
+			}
+			fmt.Println()
+		}
+	}
+	return nil
+}
+
+func (b *bench) path(name string) string { return filepath.Join(b.scratch, name) }
+
+func (b *bench) row(format string, args ...any) { _, _ = fmt.Fprintf(b.table, format+"\n", args...) }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func megabytes(bytes int64) float64 { return float64(bytes) / 1e6 }

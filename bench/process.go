@@ -1,0 +1,75 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+//go:embed peer.py
+var peerScript string
+
+// A usage is what a process took, from its start to its end.
+type usage struct {
+	seconds   float64
+	peakBytes int64
+}
+
+func measure(command *exec.Cmd) (usage, error) {
+	var stderr bytes.Buffer
+	command.Stderr = &stderr
+	started := time.Now()
+	if err := command.Run(); err != nil {
+		return usage{}, fmt.Errorf("%s: %w\n%s", command.Path, err, &stderr)
+	}
+	return usage{time.Since(started).Seconds(), command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss * 1024}, nil
+}
+
+// job runs the command in a new process, so that every cache of ours is cold.
+func (b *bench) job(ctx context.Context, input string, workers int) (usage, error) {
+	if err := os.RemoveAll(b.path("out")); err != nil {
+		return usage{}, err
+	}
+	command := exec.CommandContext(ctx, b.path("runpipeline"), "--input", input, "--output", b.path("out"), "--workers", strconv.Itoa(workers))
+	command.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", workers)) // from the first instruction
+	return measure(command)
+}
+
+func (b *bench) askPeer(ctx context.Context, answer any, args ...string) (usage, error) {
+	var stdout bytes.Buffer
+	command := exec.CommandContext(ctx, b.python, append([]string{"-c", peerScript}, args...)...)
+	command.Stdout = &stdout
+	used, err := measure(command)
+	if err != nil {
+		return used, err
+	}
+	return used, json.Unmarshal(stdout.Bytes(), answer)
+}
+
+// A peerJob is spaCy's run on the corpus.
+type peerJob struct {
+	Version        string
+	Tokenizer, Job float64 // seconds
+	Tokens, Bytes  int64
+	peakBytes      int64
+}
+
+func (b *bench) runPeer(ctx context.Context) error {
+	if b.peer != nil {
+		return nil
+	}
+	fmt.Fprintf(os.Stderr, "Running spaCy on %.1f MB of text, which takes minutes.\n", megabytes(b.textBytes))
+	b.peer = &peerJob{}
+	used, err := b.askPeer(ctx, b.peer, "job", b.path(plainCopy), b.path("peer.spacy"))
+	b.peer.peakBytes = used.peakBytes
+	return err
+}

@@ -1,0 +1,135 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/tokenizer"
+)
+
+// timeTokenizer gives the batches to a new tokenizer, on one core, and times only its part.
+func timeTokenizer(each func(func(*document.Batch) error) error) (seconds float64, err error) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	rules, err := tokenizer.Load("en")
+	if err != nil {
+		return 0, err
+	}
+	t := tokenizer.New(rules)
+	err = each(func(batch *document.Batch) error {
+		started := time.Now()
+		_, err := t.TokenizeBatch(batch)
+		seconds += time.Since(started).Seconds()
+		return err
+	})
+	return seconds, err
+}
+
+func (b *bench) speed(ctx context.Context) error {
+	if err := b.runPeer(ctx); err != nil {
+		return err
+	}
+	var tokenizing, jobs []float64
+	for range b.rounds {
+		seconds, err := timeTokenizer(func(use func(*document.Batch) error) error { return b.eachBatch(ctx, use) })
+		job, jobErr := b.job(ctx, b.corpus, 1)
+		if err = errors.Join(err, jobErr); err != nil {
+			return err
+		}
+		tokenizing, jobs = append(tokenizing, seconds), append(jobs, job.seconds)
+	}
+	manifest, err := dataset.ReadManifest(ctx, b.path("out"))
+	if err != nil {
+		return err
+	}
+	if manifest.Tokens != b.peer.Tokens {
+		return fmt.Errorf("corpuspack made %d tokens and spaCy %d, so they did not do the same work", manifest.Tokens, b.peer.Tokens)
+	}
+	var written int64
+	for _, shard := range manifest.Shards {
+		written += shard.Bytes
+	}
+	b.row("one core, %.1f MB of text\tcorpuspack\tspaCy %s\tratio", megabytes(b.textBytes), b.peer.Version)
+	b.row("tokenizer\t%.2f s\t%.1f s\t%.0f times faster", median(tokenizing), b.peer.Tokenizer, b.peer.Tokenizer/median(tokenizing))
+	b.row("whole job\t%.2f s\t%.1f s\t%.0f times faster", median(jobs), b.peer.Job, b.peer.Job/median(jobs))
+	b.row("DocBin size\t%.1f MB\t%.1f MB\t%.2f", megabytes(written), megabytes(b.peer.Bytes), float64(written)/float64(b.peer.Bytes))
+	return nil
+}
+
+func (b *bench) scaling(ctx context.Context) error {
+	b.row("whole job\tone worker\ttwo workers\tratio")
+	for _, in := range []struct{ name, path string }{
+		{"the corpus", b.corpus}, {"as one gzip file", b.path(gzipCopy)}, {"as one plain file", b.path(plainCopy)},
+	} {
+		var ones, twos []float64
+		for range b.rounds {
+			one, err := b.job(ctx, in.path, 1)
+			two, twoErr := b.job(ctx, in.path, 2)
+			if err = errors.Join(err, twoErr); err != nil {
+				return err
+			}
+			ones, twos = append(ones, one.seconds), append(twos, two.seconds)
+		}
+		b.row("%s\t%.2f s\t%.2f s\t%.2f times faster", in.name, median(ones), median(twos), median(ones)/median(twos))
+	}
+	return nil
+}
+
+func (b *bench) memory(ctx context.Context) error {
+	err := errors.Join(
+		b.create("tenfold.jsonl.gz", func(w io.Writer) error { return b.repeat(w, gzipCopy, 10) }),
+		b.create("distinct.jsonl", func(w io.Writer) error { return writeDistinctWords(w, 20_000_000) }),
+		b.runPeer(ctx),
+	)
+	if err != nil {
+		return err
+	}
+	b.row("peak memory\tone worker\ttwo workers\tratio to spaCy's %.0f MB on the corpus", megabytes(b.peer.peakBytes))
+	for _, in := range []struct{ name, path string }{
+		{"the corpus", b.corpus}, {"ten times the corpus", b.path("tenfold.jsonl.gz")}, {"20 million distinct words", b.path("distinct.jsonl")},
+	} {
+		one, err := b.job(ctx, in.path, 1)
+		two, twoErr := b.job(ctx, in.path, 2)
+		if err = errors.Join(err, twoErr); err != nil {
+			return err
+		}
+		b.row("%s\t%.0f MB\t%.0f MB\t%.2f", in.name, megabytes(one.peakBytes), megabytes(two.peakBytes), float64(two.peakBytes)/float64(b.peer.peakBytes))
+	}
+	return nil
+}
+
+// stalls shows how time grows on texts that take spaCy quadratic time: by 2 is linear, and by 4 quadratic.
+func (b *bench) stalls(ctx context.Context) error {
+	const peerRepeats, ourRepeats = 2000, 2_000_000
+	b.row("on doubling the run\tcorpuspack, from %d\tspaCy, from %d", ourRepeats, peerRepeats)
+	for _, text := range []struct{ start, repeated string }{
+		{"wow", "!"}, {"http://example.com/", "★"}, {"", "k:"}, {"a", ")"}, {"", "word "},
+	} {
+		lengthen := func(repeats int) string { return text.start + strings.Repeat(text.repeated, repeats) }
+		err := b.create("stall.jsonl", func(w io.Writer) error {
+			return errors.Join(writeRecord(w, "", lengthen(peerRepeats)), writeRecord(w, "", lengthen(2*peerRepeats)))
+		})
+		var theirs [2]float64
+		_, peerErr := b.askPeer(ctx, &theirs, "each", b.path("stall.jsonl"))
+		var ours [2][]float64
+		for i := range 2 * b.rounds {
+			batch := document.NewBatch(document.Record{Text: lengthen(ourRepeats << (i % 2))})
+			seconds, ourErr := timeTokenizer(func(use func(*document.Batch) error) error { return use(batch) })
+			ours[i%2], err = append(ours[i%2], seconds), errors.Join(err, ourErr)
+		}
+		if err = errors.Join(err, peerErr); err != nil {
+			return err
+		}
+		short, long := median(ours[0]), median(ours[1])
+		b.row("%q...\t%.2f s to %.2f s, by %.1f\t%.3f s to %.3f s, by %.1f", lengthen(3), short, long, long/short, theirs[0], theirs[1], theirs[1]/theirs[0])
+	}
+	return nil
+}
