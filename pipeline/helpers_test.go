@@ -24,9 +24,10 @@ import (
 )
 
 const (
-	sampleCorpus = "../testdata/corpus"
-	goldenFolder = "../testdata/golden/v1"
-	goldenTokens = "../testdata/golden/tokens.jsonl"
+	sampleCorpus    = "../testdata/corpus"
+	goldenFolder    = "../testdata/golden/v1"
+	goldenTokens    = "../testdata/golden/tokens.jsonl"
+	goldenDocuments = "../testdata/golden/documents.jsonl"
 )
 
 func TestMain(m *testing.M) {

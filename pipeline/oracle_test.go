@@ -3,7 +3,6 @@
 package pipeline_test
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -95,17 +94,9 @@ func TestOracleTrainsOnTheFolder(t *testing.T) {
 	}
 }
 
-func TestOracleGoldenTokens(t *testing.T) {
-	golden, err := os.ReadFile(goldenTokens)
-	if err != nil {
-		t.Fatal(err)
-	}
-	// The golden folder's texts, through a new job that spaCy judges, must give the golden tokens.
-	texts := writeFile(t, t.TempDir(), "a.jsonl", printAs(t, "jsonl", goldenFolder))
-	checkAgainstSpaCy(t, texts)
-	folder := t.TempDir()
-	mustRun(t, pipeline.Options{Inputs: []string{texts}, Output: folder})
-	if got := printAs(t, "tokens", folder); got != string(golden) {
-		t.Errorf("got %s", got)
+func TestOracleLoadsTheVersion1Folder(t *testing.T) {
+	var c comparison
+	if oracle.Ask(t, &c, "compare.py", goldenFolder, goldenDocuments); c.Documents == 0 || c.Differing > 0 {
+		t.Errorf("%+v", c)
 	}
 }

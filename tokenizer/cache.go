@@ -75,7 +75,9 @@ type chunkCache struct {
 }
 
 func newChunkCache(buckets int) *chunkCache {
-	return &chunkCache{buckets: make([]cacheBucket, buckets)}
+	c := &chunkCache{buckets: make([]cacheBucket, buckets)}
+	c.clear() // a fresh page that is read before it is written faults twice
+	return c
 }
 
 func (c *chunkCache) clear() {

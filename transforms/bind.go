@@ -34,11 +34,11 @@ type bindFn struct {
 }
 
 func (fn *bindFn) StartBundle(func(beam.EventTime, Piece)) {
-	fn.queue = newOrdered[Piece](findJob(fn.JobID), fn.Windowed)
+	fn.queue = newOrdered[Piece](findJob(fn.JobID).workers, fn.Windowed)
 }
 
 func (fn *bindFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, emit func(beam.EventTime, Piece)) error {
-	job := fn.queue.job
+	job := findJob(fn.JobID)
 	return fn.queue.add(ctx, time, func() (Piece, error) {
 		bound, err := binder.Bind(batch)
 		return Piece{batch.Position, int64(batch.TextBytes()), bound}, job.fail(batch.Position, err)

@@ -16,9 +16,10 @@ import (
 //
 // Steps that are given no Job share one worker for each core.
 type Job struct {
-	id      string
-	workers chan struct{} // holds a token for each that is busy; nil if steps work inline
-	closed  chan struct{}
+	id string
+	// Writers mostly wait for the disk, so they do not take a worker's place.
+	workers, writers crew
+	closed           chan struct{}
 
 	inputBytes, documents atomic.Int64
 	tokenizers            tokenizerPool
@@ -45,7 +46,9 @@ func newJob(workers int, recorded bool) *Job {
 	if workers <= 0 {
 		workers = runtime.GOMAXPROCS(0)
 	}
-	j := &Job{id: rand.Text(), workers: make(chan struct{}, workers), closed: make(chan struct{}), recorded: recorded}
+	j := &Job{id: rand.Text(), closed: make(chan struct{}), recorded: recorded}
+	j.workers = crew{make(chan struct{}, workers), j.closed}
+	j.writers = crew{make(chan struct{}, j.lanes()), j.closed}
 	jobs.Store(j.id, j)
 	return j
 }
@@ -62,11 +65,14 @@ func findJob(id string) *Job {
 func (j *Job) Close() {
 	if _, open := jobs.LoadAndDelete(j.id); open {
 		close(j.closed)
-		for range cap(j.workers) {
-			j.workers <- struct{}{}
-		}
+		j.workers.dismiss()
+		j.writers.dismiss()
 	}
 }
+
+// lanes is how many splits are read, and shards written, at once. One
+// decompressor keeps several workers busy, and each open split holds a shard in memory.
+func (j *Job) lanes() int { return 1 + (j.workers.size()+6)/8 }
 
 // Progress is how far a job has read.
 type Progress struct {

@@ -67,10 +67,10 @@ type decoded struct {
 
 func openLane(ctx context.Context, job *Job, split input.Split) *lane {
 	ctx, stop := context.WithCancel(ctx)
-	l := &lane{split: split.Number, next: 1, batches: make(chan *task[decoded], job.backlog()/job.lanes()), stop: stop}
+	l := &lane{split: split.Number, next: 1, batches: make(chan *task[decoded], (job.workers.size()+2)/job.lanes()), stop: stop}
 	go func() {
 		for block, err := range split.Blocks(ctx) {
-			t := start(job, func() (decoded, error) {
+			t := start(job.workers, func() (decoded, error) {
 				if err != nil {
 					return decoded{}, err
 				}
@@ -88,10 +88,6 @@ func openLane(ctx context.Context, job *Job, split input.Split) *lane {
 	}()
 	return l
 }
-
-// lanes is how many splits are read at once. One decompressor keeps several
-// workers busy, and each open split holds a shard in memory.
-func (j *Job) lanes() int { return 1 + (cap(j.workers)+6)/8 }
 
 func (l *lane) take(ctx context.Context, job *Job) (decoded, error) {
 	select {

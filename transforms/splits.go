@@ -59,11 +59,11 @@ type surveyFn struct {
 }
 
 func (fn *surveyFn) StartBundle(func(beam.EventTime, input.Survey)) {
-	fn.queue = newOrdered[input.Survey](findJob(fn.JobID), false)
+	fn.queue = newOrdered[input.Survey](findJob(fn.JobID).workers, false)
 }
 
 func (fn *surveyFn) ProcessElement(ctx context.Context, time beam.EventTime, split input.Split, emit func(beam.EventTime, input.Survey)) error {
-	job := fn.queue.job
+	job := findJob(fn.JobID)
 	return fn.queue.add(ctx, time, func() (input.Survey, error) {
 		survey, err := split.Survey(ctx)
 		return survey, job.fail(document.Position{Split: split.Number}, err)

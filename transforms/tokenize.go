@@ -35,11 +35,11 @@ func (fn *tokenizeFn) Setup() (err error) {
 }
 
 func (fn *tokenizeFn) StartBundle(func(beam.EventTime, *document.Batch)) {
-	fn.queue = newOrdered[*document.Batch](findJob(fn.JobID), fn.Windowed)
+	fn.queue = newOrdered[*document.Batch](findJob(fn.JobID).workers, fn.Windowed)
 }
 
 func (fn *tokenizeFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, emit func(beam.EventTime, *document.Batch)) error {
-	job, rules := fn.queue.job, fn.rules
+	job, rules := findJob(fn.JobID), fn.rules
 	return fn.queue.add(ctx, time, func() (*document.Batch, error) {
 		t := job.tokenizers.take(rules)
 		defer job.tokenizers.give(rules, t)

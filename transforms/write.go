@@ -55,24 +55,25 @@ type destination struct {
 // A shardWriter commits the shards that pieces complete.
 type shardWriter struct {
 	to    destination
+	job   *Job
 	queue ordered[ShardRecord]
 }
 
 func newShardWriter(to destination) *shardWriter {
-	w := &shardWriter{to, newOrdered[ShardRecord](findJob(to.JobID), false)}
-	w.queue.limit = min(w.queue.limit, w.queue.job.lanes()) // each holds a whole shard
-	return w
+	job := findJob(to.JobID)
+	// No backlog, since each shard that waited would be held whole in memory.
+	return &shardWriter{to, job, ordered[ShardRecord]{crew: job.writers, limit: job.writers.size()}}
 }
 
 func (w *shardWriter) add(ctx context.Context, a *assembler, piece Piece, emit func(ShardRecord)) error {
 	complete, err := a.add(piece, w.to.ShardSize)
 	if err != nil {
-		return w.queue.job.fail(piece.Position, err)
+		return w.job.fail(piece.Position, err)
 	}
 	for _, r := range complete {
 		err := w.queue.add(ctx, 0, func() (ShardRecord, error) {
 			record, err := r.commit(ctx, string(w.to.Folder))
-			return record, w.queue.job.fail(record.First, err)
+			return record, w.job.fail(record.First, err)
 		}, countingShards(ctx, emit))
 		if err != nil {
 			return err
@@ -113,7 +114,7 @@ func (fn *writeFn) StartBundle(func(ShardRecord), func(int, assembler)) {
 func (fn *writeFn) ProcessElement(ctx context.Context, piece Piece, emit func(ShardRecord), _ func(int, assembler)) error {
 	split := piece.Position.Split
 	if piece.Position.Sequence < 1 {
-		return fn.writer.queue.job.fail(piece.Position, errNoPosition)
+		return fn.writer.job.fail(piece.Position, errNoPosition)
 	}
 	if fn.splits[split] == nil {
 		fn.splits[split] = &assembler{Split: split}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -29,11 +28,10 @@ func Unfinished(name string) (target string, found bool) {
 // Commit makes a file, and its folder, of what write writes. The file appears
 // whole and durable, or not at all. Several commits of one path may run at once.
 func Commit(ctx context.Context, path string, write func(io.Writer) error) error {
-	if err := commit(ctx, path, write); err != nil {
-		var pathErr *fs.PathError
-		if errors.As(err, &pathErr) {
-			return fmt.Errorf("%s: cannot write: %w; check the folder's permissions and free space", path, pathErr.Err)
-		}
+	err := commit(ctx, path, write)
+	if errno, fromSystem := errors.AsType[syscall.Errno](err); fromSystem {
+		return fmt.Errorf("%s: cannot write: %w; check the folder's permissions and free space", path, errno)
+	} else if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil

@@ -1,17 +1,13 @@
 package binder
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
 	"sync"
 	"unsafe"
-
-	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/corpuspack/corpuspack/vocab"
 )
@@ -102,52 +98,4 @@ func union(sets []stringSet) stringSet {
 		}
 	}
 	return append(append(merged, a...), b...)
-}
-
-// A stringList is the DocBin's list of strings.
-type stringList struct {
-	entries deflated
-	count   int
-	err     error
-}
-
-// startList makes the list in the background. The last shard of a job is written
-// when there is nothing else left to do, so its time counts in full.
-func startList(sets []stringSet) <-chan stringList {
-	done := make(chan stringList, 1)
-	go func() {
-		var list stringList
-		var checker sync.WaitGroup
-		set := union(sets)
-		for range set.all() {
-			list.count++
-		}
-		checker.Go(func() { list.err = set.checkIDs(list.count) })
-		list.entries = compress(func(w *bufio.Writer) {
-			encoder := msgpack.NewEncoder(w)
-			for text := range set.all() {
-				_ = encoder.EncodeString(text)
-			}
-		})
-		checker.Wait()
-		done <- list
-	}()
-	return done
-}
-
-// checkIDs fails if two of the count strings share an id. Text can be made to do
-// that, and spaCy would then read one word as the other without notice.
-func (s stringSet) checkIDs(count int) error {
-	ids := make([]uint64, 0, count)
-	for text := range s.all() {
-		ids = append(ids, vocab.ID(text))
-	}
-	slices.Sort(ids)
-	for i := 1; i < len(ids); i++ {
-		if ids[i] == ids[i-1] {
-			words := slices.DeleteFunc(slices.Collect(s.all()), func(text string) bool { return vocab.ID(text) != ids[i] })
-			return fmt.Errorf("the words %.100q and %.100q have the same spaCy id, so a DocBin cannot hold both; remove one from the text", words[0], words[1])
-		}
-	}
-	return nil
 }

@@ -1,0 +1,30 @@
+//go:build prism
+
+package pipeline_test
+
+import (
+	"testing"
+
+	"github.com/corpuspack/corpuspack/internal/isolation"
+	"github.com/corpuspack/corpuspack/pipeline"
+)
+
+func TestPrismWritesTheSameBytes(t *testing.T) {
+	isolation.Require(t)
+	o, _ := mixedJob(t)
+	checkSameBytes(t, pipeline.Prism, o)
+}
+
+func TestPrismReportsTheEarliestError(t *testing.T) {
+	isolation.Require(t)
+	checkEarliestError(t, pipeline.Prism)
+}
+
+func TestPrismReadsAndWritesNamesThatAreNotUTF8(t *testing.T) {
+	isolation.Require(t)
+	o := pipeline.Options{Inputs: []string{writeFile(t, t.TempDir(), "caf\xe9.txt", "text")}, Output: t.TempDir() + "/\xff", Runner: pipeline.Prism}
+	mustRun(t, o)
+	if id := readAll(t, o.Output)[0].ID(); id != `caf\xe9.txt` {
+		t.Errorf("the id is %q", id)
+	}
+}

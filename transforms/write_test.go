@@ -1,0 +1,105 @@
+package transforms
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/corpuspack/corpuspack/binder"
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/tokenizer"
+)
+
+func testPieces(t *testing.T, count int, meta string) (pieces []Piece) {
+	t.Helper()
+	rules, err := tokenizer.Load("en")
+	if err != nil {
+		t.Fatal(err)
+	}
+	tok := tokenizer.New(rules)
+	for i := 1; i <= count; i++ {
+		batch, err := tok.TokenizeBatch(document.NewBatch(document.Record{Text: fmt.Sprintf("piece %04d", i), Meta: meta}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		bound, err := binder.Bind(batch)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pieces = append(pieces, Piece{document.Position{Sequence: i, Last: i == count}, int64(batch.TextBytes()), bound})
+	}
+	return pieces
+}
+
+// writeInBundles plays a cluster's runner: its DoFns know no job, and what crosses a shuffle is encoded.
+func writeInBundles(t *testing.T, shardSize int64, bundles ...[]Piece) []dataset.Shard {
+	t.Helper()
+	to := destination{JobID: "on another machine", Folder: []byte(t.TempDir()), ShardSize: shardSize}
+	var records []ShardRecord
+	var rest []assembler
+	check := func(err error) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	emit := func(r ShardRecord) { records = append(records, r) }
+	shuffle := func(_ int, a assembler) {
+		decoded, err := decodeElement(reflect.TypeOf(a), seal(a))
+		check(err)
+		rest = append(rest, decoded.(assembler))
+	}
+	fn := &writeFn{To: to}
+	for _, bundle := range bundles {
+		fn.StartBundle(emit, shuffle)
+		for _, piece := range bundle {
+			check(fn.ProcessElement(t.Context(), piece, emit, shuffle))
+		}
+		check(fn.FinishBundle(t.Context(), emit, shuffle))
+	}
+	if len(rest) > 0 {
+		check((&writeRestFn{to}).ProcessElement(t.Context(), 0, func(a *assembler) bool {
+			if len(rest) == 0 {
+				return false
+			}
+			*a, rest = rest[0], rest[1:]
+			return true
+		}, emit))
+	}
+	shards, err := coveringShards(&input.Plan{Splits: []input.Split{{}}}, records)
+	check(err)
+	return shards
+}
+
+func TestShardsDoNotDependOnBundles(t *testing.T) {
+	const shardSize = 35
+	pieces, random := testPieces(t, 10, ""), rand.New(rand.NewPCG(7, 8))
+	want := writeInBundles(t, shardSize, pieces)
+	if len(want) != 4 {
+		t.Fatalf("ten pieces, three to a shard, gave %v", want)
+	}
+	for round := range 30 {
+		order := slices.Clone(pieces)
+		if round%2 == 0 {
+			random.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
+		}
+		bundles := slices.Collect(slices.Chunk(order, 1+random.IntN(len(order))))
+		if round%3 == 0 {
+			bundles = append(bundles, bundles[random.IntN(len(bundles))]) // one runs twice
+		}
+		if got := writeInBundles(t, shardSize, bundles...); !slices.Equal(got, want) {
+			t.Fatalf("round %d: got %v, want %v", round, got, want)
+		}
+	}
+}
+
+func TestAShardClosesOnMetadataToo(t *testing.T) {
+	noise := make([]byte, 400_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	if shards := writeInBundles(t, 1000, testPieces(t, 4, fmt.Sprintf(`{"noise":"%x"}`, noise))); len(shards) < 2 {
+		t.Errorf("1.6 MB of metadata went into %v", shards)
+	}
+}

@@ -1,0 +1,67 @@
+package vocab_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+func TestID(t *testing.T) {
+	for text, want := range map[string]uint64{
+		"a": 11901859001352538922, " ": 8532415787641010193, "coffee": 3197928453018144401, "tokenize": 8386991509760018215,
+		"naïve café": 9646334175591888092, "日本語😀": 3142883724689938983,
+		"": 0, "IS_ALPHA": 1, "IS_OOV_DEPRECATED": 13, "FLAG63": 63, "ORTH": 65, "X": 101, "DEPRECATED276": 379, "root": 449, "_": 456,
+	} {
+		if got := vocab.ID(text); got != want {
+			t.Errorf("ID(%q) = %d, want %d", text, got, want)
+		}
+	}
+}
+
+func TestStoreFindsWhatItWasGiven(t *testing.T) {
+	store := vocab.NewStringStore()
+	if store.AddSymbols(); store.Lexemes().Len() != 457 {
+		t.Fatalf("there are %d symbols", store.Lexemes().Len())
+	}
+	for range 2 {
+		for i := range uint32(10_000) {
+			word := fmt.Sprint("w", i)
+			added := store.Add(word)
+			found, _ := store.Find(vocab.ID(word))
+			if added != 457+i || found != added || store.Lexemes().At(added) != vocab.NewLexeme(word) {
+				t.Fatalf("%s was added at %d and found at %d", word, added, found)
+			}
+		}
+	}
+	if _, found := store.Find(vocab.ID("absent")); found {
+		t.Error("found a word that was never added")
+	}
+}
+
+func TestStoreKeepsWordsWithOneIDApart(t *testing.T) {
+	const a, b = "collisionpartner", "fbrkpbetAwMtVQrx"
+	if store := vocab.NewStringStore(); vocab.ID(a) != vocab.ID(b) || store.Add(a) == store.Add(b) {
+		t.Error("the words should share an id and not an index")
+	}
+}
+
+func TestLexiconIsBounded(t *testing.T) {
+	lexicon := vocab.NewLexicon(2)
+	pinned := lexicon.Add("pinned")
+	lexicon.Pin()
+	held := lexicon.Lexemes().Text(lexicon.Add("one"))
+	if lexicon.Add("two"); lexicon.Trim() {
+		t.Error("it was trimmed within its limit")
+	}
+	if lexicon.Add("three"); !lexicon.Trim() {
+		t.Error("it was not trimmed over its limit")
+	}
+	if _, found := lexicon.Find(vocab.ID("one")); found || lexicon.Add("pinned") != pinned || lexicon.Add("new") != pinned+1 || held != "one" {
+		t.Errorf("after trimming it holds %d words, and a string from before reads %q", lexicon.Lexemes().Len(), held)
+	}
+	if lexicon.Add(strings.Repeat("huge", 100)); !lexicon.Trim() {
+		t.Error("it kept a huge word")
+	}
+}
