@@ -111,7 +111,7 @@ func (o *outline) readFields(s *stream) error {
 	// Reaching the end is also what verifies the checksum.
 	if _, err = s.plain.ReadByte(); err == nil {
 		return errors.New("more data follows the documents")
-	} else if err != io.EOF {
+	} else if !errors.Is(err, io.EOF) {
 		return err
 	}
 	return nil

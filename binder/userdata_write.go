@@ -54,7 +54,7 @@ func (u *userDataWriter) encode(doc document.Doc) error {
 	u.json.Reset(strings.NewReader(doc.Meta()), jsontext.AllowDuplicateNames(true))
 	isObject := u.json.PeekKind() == '{'
 	err := u.value()
-	if _, after := u.json.ReadToken(); err == nil && (!isObject || after != io.EOF) {
+	if _, after := u.json.ReadToken(); err == nil && (!isObject || !errors.Is(after, io.EOF)) {
 		err = errors.New("it is not one object")
 	}
 	if err != nil {

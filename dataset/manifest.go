@@ -1,27 +1,27 @@
 // Package dataset is an output folder: its shards, and the manifest that lists
 // them. The manifest is written last, so a folder that has one is complete.
 //
-// [Open] reads a folder. [Prepare], [WriteShard] and [Commit] make one.
+// [Open] reads a folder. [Begin], [WriteShard] and [Commit] make one.
 // docs/formats.md specifies the layout.
 package dataset
 
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
-	"maps"
 	"regexp"
-	"slices"
 	"time"
 
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 const (
-	manifestName    = "manifest.json"
+	manifestName = "manifest.json"
+	// begunName holds a manifest without shards while a job is under way.
+	begunName = ".begun.json"
+
 	manifestVersion = 1
 	formatDocBin    = "docbin"
 )
@@ -81,11 +81,12 @@ func NewManifest(settings Settings, inputs []Input, shards []Shard) *Manifest {
 	return m
 }
 
-var errForeignManifest = errors.New("this is not a corpuspack manifest, or it is damaged")
-
 // ReadManifest reads a folder's manifest. If it has none, the error is fs.ErrNotExist.
 func ReadManifest(ctx context.Context, folder string) (*Manifest, error) {
-	path := storage.Join(folder, manifestName)
+	return readManifest(ctx, storage.Join(folder, manifestName))
+}
+
+func readManifest(ctx context.Context, path string) (*Manifest, error) {
 	file, _, err := storage.Open(ctx, path)
 	if err != nil {
 		return nil, err
@@ -104,7 +105,7 @@ func ReadManifest(ctx context.Context, folder string) (*Manifest, error) {
 		err = m.check()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w (%w); restore it or move it away", path, errForeignManifest, err)
+		return nil, fmt.Errorf("%s: this is not a corpuspack manifest, or it is damaged (%w); restore it or move it away", path, err)
 	}
 	return &m, nil
 }
@@ -122,43 +123,4 @@ func (m *Manifest) check() error {
 		}
 	}
 	return nil
-}
-
-// Difference says how a job with these settings and inputs would differ from the
-// one that made the manifest, or returns "" if it would not.
-func (m *Manifest) Difference(settings Settings, inputs []Input) string {
-	if difference := firstDifference("the option", m.Options, settings.Options); difference != "" {
-		return difference
-	}
-	if difference := firstDifference("the fingerprint of the", m.Fingerprints, settings.Fingerprints); difference != "" {
-		return difference
-	}
-	for i, now := range inputs {
-		switch {
-		case i == len(m.Inputs):
-			return fmt.Sprintf("the input %s is new", now.Name)
-		case m.Inputs[i].Name != now.Name:
-			return fmt.Sprintf("input %d was %s, and is now %s", i+1, m.Inputs[i].Name, now.Name)
-		case now.Modified.IsZero():
-			return fmt.Sprintf("the input %s is a stream, which may hold anything now", now.Name)
-		case m.Inputs[i].Bytes != now.Bytes || !m.Inputs[i].Modified.Equal(now.Modified):
-			return fmt.Sprintf("the input %s has changed", now.Name)
-		}
-	}
-	if len(m.Inputs) > len(inputs) {
-		return fmt.Sprintf("the input %s is gone", m.Inputs[len(inputs)].Name)
-	}
-	return ""
-}
-
-// firstDifference compares values as JSON, which is the form that a manifest keeps.
-func firstDifference[V any](what string, before, now map[string]V) string {
-	for _, key := range slices.Sorted(maps.Keys(now)) {
-		was, _ := json.Marshal(before[key])
-		is, _ := json.Marshal(now[key])
-		if string(was) != string(is) {
-			return fmt.Sprintf("%s %s was %s, and is now %s", what, key, was, is)
-		}
-	}
-	return ""
 }

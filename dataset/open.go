@@ -46,13 +46,10 @@ func Open(ctx context.Context, path string) (*Dataset, error) {
 // Manifest returns the folder's manifest, or nil for a single file.
 func (d *Dataset) Manifest() *Manifest { return d.manifest }
 
-// CheckSizes fails unless every shard in the manifest is there, with the size that it gives.
-func (d *Dataset) CheckSizes(ctx context.Context) error {
-	if d.manifest == nil {
-		return nil
-	}
-	for _, shard := range d.manifest.Shards {
-		path := storage.Join(d.path, shard.Name)
+// checkSizes fails unless every shard in the manifest is there, with the size that it gives.
+func (m *Manifest) checkSizes(ctx context.Context, folder string) error {
+	for _, shard := range m.Shards {
+		path := storage.Join(folder, shard.Name)
 		info, err := storage.Stat(ctx, path)
 		if err == nil && info.Size != shard.Bytes {
 			err = fmt.Errorf("%s: the shard has %d bytes, and the manifest says %d", path, info.Size, shard.Bytes)
@@ -74,7 +71,7 @@ func (d *Dataset) Docs(ctx context.Context) iter.Seq2[document.Doc, error] {
 			yieldShard(ctx, d.path, nil, yield)
 			return
 		}
-		if err := d.CheckSizes(ctx); err != nil {
+		if err := d.manifest.checkSizes(ctx, d.path); err != nil {
 			yield(document.Doc{}, err)
 			return
 		}

@@ -92,7 +92,7 @@ func (c *cutter) cutFile(ctx context.Context, file *File) error {
 		c.block.InputBytes += source.raw.count
 		source.raw.count = 0
 		switch {
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			now, err := storage.Stat(ctx, file.Path)
 			if err != nil {
 				return err

@@ -105,9 +105,9 @@ func (p *Plan) Inputs() (inputs []dataset.Input) {
 	return inputs
 }
 
-// ErrNoDocuments returns the error for a plan that has been read and gave none.
+// ErrNoDocuments returns the error for a plan that has been read and gave no text.
 func (p *Plan) ErrNoDocuments() error {
-	return fmt.Errorf("%s: no documents were found; check that the input is not empty or blank", examples(p.Files()))
+	return fmt.Errorf("%s: no documents were found, or only empty ones; check the input", examples(p.Files()))
 }
 
 // String names the split and its files for a message.

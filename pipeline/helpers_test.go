@@ -169,7 +169,7 @@ func checkEarliestError(t *testing.T, runner string) {
 func checkUnfinished(t *testing.T, folder string) {
 	t.Helper()
 	for name := range contents(t, folder) {
-		if !strings.HasPrefix(name, "part-") {
+		if !strings.HasPrefix(name, "part-") && name != ".begun.json" {
 			t.Errorf("a job that failed left %s", name)
 		}
 	}

@@ -47,12 +47,14 @@ func TestOracleTexts(t *testing.T) {
 	for _, args := range [][]string{
 		{"random", "200000"},
 		{"vocabulary"},
-		{"code-points"},
+		{"code-points", "61"},
+		{"urls"},
 		{"stalls"},
 		{"treebanks", oracle.Data(t, "treebanks")},
 		{"files", oracle.Data(t, "languages")},
 	} {
 		t.Run(args[0], func(t *testing.T) {
+			t.Parallel()
 			file := filepath.Join(t.TempDir(), "texts.jsonl")
 			var made int64
 			oracle.Ask(t, &made, "texts.py", slices.Insert(args, 1, file)...)

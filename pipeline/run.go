@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -53,13 +52,10 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		return nil, err
 	}
 	shape := settings(plan.Options, o.ShardSize, rules)
-	if !o.Force {
-		if done, err := findFinished(ctx, o.Output, shape, plan); done != nil || err != nil {
-			return done, err
-		}
-	}
-	if err := dataset.Prepare(ctx, o.Output, o.Force); err != nil {
+	if finished, err := dataset.Begin(ctx, o.Output, shape, plan.Inputs(), o.Force); err != nil {
 		return nil, err
+	} else if finished != nil {
+		return &Result{Manifest: finished, AlreadyDone: true}, nil
 	}
 	if o.OnPlan != nil {
 		o.OnPlan(plan)
@@ -74,21 +70,6 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		return nil, err
 	}
 	return &Result{Manifest: manifest, InputBytes: progress.InputBytes}, nil
-}
-
-// findFinished returns a result if the folder holds this job, and an error if it holds another.
-func findFinished(ctx context.Context, folder string, shape dataset.Settings, plan *input.Plan) (*Result, error) {
-	existing, err := dataset.Open(ctx, folder)
-	if err != nil || existing.Manifest() == nil {
-		return nil, nil //nolint:nilerr // preparing the folder says what is in the way, if anything
-	}
-	if difference := existing.Manifest().Difference(shape, plan.Inputs()); difference != "" {
-		return nil, fmt.Errorf("%s: the folder holds another job: %s; pass --force to replace it, or choose another --output", folder, difference)
-	}
-	if err := existing.CheckSizes(ctx); err != nil {
-		return nil, err
-	}
-	return &Result{Manifest: existing.Manifest(), AlreadyDone: true}, nil
 }
 
 func execute(ctx context.Context, o Options, plan *input.Plan, shape dataset.Settings) (transforms.Progress, error) {

@@ -79,6 +79,9 @@ func TestEnglish(t *testing.T) {
 		"(a-b.com/x-y).":   "(¦a-b.com/x-y¦)¦.",
 		"8.8.8.8/a-b":      "8.8.8.8/a-b",
 		"10.0.0.1/a-b":     "10.0.0.1¦/¦a¦-¦b",
+		"192.168.1.1/a":    "192.168.1.1¦/¦a",
+		"172.16.0.1/a":     "172.16.0.1¦/¦a",
+		"172.32.0.1/a":     "172.32.0.1/a",
 		">:(;":             ">:(¦;",
 		"x:)":              "x¦:)",
 		"x:) )":            "x¦:¦)␣¦)",
@@ -200,7 +203,7 @@ func TestErrors(t *testing.T) {
 
 // A finished folder is recognized by this, so it must not change unless tokens do.
 func TestFingerprintIsStable(t *testing.T) {
-	if got, want := englishRules(t).Fingerprint(), "cd709b14e96d86f54facac213df69853"; got != want {
+	if got, want := englishRules(t).Fingerprint(), "6523ca9505ccd5abe7c9cac520d57082"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

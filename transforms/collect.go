@@ -19,7 +19,7 @@ func init() { registerDoFn[collectFn]() }
 
 // CollectShards writes the folder's manifest from PCollection<ShardRecord>, and
 // records the settings in it. It fails, and writes none, unless the records
-// cover every batch of every split of the plan, and hold a document.
+// cover every batch of every split of the plan, and hold some text.
 func CollectShards(s beam.Scope, folder string, plan *input.Plan, settings dataset.Settings, records beam.PCollection, options ...Option) {
 	s = s.Scope("corpuspack.CollectShards")
 	fn := &collectFn{JobID: jobID(options), Folder: []byte(folder), Plan: seal(plan)}
@@ -50,10 +50,11 @@ func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 	if err != nil {
 		return err
 	}
-	if len(shards) == 0 {
+	manifest := dataset.NewManifest(settings, plan.Inputs(), shards)
+	if manifest.TextBytes == 0 {
 		return plan.ErrNoDocuments()
 	}
-	return dataset.Commit(ctx, string(fn.Folder), dataset.NewManifest(settings, plan.Inputs(), shards))
+	return dataset.Commit(ctx, string(fn.Folder), manifest)
 }
 
 // coveringShards returns the shards in input order, if the records leave no gap in the plan.

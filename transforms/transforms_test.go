@@ -132,8 +132,8 @@ func keepNone(document.Doc) bool { return false }
 
 func keepLate(doc document.Doc) bool { return strings.HasPrefix(doc.Text(), "late") }
 
-func dropBatch(split, sequence int, last bool) step {
-	return parDo(&dropFn{document.Position{Split: split, Sequence: sequence, Last: last}})
+func dropBatch(sequence int, last bool) step {
+	return parDo(&dropFn{document.Position{Split: 1, Sequence: sequence, Last: last}})
 }
 
 // dropFn loses the batch of a split that has the sequence or is the last, or with neither, all of them.
@@ -215,7 +215,7 @@ var graphTests = map[string]func(*testing.T, harness){
 		}
 	},
 	"a lost batch fails": func(t *testing.T, h harness) {
-		for _, lose := range []step{dropBatch(1, 1, false), dropBatch(1, 7, false), dropBatch(1, 0, true), dropBatch(1, 0, false)} {
+		for _, lose := range []step{dropBatch(1, false), dropBatch(7, false), dropBatch(0, true), dropBatch(0, false)} {
 			h.mustFail(t, lose, fmt.Sprint(h.plan.Splits[1], " is incomplete"))
 		}
 	},

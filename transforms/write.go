@@ -35,7 +35,7 @@ type ShardRecord struct {
 // bytes of text, and returns PCollection<ShardRecord>. A shard is whole pieces
 // of one split, with no gap, and appears under its name only once it is complete.
 //
-// [dataset.Prepare] readies the folder. Write refuses one that has a manifest.
+// [dataset.Begin] readies the folder. Write refuses one that has a manifest.
 func Write(s beam.Scope, folder string, shardSize int64, pieces beam.PCollection, options ...Option) beam.PCollection {
 	s = s.Scope("corpuspack.Write")
 	to := destination{JobID: jobID(options), Folder: []byte(folder), ShardSize: shardSize}

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 	"unicode"
 
 	"github.com/spf13/cobra"
@@ -23,11 +24,23 @@ const (
 	exitInterrupted = 130
 )
 
+// gracePeriod is how long an interrupted command has to clear up. One that is
+// waiting on a pipe would otherwise wait for ever.
+const gracePeriod = time.Second
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	command, err := newRootCommand().ExecuteContextC(ctx)
-	os.Exit(report(ctx, command, err))
+	status := make(chan int, 2)
+	context.AfterFunc(ctx, func() {
+		stop() // a second signal ends the process at once
+		time.Sleep(gracePeriod)
+		status <- report(ctx, nil, ctx.Err())
+	})
+	go func() {
+		command, err := newRootCommand().ExecuteContextC(ctx)
+		status <- report(ctx, command, err)
+	}()
+	os.Exit(<-status)
 }
 
 // A failure is an error that is not the fault of the command line.

@@ -87,13 +87,9 @@ func summarize(w io.Writer, folder string, result *pipeline.Result, elapsed time
 	for _, shard := range m.Shards {
 		written += shard.Bytes
 	}
-	share := ""
-	if m.TextBytes > 0 {
-		share = fmt.Sprintf(", %.0f%% of the text", 100*float64(written)/float64(m.TextBytes))
-	}
-	_, _ = fmt.Fprintf(w, "Wrote %s to %s\n  rules  %v\n  in     %s in %s, holding %s of text\n  out    %s in %s%s\n  speed  %s/s of text, %.2f s in all\n",
+	_, _ = fmt.Fprintf(w, "Wrote %s to %s\n  rules  %v\n  in     %s in %s, holding %s of text\n  out    %s in %s, %.0f%% of the text\n  speed  %s/s of text, %.2f s in all\n",
 		contents, printable(folder), m.Options["tokenizer"],
 		size(result.InputBytes), count(len(m.Inputs), "file"), size(m.TextBytes),
-		size(written), count(len(m.Shards), "shard"), share,
+		size(written), count(len(m.Shards), "shard"), 100*float64(written)/float64(m.TextBytes),
 		size(int64(float64(m.TextBytes)/elapsed.Seconds())), elapsed.Seconds())
 }

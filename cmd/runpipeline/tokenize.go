@@ -44,7 +44,7 @@ func tokenize(ctx context.Context, w *export.Writer, paths []string, options inp
 		return err
 	}
 	warn(plan)
-	t, documents := tokenizer.New(rules), 0
+	t, textBytes := tokenizer.New(rules), 0
 	for batch, err := range plan.Batches(ctx) {
 		if err == nil {
 			batch, err = t.TokenizeBatch(batch)
@@ -57,9 +57,9 @@ func tokenize(ctx context.Context, w *export.Writer, paths []string, options inp
 				return err
 			}
 		}
-		documents += batch.Len()
+		textBytes += batch.TextBytes()
 	}
-	if documents == 0 {
+	if textBytes == 0 {
 		return plan.ErrNoDocuments()
 	}
 	return nil

@@ -28,7 +28,7 @@ type Reader struct {
 func NewReader(source *bufio.Reader) (*Reader, error) {
 	r := &Reader{plain: source, close: func() {}}
 	head, err := source.Peek(4)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	switch {

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import spacy
 import zstandard
-from spacy.attrs import NORM, ORTH, SPACY  # type: ignore[attr-defined]
+from spacy.attrs import NORM, ORTH, SPACY
 from spacy.tokens import Doc, DocBin
 
 
@@ -46,7 +46,7 @@ def difference(stored: Doc, expected: Doc, record: dict[str, Any]) -> str | None
     if json.dumps(stored.user_data) != json.dumps(user_data):
         return f"user data {stored.user_data}, want {user_data}"
     columns: list[int | str] = [ORTH, SPACY, NORM]
-    if np.array_equal(stored.to_array(columns), expected.to_array(columns)):  # type: ignore[arg-type]
+    if np.array_equal(stored.to_array(columns), expected.to_array(columns)):
         return None
     got, want = describe(stored), describe(expected)
     at = next((i for i, (a, b) in enumerate(zip_longest(got, want)) if a != b), 0)

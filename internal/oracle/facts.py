@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import spacy
-from spacy.attrs import NORM, ORTH  # type: ignore[attr-defined]
+from spacy.attrs import NORM, ORTH
 from spacy.strings import StringStore
 from spacy.symbols import IDS
 from spacy.tokens import Doc, DocBin
@@ -66,7 +66,8 @@ def docbin(output: str) -> list[dict[str, object]]:
     annotated[0].tag_ = "NN"
     annotated.cats["sport"] = 0.5
     annotated.spans["sc"] = [annotated[0:2]]
-    annotated.user_data.update({("._.", "seen", None, None): True, "id": 7, "meta": {"score": 1.0, "tags": ["é"]}})
+    user_data: dict[Any, Any] = annotated.user_data
+    user_data.update({("._.", "seen", None, None): True, "id": 7, "meta": {"score": 1.0, "tags": ["é"]}})
     docs = [annotated, nlp(""), Doc(nlp.vocab, words=["spaces", "unknown"])]
     DocBin(store_user_data=True, docs=docs).to_disk(output)
     return [

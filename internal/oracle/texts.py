@@ -9,6 +9,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Callable, Iterator
+from itertools import product
 from pathlib import Path
 
 import spacy
@@ -62,23 +63,39 @@ def english_strings(count: str) -> Iterator[str]:
 def vocabulary() -> Iterator[str]:
     """Every special case, reserved symbol and unit, alone and among affixes."""
     units = [f"5{unit}" for unit in [*char_classes.LIST_UNITS, "тб", "كم"]]
-    for word in [*(spacy.blank("en").tokenizer.rules or {}), *IDS, *units]:
+    tokenizer: Tokenizer = spacy.blank("en").tokenizer
+    for word in [*tokenizer.rules, *IDS, *units]:
         yield word
         yield f'({word}), "{word}. a-{word} {word}{word}'
 
 
-def code_points() -> Iterator[str]:
-    """Every character, in each place where a rule looks at one."""
+def code_points(every: str) -> Iterator[str]:
+    """Characters at the edges of spaCy's classes, and a sample of the rest, wherever a rule looks at one."""
     if tuple(map(int, unicodedata.unidata_version.split("."))) > (15, 0, 0):
         sys.exit("the rules follow Unicode 15.0; use Python 3.11 or 3.12")
-    for code in range(0x30000):
+    sets = [char_classes.ALPHA, char_classes.ALPHA_LOWER, char_classes.ALPHA_UPPER, char_classes.ICONS, r"\w", r"\d"]
+    runs = [re.compile(f"[{members}]+") for members in [*sets, re.escape("".join(affixes()))]]
+    everything = "".join(map(chr, range(0x30000)))
+    edges = {at + side for run in runs for found in run.finditer(everything) for at in found.span() for side in (-1, 0)}
+    for code in sorted({*edges, *range(0x250), *range(0, len(everything), int(every))}):
         c, category = chr(code), unicodedata.category(chr(code))
-        if category == "Cs":
-            continue
-        yield f"{c}a{c}. {c}.A a.{c} {c},{c} 1{c} A{c}."
-        # Letters without case come in long runs that behave alike, so a sample will do.
-        if category != "Cn" and (category != "Lo" or code % 16 == 0):
-            yield f"a-b.a{c} {c}-a.com a{c}://a-b.com a-b.com:8{c} 1{c}1 a{c}a {c}{c}a{c}{c}"
+        if category != "Cs":
+            yield f"{c}a{c}. {c}.A a.{c} {c},{c} 1{c} A{c}. 1{c}1 a{c}a a-b.a{c} {c}-a.com"
+        # A character that is newer than this Python may be a letter or a digit to us.
+        if category not in ("Cs", "Cn"):
+            yield f"a{c}://a-b.com a-b.com:8{c}"
+
+
+def urls() -> Iterator[str]:
+    """Addresses and host names on both sides of each limit of the URL pattern."""
+    octets = [0, 1, 9, 10, 15, 16, 31, 32, 99, 126, 127, 168, 169, 172, 192, 199, 223, 224, 249, 254, 255, 256, "01"]
+    for a, b in product(octets, repeat=2):
+        yield f"{a}.{b}.1.1/x 8.8.{a}.{b}/x 8.{a}.{b}.8:80/x"
+    for n in [1, 2, 5, 6, 62, 63, 64, 65, 66]:
+        yield f"a-{'b' * n}.com a-b.{'c' * n} a-b.com:{'1' * n} {'s' * n}://a-b.com {'é' * n}.a-b.com"
+    rng = random.Random(80)
+    for _ in range(10_000):
+        yield "".join(rng.choices([*URL_PARTS, *"aA1-_.:@/?#é😀"], k=rng.randint(2, 7)))
 
 
 def stalls() -> Iterator[str]:
@@ -112,6 +129,7 @@ KINDS: dict[str, Callable[..., Iterator[str]]] = {
     "random": english_strings,
     "vocabulary": vocabulary,
     "code-points": code_points,
+    "urls": urls,
     "stalls": stalls,
     "treebanks": treebanks,
     "files": files,

@@ -97,14 +97,3 @@ func Remove(ctx context.Context, path string) error {
 	}
 	return plain(path, os.Remove(path))
 }
-
-var errOnlyChecking = errors.New("nothing is to be committed")
-
-// CheckWritable goes through a [Commit] of the path, and stops short of making the file.
-func CheckWritable(ctx context.Context, path string) error {
-	err := Commit(ctx, path, func(io.Writer) error { return errOnlyChecking })
-	if errors.Is(err, errOnlyChecking) {
-		return nil
-	}
-	return err
-}

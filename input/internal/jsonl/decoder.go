@@ -146,14 +146,15 @@ func checkDepth(value jsontext.Value, depth int) error {
 		return nil
 	}
 	json := jsontext.NewDecoder(bytes.NewBuffer(value), jsontext.AllowDuplicateNames(true))
-	for {
+	for json.PeekKind() != 0 {
 		if _, err := json.ReadToken(); err != nil {
-			return nil
+			return err
 		}
 		if depth+json.StackDepth() > document.MaxMetaDepth {
 			return errTooDeep
 		}
 	}
+	return nil
 }
 
 func explain(err error) error {

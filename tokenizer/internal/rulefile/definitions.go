@@ -122,5 +122,5 @@ func (r *reader) expandPattern(line string) (string, error) {
 		}
 		return "(?:" + strings.Join(quoted, "|") + ")"
 	})
-	return "(?:" + expanded + ")", err
+	return expanded, err
 }

@@ -93,7 +93,7 @@ func (r *reader) open(heading []string) (section, error) {
 	case "prefixes", "suffixes", "infixes", "tokens", "urls":
 		return func(line string) error {
 			pattern, err := r.expandPattern(line)
-			r.patterns[title] = append(r.patterns[title], pattern)
+			r.patterns[title] = append(r.patterns[title], "(?:"+pattern+")")
 			return err
 		}, nil
 	case "keep":

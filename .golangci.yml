@@ -1,0 +1,75 @@
+version: "2"
+
+run:
+  build-tags: [oracle, prism]
+  allow-parallel-runners: true
+
+linters:
+  default: standard
+  enable: [depguard, errorlint, misspell, nilerr, nolintlint, revive, unconvert, unparam]
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # Imports point one way, as docs/architecture.md lists. In a rule, the longest
+    # matching prefix decides, and what matches neither list is allowed.
+    depguard:
+      rules:
+        beam:
+          list-mode: lax
+          files: ["!**/transforms/*.go", "!**/pipeline/*.go", "!**/cmd/**"]
+          deny:
+            - {pkg: github.com/apache/beam, desc: "only transforms, pipeline and cmd use Beam"}
+            - {pkg: github.com/corpuspack/corpuspack/transforms, desc: it brings in Beam}
+            - {pkg: github.com/corpuspack/corpuspack/pipeline, desc: it brings in Beam}
+        file-access:
+          list-mode: lax
+          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/oracle/*.go", "!**/cmd/**", "!**/bench/*.go"]
+          deny:
+            - {pkg: os$, desc: files are reached through internal/storage}
+        leaves:
+          list-mode: lax
+          files: ["**/internal/match/*.go", "**/internal/storage/*.go", "**/internal/decompress/*.go", "!$test"]
+          deny: &project
+            - {pkg: github.com/corpuspack/corpuspack, desc: this layer may not import it}
+        vocab:
+          list-mode: lax
+          files: ["**/vocab/*.go", "!$test"]
+          allow: [github.com/corpuspack/corpuspack/internal/match]
+          deny: *project
+        document:
+          list-mode: lax
+          files: ["**/document/*.go", "!$test"]
+          allow: [github.com/corpuspack/corpuspack/vocab]
+          deny: *project
+        tokenizer:
+          list-mode: lax
+          files: ["**/tokenizer/**", "!$test"]
+          allow:
+            - github.com/corpuspack/corpuspack/document
+            - github.com/corpuspack/corpuspack/internal/match
+            - github.com/corpuspack/corpuspack/tokenizer/internal
+            - github.com/corpuspack/corpuspack/vocab
+          deny: *project
+        binder:
+          list-mode: lax
+          files: ["**/binder/**", "!$test"]
+          allow:
+            - github.com/corpuspack/corpuspack/binder/internal
+            - github.com/corpuspack/corpuspack/document
+            - github.com/corpuspack/corpuspack/vocab
+          deny: *project
+        dataset:
+          list-mode: lax
+          files: ["**/dataset/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/corpuspack/corpuspack/input, desc: input builds on dataset}
+            - {pkg: github.com/corpuspack/corpuspack/internal/export, desc: export builds on dataset}
+        input-formats:
+          list-mode: lax
+          files: ["**/input/internal/**", "!$test"]
+          allow: [github.com/corpuspack/corpuspack/document]
+          deny: *project
+
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,216 @@
+package input_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input"
+)
+
+// inFolder makes a new folder of files the working one.
+func inFolder(t *testing.T, files map[string]string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, content := range files {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(content), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func mustPlan(t *testing.T, options input.Options, inputs ...string) *input.Plan {
+	t.Helper()
+	plan, err := input.NewPlan(t.Context(), inputs, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+// readSplits reads as a job does, and checks the batches' positions on the way.
+func readSplits(t *testing.T, plan *input.Plan) (records []document.Record, err error) {
+	t.Helper()
+	var surveys []input.Survey
+	for _, split := range slices.Backward(plan.Splits) {
+		if split.Range != nil {
+			survey, err := split.Survey(t.Context())
+			if err != nil {
+				return nil, err
+			}
+			surveys = append(surveys, survey)
+		}
+	}
+	splits, err := plan.Align(surveys)
+	for _, split := range splits {
+		var last document.Position
+		for block, err := range split.Blocks(t.Context()) {
+			var batch *document.Batch
+			if err == nil {
+				batch, err = block.Batch()
+			}
+			if err != nil {
+				return records, err
+			}
+			if at := batch.Position; last.Last || at.Split != split.Number || at.Sequence != last.Sequence+1 || batch.Len() > document.BatchDocs {
+				t.Fatalf("a batch of %d documents at %v follows %v", batch.Len(), at, last)
+			}
+			last = batch.Position
+			for doc := range batch.Docs() {
+				records = append(records, doc.Record())
+			}
+		}
+		if !last.Last {
+			t.Fatalf("%v has no last batch", split)
+		}
+	}
+	return records, err
+}
+
+func mustRead(t *testing.T, plan *input.Plan) []document.Record {
+	t.Helper()
+	records, err := readSplits(t, plan)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return records
+}
+
+func TestCuttingAnywhereChangesNothing(t *testing.T) {
+	inFolder(t, map[string]string{
+		"a.txt":   "\ufeffone\r\n\r\n\ufefftwo é\r\nmore\r\n \t\r\n\r\n\r \n\r\r\na line that is longer than several ranges\r\n\nlast",
+		"a.jsonl": "\ufeff{\"text\":\"a\"}\r\n\r\n{\"text\":\"b\\nc\",\"id\":2}\r\n{\"text\":\"d\"}",
+	})
+	for per, count := range map[input.DocPer]int{input.PerLine: 10, input.PerParagraph: 7} {
+		want := mustRead(t, mustPlan(t, input.Options{DocPer: per}, "."))
+		if len(want) != count {
+			t.Fatalf("by %s: got %q", per, want)
+		}
+		for size := range int64(50) {
+			plan := mustPlan(t, input.Options{DocPer: per, SplitSize: size + 1}, ".")
+			if got := mustRead(t, plan); !slices.Equal(got, want) || len(plan.Splits) < 4 {
+				t.Fatalf("by %s in %d splits: got %q, want %q", per, len(plan.Splits), got, want)
+			}
+		}
+	}
+}
+
+func gzipped(text string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, _ = w.Write([]byte(text))
+	_ = w.Close()
+	return out.String()
+}
+
+func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
+	utf16 := func(text string, order unicode.Endianness) string {
+		encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
+		return encoded
+	}
+	for _, clean := range []string{"One é😀\ntwo\n\nthree\n", `{"text":"é","n":1}` + "\n" + `{"text":"b"}` + "\n"} {
+		for _, per := range []input.DocPer{input.PerFile, input.PerLine, input.PerParagraph} {
+			read := func(content string) []document.Record {
+				inFolder(t, map[string]string{"data": content})
+				return mustRead(t, mustPlan(t, input.Options{DocPer: per, SplitSize: 8}, "data"))
+			}
+			want := read(clean)
+			for name, saved := range map[string]string{
+				"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "a byte order mark": "\ufeff" + clean,
+				"UTF-16LE": utf16(clean, unicode.LittleEndian), "UTF-16BE in gzip": gzipped(utf16(clean, unicode.BigEndian)),
+				"two gzip members": gzipped(clean[:5]) + gzipped(clean[5:]),
+			} {
+				if got := read(saved); !slices.Equal(got, want) {
+					t.Errorf("%s, by %s: got %q, want %q", name, per, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestNamesOrderAndWarnings(t *testing.T) {
+	inFolder(t, map[string]string{
+		"data/jan/a.jsonl": `{"text":"1"}`, "data/jan/b/c.txt": "2", "data/jan/b-c.txt": "3", "data/jan/.DS_Store": "",
+		"data/jan/out/manifest.json": "", "old/jan/b-c.txt": "4", "odd/[x].txt": "5",
+	})
+	for _, c := range []struct{ inputs, ids, warning string }{
+		{"data/jan/", "jan/a.jsonl:1 jan/b/c.txt jan/b-c.txt", "hidden files and folders are not read: data/jan/.DS_Store"},
+		{"data/jan/b/c.txt odd/[x].txt", "c.txt [x].txt", ""},
+		{"data/**/*.txt", "data/jan/b/c.txt data/jan/b-c.txt", ""},
+		{"data/jan/*", "jan/a.jsonl:1 jan/b/c.txt jan/b-c.txt", ""},
+		{"old/**/*", "old/jan/b-c.txt", ""},
+		{"old/**", "old/jan/b-c.txt", ""},
+		{"old old/jan/../jan/b-c.txt", "old/jan/b-c.txt", "is read once"},
+		{"data/jan/b-c.txt old/jan/b-c.txt", "b-c.txt b-c.txt", "are both named b-c.txt"},
+	} {
+		plan := mustPlan(t, input.Options{Exclude: "data/jan/out"}, strings.Fields(c.inputs)...)
+		var ids []string
+		for _, record := range mustRead(t, plan) {
+			ids = append(ids, record.ID)
+		}
+		warnings := filepath.ToSlash(strings.Join(plan.Warnings, "\n"))
+		if strings.Join(ids, " ") != c.ids || !strings.Contains(warnings, c.warning) || c.warning == "" && warnings != "" {
+			t.Errorf("%s: got %v and %q", c.inputs, ids, warnings)
+		}
+	}
+}
+
+func TestLinksAreFollowedOnce(t *testing.T) {
+	inFolder(t, map[string]string{"in/a.txt": "a", "elsewhere/b.txt": "b"})
+	if err := errors.Join(os.Symlink("../elsewhere", "in/linked"), os.Symlink(".", "in/loop")); err != nil {
+		t.Skip("this system makes no links:", err)
+	}
+	if got := fmt.Sprint(mustRead(t, mustPlan(t, input.Options{}, "in"))); got != "[{in/a.txt a } {in/linked/b.txt b }]" {
+		t.Errorf("got %s", got)
+	}
+	_ = os.Symlink("nowhere", "in/broken")
+	if _, err := input.NewPlan(t.Context(), []string{"in"}, input.Options{}); err == nil || !strings.Contains(err.Error(), "broken link") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSmallFilesShareSplitsAndBatches(t *testing.T) {
+	files := map[string]string{"z.txt": strings.Repeat("line\n", 3*document.BatchDocs)}
+	for i := range 30 {
+		files[fmt.Sprintf("%02d.txt", i)] = strings.Repeat("x", 9999)
+	}
+	inFolder(t, files)
+	plan := mustPlan(t, input.Options{DocPer: input.PerLine, SplitSize: 100_000}, ".")
+	if records := mustRead(t, plan); len(plan.Splits) != 4 || len(records) != 30+3*document.BatchDocs {
+		t.Errorf("%d records in %d splits", len(records), len(plan.Splits))
+	}
+}
+
+func TestErrorsNameFileAndPlace(t *testing.T) {
+	good := strings.Repeat(`{"text":"fine"}`+"\n", 50)
+	zipped := gzipped(good)
+	for _, c := range []struct{ name, content, want string }{
+		{"a.jsonl", good + "{\n" + good, "a.jsonl: line 51: the JSON is cut short"},
+		{"a.jsonl", good + "{\"text\":\"caf\xe9\"}", "a.jsonl: line 51: byte 13 of the line (0xE9) is not valid UTF-8"},
+		{"a.jsonl", "title\n" + good, "a.jsonl: line 1: broken JSON"},
+		{"a.txt", "one\r\ntwo\r\n\xffthree", "a.txt: line 3: byte 1 of the line (0xFF)"},
+		{"a.gz", zipped[:len(zipped)-3], "a.gz: line 51: the gzip data is cut short"},
+		{"a.gz", gzipped("{\"text\":1}\n" + good)[:40], "a.gz: line 1: "},
+		{"a.gz", zipped[:5], "a.gz: line 1: the gzip data is cut short"},
+		{"a.json", "[\n {\"text\": \"a\"}\n]", "a.json: line 1: the JSON is cut short"},
+		{"a.CSV.gz", gzipped("id,text\n"), "a.CSV.gz: .csv files are not supported"},
+		{"a.txt", "n\x00o\x00", "a.txt: the file has NUL bytes"},
+	} {
+		inFolder(t, map[string]string{c.name: c.content})
+		for _, size := range []int64{0, 100} {
+			var bad *input.Error
+			if _, err := readSplits(t, mustPlan(t, input.Options{SplitSize: size}, c.name)); !errors.As(err, &bad) || !strings.HasPrefix(err.Error(), c.want) {
+				t.Errorf("got %v, want %s", err, c.want)
+			}
+		}
+	}
+}
