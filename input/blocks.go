@@ -77,7 +77,7 @@ func (c *cutter) open(sequence int) {
 }
 
 func (c *cutter) cutFile(ctx context.Context, file *File) error {
-	source, err := openSource(ctx, *file, c.split.Options.Format, c.split.Range)
+	source, err := openSource(ctx, *file, c.split.Options, c.split.Range)
 	if err != nil {
 		return err
 	}
@@ -102,6 +102,11 @@ func (c *cutter) cutFile(ctx context.Context, file *File) error {
 			return &Error{file.Path, line, fmt.Errorf("the document is over the limit of %d MB; divide it, for plain text with --doc-per line or paragraph", maxRecordBytes/1_000_000)}
 		case err != nil:
 			return &Error{file.Path, line, err}
+		}
+		if source.utf16 {
+			if err := checkUTF16(file.Path, line, record); err != nil {
+				return err
+			}
 		}
 		if b := c.block; len(b.records) == document.BatchDocs || len(b.records) > 0 && len(b.data)+len(record) > c.limit {
 			if err := ctx.Err(); err != nil {

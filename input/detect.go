@@ -34,17 +34,36 @@ func extension(path string) (ext string, compressed bool) {
 	return ext, false
 }
 
-func detectFormat(path string, head []byte) (Format, error) {
+func (o Options) detectFormat(path string, head []byte) (Format, error) {
 	switch ext, _ := extension(path); {
 	case startsAsJSON.Match(head):
 		return JSONL, nil
 	case slices.Contains(otherExtensions, ext):
 		return "", fmt.Errorf("%s files are not supported; convert it to JSON Lines or plain text, or pass --input-format text to take it as it is", ext)
 	case bytes.IndexByte(head, 0) >= 0:
-		return "", errors.New("the file has NUL bytes, so it is binary, or UTF-16 without a byte order mark; leave it out, convert it to UTF-8, or pass --input-format text")
+		return "", errors.New("the file has NUL bytes, so it is binary, compressed in another way, or UTF-16 without a byte order mark; leave it out, convert it to UTF-8 text, or pass --input-format text")
 	case slices.Contains(jsonExtensions, ext):
 		return JSONL, nil
+	case ext != ".txt" && (o.TextKey != defaultTextKey || o.IDKey != defaultIDKey):
+		return JSONL, nil // naming a field says that there are fields
 	default:
 		return Text, nil
 	}
+}
+
+// strays returns the files that lie among JSON Lines and are not named as any
+// kind of corpus, such as a README.md. They will be read as documents.
+func (o Options) strays(files []File) (strays []File) {
+	anyJSON := false
+	for _, file := range files {
+		if ext, _ := extension(file.Path); slices.Contains(jsonExtensions, ext) {
+			anyJSON = true
+		} else if ext != ".txt" && !file.Stream {
+			strays = append(strays, file)
+		}
+	}
+	if o.Format != Auto || !anyJSON {
+		return nil
+	}
+	return strays
 }

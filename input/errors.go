@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"unicode/utf8"
 )
@@ -40,4 +41,14 @@ func checkUTF8(path string, line int64, record []byte) error {
 	return &Error{path, line + int64(bytes.Count(before, []byte("\n"))), fmt.Errorf(
 		"byte %d of the line (0x%02X) is not valid UTF-8; convert the file to UTF-8, for example with iconv",
 		at-bytes.LastIndexByte(before, '\n'), record[at])}
+}
+
+// checkUTF16 refuses U+FFFD, which is all that the decoder leaves of a broken character.
+func checkUTF16(path string, line int64, record []byte) error {
+	before, _, found := bytes.Cut(record, []byte(string(utf8.RuneError)))
+	if !found {
+		return nil
+	}
+	return &Error{path, line + int64(bytes.Count(before, []byte("\n"))), errors.New(
+		"the UTF-16 text is cut or broken here, or holds U+FFFD; convert the file to UTF-8, for example with iconv")}
 }

@@ -66,7 +66,7 @@ func (f *finder) addInput(ctx context.Context, input string) error {
 	info, err := storage.Stat(ctx, input)
 	switch {
 	case err == nil && f.isExcluded(storage.Identity(input)) && input != storage.Stdin:
-		return fmt.Errorf("%s: this input is in the output folder; choose another --output", input)
+		return fmt.Errorf("%s: this input is in the output folder; give --output a folder that holds no input", input)
 	case err == nil:
 		return f.add(ctx, input, lastComponent(input), info)
 	case !errors.Is(err, fs.ErrNotExist):

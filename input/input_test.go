@@ -194,14 +194,20 @@ func TestErrorsNameFileAndPlace(t *testing.T) {
 	good := strings.Repeat(`{"text":"fine"}`+"\n", 50)
 	zipped := gzipped(good)
 	for _, c := range []struct{ name, content, want string }{
-		{"a.jsonl", good + "{\n" + good, "a.jsonl: line 51: the JSON is cut short"},
+		{"a.jsonl", good + "{\"text\":\n" + good, "a.jsonl: line 51: the JSON is cut short"},
 		{"a.jsonl", good + "{\"text\":\"caf\xe9\"}", "a.jsonl: line 51: byte 13 of the line (0xE9) is not valid UTF-8"},
 		{"a.jsonl", "title\n" + good, "a.jsonl: line 1: broken JSON"},
 		{"a.txt", "one\r\ntwo\r\n\xffthree", "a.txt: line 3: byte 1 of the line (0xFF)"},
 		{"a.gz", zipped[:len(zipped)-3], "a.gz: line 51: the gzip data is cut short"},
 		{"a.gz", gzipped("{\"text\":1}\n" + good)[:40], "a.gz: line 1: "},
 		{"a.gz", zipped[:5], "a.gz: line 1: the gzip data is cut short"},
-		{"a.json", "[\n {\"text\": \"a\"}\n]", "a.json: line 1: the JSON is cut short"},
+		{"a.json", "[\n {\"text\": \"a\"}\n]", "a.json: line 1: this looks like JSON, not JSON Lines"},
+		{"a.jsonl.gz", "", "a.jsonl.gz: the compressed file is empty or cut short"},
+		{"a.zst", "(\xb5", "a.zst: the compressed file is empty or cut short"},
+		{"a.gz", zipped + "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00", "a.gz: line 51: the gzip data is damaged here, or other bytes follow it"},
+		{"a", "\xfd7zXZ\x00", "a: line 1: xz is not supported"},
+		{"a.txt", "\xff\xfea\x00\n\x00b", "a.txt: line 2: the UTF-16 text is cut or broken"},
+		{"a.txt", "\xff\xfe\x3d\xd8a\x00", "a.txt: line 1: the UTF-16 text is cut or broken"},
 		{"a.CSV.gz", gzipped("id,text\n"), "a.CSV.gz: .csv files are not supported"},
 		{"a.txt", "n\x00o\x00", "a.txt: the file has NUL bytes"},
 	} {

@@ -40,6 +40,8 @@ const DefaultSplitSize = 32_000_000
 // maxRecordBytes is the limit on one document as it stands in its file.
 const maxRecordBytes = 256_000_000
 
+const defaultTextKey, defaultIDKey = "text", "id"
+
 // Options say how to read the input. The zero value of each field is its default.
 type Options struct {
 	Format  Format // default Auto
@@ -57,7 +59,7 @@ var units = map[DocPer]plaintext.Unit{PerFile: plaintext.File, PerLine: plaintex
 
 func (o Options) withDefaults() Options {
 	o.Format, o.DocPer = cmp.Or(o.Format, Auto), cmp.Or(o.DocPer, PerFile)
-	o.TextKey, o.IDKey = cmp.Or(o.TextKey, "text"), cmp.Or(o.IDKey, "id")
+	o.TextKey, o.IDKey = cmp.Or(o.TextKey, defaultTextKey), cmp.Or(o.IDKey, defaultIDKey)
 	o.SplitSize = cmp.Or(o.SplitSize, DefaultSplitSize)
 	return o
 }
@@ -71,8 +73,6 @@ func (o Options) Validate() error {
 		return fmt.Errorf("--input-format %q is not known; use auto, text or jsonl", o.Format)
 	case !knownUnit:
 		return fmt.Errorf("--doc-per %q is not known; use file, line or paragraph", o.DocPer)
-	case o.Format == JSONL && o.DocPer == PerParagraph:
-		return fmt.Errorf("--doc-per %s is for plain text; leave it out for JSON Lines", o.DocPer)
 	case o.TextKey == o.IDKey:
 		return fmt.Errorf("--text-key and --id-key are both %q; name two different fields", o.TextKey)
 	case o.SplitSize < 0:

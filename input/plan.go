@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
@@ -46,6 +47,9 @@ func NewPlan(ctx context.Context, inputs []string, options Options) (*Plan, erro
 		return nil, err
 	}
 	p := &Plan{Options: options.withDefaults(), Warnings: warnings}
+	if strays := p.Options.strays(files); len(strays) > 0 {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("files that are not named as JSON Lines are read too: %s; if they are not documents, give a glob such as 'DIR/**/*.jsonl*'", examples(strays)))
+	}
 	var room int64 // in the last split, if it is a run that can grow
 	for _, file := range files {
 		if ranges := p.Options.divide(ctx, file); ranges != nil {
@@ -103,6 +107,24 @@ func (p *Plan) Inputs() (inputs []dataset.Input) {
 		}
 	}
 	return inputs
+}
+
+// TryFirstRecord decodes the input's first record, unless it is in a stream, so
+// that a wrong option shows before an output folder is cleared. It may add a warning.
+func (p *Plan) TryFirstRecord(ctx context.Context) error {
+	first := Plan{Options: p.Options, Splits: []Split{{Files: p.Splits[0].Files[:1]}}}
+	file := first.Splits[0].Files[0]
+	if file.Stream {
+		return nil
+	}
+	first.Options.SplitSize = 1 // which makes each record a batch
+	next, stop := iter.Pull2(first.Batches(ctx))
+	defer stop()
+	batch, err, _ := next()
+	if err == nil && batch.Len() > 0 && p.Options.IDKey != defaultIDKey && strings.HasPrefix(batch.Doc(0).ID(), file.Name) {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("the first record of %s has no field %q, so its id is %s; check --id-key", file, p.Options.IDKey, batch.Doc(0).ID()))
+	}
+	return err
 }
 
 // ErrNoDocuments returns the error for a plan that has been read and gave no text.

@@ -25,12 +25,12 @@ func (o Options) divide(ctx context.Context, file File) []Range {
 	if file.Size <= o.SplitSize {
 		return nil
 	}
-	source, err := openSource(ctx, file, o.Format, nil)
+	source, err := openSource(ctx, file, o, nil)
 	if err != nil {
 		return nil // reading it will fail too, in its turn among the input's errors
 	}
 	source.close()
-	if !source.divisible || o.unit(source.format) == plaintext.File {
+	if source.compressed || source.utf16 || o.unit(source.format) == plaintext.File {
 		return nil
 	}
 	// The slack is for the record that straddles a cut, so that a range usually fits one shard.

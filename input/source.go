@@ -17,22 +17,25 @@ const maxBufferSize = 128 << 10
 
 // A source is a file, or a range of it, open for reading as text.
 type source struct {
-	text   *bufio.Reader
-	format Format
-	// divisible is whether offsets in the file are offsets in UTF-8 text.
-	divisible bool
-	raw       *countingReader
-	close     func()
+	text              *bufio.Reader
+	format            Format
+	compressed, utf16 bool
+	raw               *countingReader
+	close             func()
 }
 
 type countingReader struct {
 	io.Reader
 	count int64
+	ended bool // a terminal reports its end only once
 }
 
 func (r *countingReader) Read(p []byte) (int, error) {
+	if r.ended {
+		return 0, io.EOF
+	}
 	n, err := r.Reader.Read(p)
-	r.count += int64(n)
+	r.count, r.ended = r.count+int64(n), errors.Is(err, io.EOF)
 	return n, err
 }
 
@@ -58,12 +61,12 @@ func openUnchanged(ctx context.Context, file File) (storage.File, error) {
 }
 
 // openSource opens a range of a file, or all of it if r is nil.
-func openSource(ctx context.Context, file File, format Format, r *Range) (*source, error) {
+func openSource(ctx context.Context, file File, o Options, r *Range) (*source, error) {
 	opened, err := openUnchanged(ctx, file)
 	if err != nil {
 		return nil, err
 	}
-	s := &source{format: format, raw: &countingReader{Reader: opened}, close: func() { _ = opened.Close() }}
+	s := &source{format: o.Format, raw: &countingReader{Reader: opened}, close: func() { _ = opened.Close() }}
 	bufferSize := maxBufferSize
 	if !file.Stream {
 		bufferSize = int(min(max(file.Size, headSize), maxBufferSize)) // a corpus may be a million tiny files
@@ -75,7 +78,7 @@ func openSource(ctx context.Context, file File, format Format, r *Range) (*sourc
 	if r != nil && r.Start > 0 {
 		return s, nil
 	}
-	if err := s.decode(file.Path); err != nil {
+	if err := s.decode(file.Path, o); err != nil {
 		s.close()
 		return nil, err
 	}
@@ -83,22 +86,30 @@ func openSource(ctx context.Context, file File, format Format, r *Range) (*sourc
 }
 
 // decode sets up, from the first bytes of a file, the steps that turn it into text.
-func (s *source) decode(path string) error {
+func (s *source) decode(path string, o Options) error {
+	const magicSize = 4
+	if _, named := extension(path); named {
+		if head, _ := s.text.Peek(magicSize); len(head) < magicSize {
+			return &Error{Path: path, Err: errors.New("the compressed file is empty or cut short; download or copy it again")}
+		}
+	}
 	plain, err := decompress.NewReader(s.text)
 	if err != nil {
 		return &Error{Path: path, Line: 1, Err: err}
 	}
 	closeFile := s.close
 	s.close = func() { plain.Close(); closeFile() }
-	if !plain.Compressed() {
-		first, _ := s.text.Peek(1)
-		s.divisible = len(first) == 1 && first[0] < 0xFE // those two begin UTF-16's byte order marks
+	encoded := bufio.NewReaderSize(plain, 16)
+	first, err := encoded.Peek(1)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return &Error{Path: path, Line: 1, Err: err}
 	}
+	s.compressed, s.utf16 = plain.Compressed(), len(first) == 1 && first[0] >= 0xFE
 	// Without a mark the bytes pass unchanged, and each record is checked later.
-	s.text = bufio.NewReaderSize(transform.NewReader(plain, unicode.BOMOverride(transform.Nop)), s.text.Size())
+	s.text = bufio.NewReaderSize(transform.NewReader(encoded, unicode.BOMOverride(transform.Nop)), s.text.Size())
 	if s.format == Auto {
 		head, _ := s.text.Peek(headSize) // an error comes again when the records are read
-		if s.format, err = detectFormat(path, head); err != nil {
+		if s.format, err = o.detectFormat(path, head); err != nil {
 			return &Error{Path: path, Err: err}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/input"
@@ -59,8 +60,8 @@ func (o Options) withDefaults() Options {
 // Validate reports what is wrong with the options themselves. It looks at no file.
 func (o Options) Validate() error {
 	switch o = o.withDefaults(); {
-	case len(o.Inputs) == 0:
-		return errors.New("--input is missing; name a file, a folder or a glob, or - for standard input")
+	case len(o.Inputs) == 0 || slices.Contains(o.Inputs, ""):
+		return errors.New("--input is missing or empty; name a file, a folder or a glob, or - for standard input")
 	case o.Output == "" || o.Output == storage.Stdin:
 		return errors.New("--output must name a folder for the shards")
 	case o.ShardSize < minShardSize:

@@ -51,6 +51,9 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := plan.TryFirstRecord(ctx); err != nil {
+		return nil, err
+	}
 	shape := settings(plan.Options, o.ShardSize, rules)
 	if finished, err := dataset.Begin(ctx, o.Output, shape, plan.Inputs(), o.Force); err != nil {
 		return nil, err

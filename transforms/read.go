@@ -114,6 +114,12 @@ func (fn *readFn) StartBundle(func(readFailure), func(*document.Batch)) {
 }
 
 func (fn *readFn) ProcessElement(ctx context.Context, split input.Split, fail func(readFailure), emit func(*document.Batch)) error {
+	// Whatever writes to a pipe may be waiting for us to finish the input before it.
+	if split.Files[0].Stream {
+		if err := fn.readUntil(ctx, 0, fail, emit); err != nil {
+			return err
+		}
+	}
 	if split.Number < fn.failedSplit {
 		fn.lanes = append(fn.lanes, openLane(ctx, fn.job, split))
 	}

@@ -40,9 +40,9 @@ func Write(s beam.Scope, folder string, shardSize int64, pieces beam.PCollection
 	s = s.Scope("corpuspack.Write")
 	to := destination{JobID: jobID(options), Folder: []byte(folder), ShardSize: shardSize}
 	// A split's pieces arrive in one bundle unless the graph has shuffled them.
-	// Only then is anything left over for the grouping.
-	records, unfinished := beam.ParDo2(s, &writeFn{To: to}, pieces)
-	rest := beam.ParDo(s, &writeRestFn{To: to}, beam.GroupByKey(s, unfinished))
+	// Only then do pieces reach the grouping. Otherwise it sees just their checksums.
+	records, progress := beam.ParDo2(s, &writeFn{To: to}, pieces)
+	rest := beam.ParDo(s, &writeRestFn{To: to}, beam.GroupByKey(s, progress))
 	return beam.Flatten(s, records, rest)
 }
 
@@ -122,17 +122,15 @@ func (fn *writeFn) ProcessElement(ctx context.Context, piece Piece, emit func(Sh
 	return fn.writer.add(ctx, fn.splits[split], piece, emit)
 }
 
-func (fn *writeFn) FinishBundle(ctx context.Context, emit func(ShardRecord), unfinished func(int, assembler)) error {
+func (fn *writeFn) FinishBundle(ctx context.Context, emit func(ShardRecord), progress func(int, assembler)) error {
 	for split, a := range fn.splits {
-		if !a.Finished {
-			unfinished(split, *a)
-		}
+		progress(split, *a)
 	}
 	fn.splits = nil
 	return fn.writer.drain(ctx, emit)
 }
 
-// writeRestFn finishes a split whose pieces were spread over several bundles.
+// writeRestFn finishes a split whose pieces were spread over several bundles, and checks that they agree.
 type writeRestFn struct{ To destination }
 
 func (fn *writeRestFn) ProcessElement(ctx context.Context, _ int, next func(*assembler) bool, emit func(ShardRecord)) error {

@@ -1,10 +1,12 @@
 package transforms
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/corpuspack/corpuspack/binder"
@@ -38,14 +40,18 @@ func testPieces(t *testing.T, count int, meta string) (pieces []Piece) {
 // writeInBundles plays a cluster's runner: its DoFns know no job, and what crosses a shuffle is encoded.
 func writeInBundles(t *testing.T, shardSize int64, bundles ...[]Piece) []dataset.Shard {
 	t.Helper()
+	shards, err := tryInBundles(t, shardSize, bundles...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return shards
+}
+
+func tryInBundles(t *testing.T, shardSize int64, bundles ...[]Piece) (shards []dataset.Shard, failure error) {
 	to := destination{JobID: "on another machine", Folder: []byte(t.TempDir()), ShardSize: shardSize}
 	var records []ShardRecord
 	var rest []assembler
-	check := func(err error) {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
+	check := func(err error) { failure = errors.Join(failure, err) }
 	emit := func(r ShardRecord) { records = append(records, r) }
 	shuffle := func(_ int, a assembler) {
 		decoded, err := decodeElement(reflect.TypeOf(a), seal(a))
@@ -70,8 +76,7 @@ func writeInBundles(t *testing.T, shardSize int64, bundles ...[]Piece) []dataset
 		}, emit))
 	}
 	shards, err := coveringShards(&input.Plan{Splits: []input.Split{{}}}, records)
-	check(err)
-	return shards
+	return shards, errors.Join(failure, err)
 }
 
 func TestShardsDoNotDependOnBundles(t *testing.T) {
@@ -93,6 +98,13 @@ func TestShardsDoNotDependOnBundles(t *testing.T) {
 		if got := writeInBundles(t, shardSize, bundles...); !slices.Equal(got, want) {
 			t.Fatalf("round %d: got %v, want %v", round, got, want)
 		}
+	}
+}
+
+func TestARivalBatchInAnotherBundleFails(t *testing.T) {
+	rival := testPieces(t, 3, `{"other":1}`)[1:2]
+	if _, err := tryInBundles(t, 1000, testPieces(t, 3, ""), rival); err == nil || !strings.Contains(err.Error(), "two different batches") {
+		t.Errorf("got %v", err)
 	}
 }
 

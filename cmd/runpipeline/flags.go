@@ -27,7 +27,8 @@ type byteSize int64
 
 func (b *byteSize) Set(text string) error {
 	size, err := humanize.ParseBytes(text)
-	if err != nil || size == 0 || size > math.MaxInt64 {
+	// The library would read 1,5MB as 15MB.
+	if err != nil || strings.Contains(text, ",") || size == 0 || size > math.MaxInt64 {
 		return errors.New("give a size such as 500KB, 32MB or 1GB")
 	}
 	*b = byteSize(size)

@@ -37,6 +37,8 @@ func NewReader(source *bufio.Reader) (*Reader, error) {
 		if r.plain, err = gzip.NewReader(source); err != nil {
 			return nil, r.explain(err)
 		}
+	case bytes.Equal(head, []byte("\xFD7zX")):
+		return nil, errors.New("xz is not supported; pipe the file through xzcat, and give - as the input")
 	case isZstd(head):
 		r.codec = "zstd"
 		decoder, err := zstd.NewReader(source, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxZstdWindow))
@@ -58,7 +60,7 @@ func (r *Reader) Compressed() bool { return r.codec != "" }
 
 func (r *Reader) Read(p []byte) (int, error) {
 	n, err := r.plain.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a cut, not an end
 		err = r.explain(err)
 	}
 	return n, err
@@ -71,6 +73,8 @@ func (r *Reader) explain(err error) error {
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
 		return fmt.Errorf("the %s data is cut short; download or copy the file again", r.codec)
+	case errors.Is(err, gzip.ErrHeader) || errors.Is(err, zstd.ErrMagicMismatch):
+		return fmt.Errorf("the %s data is damaged here, or other bytes follow it; download the file again, or decompress it first", r.codec)
 	default:
 		return fmt.Errorf("the %s data is damaged (%w); download or copy the file again", r.codec, err)
 	}

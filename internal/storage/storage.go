@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"syscall"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -48,6 +49,9 @@ func Stat(ctx context.Context, path string) (Info, error) {
 		return Info{}, fmt.Errorf("%s: only local paths are supported; copy the files to this machine, or mount them", path)
 	}
 	info, err := os.Stat(path)
+	if errors.Is(err, syscall.ENOTDIR) {
+		return Info{}, fmt.Errorf("%s: part of the path is a file, not a folder; check the path", path)
+	}
 	if err = errors.Join(ctx.Err(), plain(path, err)); err != nil {
 		return Info{}, err
 	}
@@ -109,7 +113,7 @@ func Glob(ctx context.Context, pattern string) (folder string, matches []string,
 	folder, rest := doublestar.SplitPattern(filepath.ToSlash(pattern))
 	matches, err = doublestar.Glob(os.DirFS(folder), rest, doublestar.WithFailOnIOErrors(), doublestar.WithNoHidden())
 	if err != nil {
-		err = fmt.Errorf("%s: %w", pattern, err)
+		err = fmt.Errorf("%s: %w; check the pattern, and put \\ before a bracket that stands for itself", pattern, err)
 	}
 	return folder, matches, errors.Join(ctx.Err(), err)
 }

@@ -39,6 +39,9 @@ func (d *Decoder) Decode(line []byte) (Fields, error) {
 	d.start(line)
 	d.path, d.hasText = d.path[:0], false
 	d.fields = Fields{Text: d.fields.Text[:0], ID: d.fields.ID[:0], Meta: d.fields.Meta[:0]}
+	if opening := bytes.TrimSpace(line); string(opening) == "{" || bytes.HasPrefix(opening, []byte("[")) {
+		return Fields{}, errors.New("this looks like JSON, not JSON Lines, which has one whole object on each line; repair the line, or convert the file with jq -c '.[]' (an array) or jq -c '.'")
+	}
 	if kind := d.json.PeekKind(); kind != '{' {
 		if err := d.json.SkipValue(); err != nil {
 			return Fields{}, explain(err)
