@@ -26,6 +26,9 @@ func Bind(batch *document.Batch) (*Piece, error) {
 		return nil, err
 	}
 	tokens := batch.Tokens()
+	for attr := range tokens.Annotations {
+		return nil, fmt.Errorf("the documents have annotations such as %v, and DocBins are written with ORTH and NORM alone; write packs instead", attr)
+	}
 	if count := len(tokens.Words); int64(count)*rowBytes > MaxField {
 		return nil, fmt.Errorf("the batch that starts with document %q has %d tokens of %d bytes each, and %w; cut the document into smaller ones",
 			batch.Doc(0).ID(), count, rowBytes, ErrTooLarge)

@@ -48,7 +48,7 @@ type Batch struct {
 // Tokens are the columns of a tokenized batch, with an entry for each token of
 // each document in turn. Tokens and their spaces rebuild the text, byte for byte.
 type Tokens struct {
-	// Lexemes is the batch's own table of the words and norms that it uses, each once.
+	// Lexemes is the batch's own table of the strings that it uses.
 	Lexemes *vocab.Lexemes
 	// Ends holds, for each document, the number of tokens up to its end.
 	Ends []uint32
@@ -56,6 +56,9 @@ type Tokens struct {
 	Words  []uint32 // indexes into Lexemes, never 0
 	Norms  []uint32 // the norm that a special case gives the token, or 0
 	Spaces []bool   // whether one U+0020 follows
+
+	// Annotations holds the other attributes that the batch has. In each, 0 is "not set".
+	Annotations map[Attr][]uint32
 }
 
 // NewBatch returns a batch of the given records.
@@ -108,8 +111,8 @@ func (b *Batch) WithTokens(t *Tokens) *Batch {
 	return &tokenized
 }
 
-// bounds returns the range of document i's tokens.
-func (t *Tokens) bounds(i int) (start, end int) {
+// Bounds returns the range of document i's tokens.
+func (t *Tokens) Bounds(i int) (start, end int) {
 	if i > 0 {
 		start = int(t.Ends[i-1])
 	}

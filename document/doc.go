@@ -27,6 +27,9 @@ func (d Doc) Text() string { return d.batch.texts.at(d.index) }
 // Meta returns the document's metadata as a JSON object, or "" if it has none.
 func (d Doc) Meta() string { return d.batch.metas.at(d.index) }
 
+// Batch returns the batch that the document is in, and its index there.
+func (d Doc) Batch() (*Batch, int) { return d.batch, d.index }
+
 // Record returns the document without its tokens.
 func (d Doc) Record() Record { return Record{ID: d.ID(), Text: d.Text(), Meta: d.Meta()} }
 
@@ -53,5 +56,5 @@ func (d Doc) bounds() (start, end int) {
 	if d.batch.tokens == nil {
 		return 0, 0
 	}
-	return d.batch.tokens.bounds(d.index)
+	return d.batch.tokens.Bounds(d.index)
 }

@@ -1,6 +1,11 @@
 package document
 
-import "github.com/corpuspack/corpuspack/vocab"
+import (
+	"maps"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/vocab"
+)
 
 // Filter returns a batch, at the same position, of the documents that keep
 // accepts. No word of a dropped document stays behind in it.
@@ -11,6 +16,11 @@ func (b *Batch) Filter(keep func(Doc) bool) *Batch {
 			chosen = append(chosen, doc.index)
 		}
 	}
+	return b.Select(chosen)
+}
+
+// Select is [Batch.Filter] for the documents at the given indexes, which must ascend.
+func (b *Batch) Select(chosen []int) *Batch {
 	if len(chosen) == b.Len() {
 		return b
 	}
@@ -26,17 +36,28 @@ func (b *Batch) Filter(keep func(Doc) bool) *Batch {
 
 // of returns the tokens of some documents, with a table of their own.
 func (t *Tokens) of(docs []int) *Tokens {
-	kept := &Tokens{}
+	kept := &Tokens{Annotations: map[Attr][]uint32{}}
 	var used vocab.Selection
 	used.Reset(t.Lexemes)
 	for _, doc := range docs {
-		start, end := t.bounds(doc)
+		start, end := t.Bounds(doc)
 		for i := start; i < end; i++ {
 			kept.Words = append(kept.Words, used.Select(t.Words[i]))
 			kept.Norms = append(kept.Norms, used.Select(t.Norms[i]))
 		}
 		kept.Spaces = append(kept.Spaces, t.Spaces[start:end]...)
 		kept.Ends = append(kept.Ends, uint32(len(kept.Words)))
+	}
+	for _, attr := range slices.Sorted(maps.Keys(t.Annotations)) {
+		var column []uint32
+		for _, doc := range docs {
+			start, end := t.Bounds(doc)
+			column = append(column, t.Annotations[attr][start:end]...)
+		}
+		for i := 0; i < len(column) && !attr.IsNumber(); i++ {
+			column[i] = used.Select(column[i])
+		}
+		kept.Annotations[attr] = column
 	}
 	kept.Lexemes = used.Lexemes()
 	return kept

@@ -19,6 +19,7 @@ type wireBatch struct {
 	Lexemes            []string // from index 1
 	Ends, Words, Norms []uint32
 	Spaces             []bool
+	Annotations        map[Attr][]uint32
 }
 
 // MarshalBinary encodes a batch, with its lexemes, for another process of the
@@ -30,6 +31,7 @@ func (b *Batch) MarshalBinary() ([]byte, error) {
 	}
 	if t := b.tokens; t != nil {
 		wire.Tokenized, wire.Ends, wire.Words, wire.Norms, wire.Spaces = true, t.Ends, t.Words, t.Norms, t.Spaces
+		wire.Annotations = t.Annotations
 		for i := 1; i < t.Lexemes.Len(); i++ {
 			wire.Lexemes = append(wire.Lexemes, t.Lexemes.Text(uint32(i)))
 		}
@@ -54,7 +56,7 @@ func (b *Batch) UnmarshalBinary(data []byte) error {
 	for _, text := range wire.Lexemes {
 		lexemes.Append(vocab.NewLexeme(text))
 	}
-	b.tokens = &Tokens{Lexemes: lexemes, Ends: wire.Ends, Words: wire.Words, Norms: wire.Norms, Spaces: wire.Spaces}
+	b.tokens = &Tokens{Lexemes: lexemes, Ends: wire.Ends, Words: wire.Words, Norms: wire.Norms, Spaces: wire.Spaces, Annotations: wire.Annotations}
 	return b.CheckTokens()
 }
 
@@ -76,6 +78,11 @@ func (b *Batch) CheckTokens() error {
 	for i, word := range t.Words {
 		if word == 0 || word >= limit || t.Norms[i] >= limit {
 			return fmt.Errorf("token %d of the batch is not in its table of lexemes", i)
+		}
+	}
+	for attr, column := range t.Annotations {
+		if attrNames[attr] == "" || attr == Norm || len(column) != total || total > 0 && !attr.IsNumber() && slices.Max(column) >= limit {
+			return fmt.Errorf("the batch's column for %v is not an annotation, has the wrong length, or is not in its table of lexemes", attr)
 		}
 	}
 	return nil

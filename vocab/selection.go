@@ -1,5 +1,7 @@
 package vocab
 
+import "slices"
+
 // A Selection copies the lexemes that are asked for out of a large table into a
 // small one, numbered by first use. The zero value is ready, and may be reused.
 type Selection struct {
@@ -30,13 +32,19 @@ func (s *Selection) Select(index uint32) uint32 {
 
 // Lexemes returns a new table of the lexemes selected.
 func (s *Selection) Lexemes() *Lexemes {
+	table := NewLexemes(0, 0)
+	s.AppendTo(table)
+	return table
+}
+
+// AppendTo appends the lexemes selected to a table, in the order of their new indexes.
+func (s *Selection) AppendTo(table *Lexemes) {
 	bytes := 0
 	for _, index := range s.selected {
 		bytes += len(s.source.Text(index))
 	}
-	table := NewLexemes(len(s.selected), bytes)
+	table.text, table.entries = slices.Grow(table.text, bytes), slices.Grow(table.entries, len(s.selected))
 	for _, index := range s.selected {
 		table.Append(s.source.At(index))
 	}
-	return table
 }

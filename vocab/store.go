@@ -28,11 +28,9 @@ func (s *StringStore) AddLexeme(l Lexeme) uint32 {
 	if l.Text == "" {
 		return 0
 	}
-	slot := s.home(l.ID)
-	for ; s.slots[slot] != 0; slot = s.following(slot) {
-		if index := s.slots[slot]; s.lexemes.ID(index) == l.ID && s.lexemes.Text(index) == l.Text {
-			return index
-		}
+	slot := s.slotOf(l)
+	if s.slots[slot] != 0 {
+		return s.slots[slot]
 	}
 	index := s.lexemes.Append(l)
 	s.slots[slot] = index
@@ -61,6 +59,23 @@ func (s *StringStore) Find(id uint64) (index uint32, found bool) {
 		}
 	}
 	return 0, false
+}
+
+// Index returns the index of a lexeme, if it has been added.
+func (s *StringStore) Index(l Lexeme) (index uint32, found bool) {
+	index = s.slots[s.slotOf(l)]
+	return index, index != 0 || l.Text == ""
+}
+
+// slotOf returns the slot that holds a lexeme, or the free one where it belongs.
+func (s *StringStore) slotOf(l Lexeme) int {
+	slot := s.home(l.ID)
+	for ; s.slots[slot] != 0; slot = s.following(slot) {
+		if index := s.slots[slot]; s.lexemes.ID(index) == l.ID && s.lexemes.Text(index) == l.Text {
+			break
+		}
+	}
+	return slot
 }
 
 // home mixes the id again, since the symbols' ids are consecutive.

@@ -35,16 +35,16 @@ func distanceSymbol(rows int) (int, code) { return bucket(uint32(rows*2*cellByte
 
 // A tally counts the ops of a block.
 type tally struct {
-	cells     [1 << lengthBits]int
-	distances [windowRows + 1]int
+	cells     [1 << lengthBits]uint32
+	distances [windowRows + 1]uint32
 	literals  int
 }
 
 func (t *tally) fitCodes() (literals, distances []code) {
-	literalCounts, distanceCounts := make([]int, literalSymbols), make([]int, distanceSymbols)
+	literalCounts, distanceCounts := make([]uint32, literalSymbols), make([]uint32, distanceSymbols)
 	// Ids are hashes, so every byte is as likely as any other.
 	for b := range endOfBlock {
-		literalCounts[b] = 1 + t.literals*cellBytes/256
+		literalCounts[b] = uint32(1 + t.literals*cellBytes/256)
 	}
 	literalCounts[endOfBlock] = 1
 	for cells := 1; cells < len(t.cells); cells++ {

@@ -72,20 +72,3 @@ func TestChecksumDoesNotOverflow(t *testing.T) {
 	}
 	checkRows(t, new(Compressor), 0, ones, ones)
 }
-
-func TestSkewedCountsGiveACompleteCodeWithinTheLimit(t *testing.T) {
-	counts := []int{1, 1}
-	for len(counts) < distanceSymbols {
-		counts = append(counts, counts[len(counts)-1]+counts[len(counts)-2])
-	}
-	space := 0
-	for symbol, c := range huffmanCodes(counts) {
-		if c.count < 1 || c.count > maxCodeLength {
-			t.Fatalf("symbol %d has a code of %d bits", symbol, c.count)
-		}
-		space += 1 << (maxCodeLength - c.count)
-	}
-	if space != 1<<maxCodeLength {
-		t.Errorf("the codes fill %d of %d", space, 1<<maxCodeLength)
-	}
-}

@@ -1,0 +1,122 @@
+package huffman
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"math/bits"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	codebookMagic   = "CPCB"
+	codebookVersion = 1
+
+	maxWords     = 1 << 19
+	maxWordBytes = 255
+	// With the global code, so many entries keep a decoding table within its 26 bits of offset.
+	maxContextEntries = 3 << 19
+	endOfWord         = 0xFF // no byte of UTF-8
+)
+
+// A codebook's sections. Like goes with like, which is what makes them compress.
+const (
+	ranksSection = iota
+	sharedSection
+	endingsSection
+	globalLengthsSection
+	lengthsSection
+	countsSection
+	gapsSection
+	extraBitsSection
+	sectionCount
+)
+
+type codebook struct {
+	words  []dictionaryWord // in byte order
+	models [modelCount]model
+}
+
+type dictionaryWord struct {
+	text string
+	rank uint8 // higher for commoner words
+}
+
+// numberWords returns each word's dictionary index, from 1, by falling rank and
+// then by bytes. Small indexes for common words make small gaps in the codebook,
+// and keep those words together in memory.
+func (b *codebook) numberWords() []uint32 {
+	var next [256]uint32
+	for _, w := range b.words {
+		next[w.rank]++
+	}
+	for rank, first := len(next)-1, uint32(1); rank >= 0; rank-- {
+		next[rank], first = first, first+next[rank]
+	}
+	indexes := make([]uint32, len(b.words))
+	for i, w := range b.words {
+		indexes[i] = next[w.rank]
+		next[w.rank]++
+	}
+	return indexes
+}
+
+var sectionEncoder = sync.OnceValue(func() *zstd.Encoder {
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBetterCompression), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false)) // the options are valid
+	return encoder
+})
+
+func (b *codebook) encode() []byte {
+	var sections [sectionCount][]byte
+	var extra bitWriter
+	put := func(section int, value byte) { sections[section] = append(sections[section], value) }
+	// A number is its length in bits, in a section, and its bits after the first.
+	putNumber := func(section int, n uint32) {
+		length := uint(bits.Len32(n))
+		if put(section, byte(length)); length > 1 {
+			extra.write(n-1<<(length-1), length-1)
+		}
+	}
+	previous := ""
+	for _, w := range b.words {
+		shared := 0
+		for shared < min(len(previous), len(w.text)) && previous[shared] == w.text[shared] {
+			shared++
+		}
+		put(ranksSection, w.rank)
+		put(sharedSection, byte(shared))
+		sections[endingsSection], previous = append(append(sections[endingsSection], w.text[shared:]...), endOfWord), w.text
+	}
+	for _, m := range b.models {
+		lengths := make([]byte, m.global[len(m.global)-1].symbol+1)
+		for _, x := range m.global {
+			lengths[x.symbol] = byte(x.codeword.length())
+		}
+		sections[globalLengthsSection] = append(sections[globalLengthsSection], lengths...)
+		putNumber(countsSection, uint32(len(lengths)))
+		putNumber(countsSection, uint32(len(m.contexts)))
+		nextContext := uint32(0)
+		for _, c := range m.contexts {
+			putNumber(countsSection, c.context-nextContext)
+			putNumber(countsSection, uint32(len(c.code)-2))
+			nextSymbol := uint32(0)
+			for _, x := range c.code {
+				if put(lengthsSection, byte(x.codeword.length())); x.symbol != escape {
+					putNumber(gapsSection, x.symbol-nextSymbol)
+				}
+				nextSymbol = x.symbol + 1
+			}
+			nextContext = c.context + 1
+		}
+	}
+	sections[extraBitsSection] = extra.finish()
+
+	file := binary.LittleEndian.AppendUint32([]byte(codebookMagic), codebookVersion)
+	for _, section := range sections {
+		start, frame := len(file), sectionEncoder().EncodeAll(section, nil)
+		file = append(binary.LittleEndian.AppendUint32(file, uint32(len(frame))), frame...)
+		file = binary.LittleEndian.AppendUint32(file, crc32.Checksum(file[start:], castagnoli))
+	}
+	return file
+}

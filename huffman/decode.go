@@ -1,0 +1,210 @@
+package huffman
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+// maxDocumentBytes bounds what a record can unpack to, since a bit can stand for a long word.
+const maxDocumentBytes = 1 << 30
+
+var errBadRecord = errors.New("the record is not one that this codebook makes")
+
+// isSpelled marks a value that is an index into Buffer.spelled. Without it, it is a dictionary index.
+const isSpelled = 1 << 31
+
+// A Buffer gathers the documents that one Packer unpacks into a batch, and
+// reuses its scratch for the next. The zero value is ready.
+type Buffer struct {
+	packer  *Packer
+	batch   *document.Batch
+	ends    []uint32
+	words   []uint32
+	spaces  []bool
+	columns [len(attrs)][]uint32 // each only as long as it needs to be
+	spelled *vocab.Lexemes
+
+	r              bitReader
+	symbols        []uint32 // the current document's
+	id, meta, text []byte
+	used           vocab.Selection
+}
+
+// Tokens returns the number of tokens gathered.
+func (b *Buffer) Tokens() int { return len(b.words) }
+
+// UnpackInto adds the document of a record to the buffer. An error empties the buffer.
+func (p *Packer) UnpackInto(b *Buffer, record []byte) error {
+	if b.batch == nil {
+		b.packer, b.batch, b.spelled = p, &document.Batch{}, vocab.NewLexemes(0, 0)
+	} else if b.packer != p {
+		return errors.New("the buffer holds the documents of another packer; take its batch first")
+	}
+	b.r = bitReader{data: record}
+	ok := b.readRecord()
+	if b.r.data = nil; !ok {
+		b.empty()
+		return errBadRecord
+	}
+	return nil
+}
+
+func (b *Buffer) readRecord() (ok bool) {
+	models := b.packer.decoders()
+	b.id = readBytes(b.id[:0], &b.r, models[idModel])
+	b.meta = readBytes(b.meta[:0], &b.r, models[metaModel])
+	first := len(b.words)
+	if !b.readWords(models) {
+		return false
+	}
+	for a := -1; ; {
+		step := b.r.readNumber()
+		if step == 0 {
+			break
+		}
+		if a += step; a >= len(attrs) || a < 0 || !b.readColumn(models, a, first) {
+			return false
+		}
+	}
+	if left := b.r.left(); left < 0 || left >= 8 || !utf8.Valid(b.id) || !utf8.Valid(b.meta) {
+		return false
+	}
+
+	text := b.text[:0]
+	for i := first; i < len(b.words) && len(text) <= maxDocumentBytes; i++ {
+		if text = append(text, b.textOf(b.words[i])...); b.spaces[i] {
+			text = append(text, ' ')
+		}
+	}
+	b.text, b.ends = text, append(b.ends, uint32(len(b.words)))
+	b.batch.Append(document.Record{ID: borrow(b.id), Text: borrow(text), Meta: borrow(b.meta)})
+	return len(text) <= maxDocumentBytes
+}
+
+// borrow views scratch bytes as a string, for a callee that copies it.
+func borrow(scratch []byte) string { return unsafe.String(unsafe.SliceData(scratch), len(scratch)) }
+
+func (b *Buffer) readWords(models *[modelCount]*modelDecoder) (ok bool) {
+	count := b.r.readNumber()
+	if count > b.r.left() {
+		return false
+	}
+	first := len(b.words)
+	b.symbols = slices.Grow(b.symbols[:0], count)[:count]
+	b.words, b.spaces = slices.Grow(b.words, count)[:first+count], slices.Grow(b.spaces, count)[:first+count]
+	model, symbol := models[wordModel], uint32(spelled)
+	for i := range b.symbols {
+		symbol = model.read(&b.r, symbol)
+		value := symbol / 2
+		if value == spelled {
+			if value = b.readSpelled(models); value == spelled {
+				return false
+			}
+		}
+		b.symbols[i], b.words[first+i], b.spaces[first+i] = symbol, value, symbol%2 == 1
+	}
+	return true
+}
+
+// readSpelled returns the value for a spelled string, or spelled if it cannot be one.
+func (b *Buffer) readSpelled(models *[modelCount]*modelDecoder) uint32 {
+	if b.text = readBytes(b.text[:0], &b.r, models[spellingModel]); len(b.text) == 0 || !utf8.Valid(b.text) {
+		return spelled
+	}
+	return isSpelled | b.spelled.Append(vocab.NewLexeme(borrow(b.text)))
+}
+
+func readBytes(dst []byte, r *bitReader, model *modelDecoder) []byte {
+	for symbol := model.read(r, endOfBytes); symbol != endOfBytes && r.left() >= 0; symbol = model.read(r, symbol) {
+		dst = append(dst, byte(symbol))
+	}
+	return dst
+}
+
+func (b *Buffer) readColumn(models *[modelCount]*modelDecoder, a, first int) (ok bool) {
+	b.columns[a] = append(b.columns[a], make([]uint32, len(b.words)-len(b.columns[a]))...)
+	values := b.columns[a][first:]
+	for i := 0; i < len(values); {
+		unset := b.r.readNumber()
+		if unset >= len(values)-i {
+			return unset == len(values)-i
+		}
+		i += unset
+		set := b.r.readNumber() + 1
+		if set > len(values)-i {
+			return false
+		}
+		for symbol, end := uint32(spelled), i+set; i < end; i++ {
+			symbol = models[firstAttrModel+a].read(&b.r, attrContext(a, i, b.symbols, symbol))
+			if values[i] = symbol; symbol == spelled {
+				values[i] = b.readSpelled(models)
+			}
+			if attrs[a].IsNumber() {
+				number, _ := strconv.ParseInt(b.textOf(values[i]), 10, 32)
+				values[i] = uint32(number)
+			}
+			if values[i] == 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (b *Buffer) textOf(value uint32) string {
+	if value&isSpelled != 0 {
+		return b.spelled.Text(value &^ isSpelled)
+	}
+	return b.packer.dictionary.Text(value)
+}
+
+// Batch returns the documents gathered, which share no memory with the buffer, and empties it.
+func (b *Buffer) Batch() *document.Batch {
+	if b.batch == nil {
+		return document.NewBatch().WithTokens(&document.Tokens{Lexemes: vocab.NewLexemes(0, 0)})
+	}
+	defer b.empty()
+	// The batch's table is the spelled strings, and then the dictionary's that are used.
+	b.used.Reset(b.packer.dictionary)
+	spelledCount := uint32(b.spelled.Len() - 1)
+	finish := func(values []uint32, isNumber bool) []uint32 {
+		column := make([]uint32, len(b.words))
+		for i, value := range values {
+			switch {
+			case isNumber || value == 0:
+				column[i] = value
+			case value&isSpelled != 0:
+				column[i] = value &^ isSpelled
+			default:
+				column[i] = spelledCount + b.used.Select(value)
+			}
+		}
+		return column
+	}
+	t := &document.Tokens{Lexemes: b.spelled, Ends: slices.Clone(b.ends), Words: finish(b.words, false), Spaces: slices.Clone(b.spaces)}
+	for a, values := range b.columns {
+		if attr := attrs[a].Attr; attr == document.Norm {
+			t.Norms = finish(values, false)
+		} else if len(values) > 0 {
+			if t.Annotations == nil {
+				t.Annotations = map[document.Attr][]uint32{}
+			}
+			t.Annotations[attr] = finish(values, attr.IsNumber())
+		}
+	}
+	b.used.AppendTo(t.Lexemes)
+	return b.batch.WithTokens(t)
+}
+
+func (b *Buffer) empty() {
+	b.batch, b.spelled, b.ends, b.words, b.spaces = nil, nil, b.ends[:0], b.words[:0], b.spaces[:0]
+	for a := range b.columns {
+		b.columns[a] = b.columns[a][:0]
+	}
+}

@@ -1,0 +1,132 @@
+package huffman
+
+import (
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+type encoder struct {
+	dictionary *vocab.StringStore
+	models     [modelCount]*modelEncoder
+}
+
+// A batchEncoder has looked up each of a batch's lexemes, once.
+type batchEncoder struct {
+	*encoder
+	batch   *document.Batch
+	indexes []uint32 // in the dictionary, by lexeme
+	words   []uint32 // the symbols of the current document
+	w       bitWriter
+}
+
+func (e *encoder) forBatch(batch *document.Batch) (*batchEncoder, error) {
+	if err := batch.CheckTokens(); err != nil {
+		return nil, err
+	}
+	if batch.TextBytes() > maxDocumentBytes {
+		return nil, fmt.Errorf("%d bytes of text are too many to pack at once; pass at most %d", batch.TextBytes(), maxDocumentBytes)
+	}
+	lexemes := batch.Tokens().Lexemes
+	b := &batchEncoder{encoder: e, batch: batch, indexes: make([]uint32, lexemes.Len())}
+	for i := uint32(1); int(i) < len(b.indexes); i++ {
+		l := lexemes.At(i)
+		if b.indexes[i], _ = e.dictionary.Index(l); b.indexes[i] == spelled && (l.Text == "" || !utf8.ValidString(l.Text)) {
+			return nil, fmt.Errorf("the word %.100q is empty or is not valid UTF-8; mend it before packing", l.Text)
+		}
+	}
+	for doc := range batch.Docs() {
+		if !utf8.ValidString(doc.ID()) || !utf8.ValidString(doc.Meta()) {
+			return nil, fmt.Errorf("document %q: its id or metadata is not valid UTF-8; mend it before packing", doc.ID())
+		}
+	}
+	return b, nil
+}
+
+func (e *batchEncoder) appendRecord(dst []byte, doc int) []byte {
+	t := e.batch.Tokens()
+	start, end := t.Bounds(doc)
+	e.w = bitWriter{out: dst}
+	e.writeBytes(idModel, e.batch.Doc(doc).ID())
+	e.writeBytes(metaModel, e.batch.Doc(doc).Meta())
+	e.w.writeNumber(end - start)
+
+	model := e.models[wordModel]
+	e.words = slices.Grow(e.words[:0], end-start)[:end-start]
+	for i := range e.words {
+		symbol := wordSymbol(e.indexes[t.Words[start+i]], t.Spaces[start+i])
+		if !model.knows(symbol) {
+			symbol %= 2
+		}
+		e.words[i] = symbol
+	}
+	previous := uint32(spelled)
+	for i, symbol := range e.words {
+		if model.write(&e.w, previous, symbol); symbol/2 == spelled {
+			e.writeBytes(spellingModel, t.Lexemes.Text(t.Words[start+i]))
+		}
+		previous = symbol
+	}
+
+	next := 0
+	for a := range attrs {
+		if column := t.Column(attrs[a].Attr); column != nil && slices.ContainsFunc(column[start:end], isSet) {
+			e.w.writeNumber(a + 1 - next)
+			e.writeColumn(a, column[start:end])
+			next = a + 1
+		}
+	}
+	e.w.writeNumber(0)
+	return e.w.finish()
+}
+
+func isSet(value uint32) bool { return value != 0 }
+
+// writeColumn alternates runs of tokens without a value and with one, so that an
+// attribute costs little whether few tokens have it, or all.
+func (e *batchEncoder) writeColumn(a int, values []uint32) {
+	model, lexemes := e.models[firstAttrModel+a], e.batch.Tokens().Lexemes
+	for i := 0; i < len(values); {
+		unset := slices.IndexFunc(values[i:], isSet)
+		if unset < 0 {
+			e.w.writeNumber(len(values) - i)
+			return
+		}
+		e.w.writeNumber(unset)
+		i += unset
+		set := slices.Index(values[i:], 0)
+		if set < 0 {
+			set = len(values) - i
+		}
+		e.w.writeNumber(set - 1)
+		for previous, end := uint32(spelled), i+set; i < end; i++ {
+			var text string
+			var symbol uint32
+			if attrs[a].IsNumber() {
+				text = decimal(values[i])
+				symbol, _ = e.dictionary.Index(vocab.NewLexeme(text))
+			} else {
+				text, symbol = lexemes.Text(values[i]), e.indexes[values[i]]
+			}
+			if !model.knows(symbol) {
+				symbol = spelled
+			}
+			if model.write(&e.w, attrContext(a, i, e.words, previous), symbol); symbol == spelled {
+				e.writeBytes(spellingModel, text)
+			}
+			previous = symbol
+		}
+	}
+}
+
+func (e *batchEncoder) writeBytes(m int, text string) {
+	previous := uint32(endOfBytes)
+	for _, b := range []byte(text) {
+		e.models[m].write(&e.w, previous, uint32(b))
+		previous = uint32(b)
+	}
+	e.models[m].write(&e.w, previous, endOfBytes)
+}

@@ -1,0 +1,193 @@
+package huffman
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"math/bits"
+	"slices"
+	"sort"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+const (
+	// Magic is how a pack file starts.
+	Magic       = "CPAK"
+	packVersion = 1
+	// MaxFileBytes is the size of the largest pack file.
+	MaxFileBytes = math.MaxUint32
+
+	headerSize, checksumSize = 56, 4
+	endSize, idEntrySize     = 4, 6
+)
+
+// A header starts a pack file. Its numbers are little-endian.
+type header struct {
+	Magic             [4]byte
+	Version           uint32
+	Codebook          Fingerprint
+	Tokens, TextBytes uint64
+	Documents         uint32
+	IndexOffset       uint32
+	IndexCRC, CRC     uint32
+}
+
+// A File is a pack file in memory, or mapped into it. It may be shared between goroutines.
+type File struct {
+	h         header
+	data      []byte
+	ends, ids []byte // the two indexes
+}
+
+// Load checks a pack's header and indexes, and reads none of its records. The
+// file keeps data, which must not change. The error is a [*DamageError].
+func Load(data []byte) (*File, error) {
+	if err := checkStart(data, Magic, packVersion, "pack"); err != nil {
+		return nil, err
+	}
+	f := &File{data: data}
+	if _, err := binary.Decode(data, binary.LittleEndian, &f.h); err != nil {
+		return nil, damage(0, len(data), "the pack is cut short")
+	}
+	if f.h.CRC != crc32.Checksum(data[:headerSize-checksumSize], castagnoli) || f.h.IndexOffset < headerSize {
+		return nil, damage(0, headerSize, "the pack's header does not match its checksum")
+	}
+	if size := int64(f.h.IndexOffset) + int64(f.h.Documents)*(endSize+idEntrySize); size > int64(len(data)) {
+		return nil, damage(len(data), int(size), "the pack is cut short")
+	} else if size < int64(len(data)) {
+		return nil, damage(int(size), len(data), "more follows the pack")
+	}
+	index := data[f.h.IndexOffset:]
+	f.ends, f.ids = index[:f.Len()*endSize], index[f.Len()*endSize:]
+	if f.h.IndexCRC != crc32.Checksum(index, castagnoli) {
+		return nil, damage(int(f.h.IndexOffset), len(data), "the pack's index does not match its checksum")
+	}
+	return f, nil
+}
+
+// Len returns the number of documents.
+func (f *File) Len() int { return int(f.h.Documents) }
+
+// Totals returns the number of tokens and the bytes of text in the documents.
+func (f *File) Totals() (tokens, textBytes int64) { return int64(f.h.Tokens), int64(f.h.TextBytes) }
+
+// Fingerprint returns that of the codebook under which the file was packed.
+func (f *File) Fingerprint() Fingerprint { return f.h.Codebook }
+
+// bounds returns where record n lies, with its checksum.
+func (f *File) bounds(n int) (start, end int) {
+	start = headerSize
+	if n > 0 {
+		start = int(binary.LittleEndian.Uint32(f.ends[(n-1)*endSize:]))
+	}
+	return start, int(binary.LittleEndian.Uint32(f.ends[n*endSize:]))
+}
+
+func (f *File) badIndex(format string, args ...any) error {
+	return damage(int(f.h.IndexOffset), len(f.data), "the pack's index "+format, args...)
+}
+
+// record returns record n, if it is whole and the packer is the one for it.
+func (f *File) record(p *Packer, n int) ([]byte, error) {
+	if p.fingerprint != f.h.Codebook {
+		return nil, fmt.Errorf("the pack was made with the codebook %v, not %v; use the codebook that was written with it", f.h.Codebook, p.fingerprint)
+	}
+	if n < 0 || n >= f.Len() {
+		return nil, fmt.Errorf("there is no document %d among the pack's %d, which count from 0", n, f.Len())
+	}
+	start, end := f.bounds(n)
+	if start < headerSize || end-checksumSize <= start || end > int(f.h.IndexOffset) {
+		return nil, f.badIndex("puts document %d outside the records", n)
+	}
+	record := f.data[start : end-checksumSize]
+	if crc32.Checksum(record, castagnoli) != binary.LittleEndian.Uint32(f.data[end-checksumSize:]) {
+		return nil, damage(start, end, "document %d does not match its checksum", n)
+	}
+	return record, nil
+}
+
+// ReadInto adds document n, counted from 0, to the buffer.
+func (f *File) ReadInto(b *Buffer, p *Packer, n int) error {
+	record, err := f.record(p, n)
+	if err != nil {
+		return err
+	}
+	if err = p.UnpackInto(b, record); errors.Is(err, errBadRecord) {
+		start, end := f.bounds(n)
+		return damage(start, end, "document %d: %v", n, err)
+	}
+	return err
+}
+
+// Get returns document n, counted from 0. It shares no memory with the file.
+func (f *File) Get(p *Packer, n int) (document.Doc, error) {
+	b := p.buffers.Get().(*Buffer)
+	defer p.buffers.Put(b)
+	if err := f.ReadInto(b, p, n); err != nil {
+		return document.Doc{}, err
+	}
+	return b.Batch().Doc(0), nil
+}
+
+// An entry of the id index is 48 bits: a document's number, below as much of
+// the top of its id's hash as there is room for. A merge needs fewer bits of the
+// hash, never more, so it does not have to read the ids.
+func numberBits(documents int) int { return bits.Len(uint(documents)) }
+
+func idEntry(hash uint64, n, documents int) uint64 {
+	return hash>>(16+numberBits(documents))<<numberBits(documents) | uint64(n)
+}
+
+// idHash is mixed, since spaCy's ids for its symbols are small numbers.
+func idHash(id string) uint64 { return vocab.ID(id) * 0x9E3779B97F4A7C15 }
+
+// idAt returns an entry of the id index, with its part of the hash at the top of a word.
+func (f *File) idAt(i int) (hash uint64, n int) {
+	var entry [8]byte
+	copy(entry[:], f.ids[i*idEntrySize:][:idEntrySize])
+	value, low := binary.LittleEndian.Uint64(entry[:]), numberBits(f.Len())
+	return value >> low << (low + 16), int(value & (1<<low - 1))
+}
+
+// Find returns the numbers of the documents that have an id, in order.
+func (f *File) Find(p *Packer, id string) (numbers []int, err error) {
+	wanted := idEntry(idHash(id), 0, f.Len()) << 16
+	for i := sort.Search(f.Len(), func(i int) bool { hash, _ := f.idAt(i); return hash >= wanted }); i < f.Len(); i++ {
+		hash, n := f.idAt(i)
+		if hash != wanted {
+			break
+		}
+		record, err := f.record(p, n)
+		if err != nil {
+			return nil, err
+		}
+		if string(readBytes(nil, &bitReader{data: record}, p.decoders()[idModel])) == id {
+			numbers = append(numbers, n)
+		}
+	}
+	return numbers, nil
+}
+
+// Verify decodes every document, and checks that the header and the indexes are true of them.
+func (f *File) Verify(p *Packer) error {
+	var rebuilt fileBuilder
+	for n := range f.Len() {
+		doc, err := f.Get(p, n)
+		if err != nil {
+			return err
+		}
+		_, end := f.bounds(n)
+		rebuilt.note(end, doc)
+	}
+	if rebuilt.Tokens != f.h.Tokens || rebuilt.TextBytes != f.h.TextBytes {
+		return damage(0, headerSize, "the pack's header counts %d tokens in %d bytes, and its documents have %d in %d", f.h.Tokens, f.h.TextBytes, rebuilt.Tokens, rebuilt.TextBytes)
+	}
+	if !slices.Equal(rebuilt.appendIndex(nil), f.data[f.h.IndexOffset:]) {
+		return f.badIndex("is not that of its documents")
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package huffman
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"sync"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+// A Fingerprint identifies a codebook: the start of its file's SHA-256.
+type Fingerprint [16]byte
+
+func (f Fingerprint) String() string { return hex.EncodeToString(f[:]) }
+
+// FingerprintOf returns the fingerprint of a codebook file.
+func FingerprintOf(codebook []byte) Fingerprint {
+	sum := sha256.Sum256(codebook)
+	return Fingerprint(sum[:16])
+}
+
+// A Packer codes documents under one codebook. It may be shared between goroutines.
+type Packer struct {
+	fingerprint Fingerprint
+	dictionary  *vocab.Lexemes
+	// Most programs go one way only, so each set of tables is made when first needed.
+	encoder  func() *encoder
+	decoders func() *[modelCount]*modelDecoder
+	buffers  sync.Pool
+}
+
+// NewPacker opens a codebook file, such as [Counts.Codebook] makes. The error is a [*DamageError].
+func NewPacker(codebookFile []byte) (*Packer, error) {
+	book, err := decodeCodebook(codebookFile)
+	if err != nil {
+		return nil, err
+	}
+	texts := make([]string, len(book.words)+1)
+	for i, index := range book.numberWords() {
+		texts[index] = book.words[i].text
+	}
+	p := &Packer{fingerprint: FingerprintOf(codebookFile), dictionary: vocab.NewLexemes(len(texts), 0)}
+	for _, text := range texts[1:] {
+		p.dictionary.Append(vocab.NewLexeme(text))
+	}
+	models := book.models
+	p.encoder = sync.OnceValue(func() *encoder {
+		e := &encoder{dictionary: vocab.NewStringStore()}
+		for i := range uint32(p.dictionary.Len()) {
+			e.dictionary.AddLexeme(p.dictionary.At(i))
+		}
+		for m := range models {
+			e.models[m] = newModelEncoder(&models[m])
+		}
+		return e
+	})
+	p.decoders = sync.OnceValue(func() (decoders *[modelCount]*modelDecoder) {
+		decoders = new([modelCount]*modelDecoder)
+		for m := range models {
+			decoders[m] = newModelDecoder(&models[m])
+		}
+		return decoders
+	})
+	p.buffers.New = func() any { return new(Buffer) }
+	return p, nil
+}
+
+// Fingerprint returns that of the packer's codebook.
+func (p *Packer) Fingerprint() Fingerprint { return p.fingerprint }
+
+// Pack appends a tokenized document's record. The record has no checksum: a [File] adds that.
+func (p *Packer) Pack(dst []byte, doc document.Doc) ([]byte, error) {
+	batch, index := doc.Batch()
+	e, err := p.encoder().forBatch(batch.Select([]int{index}))
+	if err != nil {
+		return nil, err
+	}
+	return e.appendRecord(dst, 0), nil
+}
+
+// Unpack returns the document of a record, which it does not keep. A record of
+// another codebook may decode to other text: a [File] guards against that.
+func (p *Packer) Unpack(record []byte) (document.Doc, error) {
+	buffer := p.buffers.Get().(*Buffer)
+	defer p.buffers.Put(buffer)
+	if err := p.UnpackInto(buffer, record); err != nil {
+		return document.Doc{}, err
+	}
+	return buffer.Batch().Doc(0), nil
+}
