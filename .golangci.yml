@@ -24,12 +24,13 @@ linters:
             - {pkg: github.com/corpuspack/corpuspack/pipeline, desc: it brings in Beam}
         file-access:
           list-mode: lax
-          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/oracle/*.go", "!**/cmd/**", "!**/bench/*.go"]
+          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/oracle/*.go", "!**/cmd/**", "!**/bench/*.go"]
           deny:
             - {pkg: os$, desc: files are reached through internal/storage}
         leaves:
           list-mode: lax
-          files: ["**/internal/match/*.go", "**/internal/storage/*.go", "**/internal/decompress/*.go", "!$test"]
+          files: ["**/internal/match/*.go", "**/internal/storage/*.go", "**/internal/decompress/*.go", "**/internal/mmap/*.go", "**/internal/prefixcode/*.go", "!$test"]
+          allow: [github.com/corpuspack/corpuspack/internal/mmap]
           deny: &project
             - {pkg: github.com/corpuspack/corpuspack, desc: this layer may not import it}
         vocab:
@@ -51,12 +52,13 @@ linters:
             - github.com/corpuspack/corpuspack/tokenizer/internal
             - github.com/corpuspack/corpuspack/vocab
           deny: *project
-        binder:
+        binder-and-huffman:
           list-mode: lax
-          files: ["**/binder/**", "!$test"]
+          files: ["**/binder/**", "**/huffman/*.go", "!$test"]
           allow:
             - github.com/corpuspack/corpuspack/binder/internal
             - github.com/corpuspack/corpuspack/document
+            - github.com/corpuspack/corpuspack/internal/prefixcode
             - github.com/corpuspack/corpuspack/vocab
           deny: *project
         dataset:

@@ -42,6 +42,9 @@ func footer(crc uint32) []byte {
 	return append(binary.LittleEndian.AppendUint32(end, indexVersion), indexMagic...)
 }
 
+// HasIndex reports whether a file ends as those that [Piece.WriteTo] writes do.
+func HasIndex(file []byte) bool { return bytes.HasSuffix(file, []byte(indexMagic)) }
+
 var errDamagedIndex = errors.New("the DocBin does not match its index; copy it again, or run the job that made it again")
 
 // UnmarshalBinary opens a file that [Piece.WriteTo] wrote, so that it can be
@@ -49,7 +52,7 @@ var errDamagedIndex = errors.New("the DocBin does not match its index; copy it a
 func (p *Piece) UnmarshalBinary(file []byte) error {
 	var index fileIndex
 	indexStart, footerStart := len(file)-footerSize-binary.Size(index), len(file)-footerSize
-	if indexStart < 0 || !bytes.HasSuffix(file, []byte(indexMagic)) {
+	if indexStart < 0 || !HasIndex(file) {
 		return errors.New("the DocBin has no index, so it is cut short or was not written by corpuspack; read its documents and bind them anew")
 	}
 	if version := binary.LittleEndian.Uint32(file[footerStart+4:]); version != indexVersion {

@@ -13,9 +13,6 @@ import (
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// batchTokens closes a batch at about the size of those made from text.
-const batchTokens = document.BatchBytes / 4
-
 // Read yields the documents of a DocBin file in batches: their words, norms and
 // spaces, and the "id" and "meta" of their user data. Other attributes and user
 // data are not read. An error ends the sequence.
@@ -67,7 +64,7 @@ func newReader(file io.ReaderAt, size int64) (*reader, error) {
 func (r *reader) nextBatch() (*document.Batch, error) {
 	batch, tokens := &document.Batch{}, &document.Tokens{}
 	r.used.Reset(r.strings.Lexemes())
-	for ; r.doc < len(r.lengths) && batch.Len() < document.BatchDocs && len(tokens.Words) < batchTokens; r.doc++ {
+	for ; r.doc < len(r.lengths) && batch.Len() < document.BatchDocs && len(tokens.Words) < document.BatchTokens; r.doc++ {
 		record, err := r.nextDocument(tokens)
 		if err != nil {
 			return nil, fmt.Errorf("document %d: %w", r.doc+1, err)

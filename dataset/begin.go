@@ -32,6 +32,9 @@ func Begin(ctx context.Context, folder string, settings Settings, inputs []Input
 			return nil, err
 		}
 	}
+	if err := checkCodebookIsOurs(ctx, folder, names); err != nil {
+		return nil, err
+	}
 	switch {
 	case force:
 	case finished != nil:
@@ -66,11 +69,22 @@ func checkUnfinished(ctx context.Context, folder string, names []string, setting
 	switch {
 	case difference == "" || visible < 0:
 		return nil
-	case slices.ContainsFunc(names, shardName.MatchString):
+	case isOurs(names[visible]) || slices.ContainsFunc(names, shardName.MatchString):
 		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; %s", folder, difference, forceOrMove)
 	default:
 		return fmt.Errorf("%s: the folder is not empty (it holds %s); choose another --output, or pass --force to write beside what is there", folder, names[visible])
 	}
+}
+
+// checkCodebookIsOurs keeps a user's own file of that ordinary name from being removed or replaced.
+func checkCodebookIsOurs(ctx context.Context, folder string, names []string) error {
+	if !slices.Contains(names, codebookName) || slices.Contains(names, manifestName) || slices.Contains(names, begunName) {
+		return nil
+	}
+	if _, _, err := ReadCodebook(ctx, CodebookPath(folder)); err != nil {
+		return fmt.Errorf("%s: this is not a corpuspack codebook; move it away, or choose another --output", CodebookPath(folder))
+	}
+	return nil
 }
 
 func listOutput(ctx context.Context, folder string) ([]string, error) {
@@ -90,7 +104,7 @@ func isOurs(name string) bool {
 	if target, unfinished := storage.Unfinished(name); unfinished {
 		name = target
 	}
-	return name == manifestName || name == begunName || shardName.MatchString(name)
+	return name == manifestName || name == begunName || name == codebookName || shardName.MatchString(name) || strings.HasPrefix(name, spoolPrefix)
 }
 
 // difference says how a job with these settings and inputs would differ from the

@@ -59,11 +59,25 @@ func TestDamageIsReported(t *testing.T) {
 		{"manifest.json", replace(shard, "../"+shard), "is not the name of a shard"},
 		{"manifest.json", replace(shard, "part-00000009-00000.spacy"), "restore the shard"},
 		{"manifest.json", func(data []byte) []byte { return data[:100] }, "not a corpuspack manifest, or it is damaged"},
-		{shard, func(data []byte) []byte { return data[1:] }, shard + ": the shard has"},
+		{shard, func(data []byte) []byte { return data[1:] }, shard + ": the shard is not the one of"},
 		{shard, replace("CPDB", "cpdb"), shard + ": the shard has the checksum"},
 	} {
 		if _, err := readChanged(t, c.name, c.change); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+}
+
+// A CRC of the kind that a shard holds would be the same for every shard.
+func TestShardsHaveTheirOwnChecksums(t *testing.T) {
+	for _, folder := range []string{"../testdata/golden/v1", "../testdata/golden/v1-pack"} {
+		d, err := dataset.Open(t.Context(), folder)
+		if err != nil {
+			t.Fatal(err)
+		}
+		shards := d.Manifest().Shards
+		if faults := d.Verify(t.Context()); faults != nil || shards[0].Checksum == shards[1].Checksum {
+			t.Errorf("%s: %v, and %v", folder, faults, shards)
 		}
 	}
 }

@@ -1,7 +1,7 @@
 // Package dataset is an output folder: its shards, and the manifest that lists
 // them. The manifest is written last, so a folder that has one is complete.
 //
-// [Open] reads a folder. [Begin], [WriteShard] and [Commit] make one.
+// [Open] reads a folder. [Begin], [WriteDocBin] or [WritePack], and [Commit] make one.
 // docs/formats.md specifies the layout.
 package dataset
 
@@ -9,9 +9,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"hash/crc32"
-	"io"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -23,8 +22,16 @@ const (
 	begunName = ".begun.json"
 
 	manifestVersion = 1
-	formatDocBin    = "docbin"
+	codebookName    = "codebook"
 )
+
+// The formats of shards.
+const (
+	DocBin = "docbin"
+	Pack   = "pack"
+)
+
+var extensions = map[string]string{DocBin: ".spacy", Pack: ".pack"}
 
 // A Manifest describes a finished folder.
 type Manifest struct {
@@ -63,17 +70,19 @@ type Shard struct {
 	Checksum  string `json:"checksum"`
 }
 
-var (
-	shardName  = regexp.MustCompile(`^part-\d{8,}-\d{5,}\.spacy$`)
-	castagnoli = crc32.MakeTable(crc32.Castagnoli)
-)
+var shardName = regexp.MustCompile(`^part-\d{8,}-\d{5,}\.(spacy|pack)$`)
 
-func formatChecksum(crc uint32) string { return fmt.Sprintf("crc32c:%08x", crc) }
+// The manifest's checksum is the IEEE CRC. Shards have CRC-32Cs inside them, and
+// a CRC taken over its own value is the same whatever came before.
+func formatChecksum(crc uint32) string { return fmt.Sprintf("crc32:%08x", crc) }
 
 // NewManifest returns the manifest of a folder with these shards.
 func NewManifest(settings Settings, inputs []Input, shards []Shard) *Manifest {
-	m := &Manifest{Version: manifestVersion, Format: formatDocBin, Settings: settings, Inputs: inputs, Shards: shards}
+	m := &Manifest{Version: manifestVersion, Format: DocBin, Settings: settings, Inputs: inputs, Shards: shards}
 	for _, shard := range shards {
+		if strings.HasSuffix(shard.Name, extensions[Pack]) {
+			m.Format = Pack
+		}
 		m.Documents += shard.Documents
 		m.Tokens += shard.Tokens
 		m.TextBytes += shard.TextBytes
@@ -87,12 +96,7 @@ func ReadManifest(ctx context.Context, folder string) (*Manifest, error) {
 }
 
 func readManifest(ctx context.Context, path string) (*Manifest, error) {
-	file, _, err := storage.Open(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(file)
+	data, err := storage.ReadFile(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -111,15 +115,15 @@ func readManifest(ctx context.Context, path string) (*Manifest, error) {
 }
 
 func (m *Manifest) check() error {
-	if m.Version != manifestVersion || m.Format != formatDocBin {
+	if m.Version != manifestVersion || extensions[m.Format] == "" {
 		return fmt.Errorf("it has version %d and format %q", m.Version, m.Format)
 	}
 	if sum := NewManifest(m.Settings, nil, m.Shards).Documents; sum != m.Documents {
 		return fmt.Errorf("it counts %d documents, and its shards %d", m.Documents, sum)
 	}
 	for _, shard := range m.Shards {
-		if !shardName.MatchString(shard.Name) {
-			return fmt.Errorf("%q is not the name of a shard", shard.Name)
+		if !shardName.MatchString(shard.Name) || !strings.HasSuffix(shard.Name, extensions[m.Format]) || shard.Documents < 0 {
+			return fmt.Errorf("%q is not the name of a shard in the format %s", shard.Name, m.Format)
 		}
 	}
 	return nil

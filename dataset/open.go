@@ -1,27 +1,31 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"io"
 	"io/fs"
 	"iter"
+	"sync/atomic"
 
-	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// A Dataset is a finished folder, or one shard on its own. It holds no file
-// open, and may be shared between goroutines.
+// A Dataset is a finished folder, or one shard on its own. It may be shared
+// between goroutines. The documents that it returns stay valid after [Dataset.Close].
 type Dataset struct {
 	path     string
 	manifest *Manifest
+	ends     []int64 // by shard: the number of documents up to its end
+
+	codebook atomic.Pointer[huffman.Packer]
+	random   randomAccess
 }
 
-// Open opens an output folder or a single .spacy file.
+// Open opens an output folder or a single shard.
 func Open(ctx context.Context, path string) (*Dataset, error) {
 	info, err := storage.Stat(ctx, path)
 	switch {
@@ -30,17 +34,38 @@ func Open(ctx context.Context, path string) (*Dataset, error) {
 	case err != nil:
 		return nil, err
 	case info.Kind == storage.Stream:
-		return nil, fmt.Errorf("%s: a DocBin cannot be read from a stream; save it to a file first", path)
+		return nil, fmt.Errorf("%s: a shard cannot be read from a stream; save it to a file first", path)
 	case info.Kind == storage.Regular:
 		return &Dataset{path: path}, nil
 	}
 	manifest, err := ReadManifest(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: there is no %s, so no job has finished here; run the job again, or name the .spacy files themselves", path, manifestName)
+		return nil, fmt.Errorf("%s: there is no %s, so no job has finished here; run the job again, or name the shards themselves", path, manifestName)
 	} else if err != nil {
 		return nil, err
 	}
-	return &Dataset{path, manifest}, nil
+	d, documents := &Dataset{path: path, manifest: manifest}, int64(0)
+	for _, shard := range manifest.Shards {
+		documents += shard.Documents
+		d.ends = append(d.ends, documents)
+	}
+	return d, nil
+}
+
+// ShardsIn returns the names of the shards of an output folder, in order, or nil
+// if the folder is not one. A job that has not finished there is an error.
+func ShardsIn(ctx context.Context, folder string) (names []string, err error) {
+	manifest, err := ReadManifest(ctx, folder)
+	if err != nil {
+		if _, err := storage.Stat(ctx, storage.Join(folder, begunName)); err == nil {
+			return nil, fmt.Errorf("%s: this is the output of a job that has not finished; finish it, or leave it out", folder)
+		}
+		return nil, nil //nolint:nilerr // it is an ordinary folder
+	}
+	for _, shard := range manifest.Shards {
+		names = append(names, shard.Name)
+	}
+	return names, manifest.checkSizes(ctx, folder)
 }
 
 // Manifest returns the folder's manifest, or nil for a single file.
@@ -63,60 +88,75 @@ func (m *Manifest) checkSizes(ctx context.Context, folder string) error {
 
 const restoreShard = "restore the shard, or run the job again with --force"
 
-// Docs yields the documents in the order of the job's input. Each shard is
+func (d *Dataset) shardCount() int {
+	if d.manifest == nil {
+		return 1
+	}
+	return len(d.manifest.Shards)
+}
+
+func (d *Dataset) packer(ctx context.Context, folder string) (*huffman.Packer, error) {
+	if packer := d.codebook.Load(); packer != nil {
+		return packer, nil
+	}
+	packer, _, err := ReadCodebook(ctx, CodebookPath(folder))
+	d.codebook.Store(packer)
+	return packer, err
+}
+
+// eachShard maps the shards one at a time, so that reading a corpus through takes little memory.
+func (d *Dataset) eachShard(ctx context.Context, use func(*openShard) error) error {
+	for i := range d.shardCount() {
+		s, err := d.open(ctx, i)
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(use(s), s.release()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var errStopped = errors.New("the caller wants no more")
+
+// Batches yields the documents in the order of the job's input. Each shard is
 // checked against the manifest before any of it is yielded. An error ends the sequence.
+func (d *Dataset) Batches(ctx context.Context) iter.Seq2[*document.Batch, error] {
+	return func(yield func(*document.Batch, error) bool) {
+		err := d.eachShard(ctx, func(s *openShard) error {
+			if err := s.checkListed(); err != nil {
+				return err
+			}
+			for batch, err := range s.batches() {
+				if err = cmp.Or(ctx.Err(), s.blame(err)); err != nil {
+					return err
+				}
+				if !yield(batch, nil) {
+					return errStopped
+				}
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(nil, err)
+		}
+	}
+}
+
+// Docs is [Dataset.Batches], a document at a time.
 func (d *Dataset) Docs(ctx context.Context) iter.Seq2[document.Doc, error] {
 	return func(yield func(document.Doc, error) bool) {
-		if d.manifest == nil {
-			yieldShard(ctx, d.path, nil, yield)
-			return
-		}
-		if err := d.manifest.checkSizes(ctx, d.path); err != nil {
-			yield(document.Doc{}, err)
-			return
-		}
-		for _, shard := range d.manifest.Shards {
-			if !yieldShard(ctx, storage.Join(d.path, shard.Name), &shard, yield) {
+		for batch, err := range d.Batches(ctx) {
+			if err != nil {
+				yield(document.Doc{}, err)
 				return
 			}
-		}
-	}
-}
-
-// yieldShard reports whether to go on. listed is the manifest's entry, if there is one.
-func yieldShard(ctx context.Context, path string, listed *Shard, yield func(document.Doc, error) bool) bool {
-	fail := func(err error) bool {
-		yield(document.Doc{}, err)
-		return false
-	}
-	file, info, err := storage.Open(ctx, path)
-	if err != nil {
-		return fail(err)
-	}
-	defer func() { _ = file.Close() }()
-	if listed != nil {
-		if err := listed.verify(file); err != nil {
-			return fail(fmt.Errorf("%s: %w; %s", path, err, restoreShard))
-		}
-	}
-	for batch, err := range binder.Read(file, info.Size) {
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return fail(fmt.Errorf("%s: %w", path, err))
-		}
-		for doc := range batch.Docs() {
-			if !yield(doc, nil) {
-				return false
+			for doc := range batch.Docs() {
+				if !yield(doc, nil) {
+					return
+				}
 			}
 		}
 	}
-	return true
-}
-
-func (s *Shard) verify(file io.Reader) error {
-	crc := crc32.New(castagnoli)
-	_, err := io.Copy(crc, file)
-	if sum := formatChecksum(crc.Sum32()); err == nil && sum != s.Checksum {
-		return fmt.Errorf("the shard has the checksum %s, and the manifest says %s", sum, s.Checksum)
-	}
-	return err
 }

@@ -1,43 +1,95 @@
 package dataset
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"maps"
 
 	"github.com/corpuspack/corpuspack/binder"
+	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // maxShardsPerSplit is as many as sort by name, which is the order in which spaCy reads them.
 const maxShardsPerSplit = 100_000
 
-// WriteShard commits the documents of a piece as a shard of a split. Writing it
-// again, as a retry does, replaces it in one step. A finished folder is refused.
-func WriteShard(ctx context.Context, folder string, split, number int, piece *binder.Piece, textBytes int64) (Shard, error) {
-	if number >= maxShardsPerSplit {
-		return Shard{}, fmt.Errorf("%s: split %d needs more than %d shards; raise --shard-size", folder, split, maxShardsPerSplit)
+const spoolPrefix = ".input-"
+
+// A Place is where a shard belongs.
+type Place struct {
+	Folder        string
+	Split, Number int
+}
+
+// WriteDocBin commits the documents of a piece as a shard. Writing it again, as
+// a retry does, replaces it in one step. A finished folder is refused.
+func WriteDocBin(ctx context.Context, at Place, piece *binder.Piece, textBytes int64) (Shard, error) {
+	return at.write(ctx, DocBin, Shard{Documents: int64(piece.Len()), Tokens: piece.Tokens(), TextBytes: textBytes}, piece)
+}
+
+// WritePack is [WriteDocBin] for a pack file, whose codebook must be in the folder.
+func WritePack(ctx context.Context, at Place, pack []byte) (Shard, error) {
+	file, err := huffman.Load(pack)
+	if err == nil {
+		_, err = packerFor(ctx, file, at.Folder)
 	}
-	if _, err := storage.Stat(ctx, storage.Join(folder, manifestName)); err == nil {
-		return Shard{}, fmt.Errorf("%s: the folder holds a finished job; %s", folder, forceOrMove)
+	if err != nil {
+		return Shard{}, fmt.Errorf("%s: a pack cannot be written here: %w", at.Folder, err)
 	}
-	shard := Shard{
-		Name:      fmt.Sprintf("part-%08d-%05d.spacy", split, number),
-		Documents: int64(piece.Len()), Tokens: piece.Tokens(), TextBytes: textBytes,
+	return at.write(ctx, Pack, describePack(file), bytes.NewReader(pack))
+}
+
+func (at Place) write(ctx context.Context, format string, shard Shard, contents io.WriterTo) (Shard, error) {
+	if at.Number >= maxShardsPerSplit {
+		return Shard{}, fmt.Errorf("%s: split %d needs more than %d shards; raise --shard-size", at.Folder, at.Split, maxShardsPerSplit)
 	}
-	err := storage.Commit(ctx, storage.Join(folder, shard.Name), func(w io.Writer) (err error) {
-		crc := crc32.New(castagnoli)
-		shard.Bytes, err = piece.WriteTo(io.MultiWriter(w, crc))
+	shard.Name = fmt.Sprintf("part-%08d-%05d%s", at.Split, at.Number, extensions[format])
+	err := commitUnfinished(ctx, at.Folder, shard.Name, func(w io.Writer) (err error) {
+		crc := crc32.NewIEEE()
+		shard.Bytes, err = contents.WriteTo(io.MultiWriter(w, crc))
 		shard.Checksum = formatChecksum(crc.Sum32())
 		return err
 	})
 	return shard, err
 }
 
-// Commit writes the manifest, which marks the folder as finished.
+func commitUnfinished(ctx context.Context, folder, name string, write func(io.Writer) error) error {
+	if _, err := storage.Stat(ctx, storage.Join(folder, manifestName)); err == nil {
+		return fmt.Errorf("%s: the folder holds a finished job; %s", folder, forceOrMove)
+	}
+	return storage.Commit(ctx, storage.Join(folder, name), write)
+}
+
+// Spool copies a stream into a hidden file of an unfinished folder, so that it
+// can be read twice, and returns the file's path. The caller removes it.
+func Spool(ctx context.Context, folder string, number int, stream io.Reader) (string, error) {
+	name := fmt.Sprint(spoolPrefix, number)
+	return storage.Join(folder, name), commitUnfinished(ctx, folder, name, func(w io.Writer) error {
+		_, err := io.Copy(w, stream)
+		return err
+	})
+}
+
+// Commit writes the manifest, which marks the folder as finished. For packs it
+// adds the codebook's fingerprint.
 func Commit(ctx context.Context, folder string, m *Manifest) error {
+	if err := m.check(); err != nil {
+		return fmt.Errorf("%s: the manifest would not be valid: %w", folder, err)
+	}
+	if m.Format == Pack {
+		packer, _, err := ReadCodebook(ctx, CodebookPath(folder))
+		if err != nil {
+			return err
+		}
+		withCodebook := *m
+		withCodebook.Fingerprints = map[string]string{"codebook": packer.Fingerprint().String()}
+		maps.Insert(withCodebook.Fingerprints, maps.All(m.Fingerprints))
+		m = &withCodebook
+	}
 	if err := m.write(ctx, storage.Join(folder, manifestName)); err != nil {
 		return err
 	}

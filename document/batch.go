@@ -16,6 +16,8 @@ import (
 const (
 	BatchBytes = 1_000_000
 	BatchDocs  = 4096
+	// BatchTokens is about as many as that size holds.
+	BatchTokens = BatchBytes / 4
 )
 
 // MaxMetaDepth is how deeply metadata may nest. spaCy cannot load much deeper.

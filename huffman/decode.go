@@ -24,6 +24,7 @@ const isSpelled = 1 << 31
 type Buffer struct {
 	packer  *Packer
 	batch   *document.Batch
+	bytes   int // of text and metadata
 	ends    []uint32
 	words   []uint32
 	spaces  []bool
@@ -36,8 +37,9 @@ type Buffer struct {
 	used           vocab.Selection
 }
 
-// Tokens returns the number of tokens gathered.
-func (b *Buffer) Tokens() int { return len(b.words) }
+func (b *Buffer) isFull() bool {
+	return b.bytes >= document.BatchBytes || len(b.words) >= document.BatchTokens || len(b.ends) >= document.BatchDocs
+}
 
 // UnpackInto adds the document of a record to the buffer. An error empties the buffer.
 func (p *Packer) UnpackInto(b *Buffer, record []byte) error {
@@ -82,7 +84,7 @@ func (b *Buffer) readRecord() (ok bool) {
 			text = append(text, ' ')
 		}
 	}
-	b.text, b.ends = text, append(b.ends, uint32(len(b.words)))
+	b.text, b.ends, b.bytes = text, append(b.ends, uint32(len(b.words))), b.bytes+len(text)+len(b.meta)
 	b.batch.Append(document.Record{ID: borrow(b.id), Text: borrow(text), Meta: borrow(b.meta)})
 	return len(text) <= maxDocumentBytes
 }
@@ -203,7 +205,8 @@ func (b *Buffer) Batch() *document.Batch {
 }
 
 func (b *Buffer) empty() {
-	b.batch, b.spelled, b.ends, b.words, b.spaces = nil, nil, b.ends[:0], b.words[:0], b.spaces[:0]
+	b.batch, b.spelled, b.bytes = nil, nil, 0
+	b.ends, b.words, b.spaces = b.ends[:0], b.words[:0], b.spaces[:0]
 	for a := range b.columns {
 		b.columns[a] = b.columns[a][:0]
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"iter"
 	"math"
 	"math/bits"
 	"slices"
@@ -110,8 +111,7 @@ func (f *File) record(p *Packer, n int) ([]byte, error) {
 	return record, nil
 }
 
-// ReadInto adds document n, counted from 0, to the buffer.
-func (f *File) ReadInto(b *Buffer, p *Packer, n int) error {
+func (f *File) readInto(b *Buffer, p *Packer, n int) error {
 	record, err := f.record(p, n)
 	if err != nil {
 		return err
@@ -127,10 +127,26 @@ func (f *File) ReadInto(b *Buffer, p *Packer, n int) error {
 func (f *File) Get(p *Packer, n int) (document.Doc, error) {
 	b := p.buffers.Get().(*Buffer)
 	defer p.buffers.Put(b)
-	if err := f.ReadInto(b, p, n); err != nil {
+	if err := f.readInto(b, p, n); err != nil {
 		return document.Doc{}, err
 	}
 	return b.Batch().Doc(0), nil
+}
+
+// Batches yields all the documents, in order. An error ends the sequence.
+func (f *File) Batches(p *Packer) iter.Seq2[*document.Batch, error] {
+	return func(yield func(*document.Batch, error) bool) {
+		var b Buffer
+		for n := range f.Len() {
+			if err := f.readInto(&b, p, n); err != nil {
+				yield(nil, err)
+				return
+			}
+			if (b.isFull() || n == f.Len()-1) && !yield(b.Batch(), nil) {
+				return
+			}
+		}
+	}
 }
 
 // An entry of the id index is 48 bits: a document's number, below as much of
@@ -175,13 +191,14 @@ func (f *File) Find(p *Packer, id string) (numbers []int, err error) {
 // Verify decodes every document, and checks that the header and the indexes are true of them.
 func (f *File) Verify(p *Packer) error {
 	var rebuilt fileBuilder
-	for n := range f.Len() {
-		doc, err := f.Get(p, n)
+	for batch, err := range f.Batches(p) {
 		if err != nil {
 			return err
 		}
-		_, end := f.bounds(n)
-		rebuilt.note(end, doc)
+		for doc := range batch.Docs() {
+			_, end := f.bounds(len(rebuilt.ends))
+			rebuilt.note(end, doc)
+		}
 	}
 	if rebuilt.Tokens != f.h.Tokens || rebuilt.TextBytes != f.h.TextBytes {
 		return damage(0, headerSize, "the pack's header counts %d tokens in %d bytes, and its documents have %d in %d", f.h.Tokens, f.h.TextBytes, rebuilt.Tokens, rebuilt.TextBytes)

@@ -118,11 +118,11 @@ func fit(pairs []pairCount, size, required int) model {
 			}
 			room, rest = room-len(own)-min(len(own), 1), rest[end:]
 		}
-	}
-	// In other text a symbol may turn up in any context.
-	for symbol := range escaped {
-		if symbol < required || seen[symbol] > 0 {
-			escaped[symbol] = max(saturatingAdd(escaped[symbol], escaped[symbol]), 1)
+		// In other text a symbol may turn up in any context, so each gets at least half a count.
+		for symbol := range escaped {
+			if symbol < required || seen[symbol] > 0 {
+				escaped[symbol] = max(saturatingAdd(escaped[symbol], escaped[symbol]), 1)
+			}
 		}
 	}
 	for symbol, length := range prefixcode.Lengths(escaped, maxCodeLength) {
@@ -138,9 +138,9 @@ func symbolCosts(counts []uint32) []int16 {
 	for _, count := range counts {
 		total += int64(count)
 	}
-	costs, logTotal := make([]int16, len(counts)), log2(total+1)
+	costs, logTotal := make([]int16, len(counts)), log2(total)
 	for symbol, count := range counts {
-		costs[symbol] = int16(logTotal - log2(int64(count)+1))
+		costs[symbol] = int16(logTotal - log2(int64(count)))
 	}
 	return costs
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input/internal/jsonl"
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
-	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // A Block is the records of one batch, cut apart but not yet decoded.
@@ -24,6 +23,7 @@ type Block struct {
 	position document.Position
 	data     []byte
 	records  []rawRecord
+	stored   *document.Batch // instead of records, for documents from a shard
 }
 
 type rawRecord struct {
@@ -45,11 +45,17 @@ func (s Split) Blocks(ctx context.Context) iter.Seq2[*Block, error] {
 		c := &cutter{split: s, limit: int(min(document.BatchBytes, s.Options.SplitSize/4)), yield: yield}
 		c.open(1)
 		var err error
-		for i := 0; i < len(s.Files) && err == nil; i++ {
-			err = c.cutFile(ctx, &s.Files[i])
+		for i := 0; i < len(s.Files) && err == nil && s.Limit >= 0; i++ {
+			if s.Options.isShard(s.Files[i]) {
+				err = c.cutShard(ctx, s.Files[i])
+			} else {
+				err = c.cutFile(ctx, &s.Files[i])
+			}
 		}
 		if errors.Is(err, errStopped) {
 			return
+		} else if errors.Is(err, errLimit) {
+			err = nil
 		}
 		c.block.position.Last = err == nil
 		if yield(c.block, nil) && err != nil {
@@ -58,12 +64,16 @@ func (s Split) Blocks(ctx context.Context) iter.Seq2[*Block, error] {
 	}
 }
 
-var errStopped = errors.New("the caller wants no more blocks")
+var (
+	errStopped = errors.New("the caller wants no more blocks")
+	errLimit   = errors.New("the split has reached its limit")
+)
 
 // A cutter gathers a split's records into blocks.
 type cutter struct {
 	split Split
 	limit int
+	taken int64 // bytes of records
 	block *Block
 	yield func(*Block, error) bool
 }
@@ -72,8 +82,26 @@ func (c *cutter) open(sequence int) {
 	c.block = &Block{
 		options:  c.split.Options,
 		position: document.Position{Split: c.split.Number, Sequence: sequence},
-		data:     make([]byte, 0, c.limit),
 	}
+}
+
+// makeRoom readies the block for more bytes. If they need a new one, it yields the last.
+func (c *cutter) makeRoom(ctx context.Context, bytes int, needNew bool) error {
+	if c.split.Limit > 0 && c.taken >= c.split.Limit {
+		return errLimit
+	}
+	c.taken += int64(bytes) + 1
+	if b := c.block; b.stored != nil || needNew && len(b.records) > 0 {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		next := b.position.Sequence + 1
+		if !c.yield(b, nil) {
+			return errStopped
+		}
+		c.open(next)
+	}
+	return nil
 }
 
 func (c *cutter) cutFile(ctx context.Context, file *File) error {
@@ -93,11 +121,7 @@ func (c *cutter) cutFile(ctx context.Context, file *File) error {
 		source.raw.count = 0
 		switch {
 		case errors.Is(err, io.EOF):
-			now, err := storage.Stat(ctx, file.Path)
-			if err != nil {
-				return err
-			}
-			return checkUnchanged(*file, now)
+			return checkUnchanged(ctx, *file)
 		case errors.Is(err, plaintext.ErrTooLong):
 			return &Error{file.Path, line, fmt.Errorf("the document is over the limit of %d MB; divide it, for plain text with --doc-per line or paragraph", maxRecordBytes/1_000_000)}
 		case err != nil:
@@ -108,15 +132,12 @@ func (c *cutter) cutFile(ctx context.Context, file *File) error {
 				return err
 			}
 		}
-		if b := c.block; len(b.records) == document.BatchDocs || len(b.records) > 0 && len(b.data)+len(record) > c.limit {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			next := b.position.Sequence + 1
-			if !c.yield(b, nil) {
-				return errStopped
-			}
-			c.open(next)
+		b := c.block
+		if err := c.makeRoom(ctx, len(record), len(b.records) == document.BatchDocs || len(b.data)+len(record) > c.limit); err != nil {
+			return err
+		}
+		if c.block.data == nil {
+			c.block.data = make([]byte, 0, c.limit)
 		}
 		c.block.data = append(c.block.data, record...)
 		c.block.records = append(c.block.records, rawRecord{file, source.format, line, len(c.block.data)})
@@ -125,6 +146,11 @@ func (c *cutter) cutFile(ctx context.Context, file *File) error {
 
 // Batch decodes the block. The error is an [*Error] for its first bad record.
 func (b *Block) Batch() (*document.Batch, error) {
+	if b.stored != nil {
+		placed := *b.stored
+		placed.Position = b.position
+		return &placed, nil
+	}
 	batch := &document.Batch{Position: b.position}
 	batch.Grow(len(b.data))
 	decoder := &jsonl.Decoder{TextKey: b.options.TextKey, IDKey: b.options.IDKey, NoMeta: b.options.NoMeta}

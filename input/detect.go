@@ -21,7 +21,7 @@ var (
 	jsonExtensions       = []string{".jsonl", ".ndjson", ".json"}
 	// Taking one of these for plain text would give wrong documents without a word.
 	otherExtensions = []string{
-		".csv", ".tsv", ".parquet", ".conllu", ".wet", ".warc", ".spacy", ".tar", ".tgz", ".zip", ".bz2", ".xz",
+		".csv", ".tsv", ".parquet", ".conllu", ".wet", ".warc", ".spacy", ".pack", ".tar", ".tgz", ".zip", ".bz2", ".xz",
 	}
 )
 
@@ -51,6 +51,12 @@ func (o Options) detectFormat(path string, head []byte) (Format, error) {
 	}
 }
 
+// isShard reports whether a file holds documents that are already tokenized.
+func (o Options) isShard(file File) bool {
+	ext := filepath.Ext(file.Path)
+	return file.Listed || o.Format == DocBin || o.Format == Pack || o.Format == Auto && (ext == ".spacy" || ext == ".pack")
+}
+
 // strays returns the files that lie among JSON Lines and are not named as any
 // kind of corpus, such as a README.md. They will be read as documents.
 func (o Options) strays(files []File) (strays []File) {
@@ -58,7 +64,7 @@ func (o Options) strays(files []File) (strays []File) {
 	for _, file := range files {
 		if ext, _ := extension(file.Path); slices.Contains(jsonExtensions, ext) {
 			anyJSON = true
-		} else if ext != ".txt" && !file.Stream {
+		} else if ext != ".txt" && !file.Stream && !o.isShard(file) {
 			strays = append(strays, file)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -25,6 +26,9 @@ type File struct {
 	Size     int64
 	Modified time.Time
 	Stream   bool // standard input or a pipe, which has no size or time
+	Listed   bool // a shard in an output folder's manifest
+	// Spooled is the path of a copy of a stream, if [Plan.Spool] has made one.
+	Spooled string
 }
 
 // String names the file for a message.
@@ -132,10 +136,15 @@ func (f *finder) add(ctx context.Context, found, name string, info storage.Info)
 	f.seen[identity] = true
 	if info.Kind != storage.Folder {
 		f.matched++
-		f.files = append(f.files, File{found, asText(name), info.Size, info.Modified, info.Kind == storage.Stream})
+		f.files = append(f.files, File{Path: found, Name: asText(name), Size: info.Size, Modified: info.Modified, Stream: info.Kind == storage.Stream})
 		return nil
 	}
-	entries, err := storage.List(ctx, found)
+	// An output folder is its shards, and not whatever else is in it.
+	entries, err := dataset.ShardsIn(ctx, found)
+	first, isOutput := len(f.files), entries != nil
+	if err == nil && !isOutput {
+		entries, err = storage.List(ctx, found)
+	}
 	if err != nil {
 		return err
 	}
@@ -145,6 +154,9 @@ func (f *finder) add(ctx context.Context, found, name string, info storage.Info)
 		} else if err := f.addFound(ctx, storage.Join(found, entry), path.Join(name, entry)); err != nil {
 			return err
 		}
+	}
+	for i := first; isOutput && i < len(f.files); i++ {
+		f.files[i].Listed = true
 	}
 	return nil
 }

@@ -220,3 +220,20 @@ func TestErrorsNameFileAndPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestSampleIsBoundedAndSpread(t *testing.T) {
+	var text strings.Builder
+	for i := range 100_000 {
+		fmt.Fprintf(&text, "%09d\n", i)
+	}
+	inFolder(t, map[string]string{"a.txt": text.String()})
+	plan := mustPlan(t, input.Options{DocPer: input.PerLine, SplitSize: 2000}, "a.txt")
+	sample := mustRead(t, plan.Sample(50_000))
+	if n := len(sample); n < 4900 || n > 5200 || sample[0].Text > "000001000" || sample[n-1].Text < "000099000" {
+		t.Errorf("%d lines, from %s to %s", n, sample[0].Text, sample[n-1].Text)
+	}
+	small := mustPlan(t, input.Options{DocPer: input.PerLine, SplitSize: 300_000}, "a.txt")
+	if all := mustRead(t, small.Sample(2_000_000)); len(all) != 100_000 {
+		t.Errorf("a sample with room for everything has %d lines", len(all))
+	}
+}

@@ -10,7 +10,9 @@ package input
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
+	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
 )
 
@@ -22,6 +24,9 @@ const (
 	Auto  Format = "auto" // by each file's content, then its name
 	Text  Format = "text"
 	JSONL Format = "jsonl"
+	// These two are shards, whose documents keep their tokens.
+	DocBin Format = dataset.DocBin
+	Pack   Format = dataset.Pack
 )
 
 // A DocPer says what makes one document in plain text.
@@ -69,8 +74,8 @@ func (o Options) Validate() error {
 	o = o.withDefaults()
 	_, knownUnit := units[o.DocPer]
 	switch {
-	case o.Format != Auto && o.Format != Text && o.Format != JSONL:
-		return fmt.Errorf("--input-format %q is not known; use auto, text or jsonl", o.Format)
+	case !slices.Contains([]Format{Auto, Text, JSONL, DocBin, Pack}, o.Format):
+		return fmt.Errorf("--input-format %q is not known; use auto, text, jsonl, docbin or pack", o.Format)
 	case !knownUnit:
 		return fmt.Errorf("--doc-per %q is not known; use file, line or paragraph", o.DocPer)
 	case o.TextKey == o.IDKey:

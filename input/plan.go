@@ -31,6 +31,8 @@ type Split struct {
 	Options Options
 	Files   []File
 	Range   *Range // nil for whole files
+	// Limit, unless it is 0, ends the split after so many bytes of records. If it is negative, nothing is read.
+	Limit int64
 }
 
 // NewPlan finds the files of each input, which is a file, a folder, a glob or
@@ -79,7 +81,7 @@ func (o Options) likelyText(file File) int64 {
 	if file.Stream {
 		return o.SplitSize
 	}
-	if _, compressed := extension(file.Path); compressed {
+	if ext, compressed := extension(file.Path); compressed || ext == ".pack" {
 		return file.Size * compressionRatio
 	}
 	return file.Size
@@ -121,7 +123,7 @@ func (p *Plan) TryFirstRecord(ctx context.Context) error {
 	next, stop := iter.Pull2(first.Batches(ctx))
 	defer stop()
 	batch, err, _ := next()
-	if err == nil && batch.Len() > 0 && p.Options.IDKey != defaultIDKey && strings.HasPrefix(batch.Doc(0).ID(), file.Name) {
+	if err == nil && batch.Len() > 0 && p.Options.IDKey != defaultIDKey && !p.Options.isShard(file) && strings.HasPrefix(batch.Doc(0).ID(), file.Name) {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the first record of %s has no field %q, so its id is %s; check --id-key", file, p.Options.IDKey, batch.Doc(0).ID()))
 	}
 	return err

@@ -22,7 +22,7 @@ type Range struct {
 
 // divide returns the ranges of a big file, or nil if it has to be read whole.
 func (o Options) divide(ctx context.Context, file File) []Range {
-	if file.Size <= o.SplitSize {
+	if file.Size <= o.SplitSize || o.isShard(file) {
 		return nil
 	}
 	source, err := openSource(ctx, file, o, nil)

@@ -2,6 +2,7 @@ package input
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -42,7 +43,14 @@ func (r *countingReader) Read(p []byte) (int, error) {
 var errChanged = errors.New("the file has changed since the job began; run the job again once nothing is writing to it")
 
 // checkUnchanged guards the plan: in a file that has changed, its ranges would lose or repeat records.
-func checkUnchanged(file File, now storage.Info) error {
+func checkUnchanged(ctx context.Context, file File) error {
+	if file.Stream {
+		return nil
+	}
+	now, err := storage.Stat(ctx, file.Path)
+	if err != nil {
+		return err
+	}
 	if now.Size != file.Size || !now.Modified.Equal(file.Modified) {
 		return &Error{Path: file.Path, Err: errChanged}
 	}
@@ -50,11 +58,11 @@ func checkUnchanged(file File, now storage.Info) error {
 }
 
 func openUnchanged(ctx context.Context, file File) (storage.File, error) {
-	opened, now, err := storage.Open(ctx, file.Path)
+	opened, _, err := storage.Open(ctx, cmp.Or(file.Spooled, file.Path))
 	if err != nil {
 		return nil, err
 	}
-	if err := checkUnchanged(file, now); err != nil {
+	if err := checkUnchanged(ctx, file); err != nil {
 		return nil, errors.Join(err, opened.Close())
 	}
 	return opened, nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/tokenizer"
@@ -35,7 +36,10 @@ type Options struct {
 	Inputs []string // files, folders, globs, or "-" for standard input
 	Output string   // a folder
 	// Input says how to read. Its SplitSize and Exclude are set from ShardSize and Output.
-	Input input.Options
+	Input  input.Options
+	Format string // dataset.DocBin, the default, or dataset.Pack
+	// Codebook is the path of a codebook to pack with. Without it, one is made from the input.
+	Codebook string
 	// ShardSize is the most text in a shard, unless one document is longer.
 	ShardSize int64
 	// Force replaces what an earlier job wrote in the folder.
@@ -48,11 +52,19 @@ type Options struct {
 	// OnPlan, if set, is called once the input is found and the folder is ready.
 	OnPlan func(*input.Plan)
 	// OnProgress, if set, is called several times a second, by one goroutine at a time.
-	OnProgress func(transforms.Progress)
+	OnProgress func(Progress)
+}
+
+// Progress is how far a job has read.
+type Progress struct {
+	transforms.Progress
+	// Counting is set while a sample is read for the codebook. After that the figures start again.
+	Counting bool
 }
 
 func (o Options) withDefaults() Options {
 	o.ShardSize, o.Runner = cmp.Or(o.ShardSize, DefaultShardSize), cmp.Or(o.Runner, Direct)
+	o.Format = cmp.Or(o.Format, dataset.DocBin)
 	o.Input.SplitSize, o.Input.Exclude = o.ShardSize, o.Output
 	return o
 }
@@ -64,6 +76,10 @@ func (o Options) Validate() error {
 		return errors.New("--input is missing or empty; name a file, a folder or a glob, or - for standard input")
 	case o.Output == "" || o.Output == storage.Stdin:
 		return errors.New("--output must name a folder for the shards")
+	case o.Format != dataset.DocBin && o.Format != dataset.Pack:
+		return fmt.Errorf("--format %q is not known; use %s or %s", o.Format, dataset.DocBin, dataset.Pack)
+	case o.Codebook != "" && o.Format != dataset.Pack:
+		return errors.New("--codebook is for packs; add --format pack")
 	case o.ShardSize < minShardSize:
 		return fmt.Errorf("--shard-size is %d bytes; give at least 1KB, with a unit, as in 32MB", o.ShardSize)
 	case o.Workers < 0 || o.Workers > maxWorkers:
@@ -75,12 +91,18 @@ func (o Options) Validate() error {
 }
 
 // settings are what shapes the output, under the names of the command's flags.
-func settings(in input.Options, shardSize int64, rules *tokenizer.Rules) dataset.Settings {
-	return dataset.Settings{
+func (o Options) settings(in input.Options, rules *tokenizer.Rules, codebook []byte) dataset.Settings {
+	s := dataset.Settings{
 		Options: map[string]any{
 			"input-format": in.Format, "doc-per": in.DocPer, "text-key": in.TextKey, "id-key": in.IDKey,
-			"no-meta": in.NoMeta, "tokenizer": language, "shard-size": shardSize,
+			"no-meta": in.NoMeta, "tokenizer": language, "shard-size": o.ShardSize, "format": o.Format,
 		},
 		Fingerprints: map[string]string{"rules": rules.Fingerprint()},
 	}
+	if codebook != nil {
+		s.Options["codebook"] = huffman.FingerprintOf(codebook).String()
+	} else if o.Format == dataset.Pack {
+		s.Options["codebook"] = "counted"
+	}
+	return s
 }

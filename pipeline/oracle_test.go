@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/oracle"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
@@ -100,5 +101,25 @@ func TestOracleLoadsTheVersion1Folder(t *testing.T) {
 	var c comparison
 	if oracle.Ask(t, &c, "compare.py", goldenFolder, goldenDocuments); c.Documents == 0 || c.Differing > 0 {
 		t.Errorf("%+v", c)
+	}
+}
+
+// The corpora are at hand only here. spaCy has judged their DocBins above, so packs need only equal those.
+func TestOracleCorporaAsPacks(t *testing.T) {
+	run := func(o pipeline.Options, input string) string {
+		o.Inputs, o.Output = []string{input}, t.TempDir()
+		mustRun(t, o)
+		return o.Output
+	}
+	bench, languages := oracle.Data(t, "bench"), oracle.Data(t, "languages")
+	english := run(pipeline.Options{Format: dataset.Pack}, bench)
+	for corpus, packs := range map[string]string{
+		bench:     english,
+		languages: run(pipeline.Options{Format: dataset.Pack, Codebook: dataset.CodebookPath(english)}, languages),
+	} {
+		want := readAll(t, run(pipeline.Options{}, corpus))
+		if !slices.EqualFunc(readAll(t, packs), want, sameDoc) || !slices.EqualFunc(readAll(t, run(pipeline.Options{}, packs)), want, sameDoc) {
+			t.Errorf("%s does not come back from packs", corpus)
+		}
 	}
 }

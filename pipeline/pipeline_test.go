@@ -30,7 +30,7 @@ func checkGolden(t *testing.T, folder string) {
 
 func TestSampleCorpus(t *testing.T) {
 	var last transforms.Progress
-	o := pipeline.Options{Inputs: []string{sampleCorpus}, Output: t.TempDir(), OnProgress: func(p transforms.Progress) { last = p }}
+	o := pipeline.Options{Inputs: []string{sampleCorpus}, Output: t.TempDir(), OnProgress: func(p pipeline.Progress) { last = p.Progress }}
 	m := mustRun(t, o).Manifest
 	checkGolden(t, o.Output)
 	if m.Documents != 14 || m.Tokens != 395 || len(m.Shards) != 1 || len(m.Inputs) != 4 {

@@ -28,3 +28,10 @@ func TestPrismReadsAndWritesNamesThatAreNotUTF8(t *testing.T) {
 		t.Errorf("the id is %q", id)
 	}
 }
+
+func TestPrismWritesTheSamePacks(t *testing.T) {
+	isolation.Require(t)
+	o, _ := mixedJob(t)
+	o.Format = "pack"
+	checkSameBytes(t, pipeline.Prism, o)
+}

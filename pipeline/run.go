@@ -1,13 +1,10 @@
-// Package pipeline runs the main job: raw text in, a folder of DocBin shards out.
+// Package pipeline runs the main job: raw text in, a folder of DocBins or packs out.
 // It is built from the exported transforms and nothing else.
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"sync"
-	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/direct" //nolint:staticcheck // deprecated, but the only local runner that opens no port
@@ -18,8 +15,6 @@ import (
 	"github.com/corpuspack/corpuspack/tokenizer"
 	"github.com/corpuspack/corpuspack/transforms"
 )
-
-const progressInterval = 100 * time.Millisecond
 
 // A Result describes a finished job.
 type Result struct {
@@ -54,7 +49,14 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	if err := plan.TryFirstRecord(ctx); err != nil {
 		return nil, err
 	}
-	shape := settings(plan.Options, o.ShardSize, rules)
+	// It is read first, because it may be the one that --force is about to remove.
+	var codebook []byte
+	if o.Codebook != "" {
+		if _, codebook, err = dataset.ReadCodebook(ctx, o.Codebook); err != nil {
+			return nil, err
+		}
+	}
+	shape := o.settings(plan.Options, rules, codebook)
 	if finished, err := dataset.Begin(ctx, o.Output, shape, plan.Inputs(), o.Force); err != nil {
 		return nil, err
 	} else if finished != nil {
@@ -64,7 +66,9 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		o.OnPlan(plan)
 	}
 
-	progress, err := execute(ctx, o, plan, shape)
+	r := &run{Options: o, plan: plan, job: transforms.NewJob(o.Workers)}
+	defer r.job.Close()
+	progress, err := r.execute(ctx, shape, codebook)
 	if err != nil {
 		return nil, err
 	}
@@ -73,47 +77,4 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		return nil, err
 	}
 	return &Result{Manifest: manifest, InputBytes: progress.InputBytes}, nil
-}
-
-func execute(ctx context.Context, o Options, plan *input.Plan, shape dataset.Settings) (transforms.Progress, error) {
-	job := transforms.NewJob(o.Workers)
-	defer job.Close()
-	if o.OnProgress != nil {
-		defer watch(job, o.OnProgress)()
-	}
-
-	p, s := beam.NewPipelineWithRoot()
-	in := transforms.InJob(job)
-	batches := transforms.Read(s, plan, in)
-	batches = transforms.Tokenize(s, language, batches, in)
-	pieces := transforms.Bind(s, batches, in)
-	records := transforms.Write(s, o.Output, o.ShardSize, pieces, in)
-	transforms.CollectShards(s, o.Output, plan, shape, records, in)
-
-	if _, err := beam.Run(ctx, o.Runner, p); err != nil {
-		// Beam's own error buries the cause in a dump of the plan.
-		return transforms.Progress{}, cmp.Or(ctx.Err(), job.Err(), err)
-	}
-	return job.Progress(), nil
-}
-
-// watch reports a job's progress until stop is called, and once more then.
-func watch(job *transforms.Job, report func(transforms.Progress)) (stop func()) {
-	done := make(chan struct{})
-	var watcher sync.WaitGroup
-	watcher.Go(func() {
-		for ticks := time.Tick(progressInterval); ; {
-			select {
-			case <-ticks:
-				report(job.Progress())
-			case <-done:
-				report(job.Progress())
-				return
-			}
-		}
-	})
-	return func() {
-		close(done)
-		watcher.Wait()
-	}
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 )
@@ -33,7 +32,7 @@ type run struct {
 func (a *assembler) add(piece Piece, shardSize int64) (complete []run, err error) {
 	sequence := piece.Position.Sequence
 	if earlier, repeated := a.checksumOf(sequence); repeated {
-		if earlier != piece.DocBin.Checksum() {
+		if earlier != piece.checksum() {
 			return nil, fmt.Errorf("split %d: two different batches are number %d; a step must emit one batch for each that it receives", a.Split, sequence)
 		}
 		return nil, nil
@@ -51,7 +50,7 @@ func (a *assembler) add(piece Piece, shardSize int64) (complete []run, err error
 		if !a.fits(next, shardSize) {
 			complete = append(complete, a.closeShard())
 		}
-		a.Open, a.Checksums = append(a.Open, next), append(a.Checksums, next.DocBin.Checksum())
+		a.Open, a.Checksums = append(a.Open, next), append(a.Checksums, next.checksum())
 		if a.Finished = next.Position.Last; a.Finished {
 			complete = append(complete, a.closeShard())
 		}
@@ -67,26 +66,25 @@ func (a *assembler) checksumOf(sequence int) (checksum uint32, found bool) {
 		return a.Checksums[sequence-1], true
 	}
 	if piece, found := a.Early[sequence]; found {
-		return piece.DocBin.Checksum(), true
+		return piece.checksum(), true
 	}
 	return 0, false
 }
 
 // fits reports whether a piece can join the open shard. Besides the limits on
-// text and on a DocBin's fields, there is one on memory, which ordinary text does
+// text and on what a file can hold, there is one on memory, which ordinary text does
 // not reach: it is for records that are mostly metadata, or words that never repeat.
 func (a *assembler) fits(next Piece, shardSize int64) bool {
-	text, field, memory, documents := next.TextBytes, next.DocBin.LargestField(), next.DocBin.Size(), 0
+	load, limit := next.load()
+	text, memory, documents := next.TextBytes, next.size(), 0
 	for _, piece := range a.Open {
-		text += piece.TextBytes
-		field += piece.DocBin.LargestField()
-		memory += piece.DocBin.Size()
-		documents += piece.DocBin.Len()
+		used, _ := piece.load()
+		text, load, memory, documents = text+piece.TextBytes, load+used, memory+piece.size(), documents+piece.Documents
 	}
-	if documents == 0 || next.DocBin.Len() == 0 {
+	if documents == 0 || next.Documents == 0 {
 		return true
 	}
-	return text <= shardSize && field <= binder.MaxField && memory <= max(shardSize, document.BatchBytes)
+	return text <= shardSize && load <= limit && memory <= max(shardSize, document.BatchBytes)
 }
 
 func (a *assembler) closeShard() run {
@@ -105,16 +103,10 @@ func (a assembler) clone() *assembler {
 func (r run) commit(ctx context.Context, folder string) (ShardRecord, error) {
 	first, last := r.pieces[0].Position, r.pieces[len(r.pieces)-1].Position
 	record := ShardRecord{First: first, Last: last}
-	docBins := make([]*binder.Piece, len(r.pieces))
-	var text int64
-	for i, piece := range r.pieces {
-		docBins[i] = piece.DocBin
-		text += piece.TextBytes
-	}
-	merged, err := binder.Merge(docBins...)
-	if err != nil || merged.Len() == 0 {
+	merged, err := mergePieces(r.pieces)
+	if err != nil || merged.Documents == 0 {
 		return record, err
 	}
-	record.Shard, err = dataset.WriteShard(ctx, folder, first.Split, r.number, merged, text)
+	record.Shard, err = merged.write(ctx, dataset.Place{Folder: folder, Split: first.Split, Number: r.number})
 	return record, err
 }

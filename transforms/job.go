@@ -48,7 +48,7 @@ func newJob(workers int, recorded bool) *Job {
 	}
 	j := &Job{id: rand.Text(), closed: make(chan struct{}), recorded: recorded}
 	j.workers = crew{make(chan struct{}, workers), j.closed}
-	j.writers = crew{make(chan struct{}, j.lanes()), j.closed}
+	j.writers = crew{make(chan struct{}, max(j.lanes()-1, 1)), j.closed}
 	jobs.Store(j.id, j)
 	return j
 }
@@ -70,7 +70,7 @@ func (j *Job) Close() {
 	}
 }
 
-// lanes is how many splits are read, and shards written, at once. One
+// lanes is how many splits are read at once. One
 // decompressor keeps several workers busy, and each open split holds a shard in memory.
 func (j *Job) lanes() int { return 1 + (j.workers.size()+6)/8 }
 

@@ -15,7 +15,7 @@ func init() { registerDoFn[tokenizeFn]() }
 var tokensMade = beam.NewCounter(counterNamespace, "tokens")
 
 // Tokenize turns PCollection<*document.Batch> into the same batches with tokens.
-// The language is as for [tokenizer.Load].
+// Batches that have tokens already keep them. The language is as for [tokenizer.Load].
 func Tokenize(s beam.Scope, language string, batches beam.PCollection, options ...Option) beam.PCollection {
 	fn := &tokenizeFn{JobID: jobID(options), Language: language, Windowed: isWindowed(batches)}
 	return beam.ParDo(s.Scope("corpuspack.Tokenize"), fn, batches)
@@ -41,6 +41,9 @@ func (fn *tokenizeFn) StartBundle(func(beam.EventTime, *document.Batch)) {
 func (fn *tokenizeFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, emit func(beam.EventTime, *document.Batch)) error {
 	job, rules := findJob(fn.JobID), fn.rules
 	return fn.queue.add(ctx, time, func() (*document.Batch, error) {
+		if batch.Tokens() != nil {
+			return batch, nil
+		}
 		t := job.tokenizers.take(rules)
 		defer job.tokenizers.give(rules, t)
 		tokenized, err := t.TokenizeBatch(batch)

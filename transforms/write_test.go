@@ -32,7 +32,7 @@ func testPieces(t *testing.T, count int, meta string) (pieces []Piece) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		pieces = append(pieces, Piece{document.Position{Sequence: i, Last: i == count}, int64(batch.TextBytes()), bound})
+		pieces = append(pieces, Piece{Position: document.Position{Sequence: i, Last: i == count}, Documents: 1, TextBytes: int64(batch.TextBytes()), DocBin: bound})
 	}
 	return pieces
 }
@@ -113,5 +113,31 @@ func TestAShardClosesOnMetadataToo(t *testing.T) {
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	if shards := writeInBundles(t, 1000, testPieces(t, 4, fmt.Sprintf(`{"noise":"%x"}`, noise))); len(shards) < 2 {
 		t.Errorf("1.6 MB of metadata went into %v", shards)
+	}
+}
+
+func TestPiecesWithoutPositionsMergeTheSameInAnyOrder(t *testing.T) {
+	pieces, fn := testPieces(t, 6, ""), &mergeBytesFn{}
+	for i := range pieces {
+		pieces[i].Position = document.Position{}
+	}
+	merge := func() []byte {
+		var halves [2]piecesAccumulator
+		for i, piece := range pieces {
+			halves[i%2], _ = fn.AddInput(halves[i%2], piece)
+		}
+		all, _ := fn.MergeAccumulators(halves[0], halves[1])
+		file, err := fn.ExtractOutput(all)
+		if err != nil || len(all.Pieces) != len(pieces) {
+			t.Fatal(err)
+		}
+		return file
+	}
+	want := merge()
+	if slices.Reverse(pieces); !slices.Equal(merge(), want) {
+		t.Error("the order of arrival shows")
+	}
+	if _, err := fn.AddInput(piecesAccumulator{Size: maxMergeBytes}, pieces[0]); err == nil {
+		t.Error("the cap does not hold")
 	}
 }

@@ -15,7 +15,7 @@ import (
 func newCatCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "cat PATH ...",
-		Short: "Print the documents of output folders or .spacy files",
+		Short: "Print the documents of output folders or shards",
 		Example: `  runpipeline cat out | less
   runpipeline cat out --as jsonl > corpus.jsonl
   runpipeline cat out/part-00000000-00000.spacy --as tokens`,
@@ -23,7 +23,7 @@ func newCatCommand() *cobra.Command {
 	as := addFormFlag(command.Flags(), "text", "jsonl", "tokens")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
-			return errors.New("there is nothing to print; name an output folder or a .spacy file")
+			return errors.New("there is nothing to print; name an output folder or a shard")
 		}
 		return printWith(as.form(), func(w *export.Writer) error { return cat(command.Context(), w, paths) })
 	}

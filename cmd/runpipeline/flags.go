@@ -15,7 +15,7 @@ import (
 )
 
 func addInputFlags(flags *pflag.FlagSet, o *input.Options) {
-	flags.StringVar((*string)(&o.Format), "input-format", string(input.Auto), "the `FORMAT` of the files: auto, text or jsonl")
+	flags.StringVar((*string)(&o.Format), "input-format", string(input.Auto), "the `FORMAT` of the files: auto, text, jsonl, docbin or pack")
 	flags.StringVar((*string)(&o.DocPer), "doc-per", string(input.PerFile), "in plain text, the `UNIT` that is one document: file, line or paragraph")
 	flags.StringVar(&o.TextKey, "text-key", "text", "in JSON Lines, the `KEY` of the text; dots reach nested fields")
 	flags.StringVar(&o.IDKey, "id-key", "id", "in JSON Lines, the `KEY` of the id; a record without it gets FILE:LINE")

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/spf13/cobra"
 
+	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
@@ -25,16 +26,23 @@ func newRootCommand() *cobra.Command {
 	job := &jobCommand{options: pipeline.Options{ShardSize: pipeline.DefaultShardSize}}
 	root := &cobra.Command{
 		Use:   "runpipeline --input PATH [--input PATH ...] --output DIR",
-		Short: "Tokenize a corpus exactly as spaCy would, into DocBin shards",
-		Long: `Tokenize a corpus exactly as spacy.blank("en") would, and write it as DocBin shards.
+		Short: "Tokenize a corpus exactly as spaCy would, into DocBins or packs",
+		Long: `Tokenize a corpus exactly as spacy.blank("en") would, and write it as shards.
 
 The input is plain text or JSON Lines, as it is or compressed with gzip or zstd.
-The output folder is finished when it has a manifest.json, and spaCy loads it as it is.`,
+An earlier output folder is input too, and keeps its tokens.
+The output folder is finished when it has a manifest.json.`,
 		Example: `  # Every file under a folder
   runpipeline --input corpus --output out
 
   # JSON Lines whose text and id are in other fields
   runpipeline --input 'dumps/**/*.jsonl.zst' --text-key post.body --id-key url --output out
+
+  # Packs: a quarter of the size, and any document can be read alone
+  runpipeline --input corpus --format pack --output packed
+
+  # Packs to DocBins, for spaCy
+  runpipeline --input packed --output out
 
   # A document for each line, from a pipe
   xzcat sentences.txt.xz | runpipeline --input - --doc-per line --output out`,
@@ -52,6 +60,8 @@ The output folder is finished when it has a manifest.json, and spaCy loads it as
 	flags.StringArrayVar(&job.options.Inputs, "input", nil, "a file, a folder, a glob (** crosses folders) or - for standard input; repeat it for more than one `PATH`")
 	flags.StringVar(&job.options.Output, "output", "", "the `DIR` for the shards and their manifest")
 	addInputFlags(flags, &job.options.Input)
+	flags.StringVar(&job.options.Format, "format", dataset.DocBin, "the `FORMAT` of the shards: docbin or pack")
+	flags.StringVar(&job.options.Codebook, "codebook", "", "pack with this `FILE` from an earlier job, instead of counting the input for a new one")
 	flags.Var((*byteSize)(&job.options.ShardSize), "shard-size", "the most text in one shard")
 	flags.IntVar(&job.options.Workers, "workers", 0, "use `N` cores (default: all)")
 	flags.StringVar(&job.options.Runner, "runner", pipeline.Direct, "the Beam runner's `NAME`: direct, or prism, which listens on every network interface")
@@ -59,7 +69,7 @@ The output folder is finished when it has a manifest.json, and spaCy loads it as
 	flags.BoolVar(&job.quiet, "quiet", false, "print only warnings and errors")
 	flags.BoolVar(&job.verbose, "verbose", false, "also print Beam's logs")
 	root.MarkFlagsMutuallyExclusive("quiet", "verbose")
-	root.AddCommand(newTokenizeCommand(), newCatCommand())
+	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newInspectCommand(), newVerifyCommand())
 	return root
 }
 
@@ -106,7 +116,7 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 	result, err := pipeline.Run(command.Context(), j.options)
 	bar.hide()
 	if err == nil && !j.quiet {
-		summarize(os.Stderr, j.options.Output, result, time.Since(started))
+		summarize(command.Context(), os.Stderr, j.options.Output, result, time.Since(started))
 	}
 	return failed(err)
 }

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,7 +30,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("TESTDATA", shared)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"fails": fails, "write": write, "cutgzip": cutGzip},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"fails": fails, "write": write, "cutgzip": cutGzip, "flip": flip},
 	})
 }
 
@@ -57,4 +59,31 @@ func cutGzip(ts *testscript.TestScript, _ bool, args []string) {
 	_, err := w.Write([]byte(ts.ReadFile(args[0])))
 	ts.Check(errors.Join(err, w.Close()))
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]+".gz"), zipped.Bytes()[:zipped.Len()-5], 0o600))
+}
+
+// flip FILE OFFSET changes one bit.
+func flip(ts *testscript.TestScript, _ bool, args []string) {
+	data := []byte(ts.ReadFile(args[0]))
+	offset, err := strconv.Atoi(args[1])
+	data[offset] ^= 1
+	ts.Check(errors.Join(err, os.WriteFile(ts.MkAbs(args[0]), data, 0o600)))
+}
+
+func TestGetAnswersBeforeTheNextRequest(t *testing.T) {
+	command := exec.CommandContext(t.Context(), "runpipeline", "get", "../../testdata/golden/v1-pack", "--indexes", "-", "--as", "jsonl")
+	requests, inErr := command.StdinPipe()
+	answers, outErr := command.StdoutPipe()
+	if err := errors.Join(inErr, outErr, command.Start()); err != nil {
+		t.Fatal(err)
+	}
+	lines := bufio.NewReader(answers)
+	for request, id := range map[string]string{"1\n": `"bread"`, "0\n": `"lighthouse"`} {
+		_, _ = io.WriteString(requests, request)
+		if answer, err := lines.ReadString('\n'); !strings.Contains(answer, id) {
+			t.Errorf("got %q, %v", answer, err)
+		}
+	}
+	if err := errors.Join(requests.Close(), command.Wait()); err != nil {
+		t.Error(err)
+	}
 }

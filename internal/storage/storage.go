@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/corpuspack/corpuspack/internal/mmap"
 )
 
 // Stdin is the path of standard input.
@@ -143,3 +145,28 @@ func Open(ctx context.Context, path string) (File, Info, error) {
 	}
 	return file, info, nil
 }
+
+// ReadFile returns all of a file.
+func ReadFile(ctx context.Context, path string) ([]byte, error) {
+	file, _, err := Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(file)
+	return data, errors.Join(plain(path, err), file.Close())
+}
+
+// Map returns a file's bytes without reading them. They are valid until release is called.
+func Map(ctx context.Context, path string) (data []byte, release func() error, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	data, release, err = mmap.Open(path)
+	if errno, fromSystem := errors.AsType[syscall.Errno](err); fromSystem {
+		err = fmt.Errorf("%s: %w", path, errno)
+	}
+	return data, release, err
+}
+
+// Parent returns the folder that holds a path.
+func Parent(path string) string { return filepath.Dir(path) }

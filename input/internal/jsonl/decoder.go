@@ -124,8 +124,9 @@ func (d *Decoder) member() error {
 		d.fields.HasID = true
 		d.fields.ID = append(d.fields.ID, value...)
 	case !isID && !d.NoMeta:
-		d.fields.Meta = append(d.fields.Meta, value...)
-		err = checkDepth(value, d.json.StackDepth())
+		if err = checkDepth(value, d.json.StackDepth()); err == nil {
+			d.fields.Meta, err = jsontext.AppendFormat(d.fields.Meta, value, jsontext.AllowDuplicateNames(true)) // compact, as packs store it
+		}
 	}
 	return err
 }

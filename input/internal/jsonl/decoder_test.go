@@ -16,14 +16,14 @@ func TestFields(t *testing.T) {
 		line, want string
 	}{
 		{&flat, `{"text":"a\n\u00e9\ud83d\ude00"}`, "a\né😀||false|"},
-		{&flat, ` { "z" : [1, 2], "t\u0065xt": "", "id": "x", "a": {} } `, `|x|true|{"z":[1, 2],"a":{}}`},
+		{&flat, ` { "z" : [1, 2], "t\u0065xt": "", "id": "x", "a": {} } `, `|x|true|{"z":[1,2],"a":{}}`},
 		{&flat, `{"id":12345678901234567890123,"text":"a"}`, "a|12345678901234567890123|true|"},
 		{&flat, `{"id":null,"text":"a"}`, "a||false|"},
 		{&flat, `{"id":"","text":"a"}`, "a||true|"},
 		{&jsonl.Decoder{TextKey: "text", IDKey: "id", NoMeta: true}, `{"n":1,"text":"a"}`, "a||false|"},
 		{&nested, `{"text":1,"a":{"x":2,"b":"t","c":{"id":7}},"id":3}`, `t|7|true|{"text":1,"a":{"x":2},"id":3}`},
 		{&nested, `{"a":{"b":"t"}}`, "t||false|"},
-		{&nested, `{"a":{"b":"t","c": { }}}`, `t||false|{"a":{"c":{ }}}`},
+		{&nested, `{"a":{"b":"t","c": { }}}`, `t||false|{"a":{"c":{}}}`},
 		{&nested, `{"a.b":"t","a":5}`, `t||false|{"a":5}`},
 	} {
 		f, err := c.decoder.Decode([]byte(c.line))

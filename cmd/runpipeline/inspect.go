@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/corpuspack/corpuspack/dataset"
+)
+
+// onDataset makes a command's function of one that needs its only argument opened.
+func onDataset(run func(ctx context.Context, path string, d *dataset.Dataset) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return errors.New("name one output folder or shard")
+		}
+		d, err := dataset.Open(command.Context(), args[0])
+		if err != nil {
+			return failed(err)
+		}
+		return failed(errors.Join(run(command.Context(), args[0], d), d.Close()))
+	}
+}
+
+func newInspectCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "inspect PATH",
+		Short:   "Describe an output folder or a shard",
+		Example: "  runpipeline inspect out\n  runpipeline inspect out --json | jq .tokens",
+	}
+	asJSON := command.Flags().Bool("json", false, "print the keys of a manifest")
+	command.RunE = onDataset(func(ctx context.Context, path string, d *dataset.Dataset) error {
+		m, err := d.Describe(ctx)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			encoder := json.NewEncoder(os.Stdout)
+			encoder.SetIndent("", "  ")
+			return encoder.Encode(m)
+		}
+		_, err = fmt.Print(describe(ctx, path, m))
+		return err
+	})
+	return command
+}
+
+func describe(ctx context.Context, path string, m *dataset.Manifest) string {
+	var text strings.Builder
+	line := func(label string, value any) {
+		fmt.Fprintf(&text, "%-14s%s\n", printable(label)+" ", printable(fmt.Sprint(value)))
+	}
+	line("format", m.Format)
+	line("contents", fmt.Sprintf("%s, %s of text", contents(m), size(m.TextBytes)))
+	line("size", stored(ctx, path, m))
+	if len(m.Inputs) > 0 {
+		line("input", fmt.Sprintf("%s, from %s", count(len(m.Inputs), "file"), m.Inputs[0].Name))
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Fingerprints)) {
+		line(name, m.Fingerprints[name])
+	}
+	var flags []string
+	for _, name := range slices.Sorted(maps.Keys(m.Options)) {
+		value, _ := json.Marshal(m.Options[name]) // it came from JSON
+		flags = append(flags, fmt.Sprintf("%s=%s", name, value))
+	}
+	if len(flags) > 0 {
+		line("options", strings.Join(flags, " "))
+	}
+	return text.String()
+}
+
+func newVerifyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "verify PATH",
+		Short:   "Read all of an output folder or a shard, and report any damage",
+		Example: "  runpipeline verify out",
+		RunE: onDataset(func(ctx context.Context, path string, d *dataset.Dataset) error {
+			if faults := d.Verify(ctx); len(faults) > 0 {
+				for _, fault := range faults[:len(faults)-1] {
+					say(os.Stderr, "%v", fault)
+				}
+				return faults[len(faults)-1]
+			}
+			m, err := d.Describe(ctx)
+			if err == nil {
+				_, err = fmt.Printf("%s is intact: %s in %s\n", printable(path), contents(m), count(len(m.Shards), "shard"))
+			}
+			return err
+		}),
+	}
+}

@@ -1,0 +1,65 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"sync"
+
+	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// CodebookPath returns where a folder of packs keeps its codebook.
+func CodebookPath(folder string) string { return storage.Join(folder, codebookName) }
+
+// lastPacker saves the many shards and steps that use one codebook from each building its tables.
+var lastPacker struct {
+	sync.Mutex
+	*huffman.Packer
+}
+
+// ReadCodebook returns a codebook file and its packer.
+func ReadCodebook(ctx context.Context, path string) (*huffman.Packer, []byte, error) {
+	file, err := storage.ReadFile(ctx, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, fmt.Errorf("%w; packs need the file named codebook that was written with them", err)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	lastPacker.Lock()
+	defer lastPacker.Unlock()
+	if lastPacker.Packer == nil || lastPacker.Fingerprint() != huffman.FingerprintOf(file) {
+		if lastPacker.Packer, err = huffman.NewPacker(file); err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return lastPacker.Packer, file, nil
+}
+
+// WriteCodebook commits the codebook of a folder that is not finished.
+func WriteCodebook(ctx context.Context, folder string, codebook []byte) error {
+	return commitUnfinished(ctx, folder, codebookName, func(w io.Writer) error {
+		_, err := w.Write(codebook)
+		return err
+	})
+}
+
+// packerFor returns the packer of a folder's codebook, which must be the pack's own.
+func packerFor(ctx context.Context, file *huffman.File, folder string) (*huffman.Packer, error) {
+	packer, _, err := ReadCodebook(ctx, CodebookPath(folder))
+	if err != nil {
+		return nil, err
+	}
+	return packer, checkCodebook(file, packer, folder)
+}
+
+func checkCodebook(file *huffman.File, packer *huffman.Packer, folder string) error {
+	if file.Fingerprint() != packer.Fingerprint() {
+		return fmt.Errorf("its header names the codebook %v, and %s is %v; put the codebook that was written with it there",
+			file.Fingerprint(), CodebookPath(folder), packer.Fingerprint())
+	}
+	return nil
+}

@@ -1,0 +1,184 @@
+package huffman_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math/rand/v2"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/huffman"
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// This is the worked example of docs/packs.md. Its codebook is stored, so that it does not change with the fitting.
+func TestBytesOfTheWorkedExample(t *testing.T) {
+	p := must(huffman.NewPacker(must(os.ReadFile("testdata/example.codebook"))))
+	d := plainDoc{ID: "a", Tokens: []plainToken{{Text: "to", Space: true}, {Text: "be", Space: true}, {Text: "x", Attrs: map[document.Attr]string{document.Norm: "to"}}}}
+	pack := must(p.PackBatch(batchOf(d)))
+	if got, want := fmt.Sprintf("% x", pack), "EXAMPLE"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestVersion1OfEveryAttributeOpens(t *testing.T) {
+	p := must(huffman.NewPacker(must(os.ReadFile("testdata/annotated.codebook"))))
+	pack := must(os.ReadFile("testdata/annotated.pack"))
+	if got := fmt.Sprintln(must(readAll(p, pack))); got != string(must(os.ReadFile("testdata/annotated.txt"))) {
+		t.Errorf("got %s", got)
+	}
+	must(0, must(huffman.Load(pack)).Verify(p))
+}
+
+func TestMergeEqualsOnePacking(t *testing.T) {
+	random := rand.New(rand.NewPCG(17, 18))
+	p := packerOf(randomDocs(random)...)
+	for range 20 {
+		var all []plainDoc
+		var packs [][]byte
+		for range 3 {
+			docs := randomDocs(random)
+			all, packs = append(all, docs...), append(packs, must(p.PackBatch(batchOf(docs...))))
+		}
+		merged := must(huffman.MergeBytes(packs...))
+		if !bytes.Equal(merged, must(p.PackBatch(batchOf(all...)))) || !bytes.Equal(merged, must(huffman.MergeBytes(packs[0], must(huffman.MergeBytes(packs[1:]...))))) {
+			t.Fatal("merged packs differ from the documents packed at once")
+		}
+		file := must(huffman.Load(merged))
+		for id := range 21 {
+			var want []int
+			for n, d := range all {
+				if d.ID == fmt.Sprint("doc-", id) {
+					want = append(want, n)
+				}
+			}
+			if got := must(file.Find(p, fmt.Sprint("doc-", id))); !slices.Equal(got, want) {
+				t.Fatalf("doc-%d is at %v, and was found at %v", id, want, got)
+			}
+		}
+	}
+}
+
+func TestFindTellsIDsWithOneHashApart(t *testing.T) {
+	p := packerOf()
+	file := must(huffman.Load(must(p.PackBatch(batchOf(words("collisionpartner", "a"), words("fbrkpbetAwMtVQrx", "b"))))))
+	if got := must(file.Find(p, "fbrkpbetAwMtVQrx")); !slices.Equal(got, []int{1}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestAnotherCodebookIsRefusedWithBothNamed(t *testing.T) {
+	d := words("a", "to be or not to be")
+	one, other := packerOf(d), packerOf()
+	pack := must(one.PackBatch(batchOf(d)))
+	_, mergeErr := huffman.MergeBytes(pack, must(other.PackBatch(batchOf(d))))
+	_, readErr := readAll(other, pack)
+	_, findErr := must(huffman.Load(pack)).Find(other, "a")
+	for _, err := range []error{mergeErr, readErr, findErr} {
+		if err == nil || !strings.Contains(err.Error(), one.Fingerprint().String()) || !strings.Contains(err.Error(), other.Fingerprint().String()) {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+// checkDamage flips every bit and cuts at every byte.
+func checkDamage(t *testing.T, file []byte, read func([]byte) error) {
+	t.Helper()
+	var found *huffman.DamageError
+	for at := range file {
+		for bit := range 8 {
+			flipped := bytes.Clone(file)
+			flipped[at] ^= 1 << bit
+			if err := read(flipped); !errors.As(err, &found) || at < found.Start || at >= found.End {
+				t.Fatalf("bit %d of byte %d: got %v", bit, at, err)
+			}
+		}
+		if err := read(file[:at:at]); !errors.As(err, &found) || !strings.Contains(err.Error(), "cut short") {
+			t.Fatalf("cut at %d: got %v", at, err)
+		}
+	}
+	if err := read(append(bytes.Clone(file), 0)); !errors.As(err, &found) {
+		t.Errorf("with a byte more: got %v", err)
+	}
+}
+
+func TestEveryFlipAndCutIsPlaced(t *testing.T) {
+	docs := []plainDoc{words("a", "to be or not to be"), {}, words("b", "that is the question")}
+	codebook, p := codebookOf(docs...), packerOf(docs...)
+	checkDamage(t, codebook, func(file []byte) error {
+		_, err := huffman.NewPacker(file)
+		return err
+	})
+	checkDamage(t, must(p.PackBatch(batchOf(docs...))), func(file []byte) error {
+		got, err := readAll(p, file)
+		if len(got) > 0 && !reflect.DeepEqual(got, docs[:len(got)]) {
+			t.Fatalf("damage reads as %v", got)
+		}
+		return err
+	})
+}
+
+func TestOnlyTheWantedRecordIsRead(t *testing.T) {
+	docs := []plainDoc{words("a", "first"), words("b", "second")}
+	p := packerOf(docs...)
+	pack := must(p.PackBatch(batchOf(docs...)))
+	pack[56] ^= 1
+	file := must(huffman.Load(pack))
+	if _, err := file.Get(p, 0); err == nil || !reflect.DeepEqual(plain(must(file.Get(p, 1))), docs[1]) {
+		t.Errorf("the damaged record gives %v", err)
+	}
+}
+
+// The fuzzers mend the checksums, or they would never get past them.
+func FuzzPack(f *testing.F) {
+	docs := []plainDoc{words("a", "to be or not to be"), {}}
+	p := packerOf(docs...)
+	f.Add(must(p.PackBatch(batchOf(docs...))))
+	f.Fuzz(func(t *testing.T, pack []byte) {
+		if pack = bytes.Clone(pack); len(pack) >= 56 {
+			index := min(int(binary.LittleEndian.Uint32(pack[44:])), len(pack))
+			binary.LittleEndian.PutUint32(pack[48:], crc32.Checksum(pack[index:], castagnoli))
+			binary.LittleEndian.PutUint32(pack[52:], crc32.Checksum(pack[:52], castagnoli))
+		}
+		file, err := huffman.Load(pack)
+		if err != nil {
+			return
+		}
+		_, _ = file.Find(p, "a")
+		if merged, err := huffman.MergeBytes(pack, pack); file.Verify(p) == nil && (err != nil || must(huffman.Load(merged)).Verify(p) != nil) {
+			t.Errorf("a sound pack does not merge: %v", err)
+		}
+	})
+}
+
+func FuzzCodebook(f *testing.F) {
+	docs := []plainDoc{words("a", strings.Repeat("to be or not to be ", 20))}
+	decoder, encoder := must(zstd.NewReader(nil)), must(zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest)))
+	var s [8][]byte
+	for i, rest := 0, codebookOf(docs...)[8:]; len(rest) > 0; i++ {
+		size := binary.LittleEndian.Uint32(rest)
+		s[i], rest = must(decoder.DecodeAll(rest[4:4+size], nil)), rest[8+size:]
+	}
+	f.Add(s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7])
+	f.Fuzz(func(t *testing.T, a, b, c, d, e, g, h, i []byte) {
+		file := []byte("CPCB\x01\x00\x00\x00")
+		for _, section := range [][]byte{a, b, c, d, e, g, h, i} {
+			start, frame := len(file), encoder.EncodeAll(section, nil)
+			file = append(binary.LittleEndian.AppendUint32(file, uint32(len(frame))), frame...)
+			file = binary.LittleEndian.AppendUint32(file, crc32.Checksum(file[start:], castagnoli))
+		}
+		if p, err := huffman.NewPacker(file); err == nil {
+			checkRoundTrip(t, p, append(docs, words("é", "any text at all"))...)
+		}
+	})
+}

@@ -1,0 +1,103 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/transforms"
+)
+
+const (
+	progressInterval = 100 * time.Millisecond
+	// sampleBytes bounds the memory of counting. More text adds little to a codebook.
+	sampleBytes = 128_000_000
+)
+
+// A run is a job whose folder is ready. Its pipelines share one set of workers, with their warm caches.
+type run struct {
+	Options
+	plan *input.Plan
+	job  *transforms.Job
+}
+
+func (r *run) execute(ctx context.Context, shape dataset.Settings, codebook []byte) (progress Progress, err error) {
+	if codebook != nil {
+		err = dataset.WriteCodebook(ctx, r.Output, codebook)
+	} else if r.Format == dataset.Pack {
+		var removeCopies func()
+		removeCopies, err = r.plan.Spool(ctx, r.Output)
+		defer removeCopies()
+		if err == nil {
+			err = r.count(ctx)
+		}
+	}
+	if err != nil {
+		return progress, err
+	}
+
+	p, s := beam.NewPipelineWithRoot()
+	in := transforms.InJob(r.job)
+	batches := transforms.Tokenize(s, language, transforms.Read(s, r.plan, in), in)
+	var pieces beam.PCollection
+	if r.Format == dataset.Pack {
+		pieces = transforms.Pack(s, dataset.CodebookPath(r.Output), batches, in)
+	} else {
+		pieces = transforms.Bind(s, batches, in)
+	}
+	transforms.CollectShards(s, r.Output, r.plan, shape, transforms.Write(s, r.Output, r.ShardSize, pieces, in), in)
+	return r.runPipeline(ctx, p, false)
+}
+
+// count makes the codebook in a pipeline of its own. As a side input it would
+// make the local runners hold the whole corpus until it was ready.
+func (r *run) count(ctx context.Context) error {
+	p, s := beam.NewPipelineWithRoot()
+	in := transforms.InJob(r.job)
+	batches := transforms.Tokenize(s, language, transforms.Read(s, r.plan.Sample(sampleBytes), in), in)
+	transforms.WriteCodebook(s, r.Output, transforms.MergeCounts(s, transforms.Count(s, batches, in)), in)
+	_, err := r.runPipeline(ctx, p, true)
+	return err
+}
+
+func (r *run) runPipeline(ctx context.Context, p *beam.Pipeline, counting bool) (Progress, error) {
+	before := r.job.Progress()
+	progress := func() Progress {
+		now := r.job.Progress()
+		return Progress{transforms.Progress{InputBytes: now.InputBytes - before.InputBytes, Documents: now.Documents - before.Documents}, counting}
+	}
+	if r.OnProgress != nil {
+		defer repeat(func() { r.OnProgress(progress()) })()
+	}
+	if _, err := beam.Run(ctx, r.Runner, p); err != nil {
+		// Beam's own error buries the cause in a dump of the plan.
+		return Progress{}, cmp.Or(ctx.Err(), r.job.Err(), err)
+	}
+	return progress(), nil
+}
+
+// repeat calls report at intervals until stop is called, and once more then.
+func repeat(report func()) (stop func()) {
+	done := make(chan struct{})
+	var reporter sync.WaitGroup
+	reporter.Go(func() {
+		for ticks := time.Tick(progressInterval); ; {
+			select {
+			case <-ticks:
+				report()
+			case <-done:
+				report()
+				return
+			}
+		}
+	})
+	return func() {
+		close(done)
+		reporter.Wait()
+	}
+}

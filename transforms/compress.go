@@ -1,0 +1,63 @@
+package transforms
+
+import (
+	"context"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/corpuspack/corpuspack/binder"
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/huffman"
+)
+
+func init() { registerDoFn[compressFn]() }
+
+// Bind turns a tokenized PCollection<*document.Batch> into PCollection<Piece>, of DocBins.
+func Bind(s beam.Scope, batches beam.PCollection, options ...Option) beam.PCollection {
+	return beam.ParDo(s.Scope("corpuspack.Bind"), &compressFn{JobID: jobID(options), Windowed: isWindowed(batches)}, batches)
+}
+
+// Pack is [Bind] for packs. The codebook is the path of a file, which each
+// worker loads once. It must exist when the pipeline starts.
+func Pack(s beam.Scope, codebook string, batches beam.PCollection, options ...Option) beam.PCollection {
+	fn := &compressFn{JobID: jobID(options), Windowed: isWindowed(batches), Packs: true, Codebook: []byte(codebook)}
+	return beam.ParDo(s.Scope("corpuspack.Pack"), fn, batches)
+}
+
+type compressFn struct {
+	JobID           string
+	Windowed, Packs bool
+	Codebook        []byte
+
+	packer *huffman.Packer
+	queue  ordered[Piece]
+}
+
+func (fn *compressFn) Setup(ctx context.Context) (err error) {
+	if fn.Packs {
+		fn.packer, _, err = dataset.ReadCodebook(ctx, string(fn.Codebook))
+	}
+	return findJob(fn.JobID).fail(document.Position{}, err)
+}
+
+func (fn *compressFn) StartBundle(func(beam.EventTime, Piece)) {
+	fn.queue = newOrdered[Piece](findJob(fn.JobID).workers, fn.Windowed)
+}
+
+func (fn *compressFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, emit func(beam.EventTime, Piece)) error {
+	job, packer := findJob(fn.JobID), fn.packer
+	return fn.queue.add(ctx, time, func() (piece Piece, err error) {
+		piece = Piece{Position: batch.Position, Documents: batch.Len(), TextBytes: int64(batch.TextBytes())}
+		if packer != nil {
+			piece.Pack, err = packer.PackBatch(batch)
+		} else {
+			piece.DocBin, err = binder.Bind(batch)
+		}
+		return piece, job.fail(batch.Position, err)
+	}, emit)
+}
+
+func (fn *compressFn) FinishBundle(ctx context.Context, emit func(beam.EventTime, Piece)) error {
+	return fn.queue.drain(ctx, emit)
+}

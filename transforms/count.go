@@ -1,0 +1,133 @@
+package transforms
+
+import (
+	"context"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/huffman"
+)
+
+func init() {
+	registerElement[*huffman.Counts]()
+	registerElement[countsAccumulator]()
+	registerDoFn[countFn]()
+	registerDoFn[mergeCountsFn]()
+	registerDoFn[writeCodebookFn]()
+}
+
+// Count turns a tokenized PCollection<*document.Batch> into PCollection<*huffman.Counts>,
+// one for each bundle. Counts are exact, so their memory grows with the text:
+// count a sample, such as [input.Plan.Sample] gives.
+func Count(s beam.Scope, batches beam.PCollection, options ...Option) beam.PCollection {
+	return beam.ParDo(s.Scope("corpuspack.Count"), &countFn{JobID: jobID(options), Windowed: isWindowed(batches)}, batches)
+}
+
+type countFn struct {
+	JobID    string
+	Windowed bool
+
+	queue ordered[*huffman.Counts]
+	total *huffman.Counts
+}
+
+func (fn *countFn) StartBundle(func(*huffman.Counts)) {
+	fn.queue, fn.total = newOrdered[*huffman.Counts](findJob(fn.JobID).workers, fn.Windowed), nil
+}
+
+func (fn *countFn) ProcessElement(ctx context.Context, batch *document.Batch, emit func(*huffman.Counts)) error {
+	job := findJob(fn.JobID)
+	err := fn.queue.add(ctx, 0, func() (*huffman.Counts, error) {
+		counts, err := huffman.CountBatch(batch)
+		return counts, job.fail(batch.Position, err)
+	}, fn.gather)
+	if fn.Windowed {
+		fn.flush(emit)
+	}
+	return err
+}
+
+func (fn *countFn) gather(_ beam.EventTime, counts *huffman.Counts) {
+	if fn.total == nil {
+		fn.total = counts
+	} else {
+		fn.total.Merge(counts)
+	}
+}
+
+func (fn *countFn) flush(emit func(*huffman.Counts)) {
+	if total := fn.total; total != nil {
+		fn.total = nil
+		emit(total)
+	}
+}
+
+func (fn *countFn) FinishBundle(ctx context.Context, emit func(*huffman.Counts)) error {
+	if err := fn.queue.drain(ctx, fn.gather); err != nil {
+		return err
+	}
+	fn.flush(emit)
+	return nil
+}
+
+// MergeCounts combines PCollection<*huffman.Counts> into one, exactly.
+func MergeCounts(s beam.Scope, counts beam.PCollection) beam.PCollection {
+	return beam.Combine(s.Scope("corpuspack.MergeCounts"), &mergeCountsFn{}, counts)
+}
+
+type mergeCountsFn struct{}
+
+// A countsAccumulator holds its first input as it came, since that is often the
+// only one and must not be changed, and copies it when a second arrives.
+type countsAccumulator struct {
+	Counts *huffman.Counts
+	Owned  bool
+}
+
+func (*mergeCountsFn) CreateAccumulator() countsAccumulator { return countsAccumulator{} }
+
+func (*mergeCountsFn) AddInput(a countsAccumulator, counts *huffman.Counts) countsAccumulator {
+	switch {
+	case counts == nil:
+		return a
+	case a.Counts == nil:
+		return countsAccumulator{Counts: counts}
+	case !a.Owned:
+		first := a.Counts
+		a = countsAccumulator{huffman.NewCounts(), true}
+		a.Counts.Merge(first)
+	}
+	a.Counts.Merge(counts)
+	return a
+}
+
+func (fn *mergeCountsFn) MergeAccumulators(a, b countsAccumulator) countsAccumulator {
+	return fn.AddInput(a, b.Counts)
+}
+
+func (*mergeCountsFn) ExtractOutput(a countsAccumulator) *huffman.Counts {
+	if a.Counts == nil {
+		return huffman.NewCounts()
+	}
+	return a.Counts
+}
+
+// WriteCodebook commits the codebook for what [MergeCounts] gives, at [dataset.CodebookPath] of the folder.
+func WriteCodebook(s beam.Scope, folder string, counts beam.PCollection, options ...Option) {
+	beam.ParDo0(s.Scope("corpuspack.WriteCodebook"), &writeCodebookFn{JobID: jobID(options), Folder: []byte(folder)}, counts)
+}
+
+type writeCodebookFn struct {
+	JobID  string
+	Folder []byte
+}
+
+func (fn *writeCodebookFn) ProcessElement(ctx context.Context, counts *huffman.Counts) error {
+	job := findJob(fn.JobID)
+	if err := job.Err(); err != nil {
+		return err // the counts are of part of the input
+	}
+	return job.fail(afterInput, dataset.WriteCodebook(ctx, string(fn.Folder), counts.Codebook()))
+}
