@@ -1,6 +1,6 @@
 //go:build linux
 
-// Bench runs corpuspack and spaCy side by side, and prints the ratios.
+// Bench runs corpuspack and its peers side by side, and prints the ratios.
 // docs/performance.md gives the method.
 package main
 
@@ -34,17 +34,18 @@ type section struct {
 	run  func(*bench, context.Context) error
 }
 
-// Stalls come last: a child's peak memory is never reported as less than this process's.
+// Memory comes early: a child's peak memory is never reported as less than this process's.
 var sections = []section{
-	{"speed", (*bench).speed}, {"scaling", (*bench).scaling}, {"memory", (*bench).memory}, {"stalls", (*bench).stalls},
+	{"speed", (*bench).speed}, {"scaling", (*bench).scaling}, {"memory", (*bench).memory},
+	{"packs", (*bench).packs}, {"stalls", (*bench).stalls},
 }
 
 func main() {
 	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)}
 	flag.StringVar(&b.corpus, "corpus", "", "a `folder` of JSON Lines with id and text, some tens of MB of it")
-	flag.StringVar(&b.python, "python", "python3", "a `Python` that has spaCy")
+	flag.StringVar(&b.python, "python", "python3", "a `Python` that has spacy and zstandard")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many times corpuspack runs; the median counts")
-	only := flag.String("only", "speed,scaling,memory,stalls", "the `sections` to run")
+	only := flag.String("only", "speed,scaling,memory,packs,stalls", "the `sections` to run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := b.run(ctx, strings.Split(*only, ","))

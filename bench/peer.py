@@ -1,17 +1,20 @@
-"""Time spaCy on a JSON Lines file, and print the figures as JSON.
+"""Time the peers on a JSON Lines file, and print the figures as JSON.
 
 Usage: peer.py job INPUT OUTPUT    tokenize, and write a DocBin of ORTH and NORM
        peer.py each INPUT          tokenize each text, timed alone
+       peer.py zstd INPUT          compress each text alone with a dictionary, and time reading them
 
-Start-up and reading the input are not timed, which favours spaCy.
+Start-up and reading the input are not timed, which favours them.
 """
 
 import json
+import random
 import sys
 import time
 from pathlib import Path
 
 import spacy
+import zstandard
 from spacy.tokens import DocBin
 
 
@@ -53,11 +56,29 @@ def time_each(source: str) -> list[float]:
     return seconds
 
 
+def time_zstd(source: str) -> dict[str, float]:
+    texts = [record["text"].encode() for record in read_records(source)]
+    random.Random(0).shuffle(texts)
+    dictionary = zstandard.train_dictionary(112_640, [*texts[:10_000]])  # the size that the zstd command trains
+    compressor = zstandard.ZstdCompressor(level=19, dict_data=dictionary)
+    frames = [compressor.compress(text) for text in texts]
+    decompress = zstandard.ZstdDecompressor(dict_data=dictionary).decompress
+    rounds = []
+    for _ in range(5):
+        started = time.perf_counter()
+        for frame in frames:
+            decompress(frame)
+        rounds.append((time.perf_counter() - started) / len(frames))
+    return {"bytes": len(dictionary.as_bytes()) + sum(map(len, frames)), "seconds": sorted(rounds)[2]}
+
+
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["job", source, output]:
             json.dump(time_job(source, output), sys.stdout)
         case ["each", source]:
             json.dump(time_each(source), sys.stdout)
+        case ["zstd", source]:
+            json.dump(time_zstd(source), sys.stdout)
         case _:
             sys.exit(__doc__)

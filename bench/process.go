@@ -35,11 +35,11 @@ func measure(command *exec.Cmd) (usage, error) {
 }
 
 // job runs the command in a new process, so that every cache of ours is cold.
-func (b *bench) job(ctx context.Context, input string, workers int) (usage, error) {
+func (b *bench) job(ctx context.Context, input string, workers int, flags ...string) (usage, error) {
 	if err := os.RemoveAll(b.path("out")); err != nil {
 		return usage{}, err
 	}
-	command := exec.CommandContext(ctx, b.path("runpipeline"), "--input", input, "--output", b.path("out"), "--workers", strconv.Itoa(workers))
+	command := exec.CommandContext(ctx, b.path("runpipeline"), append(flags, "--input", input, "--output", b.path("out"), "--workers", strconv.Itoa(workers))...)
 	command.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", workers)) // from the first instruction
 	return measure(command)
 }

@@ -93,15 +93,17 @@ func (b *bench) memory(ctx context.Context) error {
 		return err
 	}
 	b.row("peak memory\tone worker\ttwo workers\tratio to spaCy's %.0f MB on the corpus", megabytes(b.peer.peakBytes))
-	for _, in := range []struct{ name, path string }{
-		{"the corpus", b.corpus}, {"ten times the corpus", b.path("tenfold.jsonl.gz")}, {"20 million distinct words", b.path("distinct.jsonl")},
+	tenfold, distinct := b.path("tenfold.jsonl.gz"), b.path("distinct.jsonl")
+	for _, in := range []struct{ name, path, format string }{
+		{"the corpus", b.corpus, dataset.DocBin}, {"ten times the corpus", tenfold, dataset.DocBin}, {"20 million distinct words", distinct, dataset.DocBin},
+		{"the corpus", b.corpus, dataset.Pack}, {"ten times the corpus", tenfold, dataset.Pack}, {"20 million distinct words", distinct, dataset.Pack},
 	} {
-		one, err := b.job(ctx, in.path, 1)
-		two, twoErr := b.job(ctx, in.path, 2)
+		one, err := b.job(ctx, in.path, 1, "--format", in.format)
+		two, twoErr := b.job(ctx, in.path, 2, "--format", in.format)
 		if err = errors.Join(err, twoErr); err != nil {
 			return err
 		}
-		b.row("%s\t%.0f MB\t%.0f MB\t%.2f", in.name, megabytes(one.peakBytes), megabytes(two.peakBytes), float64(two.peakBytes)/float64(b.peer.peakBytes))
+		b.row("%s, as %s\t%.0f MB\t%.0f MB\t%.2f", in.name, in.format, megabytes(one.peakBytes), megabytes(two.peakBytes), float64(two.peakBytes)/float64(b.peer.peakBytes))
 	}
 	return nil
 }

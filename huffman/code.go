@@ -56,8 +56,9 @@ type decodeTable []tableEntry
 type tableEntry uint32
 
 const (
-	linkFlag     tableEntry = 32
-	maxTableBits            = 12
+	linkFlag tableEntry = 32
+	// Wider tables repeat their entries, and lose more to the processor's cache than they save in steps.
+	maxTableBits = 6
 )
 
 // add builds the tables of a code, and returns a link to the first.

@@ -47,12 +47,12 @@ func CountBatch(batch *document.Batch) (*Counts, error) {
 		return nil, err
 	}
 	c, t := NewCounts(), batch.Tokens()
-	indexes := c.addStrings(t.Lexemes)
+	indexes := c.strings.AddAll(t.Lexemes)
 	words := make([]uint32, len(t.Words))
 	for i, word := range t.Words {
 		words[i] = wordSymbol(indexes[word], t.Spaces[i])
 	}
-	c.tallies[wordModel].Pairs = make([]pairCount, 0, len(words))
+	c.tallies[wordModel].reserve(len(words))
 	for i := range batch.Len() {
 		c.tallies[idModel].addBytes(batch.Doc(i).ID(), 1)
 		c.tallies[metaModel].addBytes(batch.Doc(i).Meta(), 1)
@@ -92,20 +92,11 @@ func (c *Counts) countValues(a int, values, words, indexes []uint32) {
 
 func decimal(value uint32) string { return strconv.Itoa(int(int32(value))) }
 
-// addStrings returns the index that each lexeme has here.
-func (c *Counts) addStrings(lexemes *vocab.Lexemes) []uint32 {
-	indexes := make([]uint32, lexemes.Len())
-	for i := range indexes {
-		indexes[i] = c.strings.AddLexeme(lexemes.At(uint32(i)))
-	}
-	return indexes
-}
-
 // Merge adds other's counts, and leaves other as it is.
 func (c *Counts) Merge(other *Counts) {
-	indexes := c.addStrings(other.strings.Lexemes())
+	indexes := c.strings.AddAll(other.strings.Lexemes())
 	for m := range c.tallies {
-		c.tallies[m].addAll(&other.tallies[m], renumbering(m, indexes))
+		c.tallies[m].addAll(&other.tallies[m], renumber(m, indexes))
 	}
 }
 

@@ -9,6 +9,9 @@ import (
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
+// lookAhead is how many words' codes are fetched from memory together.
+const lookAhead = 64
+
 type encoder struct {
 	dictionary *vocab.StringStore
 	models     [modelCount]*modelEncoder
@@ -21,6 +24,7 @@ type batchEncoder struct {
 	indexes []uint32 // in the dictionary, by lexeme
 	words   []uint32 // the symbols of the current document
 	w       bitWriter
+	touched codeword // only keeps the compiler from dropping the loads that fill it
 }
 
 func (e *encoder) forBatch(batch *document.Batch) (*batchEncoder, error) {
@@ -31,11 +35,10 @@ func (e *encoder) forBatch(batch *document.Batch) (*batchEncoder, error) {
 		return nil, fmt.Errorf("%d bytes of text are too many to pack at once; pass at most %d", batch.TextBytes(), maxDocumentBytes)
 	}
 	lexemes := batch.Tokens().Lexemes
-	b := &batchEncoder{encoder: e, batch: batch, indexes: make([]uint32, lexemes.Len())}
+	b := &batchEncoder{encoder: e, batch: batch, indexes: e.dictionary.IndexAll(lexemes)}
 	for i := uint32(1); int(i) < len(b.indexes); i++ {
-		l := lexemes.At(i)
-		if b.indexes[i], _ = e.dictionary.Index(l); b.indexes[i] == spelled && (l.Text == "" || !utf8.ValidString(l.Text)) {
-			return nil, fmt.Errorf("the word %.100q is empty or is not valid UTF-8; mend it before packing", l.Text)
+		if text := lexemes.Text(i); b.indexes[i] == spelled && (text == "" || !utf8.ValidString(text)) {
+			return nil, fmt.Errorf("the word %.100q is empty or is not valid UTF-8; mend it before packing", text)
 		}
 	}
 	for doc := range batch.Docs() {
@@ -65,6 +68,9 @@ func (e *batchEncoder) appendRecord(dst []byte, doc int) []byte {
 	}
 	previous := uint32(spelled)
 	for i, symbol := range e.words {
+		if i%lookAhead == 0 {
+			e.touched += model.touch(previous, e.words[i:min(i+lookAhead, len(e.words))])
+		}
 		if model.write(&e.w, previous, symbol); symbol/2 == spelled {
 			e.writeBytes(spellingModel, t.Lexemes.Text(t.Words[start+i]))
 		}

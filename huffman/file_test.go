@@ -26,7 +26,9 @@ func TestBytesOfTheWorkedExample(t *testing.T) {
 	p := must(huffman.NewPacker(must(os.ReadFile("testdata/example.codebook"))))
 	d := plainDoc{ID: "a", Tokens: []plainToken{{Text: "to", Space: true}, {Text: "be", Space: true}, {Text: "x", Attrs: map[document.Attr]string{document.Norm: "to"}}}}
 	pack := must(p.PackBatch(batchOf(d)))
-	if got, want := fmt.Sprintf("% x", pack), "EXAMPLE"; got != want {
+	if got, want := fmt.Sprintf("% x", pack), "43 50 41 4b 01 00 00 00 12 ac 2e 01 06 12 0c 4b a6 03 b4 79 87 62 b4 05 "+
+		"03 00 00 00 00 00 00 00 07 00 00 00 00 00 00 00 01 00 00 00 44 00 00 00 71 66 0b b5 ed 97 3e 2f "+
+		"04 3c ed fc 9c e4 db fd 90 16 46 7e 44 00 00 00 04 cf 9c a6 51 72"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

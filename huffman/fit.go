@@ -17,27 +17,29 @@ func (c *Counts) Codebook() []byte {
 	lexemes := c.strings.Lexemes()
 	totals := make([]uint32, lexemes.Len())
 	for m := range c.tallies {
-		for i := 0; i < len(c.tallies[m].Pairs) && !isBytesModel(m); i++ {
-			p := c.tallies[m].Pairs[i]
-			if m == wordModel {
-				p.Symbol /= 2
+		if isBytesModel(m) {
+			continue
+		}
+		flagBits := renumber(m, nil).flagBits
+		for _, chunk := range c.tallies[m].Chunks {
+			for _, p := range chunk {
+				totals[p.Symbol>>flagBits] = saturatingAdd(totals[p.Symbol>>flagBits], p.Count)
 			}
-			totals[p.Symbol] = saturatingAdd(totals[p.Symbol], p.Count)
 		}
 	}
 	var book codebook
 	indexes := book.chooseWords(lexemes, totals)
-	for m := range book.models {
-		var t tally
-		t.addAll(&c.tallies[m], renumbering(m, indexes))
-		for i := 1; i < len(indexes) && m == spellingModel; i++ {
-			if indexes[i] == spelled {
-				t.addBytes(lexemes.Text(uint32(i)), totals[i])
-			}
+	tallies := c.tallies
+	tallies[spellingModel] = tally{}
+	tallies[spellingModel].addAll(&c.tallies[spellingModel], numbering{})
+	for i := 1; i < len(indexes); i++ {
+		if indexes[i] == spelled {
+			tallies[spellingModel].addBytes(lexemes.Text(uint32(i)), totals[i])
 		}
-		t.compact()
+	}
+	for m := range book.models {
 		size, required := alphabet(m, len(book.words)+1)
-		book.models[m] = fit(t.Pairs, size, required)
+		book.models[m] = fit(tallies[m].summed(renumber(m, indexes)), size, required)
 	}
 	return book.encode()
 }
@@ -92,7 +94,7 @@ func log2(n int64) int64 {
 
 // fit gives a context's code to the pairs that save more than they cost. What
 // they save depends on the global code, which is fitted to the pairs that are
-// left, so it chooses twice. The pairs must be compacted, and are reordered.
+// left, so it chooses twice. The pairs must be summed, and are reordered.
 func fit(pairs []pairCount, size, required int) model {
 	seen := make([]uint32, size)
 	for _, p := range pairs {

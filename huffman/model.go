@@ -57,9 +57,9 @@ func (d *modelDecoder) read(r *bitReader, context uint32) uint32 {
 // A modelEncoder is a model laid out for writing. Each context has a small hash
 // table of its own, so that the common ones stay in the processor's cache.
 type modelEncoder struct {
-	global    []codeword // by symbol
-	byContext []hashTable
-	slots     []coded // the first is left empty, for contexts that have no code
+	global    []codeword  // by symbol
+	byContext []hashTable // the last is for every later context
+	slots     []coded     // the first is left empty, for contexts that have no code
 }
 
 type hashTable struct {
@@ -70,7 +70,7 @@ type hashTable struct {
 func (h hashTable) home(symbol uint32) uint32 { return symbol * 0x9E3779B1 >> 8 & h.mask }
 
 func newModelEncoder(m *model) *modelEncoder {
-	e := &modelEncoder{global: make([]codeword, m.global[len(m.global)-1].symbol+1), byContext: make([]hashTable, m.span())}
+	e := &modelEncoder{global: make([]codeword, m.global[len(m.global)-1].symbol+1), byContext: make([]hashTable, m.span()+1)}
 	for _, x := range m.global {
 		e.global[x.symbol] = x.codeword
 	}
@@ -102,12 +102,22 @@ func (e *modelEncoder) knows(symbol uint32) bool {
 	return int(symbol) < len(e.global) && e.global[symbol] != 0
 }
 
+func (e *modelEncoder) table(context uint32) hashTable {
+	return e.byContext[min(int(context), len(e.byContext)-1)]
+}
+
+// touch brings the slots for a chain of symbols, each the context of the next, into the processor's cache.
+func (e *modelEncoder) touch(context uint32, symbols []uint32) (sum codeword) {
+	for _, symbol := range symbols {
+		h := e.table(context)
+		sum, context = sum+e.slots[h.offset+h.home(symbol)].codeword, symbol
+	}
+	return sum
+}
+
 // write writes a symbol that the model knows.
 func (e *modelEncoder) write(w *bitWriter, context, symbol uint32) {
-	var h hashTable
-	if int(context) < len(e.byContext) {
-		h = e.byContext[context]
-	}
+	h := e.table(context)
 	c := e.slot(h, symbol).codeword
 	if c == 0 {
 		w.write(h.escape.bits(), h.escape.length())

@@ -1,9 +1,6 @@
 package huffman
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // noContext is the context of a frequency that a caller gives.
 const noContext = math.MaxUint32
@@ -14,17 +11,28 @@ type pairCount struct{ Context, Symbol, Count uint32 }
 // are added up now and then by a counting sort, which reads memory in order
 // where a hash table of millions of pairs would not.
 type tally struct {
-	Pairs     []pairCount
+	Chunks    [][]pairCount // so that growing copies nothing
+	Length    int
 	compacted int
 }
 
 func saturatingAdd(a, b uint32) uint32 { return a + min(b, math.MaxUint32-a) }
 
-func (t *tally) add(context, symbol, count uint32) {
-	const leastWorthCompacting = 4 << 20
-	if t.Pairs = append(t.Pairs, pairCount{context, symbol, count}); len(t.Pairs) > 2*t.compacted+leastWorthCompacting {
+// reserve starts a chunk for so many pairs.
+func (t *tally) reserve(pairs int) {
+	const leastWorthCompacting = 8 << 20
+	if t.Length > 2*t.compacted+leastWorthCompacting {
 		t.compact()
 	}
+	t.Chunks = append(t.Chunks, make([]pairCount, 0, pairs))
+}
+
+func (t *tally) add(context, symbol, count uint32) {
+	if last := len(t.Chunks) - 1; last < 0 || len(t.Chunks[last]) == cap(t.Chunks[last]) {
+		t.reserve(min(16+t.Length, 1<<16))
+	}
+	chunk := &t.Chunks[len(t.Chunks)-1]
+	*chunk, t.Length = append(*chunk, pairCount{context, symbol, count}), t.Length+1
 }
 
 func (t *tally) addBytes(text string, count uint32) {
@@ -36,62 +44,83 @@ func (t *tally) addBytes(text string, count uint32) {
 	t.add(previous, endOfBytes, count)
 }
 
-// compact leaves each pair once, by ascending context with noContext first.
+// addAll adds another tally, under new numbers.
+func (t *tally) addAll(other *tally, n numbering) {
+	t.reserve(other.Length)
+	added := t.Chunks[len(t.Chunks)-1]
+	for _, chunk := range other.Chunks {
+		for _, p := range chunk {
+			added = append(added, pairCount{n.of(p.Context), n.of(p.Symbol), p.Count})
+		}
+	}
+	t.Chunks[len(t.Chunks)-1], t.Length = added, t.Length+len(added)
+}
+
+// compact leaves each pair once.
 func (t *tally) compact() {
-	var lastGroup, lastSymbol uint32
-	for _, p := range t.Pairs {
-		lastGroup, lastSymbol = max(lastGroup, p.Context+1), max(lastSymbol, p.Symbol)
-	}
-	ends := make([]uint32, lastGroup+2)
-	for _, p := range t.Pairs {
-		ends[p.Context+2]++
-	}
-	for group := range ends[1:] {
-		ends[group+1] += ends[group]
-	}
-	type symbolCount struct{ symbol, count uint32 }
-	grouped := make([]symbolCount, len(t.Pairs))
-	for _, p := range t.Pairs {
-		grouped[ends[p.Context+1]] = symbolCount{p.Symbol, p.Count}
-		ends[p.Context+1]++
-	}
+	pairs := t.summed(numbering{})
+	*t = tally{[][]pairCount{pairs}, len(pairs), len(pairs)}
+}
 
-	pairs, start := t.Pairs[:0], uint32(0)
-	placed := make([]uint32, lastSymbol+1) // by symbol: the length of pairs when it was last appended
-	for group, end := range ends[:lastGroup+1] {
-		first := uint32(len(pairs))
-		for _, x := range grouped[start:end] {
-			if at := placed[x.symbol]; at > first {
-				pairs[at-1].Count = saturatingAdd(pairs[at-1].Count, x.count)
-			} else {
-				pairs = append(pairs, pairCount{uint32(group) - 1, x.symbol, x.count})
-				placed[x.symbol] = uint32(len(pairs))
+// summed returns each pair once, under new numbers, by ascending context with noContext first.
+func (t *tally) summed(n numbering) []pairCount {
+	var starts []uint32 // by context plus one
+	for _, chunk := range t.Chunks {
+		for _, p := range chunk {
+			group := int(n.of(p.Context) + 1)
+			if group >= len(starts) {
+				starts = append(starts, make([]uint32, group+1-len(starts))...)
 			}
+			starts[group]++
 		}
-		start = end
 	}
-	t.Pairs, t.compacted = pairs, len(pairs)
+	var total, lastSymbol uint32
+	for group, size := range starts {
+		starts[group], total = total, total+size
+	}
+	grouped := make([]pairCount, total)
+	for _, chunk := range t.Chunks {
+		for _, p := range chunk {
+			p.Context, p.Symbol = n.of(p.Context), n.of(p.Symbol)
+			grouped[starts[p.Context+1]], lastSymbol = p, max(lastSymbol, p.Symbol)
+			starts[p.Context+1]++
+		}
+	}
+
+	pairs := grouped[:0]
+	placed := make([]uint32, lastSymbol+1) // by symbol: the length of pairs when it was last appended
+	for _, p := range grouped {
+		if at := placed[p.Symbol]; at > 0 && pairs[at-1].Context == p.Context {
+			pairs[at-1].Count = saturatingAdd(pairs[at-1].Count, p.Count)
+		} else {
+			pairs = append(pairs, p)
+			placed[p.Symbol] = uint32(len(pairs))
+		}
+	}
+	return pairs
 }
 
-// addAll adds another tally, whose symbols and contexts renumber translates.
-func (t *tally) addAll(other *tally, renumber func(uint32) uint32) {
-	t.Pairs = slices.Grow(t.Pairs, len(other.Pairs))
-	for _, p := range other.Pairs {
-		if p.Context != noContext {
-			p.Context = renumber(p.Context)
-		}
-		t.add(p.Context, renumber(p.Symbol), p.Count)
-	}
+// A numbering is what new indexes for the strings do to one model's symbols and
+// contexts. The zero value changes nothing.
+type numbering struct {
+	indexes  []uint32
+	flagBits uint32 // below the index in a symbol
 }
 
-// renumbering returns what a new numbering of strings does to a model's symbols and contexts.
-func renumbering(m int, indexes []uint32) func(uint32) uint32 {
+func renumber(m int, indexes []uint32) numbering {
 	switch {
 	case m == wordModel:
-		return func(symbol uint32) uint32 { return 2*indexes[symbol/2] + symbol%2 }
+		return numbering{indexes, 1}
 	case isBytesModel(m):
-		return func(symbol uint32) uint32 { return symbol }
+		return numbering{}
 	default:
-		return func(symbol uint32) uint32 { return indexes[symbol] }
+		return numbering{indexes, 0}
 	}
+}
+
+func (n numbering) of(symbol uint32) uint32 {
+	if n.indexes == nil || symbol == noContext {
+		return symbol
+	}
+	return n.indexes[symbol>>(n.flagBits&1)]<<(n.flagBits&1) | symbol&n.flagBits
 }

@@ -57,6 +57,14 @@ func (t *Lexemes) Append(l Lexeme) uint32 {
 	return uint32(t.Len() - 1)
 }
 
+// touch reads a lexeme's entry and the start of its text, to bring them into the processor's cache.
+func (t *Lexemes) touch(i uint32) int {
+	if start := t.entries[i].end; start < len(t.text) {
+		return int(t.text[start]) + t.entries[i+1].end
+	}
+	return 0
+}
+
 // bytesFrom returns the length of the text of lexeme n and all after it.
 func (t *Lexemes) bytesFrom(n int) int { return len(t.text) - t.entries[n].end }
 

@@ -1,6 +1,9 @@
 package vocab
 
-import "slices"
+import (
+	"runtime"
+	"slices"
+)
 
 // A Selection copies the lexemes that are asked for out of a large table into a
 // small one, numbered by first use. The zero value is ready, and may be reused.
@@ -39,10 +42,11 @@ func (s *Selection) Lexemes() *Lexemes {
 
 // AppendTo appends the lexemes selected to a table, in the order of their new indexes.
 func (s *Selection) AppendTo(table *Lexemes) {
-	bytes := 0
+	bytes, touched := 0, 0
 	for _, index := range s.selected {
-		bytes += len(s.source.Text(index))
+		bytes, touched = bytes+len(s.source.Text(index)), touched+s.source.touch(index)
 	}
+	runtime.KeepAlive(touched)
 	table.text, table.entries = slices.Grow(table.text, bytes), slices.Grow(table.entries, len(s.selected))
 	for _, index := range s.selected {
 		table.Append(s.source.At(index))

@@ -1,6 +1,9 @@
 package vocab
 
-import "math/bits"
+import (
+	"math/bits"
+	"runtime"
+)
 
 // A StringStore gives each distinct string an index, and finds strings by
 // their spaCy ids. Two strings with one id keep separate indexes.
@@ -59,6 +62,39 @@ func (s *StringStore) Find(id uint64) (index uint32, found bool) {
 		}
 	}
 	return 0, false
+}
+
+// AddAll adds every lexeme of a table, and returns their indexes.
+func (s *StringStore) AddAll(lexemes *Lexemes) []uint32 {
+	indexes := s.IndexAll(lexemes)
+	for i, index := range indexes {
+		if index == 0 {
+			indexes[i] = s.AddLexeme(lexemes.At(uint32(i)))
+		}
+	}
+	return indexes
+}
+
+// IndexAll returns the index of each lexeme of a table, or 0 for one that is not here.
+func (s *StringStore) IndexAll(lexemes *Lexemes) []uint32 {
+	// A look-up is three reads from memory, each waiting for the last. In a short
+	// loop for each, the processor has the reads of many lexemes under way at once.
+	const group = 256
+	indexes, touched := make([]uint32, lexemes.Len()), 0
+	for first := 0; first < len(indexes); first += group {
+		found := indexes[first:min(first+group, len(indexes))]
+		for i := range found {
+			found[i] = s.slots[s.home(lexemes.ID(uint32(first+i)))]
+		}
+		for _, index := range found {
+			touched += s.lexemes.touch(index)
+		}
+		for i := range found {
+			found[i], _ = s.Index(lexemes.At(uint32(first + i)))
+		}
+	}
+	runtime.KeepAlive(touched)
+	return indexes
 }
 
 // Index returns the index of a lexeme, if it has been added.
