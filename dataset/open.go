@@ -60,7 +60,7 @@ func ShardsIn(ctx context.Context, folder string) (names []string, err error) {
 		if _, err := storage.Stat(ctx, storage.Join(folder, begunName)); err == nil {
 			return nil, fmt.Errorf("%s: this is the output of a job that has not finished; finish it, or leave it out", folder)
 		}
-		return nil, nil //nolint:nilerr // it is an ordinary folder
+		return nil, nil // it is an ordinary folder
 	}
 	for _, shard := range manifest.Shards {
 		names = append(names, shard.Name)

@@ -41,8 +41,8 @@ func (p *progressBar) show(plan *input.Plan) {
 	p.display = mpb.New(mpb.WithOutput(os.Stderr))
 	// The total is set afterwards, so that the bar stays while the last shards are written.
 	if sized {
-		timeLeft := decor.Meta(decor.AverageETA(decor.ET_STYLE_GO), func(eta string) string { return "  " + eta + " left" })
-		p.bar = p.display.AddBar(0, mpb.PrependDecorators(decor.Percentage(decor.WC{W: 5})), mpb.AppendDecorators(documents, rate, timeLeft))
+		timeLeft := decor.AverageETA(decor.ET_STYLE_GO, decor.WC{C: decor.DextraSpace, W: 8})
+		p.bar = p.display.AddBar(0, mpb.PrependDecorators(decor.Percentage(decor.WC{W: 5})), mpb.AppendDecorators(documents, rate, timeLeft, decor.Name(" left")))
 		p.bar.SetTotal(total, false)
 	} else {
 		p.bar = p.display.New(0, mpb.NopStyle(), mpb.PrependDecorators(decor.CurrentKiloByte("% .1f read  "), documents, rate))
@@ -52,7 +52,7 @@ func (p *progressBar) show(plan *input.Plan) {
 func (p *progressBar) update(progress pipeline.Progress) {
 	if p.bar != nil {
 		if p.counting.Swap(progress.Counting) != progress.Counting {
-			p.bar.DecoratorAverageAdjust(time.Now().Add(-time.Second / 10)) // a new pass has just begun
+			_ = p.bar.DecoratorAverageAdjust(time.Now().Add(-time.Second / 10)) // a new pass has just begun
 		}
 		p.documents.Store(progress.Documents)
 		p.bar.SetCurrent(progress.InputBytes)
