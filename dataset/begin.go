@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -41,7 +42,7 @@ func Begin(ctx context.Context, folder string, settings Settings, inputs []Input
 		if difference := finished.difference(settings, inputs, false); difference != "" {
 			return nil, fmt.Errorf("%s: the folder holds another job: %s; %s", folder, difference, forceOrMove)
 		}
-		return finished, finished.checkSizes(ctx, folder)
+		return finished, cmp.Or(finished.checkSizes(ctx, folder), finished.checkCodebook(ctx, folder))
 	default:
 		if err := checkUnfinished(ctx, folder, names, settings, inputs); err != nil {
 			return nil, err
@@ -78,7 +79,10 @@ func checkUnfinished(ctx context.Context, folder string, names []string, setting
 
 // checkCodebookIsOurs keeps a user's own file of that ordinary name from being removed or replaced.
 func checkCodebookIsOurs(ctx context.Context, folder string, names []string) error {
-	if !slices.Contains(names, codebookName) || slices.Contains(names, manifestName) || slices.Contains(names, begunName) {
+	isPack := func(name string) bool {
+		return shardName.MatchString(name) && strings.HasSuffix(name, extensions[Pack])
+	}
+	if !slices.Contains(names, codebookName) || slices.ContainsFunc(names, isPack) {
 		return nil
 	}
 	if _, _, err := ReadCodebook(ctx, CodebookPath(folder)); err != nil {

@@ -63,3 +63,15 @@ func checkCodebook(file *huffman.File, packer *huffman.Packer, folder string) er
 	}
 	return nil
 }
+
+// checkCodebook fails unless a folder of packs has the codebook that its manifest names.
+func (m *Manifest) checkCodebook(ctx context.Context, folder string) error {
+	if m.Format != Pack {
+		return nil
+	}
+	packer, _, err := ReadCodebook(ctx, CodebookPath(folder))
+	if listed := m.Fingerprints["codebook"]; err == nil && packer.Fingerprint().String() != listed {
+		return fmt.Errorf("%s: this is the codebook %v, and the manifest names %s; put the codebook that was written with the packs there", CodebookPath(folder), packer.Fingerprint(), listed)
+	}
+	return err
+}

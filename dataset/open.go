@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"slices"
 	"sync/atomic"
 
 	"github.com/corpuspack/corpuspack/document"
@@ -52,20 +53,21 @@ func Open(ctx context.Context, path string) (*Dataset, error) {
 	return d, nil
 }
 
-// ShardsIn returns the names of the shards of an output folder, in order, or nil
-// if the folder is not one. A job that has not finished there is an error.
-func ShardsIn(ctx context.Context, folder string) (names []string, err error) {
-	manifest, err := ReadManifest(ctx, folder)
-	if err != nil {
-		if _, err := storage.Stat(ctx, storage.Join(folder, begunName)); err == nil {
-			return nil, fmt.Errorf("%s: this is the output of a job that has not finished; finish it, or leave it out", folder)
+// ShardsIn returns the shards of an output folder, in order, or nil if a folder
+// with these names in it is not one. A job that has not finished there is an error.
+func ShardsIn(ctx context.Context, folder string, names []string) ([]Shard, error) {
+	switch hasManifest := slices.Contains(names, manifestName); {
+	case hasManifest && slices.ContainsFunc(names, shardName.MatchString):
+		manifest, err := ReadManifest(ctx, folder)
+		if err != nil {
+			return nil, err
 		}
-		return nil, nil // it is an ordinary folder
+		return manifest.Shards, manifest.checkSizes(ctx, folder)
+	case !hasManifest && slices.Contains(names, begunName):
+		return nil, fmt.Errorf("%s: this is the output of a job that has not finished; finish it, or leave it out", folder)
+	default:
+		return nil, nil
 	}
-	for _, shard := range manifest.Shards {
-		names = append(names, shard.Name)
-	}
-	return names, manifest.checkSizes(ctx, folder)
 }
 
 // Manifest returns the folder's manifest, or nil for a single file.

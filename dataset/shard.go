@@ -56,10 +56,20 @@ func (s *openShard) load(ctx context.Context, d *Dataset, folder string) (err er
 			return s.blame(err)
 		}
 	}
-	if s.listed != nil && (int64(len(s.data)) != s.listed.Bytes || s.pack != nil && int64(s.pack.Len()) != s.listed.Documents) {
+	if s.listed != nil && !s.looksListed() {
 		return fmt.Errorf("%s: the shard is not the one of %d bytes and %d documents that the manifest lists; %s", s.path, s.listed.Bytes, s.listed.Documents, restoreShard)
 	}
 	return nil
+}
+
+// looksListed compares with the manifest all that is known without reading the shard.
+func (s *openShard) looksListed() bool {
+	found := *s.listed
+	if s.pack != nil {
+		found = describePack(s.pack)
+	}
+	found.Name, found.Bytes, found.Checksum = s.listed.Name, int64(len(s.data)), s.listed.Checksum
+	return found == *s.listed
 }
 
 func (s *openShard) blame(err error) error {

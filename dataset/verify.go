@@ -1,14 +1,12 @@
 package dataset
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/corpuspack/corpuspack/binder"
-	"github.com/corpuspack/corpuspack/huffman"
-	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // Describe returns the folder's manifest, or makes one for a single shard.
@@ -28,15 +26,11 @@ func (d *Dataset) Describe(ctx context.Context) (m *Manifest, err error) {
 }
 
 // Verify reads every byte and decodes every document. It returns the first fault
-// of each file that has one.
+// of each file that has one, or only the codebook's, without which no pack can be decoded.
 func (d *Dataset) Verify(ctx context.Context) (faults []error) {
-	if d.manifest != nil && d.manifest.Format == Pack {
-		packer, err := d.packer(ctx, d.path)
-		if err != nil {
+	if d.manifest != nil {
+		if err := d.manifest.checkCodebook(ctx, d.path); err != nil {
 			return []error{err}
-		}
-		if listed := d.manifest.Fingerprints["codebook"]; packer.Fingerprint().String() != listed {
-			return []error{fmt.Errorf("%s: this is the codebook %v, and the manifest names %s; put the codebook that was written with the packs there", CodebookPath(d.path), packer.Fingerprint(), listed)}
 		}
 	}
 	for i := 0; i < d.shardCount() && ctx.Err() == nil; i++ {
@@ -60,25 +54,27 @@ func (s *openShard) verify() (err error) {
 	} else if binder.HasIndex(s.data) {
 		err = new(binder.Piece).UnmarshalBinary(s.data)
 	}
-	if err != nil {
-		return s.blame(err)
+	if err = cmp.Or(s.blame(err), s.checkListed()); err != nil {
+		return err
 	}
 	found, err := s.describe()
 	if err == nil && s.listed != nil && found != *s.listed {
-		return fmt.Errorf("%s: the shard is %+v, and the manifest says %+v; %s", s.path, found, *s.listed, restoreShard)
+		return fmt.Errorf("%s: the shard has %d documents, %d tokens and %d bytes of text, and the manifest says otherwise; restore the manifest", s.path, found.Documents, found.Tokens, found.TextBytes)
 	}
 	return err
 }
 
 // CheckConvertible fails for a shard that may hold more than [Dataset.Batches]
-// reads, so that a copy made from those could lose something.
-func CheckConvertible(ctx context.Context, path string) error {
-	data, release, err := storage.Map(ctx, path)
-	if err != nil {
-		return err
-	}
-	if !binder.HasIndex(data) && !bytes.HasPrefix(data, []byte(huffman.Magic)) {
-		err = fmt.Errorf("%s: this shard is damaged or was not written by corpuspack, and converting it could lose annotations; to tokenize its text anew, pipe it through cat --as jsonl", path)
-	}
-	return errors.Join(err, release())
+// reads, so that a copy made from those could lose something, or that lacks the
+// checksum which its manifest gives it, if that is not empty.
+func CheckConvertible(ctx context.Context, path, checksum string) error {
+	return (&Dataset{path: path}).eachShard(ctx, func(s *openShard) error {
+		if checksum != "" {
+			s.listed = &Shard{Checksum: checksum}
+		}
+		if err := s.checkListed(); err != nil || s.pack != nil || binder.HasIndex(s.data) {
+			return err
+		}
+		return fmt.Errorf("%s: this DocBin is damaged or was not written by corpuspack, and converting it could lose annotations; to tokenize its text anew, pipe it through cat --as jsonl", path)
+	})
 }

@@ -113,6 +113,13 @@ func (b *Batch) WithTokens(t *Tokens) *Batch {
 	return &tokenized
 }
 
+// WithoutMeta returns a batch of the same documents that has no metadata.
+func (b *Batch) WithoutMeta() *Batch {
+	bare := *b
+	bare.metas = stringColumn{ends: make([]int, b.Len())}
+	return &bare
+}
+
 // Bounds returns the range of document i's tokens.
 func (t *Tokens) Bounds(i int) (start, end int) {
 	if i > 0 {

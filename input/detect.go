@@ -38,6 +38,8 @@ func (o Options) detectFormat(path string, head []byte) (Format, error) {
 	switch ext, _ := extension(path); {
 	case startsAsJSON.Match(head):
 		return JSONL, nil
+	case bytes.HasPrefix(head, []byte("CPCB\x01\x00")):
+		return "", errors.New("this is a codebook, not text; to read packs, give their folder itself as the input")
 	case slices.Contains(otherExtensions, ext):
 		return "", fmt.Errorf("%s files are not supported; convert it to JSON Lines or plain text, or pass --input-format text to take it as it is", ext)
 	case bytes.IndexByte(head, 0) >= 0:
@@ -54,7 +56,7 @@ func (o Options) detectFormat(path string, head []byte) (Format, error) {
 // isShard reports whether a file holds documents that are already tokenized.
 func (o Options) isShard(file File) bool {
 	ext := filepath.Ext(file.Path)
-	return file.Listed || o.Format == DocBin || o.Format == Pack || o.Format == Auto && (ext == ".spacy" || ext == ".pack")
+	return file.Checksum != "" || o.Format == DocBin || o.Format == Pack || o.Format == Auto && (ext == ".spacy" || ext == ".pack")
 }
 
 // strays returns the files that lie among JSON Lines and are not named as any

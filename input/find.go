@@ -25,8 +25,8 @@ type File struct {
 	Name     string
 	Size     int64
 	Modified time.Time
-	Stream   bool // standard input or a pipe, which has no size or time
-	Listed   bool // a shard in an output folder's manifest
+	Stream   bool   // standard input or a pipe, which has no size or time
+	Checksum string // the checksum that an output folder's manifest gives it, if it is a shard of one
 	// Spooled is the path of a copy of a stream, if [Plan.Spool] has made one.
 	Spooled string
 }
@@ -139,14 +139,27 @@ func (f *finder) add(ctx context.Context, found, name string, info storage.Info)
 		f.files = append(f.files, File{Path: found, Name: asText(name), Size: info.Size, Modified: info.Modified, Stream: info.Kind == storage.Stream})
 		return nil
 	}
-	// An output folder is its shards, and not whatever else is in it.
-	entries, err := dataset.ShardsIn(ctx, found)
-	first, isOutput := len(f.files), entries != nil
-	if err == nil && !isOutput {
-		entries, err = storage.List(ctx, found)
-	}
+	return f.addFolder(ctx, found, name)
+}
+
+func (f *finder) addFolder(ctx context.Context, found, name string) error {
+	entries, err := storage.List(ctx, found)
 	if err != nil {
 		return err
+	}
+	shards, err := dataset.ShardsIn(ctx, found, entries)
+	if err != nil {
+		return err
+	}
+	for _, shard := range shards {
+		entries = nil // an output folder is its shards, and not whatever else is in it
+		before := len(f.files)
+		if err := f.addFound(ctx, storage.Join(found, shard.Name), path.Join(name, shard.Name)); err != nil {
+			return err
+		}
+		if len(f.files) > before {
+			f.files[before].Checksum = shard.Checksum
+		}
 	}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry, ".") {
@@ -154,9 +167,6 @@ func (f *finder) add(ctx context.Context, found, name string, info storage.Info)
 		} else if err := f.addFound(ctx, storage.Join(found, entry), path.Join(name, entry)); err != nil {
 			return err
 		}
-	}
-	for i := first; isOutput && i < len(f.files); i++ {
-		f.files[i].Listed = true
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 func (c *cutter) cutShard(ctx context.Context, file File) error {
 	shard, err := dataset.Open(ctx, file.Path)
 	if err == nil {
-		err = dataset.CheckConvertible(ctx, file.Path)
+		err = dataset.CheckConvertible(ctx, file.Path, file.Checksum)
 	}
 	if err != nil {
 		return err
@@ -42,7 +42,9 @@ func (c *cutter) cutStored(ctx context.Context, batch *document.Batch) error {
 		if err := c.makeRoom(ctx, bytes, true); err != nil {
 			return err
 		}
-		c.block.stored = batch.Select(chosen)
+		if c.block.stored = batch.Select(chosen); c.split.Options.NoMeta {
+			c.block.stored = c.block.stored.WithoutMeta()
+		}
 	}
 	return nil
 }
