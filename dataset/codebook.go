@@ -47,15 +47,7 @@ func WriteCodebook(ctx context.Context, folder string, codebook []byte) error {
 	})
 }
 
-// packerFor returns the packer of a folder's codebook, which must be the pack's own.
-func packerFor(ctx context.Context, file *huffman.File, folder string) (*huffman.Packer, error) {
-	packer, _, err := ReadCodebook(ctx, CodebookPath(folder))
-	if err != nil {
-		return nil, err
-	}
-	return packer, checkCodebook(file, packer, folder)
-}
-
+// checkCodebook fails unless the packer, which is the folder's, is the pack's own.
 func checkCodebook(file *huffman.File, packer *huffman.Packer, folder string) error {
 	if file.Fingerprint() != packer.Fingerprint() {
 		return fmt.Errorf("its header names the codebook %v, and %s is %v; put the codebook that was written with it there",

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,7 +53,10 @@ func (s *openShard) verify() (err error) {
 	} else if binder.HasIndex(s.data) {
 		err = new(binder.Piece).UnmarshalBinary(s.data)
 	}
-	if err = cmp.Or(s.blame(err), s.checkListed()); err != nil {
+	if err != nil {
+		return s.blame(err)
+	}
+	if err := s.checkListed(); err != nil {
 		return err
 	}
 	found, err := s.describe()

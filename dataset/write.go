@@ -34,8 +34,12 @@ func WriteDocBin(ctx context.Context, at Place, piece *binder.Piece, textBytes i
 // WritePack is [WriteDocBin] for a pack file, whose codebook must be in the folder.
 func WritePack(ctx context.Context, at Place, pack []byte) (Shard, error) {
 	file, err := huffman.Load(pack)
+	var packer *huffman.Packer
 	if err == nil {
-		_, err = packerFor(ctx, file, at.Folder)
+		packer, _, err = ReadCodebook(ctx, CodebookPath(at.Folder))
+	}
+	if err == nil {
+		err = checkCodebook(file, packer, at.Folder)
 	}
 	if err != nil {
 		return Shard{}, fmt.Errorf("%s: a pack cannot be written here: %w", at.Folder, err)

@@ -52,7 +52,7 @@ func (b *Batch) UnmarshalBinary(data []byte) error {
 	if !wire.Tokenized {
 		return nil
 	}
-	lexemes := vocab.NewLexemes(len(wire.Lexemes), 0)
+	lexemes := vocab.NewLexemes(len(wire.Lexemes))
 	for _, text := range wire.Lexemes {
 		lexemes.Append(vocab.NewLexeme(text))
 	}

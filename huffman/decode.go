@@ -44,7 +44,7 @@ func (b *Buffer) isFull() bool {
 // UnpackInto adds the document of a record to the buffer. An error empties the buffer.
 func (p *Packer) UnpackInto(b *Buffer, record []byte) error {
 	if b.batch == nil {
-		b.packer, b.batch, b.spelled = p, &document.Batch{}, vocab.NewLexemes(0, 0)
+		b.packer, b.batch, b.spelled = p, &document.Batch{}, vocab.NewLexemes(0)
 	} else if b.packer != p {
 		return errors.New("the buffer holds the documents of another packer; take its batch first")
 	}
@@ -169,7 +169,7 @@ func (b *Buffer) textOf(value uint32) string {
 // Batch returns the documents gathered, which share no memory with the buffer, and empties it.
 func (b *Buffer) Batch() *document.Batch {
 	if b.batch == nil {
-		return document.NewBatch().WithTokens(&document.Tokens{Lexemes: vocab.NewLexemes(0, 0)})
+		return document.NewBatch().WithTokens(&document.Tokens{Lexemes: vocab.NewLexemes(0)})
 	}
 	defer b.empty()
 	// The batch's table is the spelled strings, and then the dictionary's that are used.

@@ -40,7 +40,7 @@ func NewPacker(codebookFile []byte) (*Packer, error) {
 	for i, index := range book.numberWords() {
 		texts[index] = book.words[i].text
 	}
-	p := &Packer{fingerprint: FingerprintOf(codebookFile), dictionary: vocab.NewLexemes(len(texts), 0)}
+	p := &Packer{fingerprint: FingerprintOf(codebookFile), dictionary: vocab.NewLexemes(len(texts))}
 	for _, text := range texts[1:] {
 		p.dictionary.Append(vocab.NewLexeme(text))
 	}

@@ -51,18 +51,22 @@ func checkUnchanged(ctx context.Context, file File) error {
 	if err != nil {
 		return err
 	}
-	if now.Size != file.Size || !now.Modified.Equal(file.Modified) {
-		return &Error{Path: file.Path, Err: errChanged}
+	return file.checkSame(now)
+}
+
+func (f File) checkSame(now storage.Info) error {
+	if !f.Stream && (now.Size != f.Size || !now.Modified.Equal(f.Modified)) {
+		return &Error{Path: f.Path, Err: errChanged}
 	}
 	return nil
 }
 
 func openUnchanged(ctx context.Context, file File) (storage.File, error) {
-	opened, _, err := storage.Open(ctx, cmp.Or(file.Spooled, file.Path))
+	opened, now, err := storage.Open(ctx, cmp.Or(file.Spooled, file.Path))
 	if err != nil {
 		return nil, err
 	}
-	if err := checkUnchanged(ctx, file); err != nil {
+	if err := file.checkSame(now); err != nil {
 		return nil, errors.Join(err, opened.Close())
 	}
 	return opened, nil

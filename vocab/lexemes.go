@@ -29,10 +29,9 @@ type entry struct {
 	end int
 }
 
-// NewLexemes returns a table that holds only the empty string, with room for
-// more words of the given total length.
-func NewLexemes(words, bytes int) *Lexemes {
-	return &Lexemes{text: make([]byte, 0, bytes), entries: make([]entry, 2, words+2)}
+// NewLexemes returns a table that holds only the empty string, with room for more words.
+func NewLexemes(words int) *Lexemes {
+	return &Lexemes{entries: make([]entry, 2, words+2)}
 }
 
 // Len returns the number of lexemes, the empty string included.

@@ -35,7 +35,7 @@ func (s *Selection) Select(index uint32) uint32 {
 
 // Lexemes returns a new table of the lexemes selected.
 func (s *Selection) Lexemes() *Lexemes {
-	table := NewLexemes(0, 0)
+	table := NewLexemes(0)
 	s.AppendTo(table)
 	return table
 }

@@ -17,7 +17,7 @@ type StringStore struct {
 
 // NewStringStore returns a store that holds only the empty string, at index 0.
 func NewStringStore() *StringStore {
-	return &StringStore{lexemes: NewLexemes(0, 0), slots: make([]uint32, 1<<10)}
+	return &StringStore{lexemes: NewLexemes(0), slots: make([]uint32, 1<<10)}
 }
 
 // Lexemes returns the store's table, which the caller must not append to.

@@ -17,7 +17,7 @@ import (
 // checkRows has the standard library inflate the blocks.
 func checkRows(t *testing.T, c *Compressor, lexemes int, words, norms []uint32) (compressed int) {
 	t.Helper()
-	tokens := &document.Tokens{Lexemes: vocab.NewLexemes(0, 0), Words: words, Norms: norms}
+	tokens := &document.Tokens{Lexemes: vocab.NewLexemes(0), Words: words, Norms: norms}
 	tokens.Lexemes.Append(vocab.Lexeme{Text: "the largest sums", ID: 1<<64 - 1})
 	for i := range lexemes {
 		tokens.Lexemes.Append(vocab.NewLexeme(fmt.Sprint(i)))
