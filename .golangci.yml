@@ -24,24 +24,24 @@ linters:
             - {pkg: github.com/corpuspack/corpuspack/pipeline, desc: it brings in Beam}
         file-access:
           list-mode: lax
-          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/oracle/*.go", "!**/cmd/**", "!**/bench/*.go"]
+          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/commit/*.go", "!**/vectors/open.go", "!**/internal/oracle/*.go", "!**/cmd/**", "!**/bench/*.go"]
           deny:
             - {pkg: os$, desc: files are reached through internal/storage}
         leaves:
           list-mode: lax
-          files: ["**/internal/match/*.go", "**/internal/storage/*.go", "**/internal/decompress/*.go", "**/internal/mmap/*.go", "**/internal/prefixcode/*.go", "!$test"]
-          allow: [github.com/corpuspack/corpuspack/internal/mmap]
+          files: ["**/internal/match/*.go", "**/internal/storage/*.go", "**/internal/decompress/*.go", "**/internal/mmap/*.go", "**/internal/prefixcode/*.go", "**/internal/commit/*.go", "**/internal/npy/*.go", "**/internal/view/*.go", "!$test"]
+          allow: [github.com/corpuspack/corpuspack/internal/commit, github.com/corpuspack/corpuspack/internal/mmap]
           deny: &project
             - {pkg: github.com/corpuspack/corpuspack, desc: this layer may not import it}
         vocab:
           list-mode: lax
           files: ["**/vocab/*.go", "!$test"]
-          allow: [github.com/corpuspack/corpuspack/internal/match]
+          allow: [github.com/corpuspack/corpuspack/internal/match, github.com/corpuspack/corpuspack/internal/view]
           deny: *project
         document:
           list-mode: lax
           files: ["**/document/*.go", "!$test"]
-          allow: [github.com/corpuspack/corpuspack/vocab]
+          allow: [github.com/corpuspack/corpuspack/internal/view, github.com/corpuspack/corpuspack/vocab]
           deny: *project
         tokenizer:
           list-mode: lax
@@ -59,6 +59,20 @@ linters:
             - github.com/corpuspack/corpuspack/binder/internal
             - github.com/corpuspack/corpuspack/document
             - github.com/corpuspack/corpuspack/internal/prefixcode
+            - github.com/corpuspack/corpuspack/internal/view
+            - github.com/corpuspack/corpuspack/vocab
+          deny: *project
+        vectors:
+          list-mode: lax
+          files: ["**/vectors/**", "!$test"]
+          allow:
+            - github.com/corpuspack/corpuspack/document
+            - github.com/corpuspack/corpuspack/internal/commit
+            - github.com/corpuspack/corpuspack/internal/decompress
+            - github.com/corpuspack/corpuspack/internal/mmap
+            - github.com/corpuspack/corpuspack/internal/npy
+            - github.com/corpuspack/corpuspack/internal/view
+            - github.com/corpuspack/corpuspack/vectors/internal
             - github.com/corpuspack/corpuspack/vocab
           deny: *project
         dataset:

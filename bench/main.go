@@ -20,10 +20,10 @@ import (
 
 // A bench holds what the sections share.
 type bench struct {
-	corpus, python string
-	rounds         int
-	scratch        string // a folder
-	table          *tabwriter.Writer
+	corpus, python, model string
+	rounds                int
+	scratch               string // a folder
+	table                 *tabwriter.Writer
 
 	textBytes int64
 	peer      *peerJob // measured once, when first needed
@@ -38,14 +38,16 @@ type section struct {
 var sections = []section{
 	{"speed", (*bench).speed}, {"scaling", (*bench).scaling}, {"memory", (*bench).memory},
 	{"packs", (*bench).packs}, {"stalls", (*bench).stalls},
+	{"tables", (*bench).tables}, {"vectors", (*bench).vectors},
 }
 
 func main() {
 	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)}
 	flag.StringVar(&b.corpus, "corpus", "", "a `folder` of JSON Lines with id and text, some tens of MB of it")
-	flag.StringVar(&b.python, "python", "python3", "a `Python` that has spacy and zstandard")
+	flag.StringVar(&b.python, "python", "python3", "a `Python` that has spacy, gensim and zstandard")
+	flag.StringVar(&b.model, "model", "", "the `folder` of a spaCy model with word vectors, for the section vectors")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many times corpuspack runs; the median counts")
-	only := flag.String("only", "speed,scaling,memory,packs,stalls", "the `sections` to run")
+	only := flag.String("only", "speed,scaling,memory,packs,stalls,tables,vectors", "the `sections` to run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := b.run(ctx, strings.Split(*only, ","))
@@ -59,6 +61,9 @@ func main() {
 func (b *bench) run(ctx context.Context, chosen []string) (err error) {
 	if b.corpus == "" || b.rounds < 1 {
 		return errors.New("give --corpus, and at least one round; see --help")
+	}
+	if slices.Contains(chosen, "vectors") && b.model == "" {
+		return errors.New("the section vectors needs --model; give it, or choose sections with --only")
 	}
 	for _, name := range chosen {
 		if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {

@@ -1,8 +1,9 @@
-"""Time the peers on a JSON Lines file, and print the figures as JSON.
+"""Time the peers, and print the figures as JSON. An INPUT is JSON Lines.
 
-Usage: peer.py job INPUT OUTPUT    tokenize, and write a DocBin of ORTH and NORM
-       peer.py each INPUT          tokenize each text, timed alone
-       peer.py zstd INPUT          compress each text alone with a dictionary, and time reading them
+Usage: peer.py job INPUT OUTPUT [MODEL]   tokenize, and write a DocBin of ORTH and NORM, and each doc.vector
+       peer.py each INPUT                 tokenize each text, timed alone
+       peer.py zstd INPUT                 compress each text alone with a dictionary, and time reading them
+       peer.py gensim TABLE WORD...       load a table of word vectors, and find each word's ten neighbours
 
 Start-up and reading the input are not timed, which favours them.
 """
@@ -13,8 +14,11 @@ import sys
 import time
 from pathlib import Path
 
+import gensim
+import numpy as np
 import spacy
 import zstandard
+from gensim.models import KeyedVectors
 from spacy.tokens import DocBin
 
 
@@ -23,9 +27,10 @@ def read_records(path: str) -> list[dict[str, str]]:
         return [json.loads(line) for line in lines]
 
 
-def time_job(source: str, output: str) -> dict[str, object]:
+def time_job(source: str, output: str, model: str | None = None) -> dict[str, object]:
     records = read_records(source)
-    tokenizer = spacy.blank("en").tokenizer
+    tokenizer = (spacy.load(model) if model else spacy.blank("en")).tokenizer
+    vectors = []
     docbin = DocBin(attrs=["ORTH", "NORM"], store_user_data=True)
     tokenizing, tokens = 0.0, 0
     started = time.perf_counter()
@@ -36,7 +41,11 @@ def time_job(source: str, output: str) -> dict[str, object]:
         tokens += len(doc)
         doc.user_data["id"] = record["id"]
         docbin.add(doc)
+        if model:
+            vectors.append(doc.vector)
     docbin.to_disk(output)
+    if model:
+        np.save(output + ".npy", np.array(vectors))
     return {
         "version": spacy.about.__version__,
         "job": time.perf_counter() - started,
@@ -72,13 +81,29 @@ def time_zstd(source: str) -> dict[str, float]:
     return {"bytes": len(dictionary.as_bytes()) + sum(map(len, frames)), "seconds": sorted(rounds)[2]}
 
 
+def time_gensim(path: str, words: list[str]) -> dict[str, object]:
+    started = time.perf_counter()
+    table = KeyedVectors.load_word2vec_format(path)
+    loading = time.perf_counter() - started
+    table.fill_norms()
+    seconds, neighbors = [], []
+    for word in words:
+        started = time.perf_counter()
+        found = table.most_similar(word)
+        seconds.append(time.perf_counter() - started)
+        neighbors.append([key for key, _ in found])
+    return {"version": gensim.__version__, "load": loading, "search": seconds, "neighbors": neighbors}
+
+
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["job", source, output]:
-            json.dump(time_job(source, output), sys.stdout)
+        case ["job", source, output, *model]:
+            json.dump(time_job(source, output, *model), sys.stdout)
         case ["each", source]:
             json.dump(time_each(source), sys.stdout)
         case ["zstd", source]:
             json.dump(time_zstd(source), sys.stdout)
+        case ["gensim", table, *words]:
+            json.dump(time_gensim(table, words), sys.stdout)
         case _:
             sys.exit(__doc__)

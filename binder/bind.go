@@ -6,10 +6,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"sync"
-	"unsafe"
 
 	"github.com/corpuspack/corpuspack/binder/internal/rowflate"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/view"
 )
 
 // The entries of a document that has no categories, known spaces and no span groups.
@@ -43,7 +43,7 @@ func Bind(batch *document.Batch) (*Piece, error) {
 	p.columns[tokensColumn] = compressRows(tokens)
 	p.columns[spacesColumn] = compress(func(w *bufio.Writer) {
 		// A bool is one byte, 0 or 1, which is the stored form too.
-		_, _ = w.Write(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(tokens.Spaces))), len(tokens.Spaces)))
+		_, _ = w.Write(view.Bytes(tokens.Spaces))
 	})
 	p.columns[lengthsColumn] = compress(func(w *bufio.Writer) {
 		for doc := range batch.Docs() {

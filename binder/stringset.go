@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unsafe"
 
+	"github.com/corpuspack/corpuspack/internal/view"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
@@ -28,7 +28,7 @@ func (s stringSet) first() (text string, size int) {
 		length, header = binary.Uvarint(s)
 	}
 	body := s[header : header+int(length)]
-	return unsafe.String(unsafe.SliceData(body), len(body)), header + len(body)
+	return view.String(body), header + len(body)
 }
 
 func (s stringSet) all() iter.Seq[string] {

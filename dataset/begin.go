@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/corpuspack/corpuspack/internal/commit"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -105,20 +106,20 @@ func listOutput(ctx context.Context, folder string) ([]string, error) {
 }
 
 func isOurs(name string) bool {
-	if target, unfinished := storage.Unfinished(name); unfinished {
+	if target, unfinished := commit.Unfinished(name); unfinished {
 		name = target
 	}
-	return name == manifestName || name == begunName || name == codebookName || shardName.MatchString(name) || strings.HasPrefix(name, spoolPrefix)
+	return name == manifestName || name == begunName || name == codebookName || shardName.MatchString(name) || besideName.MatchString(name) || strings.HasPrefix(name, spoolPrefix)
 }
 
 // difference says how a job with these settings and inputs would differ from the
 // one that made the manifest, or returns "" if it would not. With mayBeRepaired,
 // an input that has changed under the same name does not count.
 func (m *Manifest) difference(settings Settings, inputs []Input, mayBeRepaired bool) string {
-	if difference := firstDifference("the option", m.Options, settings.Options); difference != "" {
+	if difference := firstDifference("the option", m.Options, settings.Options, nil); difference != "" {
 		return difference
 	}
-	if difference := firstDifference("the fingerprint of the", m.Fingerprints, settings.Fingerprints); difference != "" {
+	if difference := firstDifference("the fingerprint of the", m.Fingerprints, settings.Fingerprints, []string{"codebook"}); difference != "" {
 		return difference
 	}
 	for i, now := range inputs {
@@ -140,13 +141,22 @@ func (m *Manifest) difference(settings Settings, inputs []Input, mayBeRepaired b
 }
 
 // firstDifference compares values as JSON, which is the form that a manifest keeps.
-func firstDifference[V any](what string, before, now map[string]V) string {
-	for _, key := range slices.Sorted(maps.Keys(now)) {
-		was, _ := json.Marshal(before[key])
-		is, _ := json.Marshal(now[key])
-		if string(was) != string(is) {
+// The keys that only a finished job knows are not compared.
+func firstDifference[V any](what string, before, now map[string]V, knownLater []string) string {
+	for _, key := range append(slices.Sorted(maps.Keys(now)), slices.Sorted(maps.Keys(before))...) {
+		was, is := valueOf(before, key), valueOf(now, key)
+		if was != is && !slices.Contains(knownLater, key) {
 			return fmt.Sprintf("%s %s was %s, and is now %s", what, key, was, is)
 		}
 	}
 	return ""
+}
+
+func valueOf[V any](settings map[string]V, key string) string {
+	value, given := settings[key]
+	if !given {
+		return "not given"
+	}
+	encoded, _ := json.Marshal(value) // a manifest holds it
+	return string(encoded)
 }

@@ -38,12 +38,13 @@ type Manifest struct {
 	Version int    `json:"version"`
 	Format  string `json:"format"`
 	Settings
-	Documents int64   `json:"documents"`
-	Tokens    int64   `json:"tokens"`
-	TextBytes int64   `json:"text_bytes"`
-	Skipped   int64   `json:"skipped"`
-	Inputs    []Input `json:"inputs"`
-	Shards    []Shard `json:"shards"` // in input order
+	Documents int64       `json:"documents"`
+	Tokens    int64       `json:"tokens"`
+	TextBytes int64       `json:"text_bytes"`
+	Skipped   int64       `json:"skipped"`
+	Vectors   *VectorInfo `json:"vectors,omitempty"`
+	Inputs    []Input     `json:"inputs"`
+	Shards    []Shard     `json:"shards"` // in input order
 }
 
 // Settings are all that shapes a job's output, apart from its input.
@@ -68,9 +69,29 @@ type Shard struct {
 	TextBytes int64  `json:"text_bytes"`
 	Bytes     int64  `json:"bytes"`
 	Checksum  string `json:"checksum"`
+	Files     []File `json:"files,omitempty"`
 }
 
-var shardName = regexp.MustCompile(`^part-\d{8,}-\d{5,}\.(spacy|pack)$`)
+// A File lies beside a shard, and has vectors or ids for its documents.
+type File struct {
+	Name     string `json:"name"`
+	Bytes    int64  `json:"bytes"`
+	Checksum string `json:"checksum"`
+}
+
+// allFiles returns the shard itself, and then the files beside it.
+func (s Shard) allFiles() []File { return append([]File{{s.Name, s.Bytes, s.Checksum}}, s.Files...) }
+
+func (s Shard) sameCounts(other Shard) bool {
+	return s.Documents == other.Documents && s.Tokens == other.Tokens && s.TextBytes == other.TextBytes
+}
+
+const namePattern = `part-\d{8,}-\d{5,}`
+
+var (
+	shardName  = regexp.MustCompile(`^` + namePattern + `\.(spacy|pack)$`)
+	besideName = regexp.MustCompile(`^` + namePattern + `\.((vectors|rows|offsets)\.npy|ids\.jsonl)$|^\.` + namePattern + `\.tally$`)
+)
 
 // The manifest's checksum is the IEEE CRC. Shards have CRC-32Cs inside them, and
 // a CRC taken over its own value is the same whatever came before.
@@ -124,6 +145,11 @@ func (m *Manifest) check() error {
 	for _, shard := range m.Shards {
 		if !shardName.MatchString(shard.Name) || !strings.HasSuffix(shard.Name, extensions[m.Format]) || shard.Documents < 0 {
 			return fmt.Errorf("%q is not the name of a shard in the format %s", shard.Name, m.Format)
+		}
+		for _, file := range shard.Files {
+			if !strings.HasPrefix(file.Name, beside(shard.Name, ".")) || strings.ContainsAny(file.Name, `/\`) {
+				return fmt.Errorf("%q is not the name of a file beside %s", file.Name, shard.Name)
+			}
 		}
 	}
 	return nil

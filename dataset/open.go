@@ -73,22 +73,24 @@ func ShardsIn(ctx context.Context, folder string, names []string) ([]Shard, erro
 // Manifest returns the folder's manifest, or nil for a single file.
 func (d *Dataset) Manifest() *Manifest { return d.manifest }
 
-// checkSizes fails unless every shard in the manifest is there, with the size that it gives.
+// checkSizes fails unless every file in the manifest is there, with the size that it gives.
 func (m *Manifest) checkSizes(ctx context.Context, folder string) error {
 	for _, shard := range m.Shards {
-		path := storage.Join(folder, shard.Name)
-		info, err := storage.Stat(ctx, path)
-		if err == nil && info.Size != shard.Bytes {
-			err = fmt.Errorf("%s: the shard has %d bytes, and the manifest says %d", path, info.Size, shard.Bytes)
-		}
-		if err != nil {
-			return fmt.Errorf("%w; %s", err, restoreShard)
+		for _, file := range shard.allFiles() {
+			path := storage.Join(folder, file.Name)
+			info, err := storage.Stat(ctx, path)
+			if err == nil && info.Size != file.Bytes {
+				err = fmt.Errorf("%s: the file has %d bytes, and the manifest says %d", path, info.Size, file.Bytes)
+			}
+			if err != nil {
+				return fmt.Errorf("%w; %s", err, restoreShard)
+			}
 		}
 	}
 	return nil
 }
 
-const restoreShard = "restore the shard, or run the job again with --force"
+const restoreShard = "restore the file, or run the job again with --force"
 
 func (d *Dataset) shardCount() int {
 	if d.manifest == nil {

@@ -64,12 +64,7 @@ func (s *openShard) load(ctx context.Context, d *Dataset, folder string) (err er
 
 // looksListed compares with the manifest all that is known without reading the shard.
 func (s *openShard) looksListed() bool {
-	found := *s.listed
-	if s.pack != nil {
-		found = describePack(s.pack)
-	}
-	found.Name, found.Bytes, found.Checksum = s.listed.Name, int64(len(s.data)), s.listed.Checksum
-	return found == *s.listed
+	return int64(len(s.data)) == s.listed.Bytes && (s.pack == nil || describePack(s.pack).sameCounts(*s.listed))
 }
 
 func (s *openShard) blame(err error) error {

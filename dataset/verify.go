@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 
 	"github.com/corpuspack/corpuspack/binder"
+	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // Describe returns the folder's manifest, or makes one for a single shard.
@@ -40,11 +42,40 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 		if err != nil {
 			faults = append(faults, err)
 		}
+		if d.manifest != nil {
+			faults = append(faults, d.verifyBeside(ctx, d.manifest.Shards[i])...)
+		}
 	}
 	if ctx.Err() != nil {
 		return []error{ctx.Err()}
 	}
 	return faults
+}
+
+func (d *Dataset) verifyBeside(ctx context.Context, shard Shard) (faults []error) {
+	for _, file := range shard.Files {
+		_, release, err := mapListed(ctx, d.path, file)
+		if err == nil {
+			err = release()
+		}
+		if err != nil {
+			faults = append(faults, err)
+		}
+	}
+	return faults
+}
+
+// mapListed maps a file that lies beside a shard, if it is the one in the manifest.
+func mapListed(ctx context.Context, folder string, file File) (data []byte, release func() error, err error) {
+	path := storage.Join(folder, file.Name)
+	if data, release, err = storage.Map(ctx, path); err != nil {
+		return nil, nil, fmt.Errorf("%w; %s", err, restoreShard)
+	}
+	if sum := formatChecksum(crc32.ChecksumIEEE(data)); sum != file.Checksum || int64(len(data)) != file.Bytes {
+		_ = release()
+		return nil, nil, fmt.Errorf("%s: the file has %d bytes and the checksum %s, and the manifest says %d and %s; %s", path, len(data), sum, file.Bytes, file.Checksum, restoreShard)
+	}
+	return data, release, nil
 }
 
 func (s *openShard) verify() (err error) {
@@ -60,7 +91,7 @@ func (s *openShard) verify() (err error) {
 		return err
 	}
 	found, err := s.describe()
-	if err == nil && s.listed != nil && found != *s.listed {
+	if err == nil && s.listed != nil && !found.sameCounts(*s.listed) {
 		return fmt.Errorf("%s: the shard has %d documents, %d tokens and %d bytes of text, and the manifest says otherwise; restore the manifest", s.path, found.Documents, found.Tokens, found.TextBytes)
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"maps"
+	"reflect"
 
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/huffman"
@@ -51,14 +52,20 @@ func (at Place) write(ctx context.Context, format string, shard Shard, contents 
 	if at.Number >= maxShardsPerSplit {
 		return Shard{}, fmt.Errorf("%s: split %d needs more than %d shards; raise --shard-size", at.Folder, at.Split, maxShardsPerSplit)
 	}
-	shard.Name = fmt.Sprintf("part-%08d-%05d%s", at.Split, at.Number, extensions[format])
-	err := commitUnfinished(ctx, at.Folder, shard.Name, func(w io.Writer) (err error) {
+	file, err := writeFile(ctx, at.Folder, fmt.Sprintf("part-%08d-%05d%s", at.Split, at.Number, extensions[format]), contents)
+	shard.Name, shard.Bytes, shard.Checksum = file.Name, file.Bytes, file.Checksum
+	return shard, err
+}
+
+func writeFile(ctx context.Context, folder, name string, contents io.WriterTo) (File, error) {
+	file := File{Name: name}
+	err := commitUnfinished(ctx, folder, name, func(w io.Writer) (err error) {
 		crc := crc32.NewIEEE()
-		shard.Bytes, err = contents.WriteTo(io.MultiWriter(w, crc))
-		shard.Checksum = formatChecksum(crc.Sum32())
+		file.Bytes, err = contents.WriteTo(io.MultiWriter(w, crc))
+		file.Checksum = formatChecksum(crc.Sum32())
 		return err
 	})
-	return shard, err
+	return file, err
 }
 
 func commitUnfinished(ctx context.Context, folder, name string, write func(io.Writer) error) error {
@@ -78,26 +85,38 @@ func Spool(ctx context.Context, folder string, number int, stream io.Reader) (st
 	})
 }
 
-// Commit writes the manifest, which marks the folder as finished. For packs it
-// adds the codebook's fingerprint.
-func Commit(ctx context.Context, folder string, m *Manifest) error {
+// Commit writes the manifest, which marks the folder as finished. It adds the
+// fingerprint of the packs' codebook, and what the shards have of vectors.
+func Commit(ctx context.Context, folder string, m *Manifest) (err error) {
 	if err := m.check(); err != nil {
 		return fmt.Errorf("%s: the manifest would not be valid: %w", folder, err)
 	}
+	m = new(*m)
 	if m.Format == Pack {
 		packer, _, err := ReadCodebook(ctx, CodebookPath(folder))
 		if err != nil {
 			return err
 		}
-		withCodebook := *m
-		withCodebook.Fingerprints = map[string]string{"codebook": packer.Fingerprint().String()}
-		maps.Insert(withCodebook.Fingerprints, maps.All(m.Fingerprints))
-		m = &withCodebook
+		fingerprints := map[string]string{"codebook": packer.Fingerprint().String()}
+		maps.Insert(fingerprints, maps.All(m.Fingerprints))
+		m.Fingerprints = fingerprints
+	}
+	if m.Vectors, err = sumTallies(ctx, folder, m.Shards); err != nil {
+		// A runner may repeat a commit that has succeeded, and so has removed the tallies.
+		if done, doneErr := ReadManifest(ctx, folder); doneErr == nil && reflect.DeepEqual(done.Shards, m.Shards) {
+			return nil
+		}
+		return err
 	}
 	if err := m.write(ctx, storage.Join(folder, manifestName)); err != nil {
 		return err
 	}
-	_ = storage.Remove(context.WithoutCancel(ctx), storage.Join(folder, begunName)) // beside a manifest it means nothing
+	// Beside a manifest these mean nothing, so it is no fault if they stay.
+	ctx = context.WithoutCancel(ctx)
+	_ = storage.Remove(ctx, storage.Join(folder, begunName))
+	for i := 0; i < len(m.Shards) && m.Vectors != nil; i++ {
+		_ = storage.Remove(ctx, storage.Join(folder, tallyName(m.Shards[i].Name)))
+	}
 	return nil
 }
 

@@ -45,6 +45,7 @@ type Batch struct {
 
 	ids, texts, metas stringColumn
 	tokens            *Tokens
+	vectors           *Vectors
 }
 
 // Tokens are the columns of a tokenized batch, with an entry for each token of
@@ -106,10 +107,10 @@ func (b *Batch) Docs() iter.Seq[Doc] {
 // batch is not tokenized.
 func (b *Batch) Tokens() *Tokens { return b.tokens }
 
-// WithTokens returns a batch of the same documents that has these tokens.
+// WithTokens returns a batch of the same documents that has these tokens, and no vectors.
 func (b *Batch) WithTokens(t *Tokens) *Batch {
 	tokenized := *b
-	tokenized.tokens = t
+	tokenized.tokens, tokenized.vectors = t, nil
 	return &tokenized
 }
 

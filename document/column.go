@@ -2,7 +2,8 @@ package document
 
 import (
 	"slices"
-	"unsafe"
+
+	"github.com/corpuspack/corpuspack/internal/view"
 )
 
 // A stringColumn holds strings end to end.
@@ -23,6 +24,5 @@ func (c *stringColumn) at(i int) string {
 	if i > 0 {
 		start = c.ends[i-1]
 	}
-	s := c.data[start:c.ends[i]]
-	return unsafe.String(unsafe.SliceData(s), len(s))
+	return view.String(c.data[start:c.ends[i]])
 }

@@ -31,6 +31,9 @@ func (b *Batch) Select(chosen []int) *Batch {
 	if b.tokens != nil {
 		kept.tokens = b.tokens.of(chosen)
 	}
+	if b.vectors != nil {
+		kept.vectors = b.vectorsOf(chosen, kept.tokens)
+	}
 	return kept
 }
 

@@ -20,12 +20,13 @@ type wireBatch struct {
 	Ends, Words, Norms []uint32
 	Spaces             []bool
 	Annotations        map[Attr][]uint32
+	Vectors            *Vectors
 }
 
 // MarshalBinary encodes a batch, with its lexemes, for another process of the
 // same build. It is not a storage format.
 func (b *Batch) MarshalBinary() ([]byte, error) {
-	wire := wireBatch{Position: b.Position}
+	wire := wireBatch{Position: b.Position, Vectors: b.vectors}
 	for doc := range b.Docs() {
 		wire.Records = append(wire.Records, doc.Record())
 	}
@@ -57,11 +58,12 @@ func (b *Batch) UnmarshalBinary(data []byte) error {
 		lexemes.Append(vocab.NewLexeme(text))
 	}
 	b.tokens = &Tokens{Lexemes: lexemes, Ends: wire.Ends, Words: wire.Words, Norms: wire.Norms, Spaces: wire.Spaces, Annotations: wire.Annotations}
+	b.vectors = wire.Vectors
 	return b.CheckTokens()
 }
 
 // CheckTokens returns an error unless the batch has token columns that fit its
-// documents, each other and their table.
+// documents, each other, their table and its vectors.
 func (b *Batch) CheckTokens() error {
 	t := b.tokens
 	if t == nil || t.Lexemes == nil {
@@ -85,5 +87,5 @@ func (b *Batch) CheckTokens() error {
 			return fmt.Errorf("the batch's column for %v is not an annotation, has the wrong length, or is not in its table of lexemes", attr)
 		}
 	}
-	return nil
+	return b.checkVectors()
 }

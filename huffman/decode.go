@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/view"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
@@ -85,12 +85,9 @@ func (b *Buffer) readRecord() (ok bool) {
 		}
 	}
 	b.text, b.ends, b.bytes = text, append(b.ends, uint32(len(b.words))), b.bytes+len(text)+len(b.meta)
-	b.batch.Append(document.Record{ID: borrow(b.id), Text: borrow(text), Meta: borrow(b.meta)})
+	b.batch.Append(document.Record{ID: view.String(b.id), Text: view.String(text), Meta: view.String(b.meta)})
 	return len(text) <= maxDocumentBytes
 }
-
-// borrow views scratch bytes as a string, for a callee that copies it.
-func borrow(scratch []byte) string { return unsafe.String(unsafe.SliceData(scratch), len(scratch)) }
 
 func (b *Buffer) readWords(models *[modelCount]*modelDecoder) (ok bool) {
 	count := b.r.readNumber()
@@ -119,7 +116,7 @@ func (b *Buffer) readSpelled(models *[modelCount]*modelDecoder) uint32 {
 	if b.text = readBytes(b.text[:0], &b.r, models[spellingModel]); len(b.text) == 0 || !utf8.Valid(b.text) {
 		return spelled
 	}
-	return isSpelled | b.spelled.Append(vocab.NewLexeme(borrow(b.text)))
+	return isSpelled | b.spelled.Append(vocab.NewLexeme(view.String(b.text)))
 }
 
 func readBytes(dst []byte, r *bitReader, model *modelDecoder) []byte {

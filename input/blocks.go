@@ -7,11 +7,11 @@ import (
 	"io"
 	"iter"
 	"strconv"
-	"unsafe"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input/internal/jsonl"
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
+	"github.com/corpuspack/corpuspack/internal/view"
 )
 
 // A Block is the records of one batch, cut apart but not yet decoded.
@@ -175,10 +175,7 @@ func (b *Block) Batch() (*document.Batch, error) {
 			}
 			fields.ID = derivedID
 		}
-		batch.Append(document.Record{ID: borrow(fields.ID), Text: borrow(fields.Text), Meta: borrow(fields.Meta)})
+		batch.Append(document.Record{ID: view.String(fields.ID), Text: view.String(fields.Text), Meta: view.String(fields.Meta)})
 	}
 	return batch, nil
 }
-
-// borrow views scratch bytes as a string, for a callee that copies it.
-func borrow(scratch []byte) string { return unsafe.String(unsafe.SliceData(scratch), len(scratch)) }

@@ -27,6 +27,8 @@ type File struct {
 	Modified time.Time
 	Stream   bool   // standard input or a pipe, which has no size or time
 	Checksum string // the checksum that an output folder's manifest gives it, if it is a shard of one
+	// HasVectors is set for such a shard if vector files lie beside it. They are not read.
+	HasVectors bool
 	// Spooled is the path of a copy of a stream, if [Plan.Spool] has made one.
 	Spooled string
 }
@@ -158,7 +160,7 @@ func (f *finder) addFolder(ctx context.Context, found, name string) error {
 			return err
 		}
 		if len(f.files) > before {
-			f.files[before].Checksum = shard.Checksum
+			f.files[before].Checksum, f.files[before].HasVectors = shard.Checksum, len(shard.Files) > 0
 		}
 	}
 	for _, entry := range entries {

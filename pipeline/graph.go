@@ -44,6 +44,9 @@ func (r *run) execute(ctx context.Context, shape dataset.Settings, codebook []by
 	p, s := beam.NewPipelineWithRoot()
 	in := transforms.InJob(r.job)
 	batches := transforms.Tokenize(s, language, transforms.Read(s, r.plan, in), in)
+	if r.Vectors.Path != "" {
+		batches = transforms.AttachVectors(s, r.Vectors, batches, in)
+	}
 	var pieces beam.PCollection
 	if r.Format == dataset.Pack {
 		pieces = transforms.Pack(s, dataset.CodebookPath(r.Output), batches, in)

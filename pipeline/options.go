@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/huffman"
@@ -12,6 +14,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/tokenizer"
 	"github.com/corpuspack/corpuspack/transforms"
+	"github.com/corpuspack/corpuspack/vectors"
 )
 
 // The runners.
@@ -38,6 +41,8 @@ type Options struct {
 	// Input says how to read. Its SplitSize and Exclude are set from ShardSize and Output.
 	Input  input.Options
 	Format string // dataset.DocBin, the default, or dataset.Pack
+	// Vectors, if it has a path, puts each document's vector beside its shard.
+	Vectors transforms.VectorOptions
 	// Codebook is the path of a codebook to pack with. Without it, one is made from the input.
 	Codebook string
 	// ShardSize is the most text in a shard, unless one document is longer.
@@ -80,6 +85,10 @@ func (o Options) Validate() error {
 		return fmt.Errorf("--format %q is not known; use %s or %s", o.Format, dataset.DocBin, dataset.Pack)
 	case o.Codebook != "" && o.Format != dataset.Pack:
 		return errors.New("--codebook is for packs; add --format pack")
+	case o.Vectors.Path == "" && o.Vectors != transforms.VectorOptions{}:
+		return errors.New("--vectors-fallback, --max-rows and --token-rows are for a table of word vectors; add --vectors")
+	case o.Vectors.Path == storage.Stdin:
+		return errors.New("--vectors cannot be standard input; name a file")
 	case o.ShardSize < minShardSize:
 		return fmt.Errorf("--shard-size is %d bytes; give at least 1KB, with a unit, as in 32MB", o.ShardSize)
 	case o.Workers < 0 || o.Workers > maxWorkers:
@@ -91,7 +100,7 @@ func (o Options) Validate() error {
 }
 
 // settings are what shapes the output, under the names of the command's flags.
-func (o Options) settings(in input.Options, rules *tokenizer.Rules, codebook []byte) dataset.Settings {
+func (o Options) settings(in input.Options, rules *tokenizer.Rules, codebook []byte, table *vectors.Table) dataset.Settings {
 	s := dataset.Settings{
 		Options: map[string]any{
 			"input-format": in.Format, "doc-per": in.DocPer, "text-key": in.TextKey, "id-key": in.IDKey,
@@ -103,6 +112,15 @@ func (o Options) settings(in input.Options, rules *tokenizer.Rules, codebook []b
 		s.Options["codebook"] = huffman.FingerprintOf(codebook).String()
 	} else if o.Format == dataset.Pack {
 		s.Options["codebook"] = "counted"
+	}
+	if table != nil {
+		s.Options["vectors"], s.Options["token-rows"], s.Fingerprints["vectors"] = strings.ToValidUTF8(filepath.Base(o.Vectors.Path), "?"), o.Vectors.TokenRows, table.Fingerprint()
+	}
+	if o.Vectors.FallbackLower {
+		s.Options["vectors-fallback"] = "lower"
+	}
+	if o.Vectors.MaxRows > 0 {
+		s.Options["max-rows"] = o.Vectors.MaxRows
 	}
 	return s
 }

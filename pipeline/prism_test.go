@@ -35,3 +35,10 @@ func TestPrismWritesTheSamePacks(t *testing.T) {
 	o.Format = "pack"
 	checkSameBytes(t, pipeline.Prism, o)
 }
+
+func TestPrismWritesTheSameVectors(t *testing.T) {
+	isolation.Require(t)
+	o, _ := mixedJob(t)
+	o.Vectors, o.ShardSize = withTokenRows, 200_000
+	checkSameBytes(t, pipeline.Prism, o)
+}

@@ -5,6 +5,8 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/direct" //nolint:staticcheck // deprecated, but the only local runner that opens no port
@@ -14,6 +16,7 @@ import (
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/tokenizer"
 	"github.com/corpuspack/corpuspack/transforms"
+	"github.com/corpuspack/corpuspack/vectors"
 )
 
 // A Result describes a finished job.
@@ -23,6 +26,8 @@ type Result struct {
 	InputBytes int64
 	// AlreadyDone means that the folder held this very job, and nothing was run.
 	AlreadyDone bool
+	// Warnings are about the result. Those about the input are in the plan.
+	Warnings []string
 }
 
 // Run runs a job. Unless it succeeds, no manifest is written. A fault in the
@@ -56,7 +61,13 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 			return nil, err
 		}
 	}
-	shape := o.settings(plan.Options, rules, codebook)
+	r := &run{Options: o, plan: plan, job: transforms.NewJob(o.Workers)}
+	defer r.job.Close()
+	table, err := r.loadVectors(ctx)
+	if err != nil {
+		return nil, err
+	}
+	shape := o.settings(plan.Options, rules, codebook, table)
 	if finished, err := dataset.Begin(ctx, o.Output, shape, plan.Inputs(), o.Force); err != nil {
 		return nil, err
 	} else if finished != nil {
@@ -66,8 +77,6 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		o.OnPlan(plan)
 	}
 
-	r := &run{Options: o, plan: plan, job: transforms.NewJob(o.Workers)}
-	defer r.job.Close()
 	progress, err := r.execute(ctx, shape, codebook)
 	if err != nil {
 		return nil, err
@@ -76,5 +85,24 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Manifest: manifest, InputBytes: progress.InputBytes}, nil
+	return &Result{Manifest: manifest, InputBytes: progress.InputBytes, Warnings: o.coverageWarnings(table, manifest.Vectors)}, nil
+}
+
+// loadVectors returns nil for a job without any. What is odd about them joins the plan's warnings.
+func (r *run) loadVectors(ctx context.Context) (*vectors.Table, error) {
+	if r.Vectors.Path == "" {
+		files := r.plan.Files()
+		if i := slices.IndexFunc(files, func(f input.File) bool { return f.HasVectors }); i >= 0 {
+			r.plan.Warnings = append(r.plan.Warnings, fmt.Sprintf("the vectors beside %s are not carried over; pass --vectors to make them anew", files[i]))
+		}
+		return nil, nil
+	}
+	table, err := r.job.Vectors(ctx, r.Vectors)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range table.Origin().Warnings() {
+		r.plan.Warnings = append(r.plan.Warnings, r.Vectors.Path+": "+warning)
+	}
+	return table, nil
 }

@@ -74,17 +74,20 @@ func (a *assembler) checksumOf(sequence int) (checksum uint32, found bool) {
 // fits reports whether a piece can join the open shard. Besides the limits on
 // text and on what a file can hold, there is one on memory, which ordinary text does
 // not reach: it is for records that are mostly metadata, or words that never repeat.
+// Vectors have one too, since those of short documents are many times their text.
 func (a *assembler) fits(next Piece, shardSize int64) bool {
 	load, limit := next.load()
-	text, memory, documents := next.TextBytes, next.size(), 0
+	text, memory, vectors, documents := next.TextBytes, next.size(), next.vectorSize(), 0
 	for _, piece := range a.Open {
 		used, _ := piece.load()
 		text, load, memory, documents = text+piece.TextBytes, load+used, memory+piece.size(), documents+piece.Documents
+		vectors += piece.vectorSize()
 	}
 	if documents == 0 || next.Documents == 0 {
 		return true
 	}
-	return text <= shardSize && load <= limit && memory <= max(shardSize, document.BatchBytes)
+	room := max(shardSize, document.BatchBytes)
+	return text <= shardSize && load <= limit && memory <= room && vectors/2 <= room
 }
 
 func (a *assembler) closeShard() run {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -62,7 +63,7 @@ func coveringShards(plan *input.Plan, records []ShardRecord) (shards []dataset.S
 	slices.SortFunc(records, func(a, b ShardRecord) int {
 		return cmp.Or(a.First.Split-b.First.Split, a.First.Sequence-b.First.Sequence)
 	})
-	records = slices.Compact(records) // a shard may have been committed twice
+	records = slices.CompactFunc(records, func(a, b ShardRecord) bool { return reflect.DeepEqual(a, b) }) // a shard may have been committed twice
 	for _, split := range plan.Splits {
 		for due, finished := 1, false; !finished; records = records[1:] {
 			if len(records) > 0 && precedes(records[0].First, document.Position{Split: split.Number, Sequence: due}) {

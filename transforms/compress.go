@@ -54,6 +54,9 @@ func (fn *compressFn) ProcessElement(ctx context.Context, time beam.EventTime, b
 		} else {
 			piece.DocBin, err = binder.Bind(batch)
 		}
+		if err == nil && batch.Vectors() != nil {
+			piece.Vectors = []*dataset.VectorData{dataset.NewVectorData(batch)}
+		}
 		return piece, job.fail(batch.Position, err)
 	}, emit)
 }

@@ -1,6 +1,6 @@
 // Package transforms holds each step of a corpuspack job as a Beam transform:
 //
-//	Read -> Tokenize -> [Filter] -> Bind or Pack -> Write -> CollectShards
+//	Read -> Tokenize -> [AttachVectors] -> [Filter] -> Bind or Pack -> Write -> CollectShards
 //	Read -> Tokenize -> Count -> MergeCounts -> WriteCodebook        (a run of its own, before Pack)
 //
 // Documents flow between the steps in batches, as PCollection<*document.Batch>.

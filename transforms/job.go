@@ -23,6 +23,7 @@ type Job struct {
 
 	inputBytes, documents atomic.Int64
 	tokenizers            tokenizerPool
+	tables                tableCache
 
 	mu       sync.Mutex
 	recorded bool // whether failures are kept, which a shared Job cannot do
@@ -67,6 +68,7 @@ func (j *Job) Close() {
 		close(j.closed)
 		j.workers.dismiss()
 		j.writers.dismiss()
+		j.tables.close()
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -36,6 +37,9 @@ type piecesAccumulator struct {
 func (*mergeBytesFn) CreateAccumulator() piecesAccumulator { return piecesAccumulator{} }
 
 func (fn *mergeBytesFn) AddInput(a piecesAccumulator, piece Piece) (piecesAccumulator, error) {
+	if len(piece.Vectors) > 0 {
+		return a, errors.New("one DocBin or pack has no place for vectors; use Write, which stores them beside each shard")
+	}
 	return fn.MergeAccumulators(a, piecesAccumulator{[]Piece{piece}, piece.size()})
 }
 

@@ -20,14 +20,22 @@ type Piece struct {
 	TextBytes int64
 	DocBin    *binder.Piece
 	Pack      []byte
+	Vectors   []*dataset.VectorData // of its documents in order, if they have any
 }
 
-// size returns the bytes of memory that the piece holds.
+// size returns the bytes of memory that the DocBin or the pack holds.
 func (p Piece) size() int64 {
 	if p.DocBin != nil {
 		return p.DocBin.Size()
 	}
 	return int64(len(p.Pack))
+}
+
+func (p Piece) vectorSize() (bytes int64) {
+	for _, data := range p.Vectors {
+		bytes += data.Size()
+	}
+	return bytes
 }
 
 // load returns how much the piece takes of what one file can hold.
@@ -39,10 +47,14 @@ func (p Piece) load() (used, limit int64) {
 }
 
 func (p Piece) checksum() uint32 {
+	sum := crc32.ChecksumIEEE(p.Pack)
 	if p.DocBin != nil {
-		return p.DocBin.Checksum()
+		sum = p.DocBin.Checksum()
 	}
-	return crc32.ChecksumIEEE(p.Pack)
+	for _, data := range p.Vectors {
+		sum += data.Checksum()
+	}
+	return sum
 }
 
 // mergePieces joins one or more pieces, in argument order.
@@ -52,6 +64,7 @@ func mergePieces(pieces []Piece) (merged Piece, err error) {
 	for _, p := range pieces {
 		merged.Documents += p.Documents
 		merged.TextBytes += p.TextBytes
+		merged.Vectors = append(merged.Vectors, p.Vectors...)
 		if p.DocBin != nil {
 			docBins = append(docBins, p.DocBin)
 		} else {
@@ -69,9 +82,14 @@ func mergePieces(pieces []Piece) (merged Piece, err error) {
 	return merged, err
 }
 
-func (p Piece) write(ctx context.Context, at dataset.Place) (dataset.Shard, error) {
+func (p Piece) write(ctx context.Context, at dataset.Place) (shard dataset.Shard, err error) {
 	if p.DocBin != nil {
-		return dataset.WriteDocBin(ctx, at, p.DocBin, p.TextBytes)
+		shard, err = dataset.WriteDocBin(ctx, at, p.DocBin, p.TextBytes)
+	} else {
+		shard, err = dataset.WritePack(ctx, at, p.Pack)
 	}
-	return dataset.WritePack(ctx, at, p.Pack)
+	if err != nil || len(p.Vectors) == 0 {
+		return shard, err
+	}
+	return dataset.WriteVectors(ctx, at.Folder, shard, p.Vectors)
 }

@@ -209,7 +209,7 @@ var graphTests = map[string]func(*testing.T, harness){
 	"reordered or repeated batches give the same shards": func(t *testing.T, h harness) {
 		want, _ := h.mustRun(t, unchanged)
 		for name, middle := range map[string]step{"reversed": reversed, "reshuffled": beam.Reshuffle, "repeated": parDo(repeatBatch)} {
-			if got, _ := h.mustRun(t, middle); len(want.Shards) < 6 || !slices.Equal(got.Shards, want.Shards) {
+			if got, _ := h.mustRun(t, middle); len(want.Shards) < 6 || !reflect.DeepEqual(got.Shards, want.Shards) {
 				t.Errorf("%s: got %v, want %v", name, got.Shards, want.Shards)
 			}
 		}

@@ -95,7 +95,7 @@ func TestShardsDoNotDependOnBundles(t *testing.T) {
 		if round%3 == 0 {
 			bundles = append(bundles, bundles[random.IntN(len(bundles))]) // one runs twice
 		}
-		if got := writeInBundles(t, shardSize, bundles...); !slices.Equal(got, want) {
+		if got := writeInBundles(t, shardSize, bundles...); !reflect.DeepEqual(got, want) {
 			t.Fatalf("round %d: got %v, want %v", round, got, want)
 		}
 	}

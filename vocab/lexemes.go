@@ -2,7 +2,8 @@ package vocab
 
 import (
 	"slices"
-	"unsafe"
+
+	"github.com/corpuspack/corpuspack/internal/view"
 )
 
 // A Lexeme is a word apart from any use of it.
@@ -42,8 +43,7 @@ func (t *Lexemes) At(i uint32) Lexeme { return Lexeme{t.Text(i), t.ID(i)} }
 
 // Text returns the text of lexeme i.
 func (t *Lexemes) Text(i uint32) string {
-	text := t.text[t.entries[i].end:t.entries[i+1].end]
-	return unsafe.String(unsafe.SliceData(text), len(text))
+	return view.String(t.text[t.entries[i].end:t.entries[i+1].end])
 }
 
 // ID returns the id of lexeme i.

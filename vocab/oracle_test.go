@@ -21,3 +21,17 @@ func TestOracleIDs(t *testing.T) {
 		}
 	}
 }
+
+func TestOracleLower(t *testing.T) {
+	var want map[string]string
+	oracle.Ask(t, &want, "word_vectors.py", "lower")
+	differing := 0
+	for word, lower := range want {
+		if got := vocab.Lower(word); got != lower {
+			if differing++; differing < 10 {
+				t.Errorf("%+q gives %+q, want %+q", word, got, lower)
+			}
+		}
+	}
+	t.Logf("%d words, %d differ", len(want), differing)
+}

@@ -65,3 +65,11 @@ func TestLexiconIsBounded(t *testing.T) {
 		t.Error("it kept a huge word")
 	}
 }
+
+func TestLower(t *testing.T) {
+	for word, want := range map[string]string{"River": "river", "İ": "i\u0307", "ΟΔΟΣ.": "οδος.", "Σ": "σ", "ΑΣ'Α": "ασ'α"} {
+		if got := vocab.Lower(word); got != want {
+			t.Errorf("%q gives %q, want %q", word, got, want)
+		}
+	}
+}

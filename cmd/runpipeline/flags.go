@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/export"
+	"github.com/corpuspack/corpuspack/vectors"
 )
 
 func addInputFlags(flags *pflag.FlagSet, o *input.Options) {
@@ -20,6 +22,19 @@ func addInputFlags(flags *pflag.FlagSet, o *input.Options) {
 	flags.StringVar(&o.TextKey, "text-key", "text", "in JSON Lines, the `KEY` of the text; dots reach nested fields")
 	flags.StringVar(&o.IDKey, "id-key", "id", "in JSON Lines, the `KEY` of the id; a record without it gets FILE:LINE")
 	flags.BoolVar(&o.NoMeta, "no-meta", false, "drop the other JSON fields, instead of keeping them as metadata")
+}
+
+func addMaxRowsFlag(flags *pflag.FlagSet, o *vectors.Options) {
+	flags.Var((*positive)(&o.MaxRows), "max-rows", "keep only the first `N` rows of the table")
+}
+
+func addFallbackFlag(flags *pflag.FlagSet, lower *bool) {
+	flags.Func("vectors-fallback", "give `lower` to try a word that has no row again in lower case", func(value string) error {
+		if *lower = value == "lower"; !*lower {
+			return errors.New("the only fallback is lower")
+		}
+		return nil
+	})
 }
 
 // A byteSize is a flag such as 32MB, where MB is a million bytes.
@@ -39,28 +54,48 @@ func (b *byteSize) String() string { return strings.ReplaceAll(humanize.Bytes(ui
 
 func (*byteSize) Type() string { return "SIZE" }
 
-// A formFlag is --as. The first of its choices is the default.
-type formFlag struct {
+// A positive is a flag for a count that cannot be 0.
+type positive int
+
+func (p *positive) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 {
+		return errors.New("give a whole number from 1, without separators")
+	}
+	*p = positive(n)
+	return nil
+}
+
+func (p *positive) String() string { return strconv.Itoa(int(*p)) }
+
+func (*positive) Type() string { return "N" }
+
+// A choice is a flag that takes one of a few words. The first is the default.
+type choice struct {
 	choices []string
 	chosen  string
 }
 
-func addFormFlag(flags *pflag.FlagSet, choices ...string) *formFlag {
-	f := &formFlag{choices, choices[0]}
-	flags.Var(f, "as", "what to print: "+strings.Join(choices, ", "))
-	return f
+func addChoice(flags *pflag.FlagSet, name, usage string, choices ...string) *choice {
+	c := &choice{choices, choices[0]}
+	flags.Var(c, name, usage+": "+strings.Join(choices, ", "))
+	return c
 }
 
-func (f *formFlag) Set(name string) error {
-	if !slices.Contains(f.choices, name) {
-		return fmt.Errorf("choose from %s", strings.Join(f.choices, ", "))
+func (c *choice) Set(name string) error {
+	if !slices.Contains(c.choices, name) {
+		return fmt.Errorf("choose from %s", strings.Join(c.choices, ", "))
 	}
-	f.chosen = name
+	c.chosen = name
 	return nil
 }
 
-func (f *formFlag) String() string { return f.chosen }
+func (c *choice) String() string { return c.chosen }
 
-func (*formFlag) Type() string { return "FORM" }
+func (*choice) Type() string { return "WORD" }
 
-func (f *formFlag) form() export.Form { return export.Forms[f.chosen] }
+func addFormFlag(flags *pflag.FlagSet, choices ...string) *choice {
+	return addChoice(flags, "as", "the `FORM` to print", choices...)
+}
+
+func (c *choice) form() export.Form { return export.Forms[c.chosen] }

@@ -53,18 +53,20 @@ func newInspectCommand() *cobra.Command {
 }
 
 func describe(ctx context.Context, path string, m *dataset.Manifest) string {
-	var text strings.Builder
-	line := func(label string, value any) {
-		fmt.Fprintf(&text, "%-14s%s\n", printable(label)+" ", printable(fmt.Sprint(value)))
-	}
-	line("format", m.Format)
-	line("contents", fmt.Sprintf("%s, %s of text", contents(m), size(m.TextBytes)))
-	line("size", stored(ctx, path, m))
+	var l listing
+	l.add("format", m.Format)
+	l.add("contents", fmt.Sprintf("%s, %s of text", contents(m), size(m.TextBytes)))
+	l.add("size", stored(ctx, path, m))
+	l.addVectors(m)
 	if len(m.Inputs) > 0 {
-		line("input", fmt.Sprintf("%s, from %s", count(len(m.Inputs), "file"), m.Inputs[0].Name))
+		l.add("input", fmt.Sprintf("%s, from %s", count(len(m.Inputs), "file"), m.Inputs[0].Name))
 	}
+	var fingerprints []string
 	for _, name := range slices.Sorted(maps.Keys(m.Fingerprints)) {
-		line(name, m.Fingerprints[name])
+		fingerprints = append(fingerprints, name+"="+m.Fingerprints[name])
+	}
+	if len(fingerprints) > 0 {
+		l.add("fingerprints", strings.Join(fingerprints, " "))
 	}
 	var flags []string
 	for _, name := range slices.Sorted(maps.Keys(m.Options)) {
@@ -72,9 +74,9 @@ func describe(ctx context.Context, path string, m *dataset.Manifest) string {
 		flags = append(flags, fmt.Sprintf("%s=%s", name, value))
 	}
 	if len(flags) > 0 {
-		line("options", strings.Join(flags, " "))
+		l.add("options", strings.Join(flags, " "))
 	}
-	return text.String()
+	return l.String()
 }
 
 func newVerifyCommand() *cobra.Command {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -41,6 +42,9 @@ The output folder is finished when it has a manifest.json.`,
   # Packs: a quarter of the size, and any document can be read alone
   runpipeline --input corpus --format pack --output packed
 
+  # With a vector for each document, as spaCy's doc.vector gives it
+  runpipeline --input corpus --vectors glove.840B.300d.zip --output out
+
   # Packs to DocBins, for spaCy
   runpipeline --input packed --output out
 
@@ -60,6 +64,10 @@ The output folder is finished when it has a manifest.json.`,
 	flags.StringArrayVar(&job.options.Inputs, "input", nil, "a file, a folder, a glob (** crosses folders) or - for standard input; repeat it for more than one `PATH`")
 	flags.StringVar(&job.options.Output, "output", "", "the `DIR` for the shards and their manifest")
 	addInputFlags(flags, &job.options.Input)
+	flags.StringVar(&job.options.Vectors.Path, "vectors", "", "store each document's mean word vector, from the table or spaCy model at `PATH`")
+	addFallbackFlag(flags, &job.options.Vectors.FallbackLower)
+	addMaxRowsFlag(flags, &job.options.Vectors.Options)
+	flags.BoolVar(&job.options.Vectors.TokenRows, "token-rows", false, "also store each token's row in the table, for an embedding layer")
 	flags.StringVar(&job.options.Format, "format", dataset.DocBin, "the `FORMAT` of the shards: docbin or pack")
 	flags.StringVar(&job.options.Codebook, "codebook", "", "pack with this `FILE` from an earlier job, instead of counting the input for a new one")
 	flags.Var((*byteSize)(&job.options.ShardSize), "shard-size", "the most text in one shard")
@@ -69,7 +77,7 @@ The output folder is finished when it has a manifest.json.`,
 	flags.BoolVar(&job.quiet, "quiet", false, "print only warnings and errors")
 	flags.BoolVar(&job.verbose, "verbose", false, "also print Beam's logs")
 	root.MarkFlagsMutuallyExclusive("quiet", "verbose")
-	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newInspectCommand(), newVerifyCommand())
+	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newInspectCommand(), newVerifyCommand(), newVectorsCommand())
 	return root
 }
 
@@ -98,6 +106,9 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 		command.SetOut(os.Stderr)
 		_ = command.Help()
 	}
+	if command.Flags().Changed("vectors") && j.options.Vectors.Path == "" {
+		return errors.New("--vectors is empty; name a table, or a spaCy model's folder")
+	}
 	if err := j.options.Validate(); err != nil {
 		return err
 	}
@@ -107,7 +118,7 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 	var bar progressBar
 	j.options.OnProgress = bar.update
 	j.options.OnPlan = func(plan *input.Plan) {
-		warn(plan)
+		warn(plan.Warnings)
 		if !j.quiet && !j.verbose {
 			bar.show(plan)
 		}
@@ -115,10 +126,14 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 	started := time.Now()
 	result, err := pipeline.Run(command.Context(), j.options)
 	bar.hide()
-	if err == nil && !j.quiet {
+	if err != nil {
+		return failed(err)
+	}
+	if !j.quiet {
 		summarize(command.Context(), os.Stderr, j.options.Output, result, time.Since(started))
 	}
-	return failed(err)
+	warn(result.Warnings)
+	return nil
 }
 
 func tuneRuntime(workers int) {
@@ -139,8 +154,8 @@ func startBeam(verbose bool) {
 	slog.SetDefault(slog.New(handler)) // after Init, which installs a logger of its own
 }
 
-func warn(plan *input.Plan) {
-	for _, warning := range plan.Warnings {
+func warn(warnings []string) {
+	for _, warning := range warnings {
 		say(os.Stderr, "warning: %s", warning)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 )
@@ -76,15 +77,17 @@ func say(w io.Writer, format string, args ...any) {
 	_, _ = fmt.Fprintln(w, "runpipeline:", printable(fmt.Sprintf(format, args...)))
 }
 
-// printable escapes control characters, so that a file's name cannot drive the terminal.
+// printable escapes control characters and stray bytes, so that a name or a word cannot drive the terminal.
 func printable(text string) string {
 	var escaped strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) {
-			escaped.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if unicode.IsControl(r) || r == utf8.RuneError && size == 1 {
+			escaped.WriteString(strings.Trim(strconv.Quote(text[:size]), `"`))
 		} else {
 			escaped.WriteRune(r)
 		}
+		text = text[size:]
 	}
 	return escaped.String()
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
+	"strings"
+	"text/tabwriter"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -11,13 +14,16 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline"
+	"github.com/corpuspack/corpuspack/vectors"
 )
+
+func number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
 func count[N int | int64](n N, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return humanize.Comma(int64(n)) + " " + noun
+	return number(n) + " " + noun
 }
 
 func size(bytes int64) string {
@@ -50,8 +56,74 @@ func summarize(ctx context.Context, w io.Writer, folder string, result *pipeline
 		_, _ = fmt.Fprintf(w, "Nothing to do: %s already holds this job (%s). Pass --force to run it again.\n", printable(folder), contents(m))
 		return
 	}
-	_, _ = fmt.Fprintf(w, "Wrote %s to %s\n  rules  %v\n  in     %s in %s, holding %s of text\n  out    %s\n  speed  %s/s of text, %.2f s in all\n",
-		contents(m), printable(folder), m.Options["tokenizer"],
-		size(result.InputBytes), count(len(m.Inputs), "file"), size(m.TextBytes), stored(ctx, folder, m),
-		size(int64(float64(m.TextBytes)/elapsed.Seconds())), elapsed.Seconds())
+	l := listing{indent: "  "}
+	l.add("rules", m.Options["tokenizer"])
+	l.add("in", fmt.Sprintf("%s in %s, holding %s of text", size(result.InputBytes), count(len(m.Inputs), "file"), size(m.TextBytes)))
+	l.add("out", stored(ctx, folder, m))
+	l.addVectors(m)
+	l.add("speed", fmt.Sprintf("%s/s of text, %.2f s in all", size(int64(float64(m.TextBytes)/elapsed.Seconds())), elapsed.Seconds()))
+	_, _ = fmt.Fprintf(w, "Wrote %s to %s\n%s", contents(m), printable(folder), &l)
+}
+
+// A listing is labels with their values, which it lines up.
+type listing struct {
+	indent string
+	lines  [][2]string
+}
+
+func (l *listing) add(label string, value any) {
+	l.lines = append(l.lines, [2]string{label, printable(fmt.Sprint(value))})
+}
+
+func (l *listing) String() string {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, line := range l.lines {
+		_, _ = fmt.Fprintf(columns, "%s%s\t%s\n", l.indent, line[0], line[1])
+	}
+	_ = columns.Flush()
+	return text.String()
+}
+
+func (l *listing) addVectors(m *dataset.Manifest) {
+	v := m.Vectors
+	if v == nil {
+		return
+	}
+	var bytes int64
+	for _, shard := range m.Shards {
+		for _, file := range shard.Files {
+			bytes += file.Bytes
+		}
+	}
+	l.add("vectors", fmt.Sprintf("%s, %s beside the shards", count(v.Width, "dimension"), size(bytes)))
+	if v.TokenRows {
+		l.add("token rows", fmt.Sprintf("%d is for unknown words, and %d for padding", v.Rows, v.Rows+1))
+	}
+	if v.Coverage != nil {
+		l.addCoverage(v.Coverage, v.Subwords)
+	}
+}
+
+func (l *listing) addCoverage(c *vectors.Coverage, subwords bool) {
+	// Rounded down, so that only all is 100%.
+	share := func(part, whole int64) float64 { return math.Floor(1000*float64(part)/float64(max(whole, 1))) / 10 }
+	types, rest := count(c.Types, "word type"), ""
+	if c.Estimated {
+		types = "about " + types
+	}
+	if subwords && c.KnownTokens < c.Tokens {
+		rest = "; subwords make vectors for the rest"
+	}
+	l.add("coverage", fmt.Sprintf("%.1f%% of the tokens, %.1f%% of %s%s", share(c.KnownTokens, c.Tokens), share(c.KnownTypes, c.Types), types, rest))
+	var unknown []string
+	if c.UnknownSpace > 0 {
+		unknown = append(unknown, fmt.Sprintf("white space (%s)", number(c.UnknownSpace)))
+	}
+	for _, w := range c.Unknown[:min(len(c.Unknown), 5)] {
+		unknown = append(unknown, fmt.Sprintf("%.20q (%s)", w.Word, number(w.Count)))
+	}
+	if len(unknown) > 0 {
+		l.add("unknown", strings.Join(unknown, ", "))
+	}
 }

@@ -43,7 +43,7 @@ func tokenize(ctx context.Context, w *export.Writer, paths []string, options inp
 	if err != nil {
 		return err
 	}
-	warn(plan)
+	warn(plan.Warnings)
 	t, textBytes := tokenizer.New(rules), 0
 	for batch, err := range plan.Batches(ctx) {
 		if err == nil {

@@ -1,9 +1,10 @@
 //go:build oracle
 
-// Package oracle lets tests ask real spaCy, and Python's re, for the right answer.
+// Package oracle lets tests ask real spaCy, gensim and Python for the right answer.
 //
-// CORPUSPACK_PYTHON names a Python that has requirements.txt installed, and
-// CORPUSPACK_DATA a folder of corpora. A test that lacks either fails.
+// CORPUSPACK_PYTHON names a Python that has requirements.txt installed,
+// CORPUSPACK_DATA a folder of corpora, and CORPUSPACK_MODELS one in which spaCy's
+// English models are installed. A test that lacks what it needs fails.
 package oracle
 
 import (
@@ -40,6 +41,16 @@ func Data(t *testing.T, name string) string {
 		t.Fatal(err)
 	}
 	return path
+}
+
+// Model returns the folder of one of spaCy's models.
+func Model(t *testing.T, name string) string {
+	t.Helper()
+	found, _ := filepath.Glob(filepath.Join(setting(t, "CORPUSPACK_MODELS"), name, name+"-*"))
+	if len(found) != 1 {
+		t.Fatalf("CORPUSPACK_MODELS has %d versions of %s; see docs/testing.md", len(found), name)
+	}
+	return found[0]
 }
 
 func setting(t *testing.T, name string) string {

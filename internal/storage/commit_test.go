@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/corpuspack/corpuspack/internal/commit"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -19,7 +20,7 @@ func TestCommitIsAllOrNothing(t *testing.T) {
 	}{{"kept", nil}, {"abandoned", errBroken}} {
 		err := storage.Commit(t.Context(), path, func(w io.Writer) error {
 			names, err := storage.List(t.Context(), folder)
-			if target, _ := storage.Unfinished(names[0]); target != "file" {
+			if target, _ := commit.Unfinished(names[0]); target != "file" {
 				t.Errorf("while writing, the folder holds %v", names)
 			}
 			_, writeErr := io.WriteString(w, c.content)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/corpuspack/corpuspack/internal/commit"
 	"github.com/corpuspack/corpuspack/internal/mmap"
 )
 
@@ -170,3 +171,17 @@ func Map(ctx context.Context, path string) (data []byte, release func() error, e
 
 // Parent returns the folder that holds a path.
 func Parent(path string) string { return filepath.Dir(path) }
+
+// Commit makes a file, and its folder, of what write writes. The file appears
+// whole and durable, or not at all. Several commits of one path may run at once.
+func Commit(ctx context.Context, path string, write func(io.Writer) error) error {
+	return commit.File(ctx, path, write)
+}
+
+// Remove deletes a file.
+func Remove(ctx context.Context, path string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return plain(path, os.Remove(path))
+}

@@ -1,4 +1,4 @@
-package storage
+package commit
 
 import (
 	"os"

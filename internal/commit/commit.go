@@ -1,4 +1,5 @@
-package storage
+// Package commit makes a local file appear whole, or not at all.
+package commit
 
 import (
 	"bufio"
@@ -16,7 +17,7 @@ import (
 
 var temporaryName = regexp.MustCompile(`^\.(.+)\.[A-Z2-7]{8}\.tmp$`)
 
-// Unfinished reports whether a name is one that an interrupted [Commit] leaves
+// Unfinished reports whether a name is one that an interrupted [File] leaves
 // behind, and for which file.
 func Unfinished(name string) (target string, found bool) {
 	if parts := temporaryName.FindStringSubmatch(name); parts != nil {
@@ -25,9 +26,9 @@ func Unfinished(name string) (target string, found bool) {
 	return "", false
 }
 
-// Commit makes a file, and its folder, of what write writes. The file appears
+// File makes a file, and its folder, of what write writes. The file appears
 // whole and durable, or not at all. Several commits of one path may run at once.
-func Commit(ctx context.Context, path string, write func(io.Writer) error) error {
+func File(ctx context.Context, path string, write func(io.Writer) error) error {
 	err := commit(ctx, path, write)
 	if errno, fromSystem := errors.AsType[syscall.Errno](err); fromSystem {
 		return fmt.Errorf("%s: cannot write: %w; check the folder's permissions and free space", path, errno)
@@ -88,12 +89,4 @@ func syncFolder(folder string) error {
 		err = nil // nor can some network file systems
 	}
 	return errors.Join(err, file.Close())
-}
-
-// Remove deletes a file.
-func Remove(ctx context.Context, path string) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return plain(path, os.Remove(path))
 }

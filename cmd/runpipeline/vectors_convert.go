@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/vectors"
+)
+
+type convertCommand struct {
+	to            *choice
+	corpus        string
+	fallbackLower bool
+	force         bool
+}
+
+func newVectorsConvertCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "convert IN OUT",
+		Short: "Write a table in another format, or cut it to a corpus",
+		Example: `  # A native table opens at once
+  runpipeline vectors convert cc.en.300.vec.gz table.native
+
+  # Only the words of an output folder, for spaCy
+  runpipeline vectors convert table.native vocab --to spacy --only-corpus out`,
+	}
+	var formats []string
+	for _, format := range vectors.Writable() {
+		formats = append(formats, string(format))
+	}
+	c, flags := &convertCommand{}, command.Flags()
+	flags.SortFlags = false
+	c.to = addChoice(flags, "to", "the `FORMAT` to write", formats...)
+	flags.StringVar(&c.corpus, "only-corpus", "", "keep only the words of the output folder or shard at `PATH`")
+	addFallbackFlag(flags, &c.fallbackLower)
+	flags.BoolVar(&c.force, "force", false, "replace what is at OUT")
+	command.PreRunE = func(command *cobra.Command, args []string) error { return c.check(command.Context(), args[1]) }
+	onTable(command, c.run)
+	return command
+}
+
+// check comes before the reading, which can take a minute.
+func (c *convertCommand) check(ctx context.Context, out string) error {
+	switch {
+	case c.fallbackLower && c.corpus == "":
+		return errors.New("--vectors-fallback says what a corpus needs; add --only-corpus")
+	case out == "" || out == storage.Stdin:
+		return errors.New("OUT must name a file, or a folder for --to spacy")
+	case slices.Contains([]string{".gz", ".zst", ".zip"}, filepath.Ext(out)):
+		return fmt.Errorf("%s would not be compressed; write a plain file, and compress it afterwards", out)
+	}
+	if c.corpus != "" {
+		if _, err := dataset.Open(ctx, c.corpus); err != nil {
+			return failed(err)
+		}
+	}
+	info, err := storage.Stat(ctx, out)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return failed(err)
+	}
+	names, _ := storage.List(ctx, out)
+	switch isFolder := info.Kind == storage.Folder; {
+	case info.Kind == storage.Stream || isFolder != (c.to.chosen == string(vectors.SpaCy)):
+		return failed(fmt.Errorf("%s: --to spacy writes a folder and every other format a file, and this is something else; choose another name", out))
+	case !c.force && (info.Size > 0 || len(names) > 0):
+		return failed(fmt.Errorf("%s: this is there already; pass --force to replace it, or choose another name", out))
+	}
+	return nil
+}
+
+func (c *convertCommand) run(ctx context.Context, args []string, t *vectors.Table) (err error) {
+	if err := t.Check(); err != nil {
+		return fmt.Errorf("%s: %w", args[0], err)
+	}
+	if c.corpus != "" {
+		if t, err = c.cut(ctx, t); err != nil {
+			return err
+		}
+	}
+	notes, err := t.Save(ctx, args[1], vectors.Format(c.to.chosen))
+	if err != nil {
+		return err
+	}
+	for _, note := range notes {
+		say(os.Stderr, "warning: %s: %s", args[1], note)
+	}
+	_, width := t.Shape()
+	_, err = fmt.Fprintf(os.Stderr, "Wrote a table of %s and %s to %s, as %s\n", count(t.Len(), "key"), count(width, "dimension"), printable(args[1]), c.to.chosen)
+	return err
+}
+
+func (c *convertCommand) cut(ctx context.Context, t *vectors.Table) (*vectors.Table, error) {
+	corpus, err := dataset.Open(ctx, c.corpus)
+	if err != nil {
+		return nil, err
+	}
+	var readErr error
+	cut, err := t.Cut(func(yield func(string) bool) {
+		for batch, err := range corpus.Batches(ctx) {
+			if readErr = err; err != nil {
+				return
+			}
+			// The batch's table also has norms and labels, which are not words of the corpus.
+			tokens := batch.Tokens()
+			seen := make([]bool, tokens.Lexemes.Len())
+			for _, word := range tokens.Words {
+				if !seen[word] && !yield(tokens.Lexemes.Text(word)) {
+					return
+				}
+				seen[word] = true
+			}
+		}
+	}, c.fallbackLower)
+	if err = cmp.Or(readErr, err); err == nil && cut.Len() == 0 {
+		err = fmt.Errorf("%s: the table has none of this corpus's words; check that the two are for one language", c.corpus)
+	}
+	return cut, err
+}

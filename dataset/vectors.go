@@ -1,0 +1,203 @@
+package dataset
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/npy"
+	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/internal/view"
+	"github.com/corpuspack/corpuspack/vectors"
+)
+
+// The files beside a shard have its name, with these endings.
+const (
+	meansEnding   = ".vectors.npy"
+	rowsEnding    = ".rows.npy"
+	offsetsEnding = ".offsets.npy"
+	idsEnding     = ".ids.jsonl"
+	// The tally is hidden, and lasts until the manifest is written. It is a file
+	// because those of a large job would not fit in memory together.
+	tallyEnding = ".tally"
+)
+
+func beside(shard, ending string) string {
+	return strings.TrimSuffix(shard, filepath.Ext(shard)) + ending
+}
+
+func tallyName(shard string) string { return "." + beside(shard, tallyEnding) }
+
+// VectorInfo is what a manifest says of a folder's vectors.
+type VectorInfo struct {
+	document.VectorLayout
+	// With token rows, these are the two after the table's last.
+	UnknownRow *int              `json:"unknown_row,omitempty"`
+	PaddingRow *int              `json:"padding_row,omitempty"`
+	Coverage   *vectors.Coverage `json:"coverage,omitempty"`
+}
+
+func newVectorInfo(layout document.VectorLayout) *VectorInfo {
+	info := &VectorInfo{VectorLayout: layout}
+	if layout.TokenRows {
+		info.UnknownRow, info.PaddingRow = new(layout.Rows), new(layout.Rows+1)
+	}
+	return info
+}
+
+// VectorData is what goes beside a shard for some of its documents.
+type VectorData struct {
+	Layout  document.VectorLayout
+	IDs     []byte // a JSON string on each line
+	Means   []float32
+	Rows    []int32 // by token, if the layout has token rows
+	Lengths []int32 // in tokens, by document
+	Tally   *vectors.Tally
+}
+
+// NewVectorData returns the data of a batch that has vectors.
+func NewVectorData(batch *document.Batch) *VectorData {
+	v := batch.Vectors()
+	data := &VectorData{Layout: v.Layout, Means: v.Means, Tally: vectors.NewTally(batch)}
+	for doc := range batch.Docs() {
+		data.IDs, _ = jsontext.AppendQuote(data.IDs, doc.ID()) // the shard's writer refuses an id that is not UTF-8
+		data.IDs, data.Lengths = append(data.IDs, '\n'), append(data.Lengths, int32(doc.Len()))
+	}
+	if v.Layout.TokenRows {
+		data.Rows = make([]int32, len(batch.Tokens().Words))
+		for i, word := range batch.Tokens().Words {
+			data.Rows[i] = v.Words[word].Row
+		}
+	}
+	return data
+}
+
+// Size returns about the bytes of memory that the data holds.
+func (d *VectorData) Size() int64 {
+	const bytesPerUnknown = 64
+	size := len(d.IDs) + 4*(len(d.Means)+len(d.Rows)+len(d.Lengths))
+	if d.Tally != nil {
+		size += 8*len(d.Tally.Hashes) + bytesPerUnknown*len(d.Tally.Unknown)
+	}
+	return int64(size)
+}
+
+// Checksum tells data of different content apart, short of malice.
+func (d *VectorData) Checksum() uint32 {
+	return crc32.Update(crc32.ChecksumIEEE(view.Bytes(d.Means)), crc32.IEEETable, view.Bytes(d.Rows))
+}
+
+var errMixedVectors = errors.New("some documents have vectors and others none, or those of another table; attach the same to every batch")
+
+// A tallyRecord is the content of a shard's hidden file.
+type tallyRecord struct {
+	Layout document.VectorLayout
+	Tally  vectors.Tally
+}
+
+// WriteVectors commits the files that go beside a shard, given the data of all its
+// documents in order, and returns the shard with them.
+func WriteVectors(ctx context.Context, folder string, shard Shard, parts []*VectorData) (Shard, error) {
+	files, record, err := vectorFiles(shard, parts)
+	if err != nil {
+		return shard, fmt.Errorf("%s: %w", storage.Join(folder, shard.Name), err)
+	}
+	for _, file := range files {
+		written, err := writeFile(ctx, folder, beside(shard.Name, file.ending), file.contents)
+		if err != nil {
+			return shard, err
+		}
+		shard.Files = append(shard.Files, written)
+	}
+	return shard, commitUnfinished(ctx, folder, tallyName(shard.Name), func(w io.Writer) error { return gob.NewEncoder(w).Encode(record) })
+}
+
+type vectorFile struct {
+	ending   string
+	contents byteParts
+}
+
+// byteParts is a file's contents, in parts.
+type byteParts [][]byte
+
+func (parts byteParts) WriteTo(w io.Writer) (written int64, err error) {
+	for i := 0; i < len(parts) && err == nil; i++ {
+		var n int
+		n, err = w.Write(parts[i])
+		written += int64(n)
+	}
+	return written, err
+}
+
+func vectorFiles(shard Shard, parts []*VectorData) (files []vectorFile, record tallyRecord, err error) {
+	record.Layout = parts[0].Layout
+	means := byteParts{npy.Header{Type: npy.Float32, Rows: shard.Documents, Width: int64(record.Layout.Width)}.Bytes()}
+	rows := byteParts{npy.Header{Type: npy.Int32, Rows: shard.Tokens}.Bytes()}
+	ids, offsets := byteParts{}, []int64{0}
+	for _, part := range parts {
+		if part.Layout != record.Layout {
+			return nil, record, errMixedVectors
+		}
+		means, rows, ids = append(means, view.Bytes(part.Means)), append(rows, view.Bytes(part.Rows)), append(ids, part.IDs)
+		for _, length := range part.Lengths {
+			offsets = append(offsets, offsets[len(offsets)-1]+int64(length))
+		}
+		if part.Tally != nil {
+			record.Tally.Add(part.Tally)
+		}
+	}
+	if int64(len(offsets)-1) != shard.Documents {
+		return nil, record, errMixedVectors
+	}
+	files = []vectorFile{{meansEnding, means}, {idsEnding, ids}}
+	if record.Layout.TokenRows {
+		header := npy.Header{Type: npy.Int64, Rows: int64(len(offsets))}.Bytes()
+		files = append(files, vectorFile{rowsEnding, rows}, vectorFile{offsetsEnding, byteParts{header, view.Bytes(offsets)}})
+	}
+	return files, record, nil
+}
+
+// sumTallies returns nil for shards without vectors. It adds in input order, so the result is the same on any runner.
+func sumTallies(ctx context.Context, folder string, shards []Shard) (info *VectorInfo, err error) {
+	var total vectors.Tally
+	for _, shard := range shards {
+		if len(shard.Files) != len(shards[0].Files) {
+			return nil, fmt.Errorf("%s: %w", folder, errMixedVectors)
+		} else if len(shard.Files) == 0 {
+			continue
+		}
+		record, err := readTally(ctx, storage.Join(folder, tallyName(shard.Name)))
+		if err != nil {
+			return nil, fmt.Errorf("%w; run the job again", err)
+		}
+		if info == nil {
+			info = newVectorInfo(record.Layout)
+		} else if info.VectorLayout != record.Layout {
+			return nil, fmt.Errorf("%s: %w", folder, errMixedVectors)
+		}
+		total.Add(&record.Tally)
+	}
+	if total.Tokens > 0 {
+		info.Coverage = new(total.Coverage())
+	}
+	return info, nil
+}
+
+func readTally(ctx context.Context, path string) (record tallyRecord, err error) {
+	file, _, err := storage.Open(ctx, path)
+	if err != nil {
+		return record, err
+	}
+	if err := errors.Join(gob.NewDecoder(file).Decode(&record), file.Close()); err != nil {
+		return record, fmt.Errorf("%s: %w", path, err)
+	}
+	return record, nil
+}

@@ -1,0 +1,58 @@
+package pipeline
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/vectors"
+)
+
+const (
+	// A fitting table knows over four tokens in five, even with white space among them.
+	lowCoverage = 0.5
+	// In ordinary prose, about a tenth of the tokens have a capital.
+	notableShare = 0.05
+	smallTable   = 5000
+)
+
+// coverageWarnings names the likely cause where many tokens have no vector.
+func (o Options) coverageWarnings(table *vectors.Table, info *dataset.VectorInfo) []string {
+	if info == nil || info.Coverage == nil {
+		return nil
+	}
+	c := info.Coverage
+	known, inLower := float64(c.KnownTokens)/float64(c.Tokens), float64(c.KnownInLower)/float64(c.Tokens)
+	var cause string
+	switch {
+	case inLower >= notableShare && (known+inLower >= lowCoverage || inLower > known):
+		cause = fmt.Sprintf("the table seems to be in lower case, so pass --vectors-fallback lower, which would make that %.1f%%", 100*(known+inLower))
+	case known >= lowCoverage || info.Subwords && !info.TokenRows:
+		return nil
+	case info.Rows == o.Vectors.MaxRows:
+		cause = fmt.Sprintf("--max-rows keeps only %d rows, so raise it", info.Rows)
+	case table.Origin().NotUTF8.Count > table.Len()/10:
+		cause = "many of its keys are not UTF-8, so convert it, for example with iconv"
+	case table.Len() < smallTable:
+		cause = fmt.Sprintf("it has only %d keys, such as %s, so use a larger table for this language", table.Len(), someKeys(table))
+	default:
+		cause = fmt.Sprintf("its keys, such as %s, seem to be in another language or to have tags on them", someKeys(table))
+	}
+	return []string{fmt.Sprintf("%s has rows for only %.1f%% of the tokens; %s", o.Vectors.Path, 100*known, cause)}
+}
+
+// someKeys passes over the very first, which are mostly punctuation.
+func someKeys(table *vectors.Table) string {
+	const shown = 3
+	var keys []string
+	skip := min(table.Len()/2, 100)
+	for key := range table.All() {
+		if skip--; skip < 0 {
+			keys = append(keys, fmt.Sprintf("%.30q", key.Text))
+		}
+		if len(keys) == shown {
+			break
+		}
+	}
+	return strings.Join(keys, ", ")
+}

@@ -1,0 +1,113 @@
+package vectors
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/internal/view"
+)
+
+func (l *loader) readWord2VecBinary(in *bufio.Reader) error {
+	vector := make([]float32, l.table.matrix.width)
+	var key []byte
+	for l.seen < l.promised {
+		field, err := in.ReadSlice(' ')
+		if errors.Is(err, bufio.ErrBufferFull) || bytes.IndexByte(field, 0) >= 0 {
+			return fmt.Errorf("row %d: there is no word where one should start; the header's width of %d is wrong, or the file is damaged", l.seen+1, len(vector))
+		} else if err != nil {
+			return l.errCut(err)
+		}
+		key = append(key[:0], bytes.TrimLeft(field, "\n")...) // the C tool ends each record with one
+		key = readRestOfKey(key, in, len(vector))
+		if _, err := io.ReadFull(in, view.Bytes(vector)); err != nil {
+			return l.errCut(err)
+		}
+		if err := l.add(view.String(key[:len(key)-1]), vector); err != nil {
+			return err
+		}
+	}
+	for {
+		switch b, err := in.ReadByte(); {
+		case isEnd(err):
+			return nil
+		case err != nil:
+			return err
+		case b != '\n':
+			return l.errSurplus()
+		}
+	}
+}
+
+// readRestOfKey reads on if a key has spaces, which the format cannot mark. Their
+// sign is that the values are absurd here, and ordinary after a little more text.
+func readRestOfKey(key []byte, in *bufio.Reader, width int) []byte {
+	const mostText = 200
+	ahead, _ := in.Peek(mostText + 4*width)
+	for end, b := range ahead[:max(len(ahead)-4*width, 0)] {
+		if b < ' ' {
+			break
+		}
+		if b == ' ' && isOrdinary(ahead[end+1:][:4*width]) && !isOrdinary(ahead[:4*width]) {
+			key = append(key, ahead[:end+1]...)
+			_, _ = in.Discard(end + 1) // they are in the buffer
+			break
+		}
+	}
+	return key
+}
+
+func isOrdinary(values []byte) bool {
+	for value := range slices.Chunk(values, 4) {
+		if size := math.Abs(float64(math.Float32frombits(binary.LittleEndian.Uint32(value)))); size != 0 && !(1e-12 < size && size < 1e4) {
+			return false
+		}
+	}
+	return true
+}
+
+// A vecBinRecord starts each row of a vec.bin file. The word and the values follow.
+type vecBinRecord struct{ WordBytes, Width uint32 }
+
+// isVecBin looks for two small numbers, whose high bytes no text has.
+func isVecBin(head []byte) bool {
+	var first vecBinRecord
+	_, err := binary.Decode(head, binary.LittleEndian, &first)
+	return err == nil && first.WordBytes <= maxKeyBytes && first.Width > 0 && first.Width <= math.MaxUint16
+}
+
+func (l *loader) readVecBin(in io.Reader) error {
+	var word []byte
+	var vector []float32
+	for record := make([]vecBinRecord, 1); ; {
+		if n, err := io.ReadFull(in, view.Bytes(record)); n == 0 && isEnd(err) {
+			return nil
+		} else if err != nil {
+			return l.errCut(err)
+		}
+		if l.table == nil {
+			if err := l.begin(VecBin, int(record[0].Width)); err != nil {
+				return fmt.Errorf("row 1: %w", err)
+			}
+			vector = make([]float32, record[0].Width)
+		}
+		if int(record[0].Width) != len(vector) || record[0].WordBytes > maxKeyBytes {
+			return fmt.Errorf("row %d: it claims a word of %d bytes and %d values, and the table's width is %d; the file is damaged, so %s",
+				l.seen+1, record[0].WordBytes, record[0].Width, len(vector), downloadAgain)
+		}
+		word = slices.Grow(word[:0], int(record[0].WordBytes))[:record[0].WordBytes]
+		for _, part := range [][]byte{word, view.Bytes(vector)} {
+			if _, err := io.ReadFull(in, part); err != nil {
+				return l.errCut(err)
+			}
+		}
+		if err := l.add(view.String(word), vector); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package vectors
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/corpuspack/corpuspack/document"
+)
+
+const (
+	// maxTracked bounds the word types and the unknown words that a Tally remembers.
+	maxTracked = 1 << 20
+	// A longer word is never listed among the commonest.
+	maxListedBytes = 100
+	listedWords    = 20
+)
+
+// Coverage says how much of a corpus has rows in a table.
+type Coverage struct {
+	Tokens      int64 `json:"tokens"`
+	KnownTokens int64 `json:"known_tokens"`
+	// KnownInLower counts the unknown tokens whose lower case has a row.
+	KnownInLower int64 `json:"known_in_lower_case"`
+	// UnknownSpace counts the unknown tokens that are white space, which Unknown leaves out.
+	UnknownSpace int64       `json:"unknown_white_space"`
+	Types        int64       `json:"types"` // distinct words
+	KnownTypes   int64       `json:"known_types"`
+	Unknown      []WordCount `json:"commonest_unknown"`
+	// Estimated is set beyond a million types. The two counts of them are then
+	// good to about 0.2% of all types, and those in Unknown may be low.
+	Estimated bool `json:"estimated"`
+}
+
+// A WordCount is how often a word occurs.
+type WordCount struct {
+	Word  string `json:"word"`
+	Count int64  `json:"count"`
+}
+
+// A Tally works out [Coverage] in bounded memory. The zero value is empty. Its
+// fields are exported only so that it can be encoded.
+type Tally struct {
+	Tokens, KnownTokens, KnownInLower, UnknownSpace int64
+	// Hashes holds the smallest hashes of the types, ascending, which are a fair
+	// sample of them. The lowest bit says whether the type is known.
+	Hashes  []uint64
+	Unknown map[string]int64
+}
+
+// NewTally counts a batch that has vectors.
+func NewTally(batch *document.Batch) *Tally {
+	tokens, matches := batch.Tokens(), batch.Vectors().Words
+	counts := make([]uint32, len(matches))
+	for _, word := range tokens.Words {
+		counts[word]++
+	}
+	t := &Tally{Tokens: int64(len(tokens.Words)), Hashes: make([]uint64, 0, len(counts)), Unknown: map[string]int64{}}
+	for i, count := range counts {
+		if count == 0 {
+			continue
+		}
+		word, hash := tokens.Lexemes.Text(uint32(i)), mix(tokens.Lexemes.ID(uint32(i)))&^1
+		if matches[i].Known {
+			t.KnownTokens, hash = t.KnownTokens+int64(count), hash|1
+		} else if strings.TrimSpace(word) == "" {
+			t.UnknownSpace += int64(count)
+		} else if len(word) <= maxListedBytes {
+			t.Unknown[strings.Clone(word)] += int64(count)
+		}
+		if matches[i].KnownInLower {
+			t.KnownInLower += int64(count)
+		}
+		t.Hashes = append(t.Hashes, hash)
+	}
+	slices.Sort(t.Hashes)
+	t.Hashes = slices.Compact(t.Hashes)
+	t.Hashes = t.Hashes[:min(len(t.Hashes), maxTracked)]
+	return t
+}
+
+// Add adds another tally, which it leaves as it is. The same tallies in the same order give the same result.
+func (t *Tally) Add(other *Tally) {
+	t.Tokens, t.KnownTokens = t.Tokens+other.Tokens, t.KnownTokens+other.KnownTokens
+	t.KnownInLower, t.UnknownSpace = t.KnownInLower+other.KnownInLower, t.UnknownSpace+other.UnknownSpace
+	t.Hashes = smallestOf(t.Hashes, other.Hashes)
+	if t.Unknown == nil {
+		t.Unknown = map[string]int64{}
+	}
+	for word, count := range other.Unknown {
+		t.Unknown[word] += count
+	}
+	if len(t.Unknown) > maxTracked {
+		kept := t.commonest(maxTracked / 4)
+		clear(t.Unknown)
+		for _, w := range kept {
+			t.Unknown[w.Word] = w.Count
+		}
+	}
+}
+
+// smallestOf returns the start of the union of two ascending lists.
+func smallestOf(a, b []uint64) []uint64 {
+	union := make([]uint64, 0, min(len(a)+len(b), maxTracked))
+	for _, hash := range b {
+		smaller := 0
+		for smaller < len(a) && a[smaller] < hash {
+			smaller++
+		}
+		if union, a = append(union, a[:smaller]...), a[smaller:]; len(union) >= maxTracked {
+			break
+		}
+		if len(a) == 0 || a[0] != hash {
+			union = append(union, hash)
+		}
+	}
+	union = append(union, a...)
+	return union[:min(len(union), maxTracked)]
+}
+
+func (t *Tally) commonest(n int) []WordCount {
+	words := make([]WordCount, 0, len(t.Unknown))
+	for word, count := range t.Unknown {
+		words = append(words, WordCount{word, count})
+	}
+	slices.SortFunc(words, func(a, b WordCount) int {
+		if a.Count != b.Count {
+			return cmp.Compare(b.Count, a.Count)
+		}
+		return strings.Compare(a.Word, b.Word)
+	})
+	return slices.Clone(words[:min(n, len(words))])
+}
+
+// Coverage returns the figures.
+func (t *Tally) Coverage() Coverage {
+	c := Coverage{
+		Tokens: t.Tokens, KnownTokens: t.KnownTokens, KnownInLower: t.KnownInLower, UnknownSpace: t.UnknownSpace,
+		Types: int64(len(t.Hashes)), Unknown: t.commonest(listedWords),
+	}
+	for _, hash := range t.Hashes {
+		c.KnownTypes += int64(hash & 1)
+	}
+	if c.Estimated = len(t.Hashes) == maxTracked; c.Estimated {
+		scale := math.MaxUint64 / float64(t.Hashes[maxTracked-1])
+		c.Types, c.KnownTypes = int64(float64(c.Types)*scale), int64(float64(c.KnownTypes)*scale)
+	}
+	return c
+}

@@ -1,0 +1,74 @@
+package vectors
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+// Cut returns a new table that gives these words the same vectors, and has no
+// other keys. Words may repeat, and rows keep their order. With fallbackLower, a
+// word without a row keeps that of its lower case.
+//
+// The new table has no subwords: a word that was made of them gets a row of its own.
+func (t *Table) Cut(words iter.Seq[string], fallbackLower bool) (*Table, error) {
+	kept, composed := map[uint64]bool{}, vocab.NewStringStore()
+	for word := range words {
+		key := t.keyOf(word)
+		_, found := t.RowID(key.ID)
+		if !found && fallbackLower {
+			lower := vocab.NewLexeme(vocab.Lower(word))
+			if _, found = t.RowID(lower.ID); found {
+				key = lower
+			}
+		}
+		if found {
+			kept[key.ID] = true
+		} else if t.subwords != nil {
+			composed.AddLexeme(key)
+		}
+	}
+	cut, err := t.subset(kept)
+	for i := 1; i < composed.Lexemes().Len() && err == nil; i++ {
+		key := composed.Lexemes().At(uint32(i))
+		err = cut.append(key, t.Get(key.Text))
+	}
+	return cut, err
+}
+
+func (t *Table) subset(ids map[uint64]bool) (*Table, error) {
+	var rows []int
+	for id := range ids {
+		row, _ := t.RowID(id)
+		rows = append(rows, row)
+	}
+	slices.Sort(rows)
+	rows = slices.Compact(rows)
+
+	cut := &Table{keys: newKeyIndex(), matrix: newMatrix(t.matrix.width), unknown: slices.Clone(t.unknown), lower: t.lower}
+	for _, row := range rows {
+		cut.matrix.append(t.matrix.row(row))
+	}
+	for key, row := range t.All() {
+		if newRow, found := slices.BinarySearch(rows, row); found && ids[key.ID] {
+			if err := cut.link(key, newRow); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return cut, nil
+}
+
+// keepFirst drops every row after the first so many, with its keys.
+func (t *Table) keepFirst(rows int) {
+	keys := newKeyIndex()
+	for key, row := range t.All() {
+		if row < rows {
+			keys.put(key, row)
+		}
+	}
+	t.keys, t.file = keys, nil
+	t.matrix.truncate(rows)
+	t.matrix = t.matrix.clone() // it may be a view of a file, and can be changed from now on
+}

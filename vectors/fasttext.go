@@ -1,0 +1,223 @@
+package vectors
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/corpuspack/corpuspack/internal/view"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+// A fastText model is its settings, its dictionary, a matrix with a row for each
+// word and then each bucket of n-grams, and a matrix that only training needs.
+// Versions 11 and 12 start with the magic, and have a few more fields than older ones.
+const fastTextMagic = "\xBA\x16\x4F\x2F"
+
+type fastTextSettings struct {
+	Width, Window, Epochs, MinCount, Negatives, WordNgrams, Loss, Model, Buckets, MinN, MaxN, UpdateRate int32
+	Sampling                                                                                             float64
+	Entries, Words, Labels                                                                               int32
+	Tokens                                                                                               int64
+}
+
+const supervisedModel = 3
+
+func (s fastTextSettings) isPlausible() bool {
+	return 1 <= s.Loss && s.Loss <= 4 && 1 <= s.Model && s.Model <= supervisedModel &&
+		s.Words >= 0 && s.Labels >= 0 && s.Buckets >= 0 && s.Entries == s.Words+s.Labels
+}
+
+func isFastText(head []byte) bool {
+	var old fastTextSettings
+	_, err := binary.Decode(head, binary.LittleEndian, &old)
+	return bytes.HasPrefix(head, []byte(fastTextMagic)) || err == nil && old.isPlausible()
+}
+
+type fastTextReader struct {
+	*bufio.Reader
+	fastTextSettings
+	version int32 // 0 for an old file
+}
+
+func (r *fastTextReader) read(value any, part string) error {
+	if err := binary.Read(r, binary.LittleEndian, value); err != nil {
+		return explain(err, "it ends in its %s", part)
+	}
+	return nil
+}
+
+var errCompressedModel = errors.New("the fastText model is quantized, which is not supported; use the .bin that it was made from")
+
+func (l *loader) readFastText(in *bufio.Reader) error {
+	r := &fastTextReader{Reader: in}
+	if err := r.readSettings(); err != nil {
+		return err
+	}
+	if err := l.begin(FastText, int(r.Width)); err != nil {
+		return err
+	}
+	words, err := r.readDictionary()
+	if err != nil {
+		return err
+	}
+	rows, err := r.readShape()
+	if err != nil {
+		return err
+	}
+	if l.promised = int64(r.Words) + int64(r.Buckets); rows != l.promised {
+		return fmt.Errorf("the fastText model has %d rows for %d words and %d buckets; it is damaged, so %s", rows, r.Words, r.Buckets, downloadAgain)
+	}
+	if err := l.readFastTextRows(r, words); err != nil {
+		return err
+	}
+	if err := r.skipOutput(); err != nil {
+		return err
+	}
+	l.table.addSubwordsToWords()
+	return nil
+}
+
+func (r *fastTextReader) readSettings() error {
+	if magic, _ := r.Peek(len(fastTextMagic)); string(magic) == fastTextMagic {
+		var start [2]int32
+		if err := r.read(&start, "settings"); err != nil {
+			return err
+		}
+		if r.version = start[1]; r.version != 11 && r.version != 12 {
+			return fmt.Errorf("the fastText model has version %d, and 11 and 12 are supported; use its .vec file", r.version)
+		}
+	}
+	if err := r.read(&r.fastTextSettings, "settings"); err != nil {
+		return err
+	}
+	if !r.isPlausible() {
+		return errors.New("the settings are not those of a fastText model; it is damaged, or is floret's, whose .floret file can be read instead")
+	}
+	if r.version == 11 && r.Model == supervisedModel {
+		r.MaxN = 0 // such models had no subwords, whatever they say
+	}
+	pruned := int64(-1)
+	if r.version > 0 {
+		if err := r.read(&pruned, "settings"); err != nil {
+			return err
+		}
+	}
+	if pruned > 0 {
+		return errCompressedModel
+	}
+	return nil
+}
+
+// readDictionary returns the words from index 1. A classifier's labels follow them, and have no rows.
+func (r *fastTextReader) readDictionary() (*vocab.Lexemes, error) {
+	const countAndType = 8 + 1
+	words := vocab.NewLexemes(0)
+	for n := range r.Entries {
+		word, err := r.ReadSlice(0)
+		if err == nil && n < r.Words {
+			words.Append(vocab.Lexeme{Text: view.String(word[:len(word)-1])})
+		}
+		if err == nil {
+			_, err = r.Discard(countAndType)
+		}
+		if errors.Is(err, bufio.ErrBufferFull) {
+			return nil, fmt.Errorf("word %d has no end; the file is damaged, so %s", n+1, downloadAgain)
+		} else if err != nil {
+			return nil, explain(err, "its dictionary promises %d words, and has %d", r.Entries, n)
+		}
+	}
+	return words, nil
+}
+
+func (r *fastTextReader) readShape() (rows int64, err error) {
+	var quantized bool
+	var shape [2]int64
+	if r.version > 0 {
+		err = r.read(&quantized, "matrices")
+	}
+	if err == nil && quantized {
+		err = errCompressedModel
+	}
+	if err == nil {
+		err = r.read(&shape, "matrices")
+	}
+	if err == nil && (shape[0] < 0 || shape[0] > 2*maxRows || shape[1] != int64(r.Width)) {
+		err = fmt.Errorf("the fastText model has a matrix of %d by %d for a width of %d; it is damaged, so %s", shape[0], shape[1], r.Width, downloadAgain)
+	}
+	return shape[0], err
+}
+
+func (l *loader) readFastTextRows(r *fastTextReader, words *vocab.Lexemes) error {
+	vector, enough := make([]float32, r.Width), false
+	for l.seen < int64(r.Words) {
+		if _, err := io.ReadFull(r, view.Bytes(vector)); err != nil {
+			return l.errCut(err)
+		}
+		if enough {
+			l.seen++
+		} else if err := l.add(words.Text(uint32(l.seen+1)), vector); errors.Is(err, errEnough) {
+			enough = true
+		} else if err != nil {
+			return err
+		}
+	}
+	s := &subwords{subwordSettings{FastText, int(r.MinN), int(r.MaxN), 1, 0, "<", ">"}, newMatrix(len(vector))}
+	err := s.buckets.read(r, int64(r.Buckets))
+	if l.seen += int64(s.buckets.rows); err != nil {
+		return l.errCut(err)
+	}
+	if r.Buckets == 0 || r.MaxN < max(r.MinN, 1) {
+		return nil
+	}
+	l.table.subwords = s
+	return s.check()
+}
+
+// skipOutput shows whether the file is whole.
+func (r *fastTextReader) skipOutput() error {
+	rows, err := r.readShape()
+	if err != nil {
+		return err
+	}
+	if skipped, err := io.Copy(io.Discard, r); err != nil || skipped < rows*int64(r.Width)*4 {
+		return explain(err, "it ends in its second matrix")
+	}
+	return nil
+}
+
+// addSubwordsToWords makes each word's row what fastText gives for it: the mean of that row and its n-grams'.
+func (t *Table) addSubwordsToWords() {
+	if t.subwords == nil {
+		return
+	}
+	inParallel(t.Len(), func(first, end int) {
+		c := t.subwords.composer()
+		for _, entry := range t.keys.entries[first:end] {
+			c.averageFastText(t.matrix.row(int(entry.row)), 1, escapeBadBytes(t.keys.key(entry).Text))
+		}
+	})
+}
+
+// escapeBadBytes spells a word as gensim does, whose n-grams for it are those of this spelling.
+func escapeBadBytes(word string) string {
+	if utf8.ValidString(word) {
+		return word
+	}
+	var escaped strings.Builder
+	for len(word) > 0 {
+		r, size := utf8.DecodeRuneInString(word)
+		if r == utf8.RuneError && size == 1 {
+			fmt.Fprintf(&escaped, `\x%02x`, word[0])
+		} else {
+			escaped.WriteString(word[:size])
+		}
+		word = word[size:]
+	}
+	return escaped.String()
+}

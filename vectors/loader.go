@@ -1,0 +1,97 @@
+package vectors
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+// A loader makes a table of a file's rows, as they come.
+type loader struct {
+	Options
+	table    *Table
+	promised int64 // the rows that a header says there are, or -1
+	seen     int64
+}
+
+// errEnough ends the reading once the table has Options.MaxRows.
+var errEnough = errors.New("the table has enough rows")
+
+var errNoVectors = errors.New("there are no vectors here; check the path")
+
+func (l *loader) begin(format Format, width int) (err error) {
+	if l.Width != 0 && l.Width != width {
+		return fmt.Errorf("the file has %d dimensions, and %d were stated", width, l.Width)
+	}
+	if l.table, err = newTable(width); err != nil {
+		return fmt.Errorf("%w; check that this is the right file", err)
+	}
+	l.table.origin.Format = format
+	return nil
+}
+
+func (l *loader) add(word string, vector []float32) error {
+	if l.seen == l.promised {
+		return l.errSurplus()
+	}
+	l.seen++
+	t, key := l.table, vocab.NewLexeme(word)
+	if t.subwords.isFloret() {
+		t.subwords.buckets.append(vector) // its first field means nothing
+		return nil
+	}
+	if _, repeated := t.RowID(key.ID); repeated {
+		t.origin.Repeated.add(l.seen, word)
+		return nil
+	}
+	t.origin.noteKey(l.seen, word)
+	if err := t.append(key, vector); err != nil {
+		return fmt.Errorf("row %d: %w", l.seen, err)
+	}
+	if t.matrix.rows == l.MaxRows {
+		return errEnough
+	}
+	return nil
+}
+
+func (l *loader) errSurplus() error {
+	return fmt.Errorf("row %d: the header promises %d rows of %d values, and more follows them; correct the header", l.seen+1, l.promised, l.table.matrix.width)
+}
+
+// errCut is for a file that has ended in or before the next row.
+func (l *loader) errCut(err error) error {
+	if l.promised < 0 {
+		return fmt.Errorf("row %d: %w", l.seen+1, explain(err, "this row lacks some of its values"))
+	}
+	return fmt.Errorf("row %d: %w", l.seen+1, explain(err, "its header promises %d rows of %d values, and it has %d", l.promised, l.table.matrix.width, l.seen))
+}
+
+// finish takes what the reading ended with.
+func (l *loader) finish(err error) (*Table, error) {
+	switch {
+	case errors.Is(err, errEnough):
+	case err != nil:
+		return nil, err
+	case l.seen < l.promised:
+		return nil, l.errCut(nil)
+	case l.seen == 0:
+		return nil, errNoVectors
+	}
+	return l.table, nil
+}
+
+// limitRows applies Options.MaxRows to a table that was read whole.
+func (t *Table) limitRows(rows int) error {
+	if rows > 0 && t.subwords.isFloret() {
+		return errFloretRows
+	}
+	if rows == 0 || rows >= t.matrix.rows {
+		return nil
+	}
+	err := t.Check()
+	t.keepFirst(rows)
+	return err
+}
+
+var errFloretRows = errors.New("a floret table needs all its rows; leave out --max-rows")

@@ -1,0 +1,171 @@
+package vectors
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/zip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/corpuspack/corpuspack/internal/decompress"
+	"github.com/corpuspack/corpuspack/internal/npy"
+)
+
+const (
+	zipMagic   = "PK\x03\x04"
+	bufferSize = 64 << 10
+)
+
+// Open reads the table at a local path: a file as for [Read], a spaCy model or
+// vocab folder, or a zip archive of either. ARCHIVE.zip/NAME picks one of several
+// files. A native file is mapped, not read, and must not change until [Table.Close].
+func Open(path string, o Options) (*Table, error) {
+	if err := o.validate(); err != nil {
+		return nil, err
+	}
+	t, err := open(path, "", o)
+	if pathErr, fromSystem := errors.AsType[*fs.PathError](err); fromSystem && pathErr.Path == path {
+		err = fmt.Errorf("%w; give the path of a vector file, or of a spaCy model's folder", pathErr.Err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return t, nil
+}
+
+func open(path, member string, o Options) (*Table, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		if archive, name, found := strings.Cut(filepath.ToSlash(path), ".zip/"); found && member == "" {
+			return open(archive+".zip", name, o)
+		}
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() && member == "" {
+		return readSpaCy(os.DirFS(path), o)
+	}
+	var magic [4]byte
+	_, _ = file.ReadAt(magic[:], 0) // a pipe cannot, and Read reports any other fault
+	switch {
+	case string(magic[:]) == zipMagic || member != "":
+		return readZip(file, info.Size(), member, o)
+	case string(magic[:]) == nativeMagic && (o.Format == "" || o.Format == Native):
+		return mapNative(path, o)
+	default:
+		return Read(file, o)
+	}
+}
+
+func readZip(file io.ReaderAt, size int64, member string, o Options) (*Table, error) {
+	archive, err := zip.NewReader(file, size)
+	if err != nil {
+		return nil, fmt.Errorf("the zip archive is cut short or damaged (%w); %s", err, downloadAgain)
+	}
+	if member == "" && len(vocabFolders(archive)) > 0 {
+		return readSpaCy(archive, o)
+	}
+	files := slices.DeleteFunc(slices.Clone(archive.File), func(f *zip.File) bool {
+		return f.FileInfo().IsDir() || strings.HasPrefix(f.FileInfo().Name(), ".") // macOS adds hidden files
+	})
+	var names []string
+	for _, f := range files {
+		if f.Name == member || member == "" && len(files) == 1 {
+			return readMember(f, o)
+		}
+		names = append(names, f.Name)
+	}
+	if len(names) == 0 {
+		return nil, errors.New("the zip archive holds no file; check the path")
+	}
+	return nil, fmt.Errorf("the zip archive holds %.300s; choose one by adding its name to the path, as in ARCHIVE.zip/%s", strings.Join(names, ", "), names[0])
+}
+
+func readMember(f *zip.File, o Options) (*Table, error) {
+	contents, err := f.Open()
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be unzipped here (%w); unzip it first", f.Name, err)
+	}
+	defer func() { _ = contents.Close() }()
+	return Read(contents, o)
+}
+
+// Read reads a table in any format that is one file, plain or in gzip or zstd.
+// The content decides the format. The first row of a repeated key wins.
+func Read(r io.Reader, o Options) (*Table, error) {
+	if err := o.validate(); err != nil {
+		return nil, err
+	}
+	plain, err := decompress.NewReader(bufio.NewReaderSize(r, bufferSize))
+	if err != nil {
+		return nil, err
+	}
+	defer plain.Close()
+	in := bufio.NewReaderSize(plain, bufferSize)
+	head, err := in.Peek(tarMagicOffset + len(tarMagic))
+	if !isEnd(err) && err != nil {
+		return nil, err
+	}
+	if o.Format == "" {
+		if o.Format, err = detectBinary(head); err != nil {
+			return nil, err
+		}
+	}
+
+	l := &loader{Options: o, promised: -1}
+	switch o.Format {
+	case SpaCy:
+		return nil, errors.New("a spaCy table is a folder; give its path to Open")
+	case Native:
+		return readNative(in, o)
+	case FastText:
+		err = l.readFastText(in)
+	case VecBin:
+		err = l.readVecBin(in)
+	default:
+		err = l.readText(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	}
+	return l.finish(err)
+}
+
+// isEnd reports whether a reader ran out of bytes, and has no better reason to give.
+func isEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
+
+const tarMagic, tarMagicOffset = "ustar", 257
+
+// detectBinary returns "" for a file that starts with a line of text.
+func detectBinary(head []byte) (Format, error) {
+	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	switch {
+	case starts(nativeMagic):
+		return Native, nil
+	case isFastText(head):
+		return FastText, nil
+	case isVecBin(head):
+		return VecBin, nil
+	case starts(zipMagic):
+		return "", errors.New("a zip archive cannot be read from a stream or from inside another archive; unzip it first")
+	case starts(npy.Magic):
+		return "", errors.New("this is a NumPy matrix, which has no words; for a spaCy model, give its folder")
+	case len(head) > 1 && head[0] == 0x80 && head[1] <= 5:
+		return "", errors.New("this is a Python pickle, as gensim's save writes; have gensim write it with save_word2vec_format")
+	case starts("BZh") && bytes.HasPrefix(head[min(4, len(head)):], []byte("1AY&SY")):
+		return "", errors.New("bzip2 is not supported; decompress the file first")
+	case bytes.HasSuffix(head, []byte(tarMagic)) && head[tarMagicOffset-1] == 0:
+		return "", errors.New("this is a tar archive; unpack it, and give the file or the model's folder")
+	}
+	return "", nil
+}

@@ -1,0 +1,172 @@
+package vectors
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/corpuspack/corpuspack/vectors/internal/decimal"
+)
+
+// A rowSyntax says how a line of text is a key and its values. The values are the
+// last fields, and the key is all that comes before them, spaces included.
+type rowSyntax struct {
+	width      int
+	separators string
+	separates  [256]bool
+	// trusted means that the width was stated, so a key that ends in a number is no sign of a wrong one.
+	trusted bool
+}
+
+func newRowSyntax(o Options) *rowSyntax {
+	s := &rowSyntax{width: o.Width, separators: " \t", trusted: o.Width > 0}
+	if o.Delimiter != 0 {
+		s.separators = string([]byte{o.Delimiter})
+	}
+	for _, b := range []byte(s.separators) {
+		s.separates[b] = true
+	}
+	return s
+}
+
+// trimLine takes off a line's ending, and the space that C programs leave before it.
+func trimLine(line []byte) []byte { return bytes.TrimRight(line, " \t\r\n") }
+
+// parse fills values from a trimmed line, and returns its key.
+func (s *rowSyntax) parse(line []byte, values []float32) (key []byte, err error) {
+	if key, ok := s.parseUsual(line, values); ok {
+		return key, nil
+	}
+	rest := line
+	for i := len(values) - 1; i >= 0; i-- {
+		var field []byte
+		var ok bool
+		if rest, field = s.cutLast(s.trimEnd(rest)); len(rest) > 0 {
+			values[i], ok = decimal.Parse(field)
+		}
+		if !ok {
+			return nil, s.describeFault(line, rest, field)
+		}
+	}
+	if key = s.trimEnd(rest); len(key) == 0 {
+		return rest[:len(rest)-1], nil // the key is itself white space
+	}
+	if s.trusted {
+		return key, nil
+	}
+	return key, s.checkKey(key, rest[len(key):], line[len(rest):])
+}
+
+// parseUsual is for a key without spaces, and single separators.
+func (s *rowSyntax) parseUsual(line []byte, values []float32) (key []byte, ok bool) {
+	at := 0
+	for at < len(line) && !s.separates[line[at]] {
+		at++
+	}
+	key = line[:at]
+	for i := range values {
+		if at >= len(line) || !s.separates[line[at]] {
+			return nil, false
+		}
+		start := at + 1
+		if values[i], at, ok = decimal.Scan(line, start); !ok {
+			for at < len(line) && !s.separates[line[at]] {
+				at++
+			}
+			if values[i], ok = decimal.Parse(line[start:at]); !ok {
+				return nil, false
+			}
+		}
+	}
+	return key, at == len(line)
+}
+
+func (s *rowSyntax) trimEnd(text []byte) []byte {
+	for len(text) > 0 && s.separates[text[len(text)-1]] {
+		text = text[:len(text)-1]
+	}
+	return text
+}
+
+// cutLast returns the last field, and all before it with its separator.
+func (s *rowSyntax) cutLast(text []byte) (before, field []byte) {
+	start := len(text)
+	for start > 0 && !s.separates[text[start-1]] {
+		start--
+	}
+	return text[:start], text[start:]
+}
+
+// countValues returns how many fields after the first are numbers, and how many of those end the text.
+func (s *rowSyntax) countValues(text []byte) (all, trailing int) {
+	for seen := 1; ; seen++ {
+		var field []byte
+		if text, field = s.cutLast(s.trimEnd(text)); len(text) == 0 {
+			return all, trailing
+		}
+		if _, ok := decimal.Parse(field); ok {
+			if all++; all == seen {
+				trailing++
+			}
+		}
+	}
+}
+
+func (s *rowSyntax) describeFault(line, before, field []byte) error {
+	all, trailing := s.countValues(line)
+	if len(before) > 0 && (all > trailing || trailing == 0 || hasDigit(field)) {
+		return fmt.Errorf("%.40q is not a number that a float32 can hold; correct it, with a point for decimals, or remove the row", field)
+	}
+	return s.errWidth(trailing)
+}
+
+func (s *rowSyntax) errWidth(values int) error {
+	return fmt.Errorf("it has %d values, and the table's width is %d; correct or remove the row", values, s.width)
+}
+
+// checkKey keeps a row that is too long from passing as a key with spaces. A key
+// may end in a number only where that stands out from the values, as in "route 66 0.1 0.2".
+func (s *rowSyntax) checkKey(key, gap, values []byte) error {
+	all, trailing := s.countValues(key)
+	before, last := s.cutLast(key)
+	byTab := func(text []byte) bool { return bytes.IndexByte(text, '\t') >= 0 }
+	switch {
+	case all > 0 && bytes.IndexByte(key, '\r') >= 0:
+		return errors.New("its lines end in CR alone; convert them to LF")
+	case byTab(gap) && !byTab(key):
+		return nil
+	case all-trailing >= max(s.width, 2):
+		return errors.New("two rows are on one line; put a line break between them")
+	case trailing == 0 || !hasDigit(last):
+		return nil
+	case trailing == 1 && isWhole(last) && bytes.IndexByte(values, '.') >= 0 && !byTab(before):
+		return nil
+	}
+	return fmt.Errorf("%w, or if %.60q is its key, put a tab after that", s.errWidth(s.width+trailing), key)
+}
+
+func hasDigit(field []byte) bool { return bytes.ContainsAny(field, "0123456789") }
+
+func isWhole(field []byte) bool { return len(field) > 0 && len(bytes.Trim(field, "0123456789")) == 0 }
+
+// inferWidth returns the width under which most of the lines are rows, or 0 if none has a number.
+func (s rowSyntax) inferWidth(lines [][]byte) (width int) {
+	tried, most := map[int]bool{0: true}, -1
+	for _, line := range lines {
+		if _, s.width = s.countValues(line); tried[s.width] {
+			continue
+		}
+		tried[s.width] = true
+		rows, values := 0, make([]float32, s.width)
+		for _, other := range lines {
+			if _, err := s.parse(other, values); err == nil {
+				rows++
+			}
+		}
+		// In a tie the earlier line is believed, so that an error names the later.
+		if rows > most {
+			width, most = s.width, rows
+		}
+	}
+	return width
+}

@@ -1,0 +1,126 @@
+package vectors
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/internal/view"
+)
+
+const (
+	chunkBytes = 256 << 10
+	// maxLineBytes is ten times what the widest row needs.
+	maxLineBytes = 4 << 20
+	// Reading and entering the keys take about a tenth of the work, so more parsers would wait.
+	maxParsers = 8
+)
+
+// A chunk is whole lines, parsed by a goroutine of its own. Its buffers are reused.
+type chunk struct {
+	text    []byte
+	readErr error // what ended the input after this text
+	done    chan struct{}
+
+	keys   [][]byte
+	values []float32
+	lines  int64 // that were read without a fault
+	fault  error // of the line after those
+}
+
+func (c *chunk) parse(syntax *rowSyntax) {
+	defer close(c.done)
+	c.keys, c.values, c.lines, c.fault = c.keys[:0], c.values[:0], 0, nil
+	for line := range bytes.Lines(c.text) {
+		if line = trimLine(line); len(line) > 0 {
+			start := len(c.values)
+			c.values = slices.Grow(c.values, syntax.width)[:start+syntax.width]
+			var key []byte
+			if key, c.fault = syntax.parse(line, c.values[start:]); c.fault != nil {
+				return
+			}
+			c.keys = append(c.keys, key)
+		}
+		c.lines++
+	}
+}
+
+var errLongLine = fmt.Errorf("the line is over %d MB long, so this is not a table of text with LF or CRLF line endings", maxLineBytes>>20)
+
+// fill reads lines, after the start of one that the last chunk left, and returns what it leaves in turn.
+func (c *chunk) fill(in io.Reader, started []byte) (left []byte) {
+	c.text, c.done = append(c.text[:0], started...), make(chan struct{})
+	for c.readErr == nil {
+		start := len(c.text)
+		c.text = slices.Grow(c.text, chunkBytes)
+		n, err := io.ReadFull(in, c.text[start:start+chunkBytes])
+		c.text, c.readErr = c.text[:start+n], err
+		end := bytes.LastIndexByte(c.text, '\n') + 1
+		switch {
+		case isEnd(err):
+			return nil
+		case end > 0 || err != nil:
+			c.text, left = c.text[:end], append(started[:0], c.text[end:]...)
+			return left
+		case len(c.text) > maxLineBytes:
+			c.text, c.readErr = nil, errLongLine
+		}
+	}
+	return nil
+}
+
+// readRows parses chunks in parallel, and takes their rows in order.
+func (l *loader) readRows(in io.Reader, syntax *rowSyntax, linesBefore int64) error {
+	var pending []*chunk
+	var started []byte
+	for ended := false; !ended || len(pending) > 0; {
+		c := new(chunk)
+		if ended || len(pending) > min(runtime.GOMAXPROCS(0), maxParsers)+1 {
+			c, pending = pending[0], pending[1:]
+			<-c.done
+			if err := l.take(c, linesBefore); err != nil {
+				return err
+			}
+			linesBefore += c.lines
+		}
+		if !ended {
+			started = c.fill(in, started)
+			ended, pending = c.readErr != nil, append(pending, c)
+			go c.parse(syntax)
+		}
+	}
+	return nil
+}
+
+func (l *loader) take(c *chunk, linesBefore int64) error {
+	width := l.table.matrix.width
+	for i, key := range c.keys {
+		if err := l.add(view.String(key), c.values[i*width:][:width]); err != nil {
+			return err
+		}
+	}
+	switch {
+	case c.fault != nil:
+		return l.blame(c, linesBefore+c.lines+1)
+	case c.readErr != nil && !isEnd(c.readErr):
+		return fmt.Errorf("row %d: %w", l.seen+1, c.readErr)
+	}
+	l.table.origin.Unterminated = len(c.text) > 0 && !bytes.ContainsAny(c.text[len(c.text)-1:], " \t\r\n")
+	return nil
+}
+
+// blame words the fault of a chunk. In the last row, too few fields are the mark of a cut download.
+func (l *loader) blame(c *chunk, line int64) error {
+	lines := bytes.Split(trimLine(c.text), []byte("\n"))
+	isLast := isEnd(c.readErr) && c.lines == int64(len(lines)-1)
+	switch {
+	case isLast && l.seen > 0 && l.seen != l.promised && len(bytes.Fields(lines[c.lines])) <= l.table.matrix.width && l.Delimiter == 0:
+		return l.errCut(nil)
+	case l.seen == 0 && l.promised >= 0:
+		return fmt.Errorf("row 1 (line %d), under a header that promises %d rows of %d values: %w", line, l.promised, l.table.matrix.width, c.fault)
+	default:
+		return fmt.Errorf("row %d (line %d): %w", l.seen+1, line, c.fault)
+	}
+}
