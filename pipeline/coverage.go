@@ -26,7 +26,7 @@ func (o Options) coverageWarnings(table *vectors.Table, info *dataset.VectorInfo
 	var cause string
 	switch {
 	case inLower >= notableShare && (known+inLower >= lowCoverage || inLower > known):
-		cause = fmt.Sprintf("the table seems to be in lower case, so pass --vectors-fallback lower, which would make that %.1f%%", 100*(known+inLower))
+		cause = fmt.Sprintf("many are there only in lower case, so pass --vectors-fallback lower, which would make that %.1f%%", 100*(known+inLower))
 	case known >= lowCoverage || info.Subwords && !info.TokenRows:
 		return nil
 	case info.Rows == o.Vectors.MaxRows:

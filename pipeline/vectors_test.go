@@ -131,7 +131,7 @@ func TestLowCoverageNamesItsCause(t *testing.T) {
 		maxRows int
 		want    string
 	}{
-		{"river 1\n", 0, "25.0% of the tokens; the table seems to be in lower case, so pass --vectors-fallback lower, which would make that 75.0%"},
+		{"river 1\n", 0, "25.0% of the tokens; many are there only in lower case, so pass --vectors-fallback lower, which would make that 75.0%"},
 		{"a 1\nriver 1\n", 1, "--max-rows keeps only 1"},
 		{"caf\xe9 1\n", 0, "not UTF-8"},
 		{"a 1\n", 0, "only 1 keys"},

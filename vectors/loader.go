@@ -56,7 +56,7 @@ func (l *loader) add(word string, vector []float32) error {
 }
 
 func (l *loader) errSurplus() error {
-	return fmt.Errorf("row %d: the header promises %d rows of %d values, and more follows them; correct the header", l.seen+1, l.promised, l.table.matrix.width)
+	return fmt.Errorf("row %d: the header promises %d rows of %d values, and more follows them; correct the header's count or width", l.seen+1, l.promised, l.table.matrix.width)
 }
 
 // errCut is for a file that has ended in or before the next row.

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,7 +34,7 @@ func Open(path string, o Options) (*Table, error) {
 		return nil, err
 	}
 	t, err := open(path, "", o)
-	if pathErr, fromSystem := errors.AsType[*fs.PathError](err); fromSystem && pathErr.Path == path {
+	if pathErr, fromSystem := errors.AsType[*fs.PathError](err); fromSystem && strings.HasPrefix(path, pathErr.Path) {
 		err = fmt.Errorf("%w; give the path of a vector file, or of a spaCy model's folder", pathErr.Err)
 	}
 	if err != nil {
@@ -42,11 +43,13 @@ func Open(path string, o Options) (*Table, error) {
 	return t, nil
 }
 
+var inArchive = regexp.MustCompile(`(?is)^(.*?\.zip)/(.+)$`)
+
 func open(path, member string, o Options) (*Table, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		if archive, name, found := strings.Cut(filepath.ToSlash(path), ".zip/"); found && member == "" {
-			return open(archive+".zip", name, o)
+		if parts := inArchive.FindStringSubmatch(filepath.ToSlash(path)); parts != nil && member == "" {
+			return open(parts[1], parts[2], o)
 		}
 		return nil, err
 	}
@@ -100,7 +103,11 @@ func readMember(f *zip.File, o Options) (*Table, error) {
 		return nil, fmt.Errorf("%s cannot be unzipped here (%w); unzip it first", f.Name, err)
 	}
 	defer func() { _ = contents.Close() }()
-	return Read(contents, o)
+	t, err := Read(contents, o)
+	if errors.Is(err, zip.ErrChecksum) {
+		err = fmt.Errorf("%w; %s", err, downloadAgain)
+	}
+	return t, err
 }
 
 // Read reads a table in any format that is one file, plain or in gzip or zstd.

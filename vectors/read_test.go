@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,6 +65,20 @@ func floats(values ...float32) string {
 	return string(data)
 }
 
+func TestNarrowBinaryTablesKeepAnyValues(t *testing.T) {
+	for width := 1; width < 10; width++ {
+		table := randomTable(t, 5000, width)
+		for _, key := range keysOf(table) {
+			vector := slices.Clone(table.Get(key))
+			vector[0] *= 1e5
+			must(t, table.Set(key, vector))
+		}
+		if mustRead(t, written(t, table, vectors.Word2VecBinary)).Fingerprint() != table.Fingerprint() {
+			t.Errorf("a table of width %d has changed", width)
+		}
+	}
+}
+
 func TestOddRowsAreReported(t *testing.T) {
 	table := mustRead(t, "5 1\ncat 1\ncaf\xc3 2\ncat 3\ndog 4\ncat 5")
 	want := vectors.Origin{
@@ -98,31 +113,42 @@ func TestOptions(t *testing.T) {
 
 func TestFaultsHaveTheirRow(t *testing.T) {
 	for text, want := range map[string][]string{
-		"2 3\ncat 1 2 3\ndog 3 4":               {"row 2", "cut short", "promises 2 rows of 3 values, and it has 1"},
-		"3 2\ncat 1 2\ndog 3 4\n":               {"row 3", "cut short", "promises 3 rows of 2 values, and it has 2"},
-		"cat 1 2 3\ndog 3 4":                    {"row 2", "cut short"},
-		"2 300\ncat 0.1":                        {"row 1", "it has 1 values"},
-		"1 2\ncat 1 2\ndog 3 4\n":               {"row 2", "promises 1 rows", "more follows"},
-		"2 3\ncat 1 2\ndog 3 4\n":               {"row 1 (line 2)", "it has 2 values", "header"},
-		"2 2\ncat 0.1 0.2 0.3\ndog 3 4 5\n":     {"row 1 (line 2)", "it has 3 values", "header"},
-		"cat 1 2\n\ndog 3\nfox 4 5\n":           {"row 2 (line 3)", "it has 1 values"},
-		"cat 1 2\ndog 3 4 5\nfox 4 5\n":         {"row 2", "it has 3 values", "put a tab"},
-		"cat\t1.5\t2\ndog\t3\t4.5\t5\n":         {"row 2", "it has 3 values"},
-		"cat 1 2\ndog 3 4x\nfox 4 5\n":          {"row 2", `"4x" is not a number`},
-		"cat 1 2\ndog 1e39 4\n":                 {"row 2", `"1e39" is not a number`},
-		"cat 1 2\ndog 3 4 fox 5 6\n":            {"row 2", "two rows"},
-		"cat 1 2\rdog 3 4\r":                    {"row 1", "CR alone"},
-		"2 2\ncat 0,5 1,5\ndog 1,5 2,5\n":       {"row 1", "a point for decimals"},
-		"cat 0,5 1,5\n":                         {"not a vector table", "a point for decimals"},
-		"":                                      {"no vectors"},
-		"0 300\n":                               {"no vectors"},
-		"1 10001\ncat 1 2\n":                    {"header", "from 1 to 10000"},
-		"2 2\ncat " + floats(1, 2) + "dog 1234": {"row 2", "cut short"},
-		"1 1\ncat " + floats(1, 2):              {"row 2", "more follows"},
-		"2 1 3 2 1 0 < >\n0 1\n1 2\n":           {"header", "subwords"},
-		"\x80\x04\x95 a pickle":                 {"pickle"},
-		"\x93NUMPY\x01\x00":                     {"has no words"},
-		"a 1\n" + strings.Repeat("b", 5<<20):    {"row 2", "MB long"},
+		"2 3\ncat 1 2 3\ndog 3 4":                                       {"row 2", "cut short", "promises 2 rows of 3 values, and it has 1"},
+		"3 2\ncat 1 2\ndog 3 4\n":                                       {"row 3", "cut short", "promises 3 rows of 2 values, and it has 2"},
+		"cat 1 2 3\ndog 3 4":                                            {"row 2", "cut short"},
+		"2 300\ncat 0.1":                                                {"row 1", "this row's is 1"},
+		"1 2\ncat 1 2\ndog 3 4\n":                                       {"row 2", "promises 1 rows", "more follows"},
+		"2 3\ncat 1 2\ndog 3 4\n":                                       {"row 1 (line 2)", "this row's is 2", "header"},
+		"2 2\ncat 0.1 0.2 0.3\ndog 3 4 5\n":                             {"row 1 (line 2)", "this row's is 3", "header"},
+		"cat 1 2\n\ndog 3\nfox 4 5\n":                                   {"row 2 (line 3)", "this row's is 1"},
+		"cat 1 2\ndog 3 4 5\nfox 4 5\n":                                 {"row 2", "this row's is 3", "put a tab"},
+		"cat\t1.5\t2\ndog\t3\t4.5\t5\n":                                 {"row 2", "this row's is 3"},
+		"cat 1 2\ndog 3 4x\nfox 4 5\n":                                  {"row 2", `"4x" is not a number`},
+		"cat 1 2\ndog 1e39 4\n":                                         {"row 2", `"1e39" is not a number`},
+		"cat 1 2\ndog 3 4 fox 5 6\n":                                    {"row 2", "two rows"},
+		"a 0.1 0.2\nb 0.3 0.4c 0.5 0.6\n":                               {"row 2", "two rows"},
+		"cat 0.1, 0.2\ndog 0.3, 0.4\n":                                  {"row 1", "more than white space"},
+		"cat 0.1, 0.2, 0.3\n":                                           {"row 1", "more than white space"},
+		"2 2\ncat 0 0.1 0.2\ndog 1 0.3 0.4\n":                           {"row 1", "more than their 2 values"},
+		"a 0.1 0.2\nb 0.7 nan 0.1 0.2\n":                                {"row 2", "this row's is 4"},
+		"a 0.1 N/A 0.3\nb 0.1 0.2 0.3\n":                                {"row 1", `"N/A" is not a number`},
+		" cat 1 2\n dog 3 4\n":                                          {"indented"},
+		"word\t0\t1\t2\na\t0.1\t0.2\t0.3\n":                             {"numbers the columns"},
+		"Chapter 1\nIt was dark\nand stormy\n":                          {"not a vector table"},
+		"version https://git-lfs.github.com/spec/v1\nsize 9\n":          {"git lfs pull"},
+		"2 1\na " + floats(1.1, 2.2) + "\nb " + floats(3.3, 4.4) + "\n": {"row 2", "width of 1 is wrong"},
+		"cat 1 2\rdog 3 4\r":                                            {"row 1", "CR alone"},
+		"2 2\ncat 0,5 1,5\ndog 1,5 2,5\n":                               {"row 1", "a point for decimals"},
+		"cat 0,5 1,5\n":                                                 {"not a vector table", "a point for decimals"},
+		"":                                                              {"no vectors"},
+		"0 300\n":                                                       {"no vectors"},
+		"1 10001\ncat 1 2\n":                                            {"header", "from 1 to 10000"},
+		"2 2\ncat " + floats(1, 2) + "dog 1234":                         {"row 2", "cut short"},
+		"1 1\ncat " + floats(1, 2):                                      {"row 2", "more follows"},
+		"2 1 3 2 1 0 < >\n0 1\n1 2\n":                                   {"header", "subwords"},
+		"\x80\x04\x95 a pickle":                                         {"pickle"},
+		"\x93NUMPY\x01\x00":                                             {"has no words"},
+		"a 1\n" + strings.Repeat("b", 5<<20):                            {"row 2", "MB long"},
 	} {
 		_, err := read(text)
 		wantError(t, err, want...)

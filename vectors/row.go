@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/corpuspack/corpuspack/vectors/internal/decimal"
 )
@@ -121,7 +122,7 @@ func (s *rowSyntax) describeFault(line, before, field []byte) error {
 }
 
 func (s *rowSyntax) errWidth(values int) error {
-	return fmt.Errorf("it has %d values, and the table's width is %d; correct or remove the row", values, s.width)
+	return fmt.Errorf("the table's width is %d, and this row's is %d; correct or remove the row", s.width, values)
 }
 
 // checkKey keeps a row that is too long from passing as a key with spaces. A key
@@ -135,9 +136,9 @@ func (s *rowSyntax) checkKey(key, gap, values []byte) error {
 		return errors.New("its lines end in CR alone; convert them to LF")
 	case byTab(gap) && !byTab(key):
 		return nil
-	case all-trailing >= max(s.width, 2):
-		return errors.New("two rows are on one line; put a line break between them")
-	case trailing == 0 || !hasDigit(last):
+	case all-trailing >= max(s.width, 2) || trailing == 0 && len(fraction.FindAll(key, 2)) == 2:
+		return fmt.Errorf("two rows seem to be on one line, or values have more than white space between them; correct the row, or if %.60q is its key, put a tab after that", key)
+	case trailing == 0 || trailing == 1 && !hasDigit(last):
 		return nil
 	case trailing == 1 && isWhole(last) && bytes.IndexByte(values, '.') >= 0 && !byTab(before):
 		return nil
@@ -145,21 +146,52 @@ func (s *rowSyntax) checkKey(key, gap, values []byte) error {
 	return fmt.Errorf("%w, or if %.60q is its key, put a tab after that", s.errWidth(s.width+trailing), key)
 }
 
+var (
+	// fraction and number find what looks like a value after the first word of a key.
+	fraction = regexp.MustCompile(`[ \t]\[?-?\d+\.\d`)
+	number   = regexp.MustCompile(`[ \t]\[?-?\d[\d.eE+-]*[,;]?$`)
+	indented = regexp.MustCompile(`^[ \t]+\S`)
+)
+
+// checkSample refuses what is believable of one key, and not of most.
+func (s *rowSyntax) checkSample(lines [][]byte) error {
+	for _, sign := range []struct {
+		pattern *regexp.Regexp
+		cause   string
+	}{
+		{number, "most rows have more than their %d values, or more than white space between them; correct them, or if %.60q is a key, put a tab after each key"},
+		{indented, "most rows of %d values are indented, so that their keys would be like %.60q; remove the white space before them"},
+	} {
+		var keys [][]byte
+		for _, line := range lines {
+			if key, err := s.parse(line, make([]float32, s.width)); err == nil && line[len(key)] != '\t' && sign.pattern.Match(key) {
+				keys = append(keys, key)
+			}
+		}
+		if !s.trusted && len(keys) > max(len(lines)/2, 1) {
+			return fmt.Errorf("row 1: "+sign.cause, s.width, keys[0])
+		}
+	}
+	return nil
+}
+
 func hasDigit(field []byte) bool { return bytes.ContainsAny(field, "0123456789") }
 
 func isWhole(field []byte) bool { return len(field) > 0 && len(bytes.Trim(field, "0123456789")) == 0 }
 
-// inferWidth returns the width under which most of the lines are rows, or 0 if none has a number.
+// inferWidth returns the width under which most of the lines are rows, or 0 if few have a number.
 func (s rowSyntax) inferWidth(lines [][]byte) (width int) {
-	tried, most := map[int]bool{0: true}, -1
+	tried, most, numbered := map[int]bool{0: true}, -1, 0
 	for _, line := range lines {
-		if _, s.width = s.countValues(line); tried[s.width] {
+		_, s.width = s.countValues(line)
+		if numbered += min(s.width, 1); tried[s.width] {
 			continue
 		}
 		tried[s.width] = true
 		rows, values := 0, make([]float32, s.width)
 		for _, other := range lines {
-			if _, err := s.parse(other, values); err == nil {
+			// A key that ends in something like "0.1 N/A" is a broken row, which must not set the width.
+			if key, err := s.parse(other, values); err == nil && (other[len(key)] == '\t' || !fraction.Match(key)) {
 				rows++
 			}
 		}
@@ -167,6 +199,9 @@ func (s rowSyntax) inferWidth(lines [][]byte) (width int) {
 		if rows > most {
 			width, most = s.width, rows
 		}
+	}
+	if 2*numbered < len(lines) {
+		return 0
 	}
 	return width
 }

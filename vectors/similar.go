@@ -78,11 +78,15 @@ func (t *Table) SimilarTo(word string, n int) ([]Neighbor, error) {
 		}
 		return nil, fmt.Errorf("%.100q is not in the table; try another word", word)
 	}
+	query := t.Get(word)
+	if scale := float64(inverseLength(query)); !t.subwords.isFloret() && (scale == 0 || math.IsNaN(scale)) {
+		return nil, fmt.Errorf("the vector of %.100q is zeros or is not finite, so nothing is close to it; try another word", word)
+	}
 	wanted := n
 	if known && n > 0 {
 		wanted = min(n, t.matrix.rows) + 1
 	}
-	found, err := t.MostSimilar(wanted, t.Get(word))
+	found, err := t.MostSimilar(wanted, query)
 	if err != nil {
 		return nil, err
 	}

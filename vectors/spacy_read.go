@@ -86,7 +86,9 @@ func errBadPart(err error) error {
 
 func (r *spaCyReader) readNPY(in io.Reader) error {
 	h, err := npy.ReadHeader(in)
-	if err != nil {
+	if errors.Is(err, npy.ErrFortranOrder) {
+		return err
+	} else if err != nil {
 		return errBadPart(err)
 	}
 	return r.readMatrix(in, h)

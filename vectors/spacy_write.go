@@ -14,14 +14,15 @@ import (
 	"github.com/corpuspack/corpuspack/internal/npy"
 )
 
-// saveSpaCy writes the keys last, since they are what makes a folder a table.
+// saveSpaCy writes the keys last, since they are what makes a folder a table. It
+// empties them first, so that a stop half way cannot leave old keys with new rows.
 func (t *Table) saveSpaCy(ctx context.Context, folder string) error {
 	m := t.spaCyMatrix()
 	header := npy.Header{Type: npy.Float32, Rows: int64(m.rows), Width: int64(m.width)}
 	for _, file := range []struct {
 		name  string
 		parts [][]byte
-	}{{matrixFile, append([][]byte{header.Bytes()}, m.bytes()...)}, {stringsFile, [][]byte{t.spaCyStrings()}}, {configFile, [][]byte{t.spaCyConfig()}}} {
+	}{{keysFile, nil}, {matrixFile, append([][]byte{header.Bytes()}, m.bytes()...)}, {stringsFile, [][]byte{t.spaCyStrings()}}, {configFile, [][]byte{t.spaCyConfig()}}} {
 		if err := commit.File(ctx, filepath.Join(folder, file.name), func(w io.Writer) error { return writeParts(w, file.parts) }); err != nil {
 			return err
 		}

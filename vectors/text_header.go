@@ -55,6 +55,9 @@ func (l *loader) readText(text io.Reader) error {
 		return l.readWord2VecBinary(in)
 	}
 	syntax.width = h.width
+	if err := syntax.checkSample(firstLines(body)); err != nil {
+		return err
+	}
 	return l.readRows(in, syntax, int64(headerLines))
 }
 
@@ -62,8 +65,12 @@ func (l *loader) readHeadless(in io.Reader, sample []byte, syntax *rowSyntax) er
 	if l.Format != "" && l.Format != GloVe {
 		return fmt.Errorf("the first line is not the header that the format %s has", l.Format)
 	}
+	if bytes.HasPrefix(sample, []byte("version https://git-lfs")) {
+		return errors.New("this is a Git LFS pointer, not the table; fetch that with git lfs pull")
+	}
+	lines := firstLines(sample)
 	if syntax.width == 0 {
-		syntax.width = syntax.inferWidth(firstLines(sample))
+		syntax.width = syntax.inferWidth(lines)
 	}
 	if syntax.width == 0 {
 		return fmt.Errorf("this is not a vector table in a known format: it starts %.40q; as text, a row is a word and its numbers, with spaces or tabs between them and a point for decimals", sample)
@@ -71,7 +78,28 @@ func (l *loader) readHeadless(in io.Reader, sample []byte, syntax *rowSyntax) er
 	if err := l.begin(GloVe, syntax.width); err != nil {
 		return fmt.Errorf("row 1: %w", err)
 	}
+	if namesColumns(lines, syntax) {
+		return errors.New("line 1 numbers the columns, as pandas does, and is not a vector; remove it")
+	}
+	if err := syntax.checkSample(lines); err != nil {
+		return err
+	}
 	return l.readRows(in, syntax, 0)
+}
+
+// namesColumns reports whether the first line is like "word 0 1 2", above rows of fractions.
+func namesColumns(lines [][]byte, syntax *rowSyntax) bool {
+	values := make([]float32, syntax.width)
+	if len(lines) < 2 || len(values) < 3 || fraction.Match(lines[0]) || !fraction.Match(lines[1]) {
+		return false
+	}
+	_, err := syntax.parse(lines[0], values)
+	for i, value := range values {
+		if value != float32(i) {
+			return false
+		}
+	}
+	return err == nil
 }
 
 // firstLines returns some lines that are not blank, trimmed.

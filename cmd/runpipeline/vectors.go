@@ -78,7 +78,7 @@ func describeTable(t *vectors.Table) string {
 	rows, width := t.Shape()
 	isSet := func(value float32) bool { return value != 0 }
 	isNotFinite := func(value float32) bool { return !(math.Abs(float64(value)) <= math.MaxFloat32) }
-	var zeros, notFinite, notUTF8 int
+	var zeros, notFinite, notUTF8, spaced int
 	for row := range rows {
 		if slices.ContainsFunc(t.At(row), isNotFinite) {
 			notFinite++
@@ -93,6 +93,9 @@ func describeTable(t *vectors.Table) string {
 		}
 		if !utf8.ValidString(key.Text) {
 			notUTF8++
+		}
+		if strings.Contains(key.Text, " ") {
+			spaced++
 		}
 	}
 
@@ -112,6 +115,7 @@ func describeTable(t *vectors.Table) string {
 	}
 	l.add("repeated", count(t.Origin().Repeated.Count, "row"))
 	l.add("not UTF-8", count(notUTF8, "key"))
+	l.add("with spaces", count(spaced, "key"))
 	l.add("all zeros", count(zeros, "row"))
 	l.add("NaN or Inf", count(notFinite, "row"))
 	l.add("fingerprint", t.Fingerprint())

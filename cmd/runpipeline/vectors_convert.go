@@ -44,7 +44,12 @@ func newVectorsConvertCommand() *cobra.Command {
 	flags.StringVar(&c.corpus, "only-corpus", "", "keep only the words of the output folder or shard at `PATH`")
 	addFallbackFlag(flags, &c.fallbackLower)
 	flags.BoolVar(&c.force, "force", false, "replace what is at OUT")
-	command.PreRunE = func(command *cobra.Command, args []string) error { return c.check(command.Context(), args[1]) }
+	command.PreRunE = func(command *cobra.Command, args []string) error {
+		if !flags.Changed("to") && slices.Contains([]string{".txt", ".vec", ".bin"}, filepath.Ext(args[1])) {
+			return fmt.Errorf("%s is not named as a native table, which is the default; give --to", args[1])
+		}
+		return c.check(command.Context(), args[1])
+	}
 	onTable(command, c.run)
 	return command
 }
@@ -60,8 +65,13 @@ func (c *convertCommand) check(ctx context.Context, out string) error {
 		return fmt.Errorf("%s would not be compressed; write a plain file, and compress it afterwards", out)
 	}
 	if c.corpus != "" {
-		if _, err := dataset.Open(ctx, c.corpus); err != nil {
+		corpus, err := dataset.Open(ctx, c.corpus)
+		if err != nil {
 			return failed(err)
+		}
+		// The cut table has to give the vectors that the job got.
+		if m := corpus.Manifest(); m != nil && m.Options["vectors-fallback"] == "lower" {
+			c.fallbackLower = true
 		}
 	}
 	info, err := storage.Stat(ctx, out)
@@ -74,6 +84,8 @@ func (c *convertCommand) check(ctx context.Context, out string) error {
 	switch isFolder := info.Kind == storage.Folder; {
 	case info.Kind == storage.Stream || isFolder != (c.to.chosen == string(vectors.SpaCy)):
 		return failed(fmt.Errorf("%s: --to spacy writes a folder and every other format a file, and this is something else; choose another name", out))
+	case slices.Contains(names, "config.cfg") || slices.Contains(names, "lookups.bin"):
+		return failed(fmt.Errorf("%s: this is a spaCy model or its vocab, which would lose its strings; write to a new folder, and load that with nlp.vocab.from_disk", out))
 	case !c.force && (info.Size > 0 || len(names) > 0):
 		return failed(fmt.Errorf("%s: this is there already; pass --force to replace it, or choose another name", out))
 	}
@@ -97,7 +109,7 @@ func (c *convertCommand) run(ctx context.Context, args []string, t *vectors.Tabl
 		say(os.Stderr, "warning: %s: %s", args[1], note)
 	}
 	_, width := t.Shape()
-	_, err = fmt.Fprintf(os.Stderr, "Wrote a table of %s and %s to %s, as %s\n", count(t.Len(), "key"), count(width, "dimension"), printable(args[1]), c.to.chosen)
+	_, err = fmt.Fprintf(os.Stderr, "Converted a table of %s and %s to %s, as %s\n", count(t.Len(), "key"), count(width, "dimension"), printable(args[1]), c.to.chosen)
 	return err
 }
 

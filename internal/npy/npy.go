@@ -2,6 +2,7 @@
 package npy
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -42,6 +43,9 @@ func (h Header) Bytes() []byte {
 
 var description = regexp.MustCompile(`^\{'descr': '([^']*)', 'fortran_order': False, 'shape': \((\d{1,15}), ?(\d{0,15})\),? ?\}\s*$`)
 
+// ErrFortranOrder is for an array that is whole, and is stored by columns.
+var ErrFortranOrder = errors.New("the matrix is in Fortran order; save it again after numpy.ascontiguousarray")
+
 // ReadHeader reads up to the first value.
 func ReadHeader(r io.Reader) (Header, error) {
 	var prefix struct {
@@ -57,7 +61,9 @@ func ReadHeader(r io.Reader) (Header, error) {
 		return Header{}, errors.New("its header is cut short")
 	}
 	parts := description.FindSubmatch(text)
-	if parts == nil {
+	if bytes.Contains(text, []byte("'fortran_order': True")) {
+		return Header{}, ErrFortranOrder
+	} else if parts == nil {
 		return Header{}, fmt.Errorf("it is not a matrix in C order, but %.100s", text)
 	}
 	rows, _ := strconv.ParseInt(string(parts[2]), 10, 64)
