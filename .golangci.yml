@@ -24,12 +24,12 @@ linters:
             - {pkg: github.com/corpuspack/corpuspack/pipeline, desc: it brings in Beam}
         file-access:
           list-mode: lax
-          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/commit/*.go", "!**/vectors/open.go", "!**/internal/oracle/*.go", "!**/cmd/**", "!**/bench/*.go"]
+          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/commit/*.go", "!**/internal/spill/*.go", "!**/vectors/open.go", "!**/internal/oracle/*.go", "!**/cmd/**", "!**/bench/*.go"]
           deny:
             - {pkg: os$, desc: files are reached through internal/storage}
         leaves:
           list-mode: lax
-          files: ["**/internal/match/*.go", "**/internal/storage/*.go", "**/internal/decompress/*.go", "**/internal/mmap/*.go", "**/internal/prefixcode/*.go", "**/internal/commit/*.go", "**/internal/npy/*.go", "**/internal/view/*.go", "!$test"]
+          files: ["**/internal/match/*.go", "**/internal/storage/*.go", "**/internal/decompress/*.go", "**/internal/mmap/*.go", "**/internal/prefixcode/*.go", "**/internal/commit/*.go", "**/internal/npy/*.go", "**/internal/spill/*.go", "**/internal/view/*.go", "!$test"]
           allow: [github.com/corpuspack/corpuspack/internal/commit, github.com/corpuspack/corpuspack/internal/mmap]
           deny: &project
             - {pkg: github.com/corpuspack/corpuspack, desc: this layer may not import it}
@@ -59,6 +59,7 @@ linters:
             - github.com/corpuspack/corpuspack/binder/internal
             - github.com/corpuspack/corpuspack/document
             - github.com/corpuspack/corpuspack/internal/prefixcode
+            - github.com/corpuspack/corpuspack/internal/spill
             - github.com/corpuspack/corpuspack/internal/view
             - github.com/corpuspack/corpuspack/vocab
           deny: *project
@@ -83,8 +84,8 @@ linters:
             - {pkg: github.com/corpuspack/corpuspack/internal/export, desc: export builds on dataset}
         input-formats:
           list-mode: lax
-          files: ["**/input/internal/**", "!$test"]
-          allow: [github.com/corpuspack/corpuspack/document]
+          files: ["**/input/internal/**", "**/internal/conllu/*.go", "!$test"]
+          allow: [github.com/corpuspack/corpuspack/document, github.com/corpuspack/corpuspack/internal/view, github.com/corpuspack/corpuspack/vocab]
           deny: *project
 
 formatters:

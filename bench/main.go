@@ -37,7 +37,7 @@ type section struct {
 // Memory comes early: a child's peak memory is never reported as less than this process's.
 var sections = []section{
 	{"speed", (*bench).speed}, {"scaling", (*bench).scaling}, {"memory", (*bench).memory},
-	{"packs", (*bench).packs}, {"stalls", (*bench).stalls},
+	{"merge", (*bench).merge}, {"packs", (*bench).packs}, {"stalls", (*bench).stalls},
 	{"tables", (*bench).tables}, {"vectors", (*bench).vectors},
 }
 
@@ -45,9 +45,9 @@ func main() {
 	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)}
 	flag.StringVar(&b.corpus, "corpus", "", "a `folder` of JSON Lines with id and text, some tens of MB of it")
 	flag.StringVar(&b.python, "python", "python3", "a `Python` that has spacy, gensim and zstandard")
-	flag.StringVar(&b.model, "model", "", "the `folder` of a spaCy model with word vectors, for the section vectors")
+	flag.StringVar(&b.model, "model", "", "the `folder` of a spaCy model with word vectors, for the sections merge and vectors")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many times corpuspack runs; the median counts")
-	only := flag.String("only", "speed,scaling,memory,packs,stalls,tables,vectors", "the `sections` to run")
+	only := flag.String("only", "speed,scaling,memory,merge,packs,stalls,tables,vectors", "the `sections` to run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := b.run(ctx, strings.Split(*only, ","))
@@ -62,8 +62,8 @@ func (b *bench) run(ctx context.Context, chosen []string) (err error) {
 	if b.corpus == "" || b.rounds < 1 {
 		return errors.New("give --corpus, and at least one round; see --help")
 	}
-	if slices.Contains(chosen, "vectors") && b.model == "" {
-		return errors.New("the section vectors needs --model; give it, or choose sections with --only")
+	if (slices.Contains(chosen, "vectors") || slices.Contains(chosen, "merge")) && b.model == "" {
+		return errors.New("the sections merge and vectors need --model; give it, or choose sections with --only")
 	}
 	for _, name := range chosen {
 		if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {

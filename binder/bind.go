@@ -3,38 +3,34 @@ package binder
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
+	"hash/adler32"
 	"sync"
+
+	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/corpuspack/corpuspack/binder/internal/rowflate"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/view"
 )
 
-// The entries of a document that has no categories, known spaces and no span groups.
+// The entries of a document that has nothing special.
 const (
-	noCats       = "\x80"
-	knownSpaces  = "\x81\xb2has_unknown_spaces\xc2"
-	noSpanGroups = "\xc4\x01\x90"
+	emptyMap      = "\x80"
+	knownSpaces   = "\x81\xb2has_unknown_spaces\xc2"
+	unknownSpaces = "\x81\xb2has_unknown_spaces\xc3"
 )
 
-// Bind compresses a tokenized batch. Each document's id and metadata become its
-// user_data["id"] and, if it has any, user_data["meta"].
+// Bind compresses a tokenized batch, with all its attributes and extras. Unless a document
+// has user data of its own, its id and any metadata become user_data["id"] and user_data["meta"].
 func Bind(batch *document.Batch) (*Piece, error) {
-	if err := batch.CheckTokens(); err != nil {
+	if err := check(batch); err != nil {
 		return nil, err
 	}
 	tokens := batch.Tokens()
-	for attr := range tokens.Annotations {
-		return nil, fmt.Errorf("the documents have annotations such as %v, and DocBins are written with ORTH and NORM alone; write packs instead", attr)
-	}
-	if count := len(tokens.Words); int64(count)*rowBytes > MaxField {
-		return nil, fmt.Errorf("the batch that starts with document %q has %d tokens of %d bytes each, and %w; cut the document into smaller ones",
-			batch.Doc(0).ID(), count, rowBytes, ErrTooLarge)
-	}
-
-	p := &Piece{documents: batch.Len(), strings: []stringSet{newStringSet(tokens.Lexemes)}}
+	p := &Piece{attrs: tokens.Attrs(), documents: batch.Len(), strings: []stringSet{newStringSet(tokens.Lexemes)}}
 	var err error
 	p.columns[userDataColumn] = compress(func(w *bufio.Writer) { err = writeUserData(w, batch) })
 	if err != nil {
@@ -45,33 +41,88 @@ func Bind(batch *document.Batch) (*Piece, error) {
 		// A bool is one byte, 0 or 1, which is the stored form too.
 		_, _ = w.Write(view.Bytes(tokens.Spaces))
 	})
-	p.columns[lengthsColumn] = compress(func(w *bufio.Writer) {
-		for doc := range batch.Docs() {
-			_, _ = w.Write(binary.LittleEndian.AppendUint32(w.AvailableBuffer(), uint32(doc.Len())))
+	p.columns[lengthsColumn] = perDocument(batch, func(w *bufio.Writer, doc document.Doc) {
+		_, _ = w.Write(binary.LittleEndian.AppendUint32(w.AvailableBuffer(), uint32(doc.Len())))
+	})
+	p.columns[catsColumn] = perDocument(batch, func(w *bufio.Writer, doc document.Doc) {
+		_, _ = w.WriteString(cmp.Or(doc.Extras().Cats, emptyMap))
+	})
+	p.columns[flagsColumn] = perDocument(batch, func(w *bufio.Writer, doc document.Doc) {
+		if doc.Extras().UnknownSpaces {
+			_, _ = w.WriteString(unknownSpaces)
+		} else {
+			_, _ = w.WriteString(knownSpaces)
 		}
 	})
-	p.columns[catsColumn] = repeated(noCats, batch.Len())
-	p.columns[flagsColumn] = repeated(knownSpaces, batch.Len())
-	p.columns[spanGroupsColumn] = repeated(noSpanGroups, batch.Len())
+	encoder := msgpack.NewEncoder(nil)
+	p.columns[spanGroupsColumn] = perDocument(batch, func(w *bufio.Writer, doc document.Doc) {
+		encoder.Reset(w)
+		_ = encoder.EncodeBytes(encodeSpanGroups(doc.Extras().SpanGroups))
+	})
+	if tokens.Extras != nil {
+		p.strings = append(p.strings, newStringSet(spanStrings(tokens.Extras)))
+	}
 	return p, nil
+}
+
+// check refuses what would make a file that spaCy cannot load.
+func check(batch *document.Batch) error {
+	if err := batch.CheckTokens(); err != nil {
+		return err
+	}
+	tokens := batch.Tokens()
+	if count, size := int64(len(tokens.Words)), RowBytes(tokens.Attrs()); count*size > MaxField {
+		return fmt.Errorf("the batch that starts with document %q has %d tokens of %d bytes each, and %w; cut the document into smaller ones",
+			batch.Doc(0).ID(), count, size, ErrTooLarge)
+	}
+	for doc := range batch.Docs() {
+		extras := doc.Extras()
+		err := cmp.Or(doc.CheckAnnotations(), checkMap("its cats", extras.Cats), checkMap("its user data", extras.UserData))
+		for _, group := range extras.SpanGroups {
+			err = cmp.Or(err, checkMap("the attributes of its span group", group.Attrs))
+		}
+		if err != nil {
+			return fmt.Errorf("document %q: %w; correct its annotations", doc.ID(), err)
+		}
+	}
+	return nil
 }
 
 var rowCompressors = sync.Pool{New: func() any { return new(rowflate.Compressor) }}
 
-func compressRows(t *document.Tokens) deflated {
-	if len(t.Words) == 0 {
-		return deflated{}
-	}
+func compressRows(t *document.Tokens) (rows deflated) {
 	c := rowCompressors.Get().(*rowflate.Compressor)
 	defer rowCompressors.Put(c)
-	blocks, adler := c.Compress(t)
-	return deflated{[][]byte{bytes.Clone(blocks)}, int64(len(t.Words)) * rowBytes, adler}
+	if t.Attrs() == document.TokenizerAttrs && len(t.Words) > 0 {
+		blocks, adler := c.Compress(t)
+		return inMemory(bytes.Clone(blocks), int64(len(t.Words))*RowBytes(t.Attrs()), adler)
+	}
+	const cellsAtOnce = 1 << 18
+	attrs := t.Attrs().Columns()
+	step := min(cellsAtOnce/len(attrs), len(t.Words))
+	buffer := make([]uint64, step*len(attrs))
+	for first := 0; first < len(t.Words); first += step {
+		end := min(first+step, len(t.Words))
+		cells := buffer[:(end-first)*len(attrs)]
+		for place, attr := range attrs {
+			for row, value := range t.Column(attr)[first:end] {
+				if cell := &cells[row*len(attrs)+place]; attr.IsNumber() {
+					*cell = uint64(int32(value))
+				} else {
+					*cell = t.Lexemes.ID(value)
+				}
+			}
+		}
+		plain := view.Bytes(cells)
+		rows.append(inMemory(bytes.Clone(c.CompressCells(cells)), int64(len(plain)), adler32.Checksum(plain)))
+	}
+	return rows
 }
 
-func repeated(entry string, times int) deflated {
+func perDocument(batch *document.Batch, write func(*bufio.Writer, document.Doc)) deflated {
 	return compress(func(w *bufio.Writer) {
-		for range times {
-			_, _ = w.WriteString(entry)
+		for doc := range batch.Docs() {
+			write(w, doc)
 		}
 	})
 }

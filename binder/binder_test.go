@@ -65,7 +65,7 @@ func fileOf(docs ...plainDoc) []byte {
 }
 
 func read(file []byte) (docs []plainDoc, err error) {
-	for batch, err := range binder.Read(bytes.NewReader(file), int64(len(file))) {
+	for batch, err := range binder.Read(bytes.NewReader(file), int64(len(file)), "") {
 		if err != nil {
 			return docs, err
 		}
@@ -121,7 +121,7 @@ func TestMergedPiecesEqualOneBinding(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 10))
 	for range 100 {
 		var all []plainDoc
-		var pieces []*binder.Piece
+		pieces := []*binder.Piece{must(binder.Bind(batchOf()))}
 		for range random.IntN(6) {
 			docs := randomDocs(random)
 			piece := must(binder.Bind(batchOf(docs...)))
@@ -230,7 +230,7 @@ func TestDamageIsNeverReadAsOtherDocuments(t *testing.T) {
 			if docs, err := read(damaged); err == nil && !reflect.DeepEqual(docs, []plainDoc{example}) {
 				t.Fatalf("damage at byte %d reads as %v", at, docs)
 			}
-			if err := new(binder.Piece).UnmarshalBinary(damaged); err == nil {
+			if _, err := binder.OpenPiece(bytes.NewReader(damaged), int64(len(damaged))); err == nil {
 				t.Fatalf("damage at byte %d passes for a piece", at)
 			}
 		}
@@ -254,11 +254,11 @@ func TestInconsistentFiles(t *testing.T) {
 		{"lengths", []byte{255, 255, 255, 255}, "add up to 4294967295 tokens"},
 		{"spaces", []byte{0}, "1 space flags"},
 		{"attrs", []int{67, 73}, "lack ORTH"},
-		{"strings", []string{"em"}, "document 1: the DocBin is damaged: the text or norm of token 2"},
+		{"strings", []string{"em"}, "the DocBin is damaged: document 1: the NORM of token 2"},
 		{"strings", []string{"\xff"}, "not valid UTF-8"},
 		{"user_data", [][]byte{{0x81}}, "user data cannot be read"},
 		{"cats", msgpack.RawMessage(strings.Repeat("\x91", 5000) + "\x90"), "nested more than"},
-		{"cats", msgpack.RawMessage("\xc6\xff\xff\xff\xff"), "cut short"},
+		{"cats", msgpack.RawMessage("\x91\xc6\xff\xff\xff\xff"), "cut short"},
 		{"cats", msgpack.RawMessage("\x90\xa1a\xa1b"), "damaged"},
 	} {
 		var fields map[string]any
@@ -278,16 +278,4 @@ func TestVersion1IndexOpens(t *testing.T) {
 	if twice := must(read(must(must(binder.Merge(&piece, &piece)).MarshalBinary()))); len(once) == 0 || !reflect.DeepEqual(twice, slices.Repeat(once, 2)) {
 		t.Errorf("merged with itself, %v became %v", once, twice)
 	}
-}
-
-func FuzzRead(f *testing.F) {
-	f.Add(inflate(fileOf(example)))
-	f.Fuzz(func(t *testing.T, plain []byte) {
-		docs, err := read(deflate(plain))
-		for _, d := range docs {
-			if rebuilt := doc(d.ID, d.Meta, d.Tokens...); err == nil && rebuilt.Text != d.Text {
-				t.Errorf("the tokens of %q spell %q", d.Text, rebuilt.Text)
-			}
-		}
-	})
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"hash"
 	"hash/adler32"
+	"io"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
@@ -14,16 +15,19 @@ import (
 // deflated is part of a DEFLATE stream: whole blocks, none of them final, that
 // end on a byte and refer to nothing before them. Such parts can be concatenated.
 type deflated struct {
-	parts     [][]byte
+	parts     []part
 	plainSize int64
 	adler     uint32 // of the plain bytes, if there are any
 }
 
-func (d *deflated) size() (bytes int64) {
-	for _, part := range d.parts {
-		bytes += int64(len(part))
-	}
-	return bytes
+// A part is compressed bytes, in memory or left in their file.
+type part struct {
+	memory []byte
+	file   *io.SectionReader // only ever read at an offset, so that it can be shared
+}
+
+func inMemory(blocks []byte, plainSize int64, adler uint32) deflated {
+	return deflated{[]part{{memory: blocks}}, plainSize, adler}
 }
 
 func (d *deflated) checksum() uint32 {
@@ -51,10 +55,10 @@ func (d *deflated) append(next deflated) {
 func stored(plain []byte) deflated {
 	block := binary.LittleEndian.AppendUint16([]byte{0}, uint16(len(plain)))
 	block = binary.LittleEndian.AppendUint16(block, ^uint16(len(plain)))
-	return deflated{[][]byte{append(block, plain...)}, int64(len(plain)), adler32.Checksum(plain)}
+	return inMemory(append(block, plain...), int64(len(plain)), adler32.Checksum(plain))
 }
 
-// level is for the small columns and the strings. Higher ones gain under 1% of a shard.
+// level is for all but the rows. Higher ones gain under 1% of a shard.
 const level = 5
 
 type compressor struct {
@@ -86,7 +90,7 @@ func compress(fill func(w *bufio.Writer)) deflated {
 		return deflated{}
 	}
 	_ = c.flate.Flush()
-	return deflated{[][]byte{bytes.Clone(c.out.Bytes())}, c.plainSize, c.adler.Sum32()}
+	return inMemory(bytes.Clone(c.out.Bytes()), c.plainSize, c.adler.Sum32())
 }
 
 func (c *compressor) Write(plain []byte) (int, error) {

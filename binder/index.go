@@ -1,14 +1,17 @@
 package binder
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 
 	"github.com/klauspost/compress/flate"
-	"github.com/vmihailenco/msgpack/v5"
+
+	"github.com/corpuspack/corpuspack/internal/view"
 )
 
 const (
@@ -18,6 +21,9 @@ const (
 
 	stringsPayload = int(columnCount) // it follows the columns
 )
+
+// indexSize includes the footer.
+var indexSize = binary.Size(fileIndex{}) + footerSize
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -42,49 +48,117 @@ func footer(crc uint32) []byte {
 	return append(binary.LittleEndian.AppendUint32(end, indexVersion), indexMagic...)
 }
 
-// HasIndex reports whether a file ends as those that [Piece.WriteTo] writes do.
-func HasIndex(file []byte) bool { return bytes.HasSuffix(file, []byte(indexMagic)) }
+// ErrNoIndex means that a DocBin was not written by [Piece.WriteTo], so that its documents have to be read and bound anew.
+var ErrNoIndex = errors.New("the DocBin has no index")
 
-var errDamagedIndex = errors.New("the DocBin does not match its index; copy it again, or run the job that made it again")
+var errDamagedIndex = errors.New("the DocBin does not match its index, so it is damaged or is several files joined; copy it again, or run the job that made it again")
 
-// UnmarshalBinary opens a file that [Piece.WriteTo] wrote, so that it can be
-// merged. Only its string list is decompressed.
-func (p *Piece) UnmarshalBinary(file []byte) error {
-	var index fileIndex
-	indexStart, footerStart := len(file)-footerSize-binary.Size(index), len(file)-footerSize
-	if indexStart < 0 || !HasIndex(file) {
-		return errors.New("the DocBin has no index, so it is cut short or was not written by corpuspack; read its documents and bind them anew")
+func readIndex(file io.ReaderAt, size int64) (index fileIndex, err error) {
+	tail := make([]byte, indexSize)
+	if size < int64(indexSize) {
+		return index, ErrNoIndex
 	}
-	if version := binary.LittleEndian.Uint32(file[footerStart+4:]); version != indexVersion {
-		return fmt.Errorf("the DocBin's index has version %d, and this build reads version %d; use a newer corpuspack", version, indexVersion)
+	if _, err := io.ReadFull(io.NewSectionReader(file, size-int64(indexSize), size), tail); err != nil {
+		return index, err
 	}
-	if !bytes.Equal(file[footerStart:], footer(crc32.Checksum(file[:footerStart], castagnoli))) {
-		return errDamagedIndex
+	end := tail[indexSize-footerSize:]
+	if !bytes.HasSuffix(end, []byte(indexMagic)) {
+		return index, ErrNoIndex
 	}
-	if _, err := binary.Decode(file[indexStart:], binary.LittleEndian, &index); err != nil || index.Documents > MaxField {
-		return errDamagedIndex
+	if version := binary.LittleEndian.Uint32(end[4:]); version != indexVersion {
+		return index, fmt.Errorf("the DocBin's index has version %d, and this build reads version %d; use a newer corpuspack", version, indexVersion)
 	}
+	crc := crc32.New(castagnoli)
+	if _, err := io.CopyBuffer(crc, io.NewSectionReader(file, 0, size-int64(footerSize)), make([]byte, min(size, copyBytes))); err != nil {
+		return index, err
+	}
+	if _, err := binary.Decode(tail, binary.LittleEndian, &index); err != nil || index.Documents > MaxField || !bytes.Equal(end, footer(crc.Sum32())) {
+		return index, errDamagedIndex
+	}
+	return index, nil
+}
 
-	opened := Piece{documents: int(index.Documents), strings: make([]stringSet, 1)}
+// OpenPiece checks a file that [Piece.WriteTo] wrote, so that it can be merged. Only its
+// strings are decompressed. The rest stays in the file, which must not change while
+// the piece, or one merged from it, is in use. Any other DocBin gives [ErrNoIndex].
+func OpenPiece(file io.ReaderAt, size int64) (*Piece, error) {
+	index, err := readIndex(file, size)
+	if err != nil {
+		return nil, err
+	}
+	header, err := ReadHeader(file, size)
+	if err != nil {
+		return nil, err
+	}
+	p, limit := &Piece{attrs: header.Attrs(), documents: int(index.Documents)}, uint64(size)
 	for n, entry := range index.Payloads {
-		if entry.Offset > uint64(indexStart) || entry.Size > uint64(indexStart)-entry.Offset || entry.PlainSize > MaxField {
-			return errDamagedIndex
+		if entry.Offset > limit || entry.Size > limit-entry.Offset || entry.PlainSize > MaxField {
+			return nil, errDamagedIndex
 		}
-		payload := file[entry.Offset:][:entry.Size]
+		payload := io.NewSectionReader(file, int64(entry.Offset), int64(entry.Size))
 		if n != stringsPayload {
-			opened.columns[n] = deflated{[][]byte{bytes.Clone(payload)}, int64(entry.PlainSize), entry.Adler}
+			p.columns[n] = deflated{[]part{{file: payload}}, int64(entry.PlainSize), entry.Adler}
 			continue
 		}
-		decoder := msgpack.NewDecoder(flate.NewReader(bytes.NewReader(payload)))
-		previous := ""
-		for range index.Strings {
-			text, err := decoder.DecodeString()
-			if err != nil || text <= previous {
-				return errDamagedIndex
+		set, ok := readStringSet(payload, index.Strings)
+		if !ok {
+			return nil, errDamagedIndex
+		}
+		p.strings = []stringSet{set}
+	}
+	return p, nil
+}
+
+func readStringSet(payload *io.SectionReader, count uint64) (set stringSet, ok bool) {
+	d := newDecoder(bufio.NewReader(flate.NewReader(bufio.NewReaderSize(payload, int(min(payload.Size(), copyBytes))))))
+	var text, previous []byte
+	for range count {
+		var err error
+		if text, err = d.bytes(text[:0]); err != nil || bytes.Compare(text, previous) <= 0 {
+			return nil, false
+		}
+		set, text, previous = set.add(view.String(text)), previous, text
+	}
+	return set, true
+}
+
+// UnmarshalBinary opens any file that [Read] takes. One that lacks an index is compressed anew.
+func (p *Piece) UnmarshalBinary(data []byte) error {
+	file, size := bytes.NewReader(data), int64(len(data))
+	opened, err := OpenPiece(file, size)
+	if errors.Is(err, ErrNoIndex) {
+		opened, err = rebind(file, size)
+	}
+	if err != nil {
+		return err
+	}
+	for _, c := range opened.columns {
+		for i, p := range c.parts {
+			if p.file != nil {
+				_, offset, size := p.file.Outer()
+				c.parts[i] = part{memory: bytes.Clone(data[offset:][:size])}
 			}
-			opened.strings[0], previous = opened.strings[0].add(text), text
 		}
 	}
-	*p = opened
+	*p = *opened
 	return nil
+}
+
+func rebind(file io.ReaderAt, size int64) (*Piece, error) {
+	header, err := ReadHeader(file, size)
+	if err != nil {
+		return nil, err
+	}
+	pieces := []*Piece{{attrs: header.Attrs()}}
+	for batch, err := range Read(file, size, "") {
+		var piece *Piece
+		if err == nil {
+			piece, err = Bind(batch)
+		}
+		if err != nil {
+			return nil, err
+		}
+		pieces = append(pieces, piece)
+	}
+	return Merge(pieces...)
 }

@@ -2,183 +2,230 @@ package binder
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
-	"unicode/utf8"
 
-	"github.com/klauspost/compress/zlib"
-	"github.com/vmihailenco/msgpack/v5"
-
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/spill"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// An outline is all that a reader needs of a DocBin except its token rows.
-// Nothing in it is allocated on the word of a length: it grows as bytes arrive.
-type outline struct {
-	attrs                []int
-	rowsOffset, rowsSize int64 // in the decompressed stream
-	spaces               []byte
-	lengths              []int
-	strings              *vocab.StringStore
-	unknownSpaces        []bool
-	userData             [][]byte
+// maxAttrs is far more columns than spaCy has attributes.
+const maxAttrs = 1000
+
+// A Header is what the start of a DocBin says of it.
+type Header struct {
+	// Columns are its attributes, in the file's order. They may include ones such as LOWER,
+	// which spaCy works out from the text on loading, and which are not read here either.
+	Columns []document.Attr
+	Tokens  int64
+	// Indexed means that the file ends as ours do, so that it is one for [OpenPiece].
+	Indexed bool
+
+	rowsSize int64
 }
 
-// A stream is the decompressed bytes of a DocBin.
-type stream struct {
-	zlib     io.Reader
-	inflated int64
-	plain    *bufio.Reader
-	*msgpack.Decoder
-}
-
-func openStream(file io.Reader) (*stream, error) {
-	z, err := zlib.NewReader(bufio.NewReader(file))
-	if err != nil {
-		return nil, fmt.Errorf("this is not a DocBin (%w); give a .spacy file", err)
+// Attrs returns the attributes that are read.
+func (h *Header) Attrs() (set document.AttrSet) {
+	for _, attr := range h.Columns {
+		set |= attr.Set()
 	}
-	s := &stream{zlib: z}
-	s.plain = bufio.NewReaderSize(s, 64<<10)
-	s.Decoder = msgpack.NewDecoder(s.plain) // it adds no buffer of its own to a bufio.Reader
-	return s, nil
+	return set
 }
 
-func (s *stream) Read(p []byte) (int, error) {
-	n, err := s.zlib.Read(p)
-	s.inflated += int64(n)
-	return n, err
+// Unread returns the other attributes, in ascending order.
+func (h *Header) Unread() []document.Attr {
+	unread := slices.DeleteFunc(slices.Clone(h.Columns), func(a document.Attr) bool { return a == document.Orth || a.Set() != 0 })
+	slices.Sort(unread)
+	return slices.Compact(unread)
 }
 
-func (s *stream) offset() int64 { return s.inflated - int64(s.plain.Buffered()) }
+var errEnough = errors.New("the header is complete")
 
-// each calls read for every entry of an array.
-func (s *stream) each(read func() error) error {
-	count, err := s.DecodeArrayLen()
-	for ; err == nil && count > 0; count-- {
-		err = read()
-	}
-	return err
-}
-
-func (s *stream) bytes() ([]byte, error) {
-	size, err := s.DecodeBytesLen()
-	if err != nil || size <= 0 {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(s.plain, int64(size)))
-	if err == nil && len(data) < size {
-		err = io.ErrUnexpectedEOF
-	}
-	return slices.Clone(data), err // ReadAll leaves room to spare
-}
-
-func damaged(cause error) error {
-	return fmt.Errorf("the DocBin is damaged: %w; copy it again, or run the job that made it again", cause)
-}
-
-func readOutline(file io.Reader) (*outline, error) {
-	s, err := openStream(file)
+// ReadHeader decompresses only as much of a file as it has to, which is usually a few bytes.
+func ReadHeader(file io.ReaderAt, size int64) (*Header, error) {
+	s, err := openStream(file, size)
 	if err != nil {
 		return nil, err
 	}
-	o := &outline{strings: vocab.NewStringStore()}
-	o.strings.AddSymbols()
-	if err := o.readFields(s); err != nil {
-		return nil, damaged(fmt.Errorf("at decompressed byte %d: %w", s.offset(), err))
-	}
-	if err := o.check(); err != nil {
-		return nil, damaged(err)
-	}
-	return o, nil
-}
-
-func (o *outline) readFields(s *stream) error {
-	count, err := s.DecodeMapLen()
-	for ; err == nil && count > 0; count-- {
-		var key string
-		if key, err = s.DecodeString(); err == nil {
-			err = o.readField(s, key)
+	end := make([]byte, len(indexMagic))
+	_, _ = file.ReadAt(end, max(size-int64(len(end)), 0)) // any fault comes again
+	h := &Header{Indexed: string(end) == indexMagic}
+	err = s.eachField(func(key string) (err error) {
+		switch key {
+		case "attrs":
+			return h.readAttrs(s)
+		case columnKeys[tokensColumn]:
+			if h.rowsSize, err = s.binarySize(); err == nil && h.Columns != nil {
+				return errEnough
+			}
+			return cmp.Or(err, s.copy(io.Discard, h.rowsSize))
+		default:
+			return s.skip(0)
 		}
+	})
+	if err != nil && !errors.Is(err, errEnough) {
+		return nil, s.blame(err)
 	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("it is cut short")
-	} else if err != nil {
+	return h, h.finish()
+}
+
+func (h *Header) readAttrs(s *stream) error {
+	return s.each(func() error {
+		attr, err := s.DecodeInt64()
+		if attr < 0 || attr > math.MaxUint16 || len(h.Columns) == maxAttrs {
+			return errors.New("its attributes are not a list of spaCy's numbers for them")
+		}
+		h.Columns = append(h.Columns, document.Attr(attr))
 		return err
+	})
+}
+
+func (h *Header) finish() error {
+	if !slices.Contains(h.Columns, document.Orth) {
+		return damaged(errors.New("its attributes lack ORTH"))
 	}
-	// Reaching the end is also what verifies the checksum.
-	if _, err = s.plain.ReadByte(); err == nil {
-		return errors.New("more data follows the documents")
-	} else if !errors.Is(err, io.EOF) {
-		return err
-	}
+	h.Tokens = h.rowsSize / int64(cellBytes*len(h.Columns))
 	return nil
 }
 
+func (s *stream) binarySize() (int64, error) {
+	size, err := s.DecodeBytesLen()
+	return int64(max(size, 0)), err
+}
+
+func (s *stream) copy(w io.Writer, size int64) error {
+	if w == io.Discard {
+		_, err := s.plain.Discard(int(size))
+		return err
+	}
+	_, err := io.CopyN(w, s.plain, size)
+	return err
+}
+
+// An outline is what a first pass keeps of a DocBin: its strings, where its rows are,
+// and its other columns, which are small beside the rows and go to a spill buffer.
+type outline struct {
+	Header
+	rowsOffset int64 // in the decompressed stream
+	strings    *vocab.StringStore
+	spilled    spill.Buffer
+	columns    [columnCount]spilledColumn
+}
+
+type spilledColumn struct {
+	start, end int64
+	entries    int64 // if it is an array
+	present    bool
+}
+
+func (o *outline) read(s *stream) error {
+	o.strings = vocab.NewStringStore()
+	o.strings.AddSymbols()
+	if err := s.eachField(func(key string) error { return o.readField(s, key) }); errors.Is(err, spill.Err) {
+		return err
+	} else if err != nil {
+		return s.blame(err)
+	}
+	if err := s.checkEnd(); err != nil {
+		return err
+	}
+	if err := o.finish(); err != nil {
+		return err
+	}
+	return o.check()
+}
+
 func (o *outline) readField(s *stream, key string) (err error) {
-	switch key {
-	case "attrs":
+	switch c := column(slices.Index(columnKeys[:], key)); {
+	case key == "attrs":
+		return o.readAttrs(s)
+	case key == "strings":
 		return s.each(func() error {
-			attr, err := s.DecodeInt()
-			o.attrs = append(o.attrs, attr)
-			return err
-		})
-	case "tokens":
-		size, err := s.DecodeBytesLen()
-		if err == nil {
-			o.rowsOffset, o.rowsSize = s.offset(), int64(size)
-			_, err = s.plain.Discard(size)
-		}
-		return err
-	case "spaces":
-		o.spaces, err = s.bytes()
-		return err
-	case "lengths":
-		lengths, err := s.bytes()
-		for ; len(lengths) >= 4; lengths = lengths[4:] {
-			o.lengths = append(o.lengths, int(binary.LittleEndian.Uint32(lengths)))
-		}
-		return err
-	case "strings":
-		return s.each(func() error {
-			text, err := s.DecodeString()
-			if err == nil && !utf8.ValidString(text) {
-				err = fmt.Errorf("the string %.100q is not valid UTF-8", text)
-			}
+			text, err := s.text()
 			o.strings.Add(text)
 			return err
 		})
-	case "flags":
-		return s.each(func() error {
-			flags, err := appendJSON(nil, s.Decoder, 0)
-			o.unknownSpaces = append(o.unknownSpaces, string(flags) == `{"has_unknown_spaces":true}`)
+	case c == tokensColumn:
+		if o.rowsSize, err = s.binarySize(); err != nil {
 			return err
-		})
-	case "user_data":
-		return s.each(func() error {
-			entry, err := s.bytes()
-			o.userData = append(o.userData, entry)
-			return err
-		})
+		}
+		o.rowsOffset = s.offset()
+		return s.copy(io.Discard, o.rowsSize)
+	case c > tokensColumn:
+		o.columns[c] = spilledColumn{start: o.spilled.Size(), present: true}
+		err = o.spill(s, c)
+		o.columns[c].end = o.spilled.Size()
+		return err
 	default:
-		return skip(s.Decoder, 0)
+		return s.skip(0)
 	}
+}
+
+func (o *outline) spill(s *stream, c column) error {
+	if c <= lengthsColumn {
+		size, err := s.binarySize()
+		if err != nil {
+			return err
+		}
+		return s.copy(&o.spilled, size)
+	}
+	var entry []byte
+	return s.each(func() (err error) {
+		if entry, err = s.raw(entry[:0]); err == nil {
+			_, err = o.spilled.Write(entry)
+		}
+		o.columns[c].entries++
+		return err
+	})
+}
+
+// cursor reads a column other than the rows from its start.
+func (o *outline) cursor(c column) (*bufio.Reader, error) {
+	section, err := o.spilled.Section(o.columns[c].start, o.columns[c].end)
+	return bufio.NewReaderSize(section, int(min(section.Size(), 64<<10))), err
+}
+
+func (o *outline) size(c column) int64 { return o.columns[c].end - o.columns[c].start }
+
+func (o *outline) documents() int64 { return o.size(lengthsColumn) / 4 }
+
+func readLength(lengths *bufio.Reader) (int, error) {
+	length, err := lengths.Peek(4)
+	if err != nil {
+		return 0, err
+	}
+	_, err = lengths.Discard(4)
+	return int(binary.LittleEndian.Uint32(length)), err
 }
 
 // check catches what spaCy lets pass: with wrong lengths it drops tokens silently.
 func (o *outline) check() error {
-	if !slices.Contains(o.attrs, attrOrth) {
-		return errors.New("its attributes lack ORTH")
-	}
+	lengths, err := o.cursor(lengthsColumn)
 	var tokens int64
-	for _, length := range o.lengths {
+	for doc := int64(0); doc < o.documents() && err == nil; doc++ {
+		var length int
+		length, err = readLength(lengths)
 		tokens += int64(length)
 	}
-	if tokens != int64(len(o.spaces)) || tokens*8*int64(len(o.attrs)) != o.rowsSize {
-		return fmt.Errorf("its lengths add up to %d tokens, but it has %d space flags and %d bytes of rows of %d attributes",
-			tokens, len(o.spaces), o.rowsSize, len(o.attrs))
+	switch {
+	case err != nil:
+		return err
+	case !o.columns[lengthsColumn].present || o.size(lengthsColumn)%4 != 0:
+		return damaged(errors.New("its lengths are missing, or are not numbers of four bytes"))
+	case tokens != o.size(spacesColumn) || tokens*cellBytes*int64(len(o.Columns)) != o.rowsSize:
+		return damaged(fmt.Errorf("its lengths add up to %d tokens, but it has %d space flags and %d bytes of rows of %d attributes",
+			tokens, o.size(spacesColumn), o.rowsSize, len(o.Columns)))
+	}
+	for c := catsColumn; c < columnCount; c++ {
+		if n := o.columns[c].entries; n > o.documents() || n < o.documents() && o.columns[c].present && c != userDataColumn {
+			return damaged(fmt.Errorf("it has %d documents, and %d entries of %s", o.documents(), n, columnKeys[c]))
+		}
 	}
 	return nil
 }

@@ -2,27 +2,32 @@ package binder
 
 import (
 	"bufio"
-	"encoding/binary"
+	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/view"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// Read yields the documents of a DocBin file in batches: their words, norms and
-// spaces, and the "id" and "meta" of their user data. Other attributes and user
-// data are not read. An error ends the sequence.
+// Read yields the documents of a DocBin, or of spaCy 2.0's Binder, in batches, with
+// all their annotations and extras. An error ends the sequence.
 //
-// The file is decompressed twice, first to check it and then for its tokens,
-// which are therefore never all in memory.
-func Read(file io.ReaderAt, size int64) iter.Seq2[*document.Batch, error] {
+// A document's id and metadata are the "id" and "meta" of its user data. Without an
+// id it gets name:N, where N counts from 1, or none if name is empty.
+//
+// The file is decompressed twice, first for all but its tokens, so memory follows
+// its list of strings. Large columns go through a temporary file.
+func Read(file io.ReaderAt, size int64, name string) iter.Seq2[*document.Batch, error] {
 	return func(yield func(*document.Batch, error) bool) {
-		r, err := newReader(file, size)
-		for err == nil && r.doc < len(r.lengths) {
+		r := &reader{name: name}
+		defer r.spilled.Close()
+		err := r.open(file, size)
+		for err == nil && r.doc < r.documents() {
 			var batch *document.Batch
 			if batch, err = r.nextBatch(); err == nil && !yield(batch, nil) {
 				return
@@ -35,76 +40,202 @@ func Read(file io.ReaderAt, size int64) iter.Seq2[*document.Batch, error] {
 }
 
 type reader struct {
-	*outline
-	rows       *bufio.Reader
-	row        []byte
-	orth, norm int // columns of a row; norm is -1 if there is none
-	doc, token int // the next of each
-	used       vocab.Selection
+	outline
+	name       string
+	cursors    [columnCount]*bufio.Reader
+	entries    [columnCount]*decoder
+	doc        int64 // the next
+	lastTokens int64 // in the last batch, which is likely to be like the next
+
+	// Of the open batch.
+	cells []cell
+	used  vocab.Selection
+
+	rows        []uint64
+	text, entry []byte
+	userData    userDataWriter
 }
 
-func newReader(file io.ReaderAt, size int64) (*reader, error) {
-	o, err := readOutline(io.NewSectionReader(file, 0, size))
+// A cell is a place in the rows, and the column that it is read into.
+type cell struct {
+	attr   document.Attr
+	place  int
+	values []uint32
+}
+
+func (r *reader) open(file io.ReaderAt, size int64) error {
+	s, err := openStream(file, size)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s, err := openStream(io.NewSectionReader(file, 0, size))
-	if err != nil {
-		return nil, err
+	if err := r.read(s); err != nil {
+		return err
 	}
-	if _, err := io.CopyN(io.Discard, s.plain, o.rowsOffset); err != nil {
-		return nil, err
+	for c := spacesColumn; c < columnCount; c++ {
+		if r.cursors[c], err = r.cursor(c); err != nil {
+			return err
+		}
+		r.entries[c] = newDecoder(r.cursors[c])
 	}
-	return &reader{
-		outline: o, rows: s.plain, row: make([]byte, 8*len(o.attrs)),
-		orth: slices.Index(o.attrs, attrOrth), norm: slices.Index(o.attrs, attrNorm),
-	}, nil
+	if s, err = openStream(file, size); err != nil {
+		return err
+	}
+	r.cursors[tokensColumn], r.lastTokens = s.plain, r.Tokens/max(r.documents()/document.BatchDocs, 1)
+	return s.copy(io.Discard, r.rowsOffset)
 }
 
 func (r *reader) nextBatch() (*document.Batch, error) {
-	batch, tokens := &document.Batch{}, &document.Tokens{}
+	batch, t := &document.Batch{}, &document.Tokens{OmitNorms: !r.Attrs().Has(document.Norm)}
 	r.used.Reset(r.strings.Lexemes())
-	for ; r.doc < len(r.lengths) && batch.Len() < document.BatchDocs && len(tokens.Words) < document.BatchTokens; r.doc++ {
-		record, err := r.nextDocument(tokens)
+	r.cells = r.cells[:0]
+	room := min(r.Tokens, document.BatchTokens+document.BatchTokens/8, r.lastTokens+r.lastTokens/4)
+	for _, attr := range r.Attrs().Columns() {
+		r.cells = append(r.cells, cell{attr, slices.Index(r.Columns, attr), make([]uint32, 0, room)})
+	}
+	first := r.doc
+	for size := 0; r.doc < r.documents() && batch.Len() < document.BatchDocs && len(t.Spaces) < document.BatchTokens && size < 2*document.BatchBytes; r.doc++ {
+		record, extras, err := r.nextDocument(t)
 		if err != nil {
-			return nil, fmt.Errorf("document %d: %w", r.doc+1, err)
+			return nil, damaged(fmt.Errorf("document %d: %w", r.doc+1, err))
 		}
 		batch.Append(record)
-		tokens.Ends = append(tokens.Ends, uint32(len(tokens.Words)))
+		t.Ends = append(t.Ends, uint32(len(t.Spaces)))
+		t.AppendExtras(extras)
+		size += len(record.Text) + len(record.Meta) + extras.Size()
 	}
-	tokens.Lexemes = r.used.Lexemes()
-	return batch.WithTokens(tokens), nil
+	r.finishColumns(t)
+	r.lastTokens = int64(len(t.Words))
+	batch = batch.WithTokens(t)
+	for i := range batch.Len() {
+		if err := batch.Doc(i).CheckAnnotations(); err != nil {
+			return nil, damaged(fmt.Errorf("document %d: %w", first+int64(i)+1, err))
+		}
+	}
+	return batch, nil
 }
 
-func (r *reader) nextDocument(tokens *document.Tokens) (record document.Record, err error) {
-	if r.doc < len(r.userData) {
-		if record.ID, record.Meta, err = readUserData(r.userData[r.doc]); err != nil {
-			return record, fmt.Errorf("its user data cannot be read (%w); save the DocBin without it", err)
+func (r *reader) finishColumns(t *document.Tokens) {
+	t.Lexemes, t.Words = r.used.Lexemes(), r.cells[0].values
+	if t.OmitNorms {
+		t.Norms = make([]uint32, len(t.Words))
+	}
+	for _, c := range r.cells[1:] {
+		if c.attr == document.Norm {
+			t.Norms = c.values
+			continue
+		}
+		if t.Annotations == nil {
+			t.Annotations = map[document.Attr][]uint32{}
+		}
+		t.Annotations[c.attr] = c.values
+	}
+}
+
+func (r *reader) nextDocument(t *document.Tokens) (record document.Record, extras document.Extras, err error) {
+	if record, extras, err = r.readExtras(); err != nil {
+		return record, extras, err
+	}
+	length, err := readLength(r.cursors[lengthsColumn])
+	r.text = r.text[:0]
+	const rowsAtOnce = 256
+	for done := 0; done < length && err == nil; done += rowsAtOnce {
+		err = r.readTokens(t, done, min(rowsAtOnce, length-done), extras.UnknownSpaces)
+	}
+	record.Text = view.String(r.text)
+	return record, extras, err
+}
+
+// readTokens reads some tokens of a document, after so many that are done.
+func (r *reader) readTokens(t *document.Tokens, done, count int, allSpaced bool) error {
+	width := len(r.Columns)
+	r.rows = slices.Grow(r.rows[:0], count*width)[:count*width]
+	if _, err := io.ReadFull(r.cursors[tokensColumn], view.Bytes(r.rows)); err != nil {
+		return err
+	}
+	for i := range r.cells {
+		if err := r.readCells(&r.cells[i], done); err != nil {
+			return err
 		}
 	}
-	var text strings.Builder
-	for i := range r.lengths[r.doc] {
-		if _, err := io.ReadFull(r.rows, r.row); err != nil {
-			return record, err
+	for i := range count {
+		space, err := r.cursors[spacesColumn].ReadByte()
+		if err != nil {
+			return err
 		}
-		word, wordFound := r.strings.Find(binary.LittleEndian.Uint64(r.row[8*r.orth:]))
-		norm, normFound := uint32(0), true
-		if r.norm >= 0 {
-			norm, normFound = r.strings.Find(binary.LittleEndian.Uint64(r.row[8*r.norm:]))
+		word, _ := r.strings.Find(r.rows[i*width+r.cells[0].place])
+		if word == 0 {
+			return fmt.Errorf("token %d has no text", done+i+1)
 		}
-		if word == 0 || !wordFound || !normFound {
-			return record, damaged(fmt.Errorf("the text or norm of token %d is not among the strings", i+1))
-		}
-		spaced := r.spaces[r.token] != 0 || r.doc < len(r.unknownSpaces) && r.unknownSpaces[r.doc]
-		r.token++
-		tokens.Words = append(tokens.Words, r.used.Select(word))
-		tokens.Norms = append(tokens.Norms, r.used.Select(norm))
-		tokens.Spaces = append(tokens.Spaces, spaced)
-		text.WriteString(r.strings.Lexemes().Text(word))
-		if spaced {
-			text.WriteByte(' ')
+		spaced := space != 0 || allSpaced
+		if t.Spaces, r.text = append(t.Spaces, spaced), append(r.text, r.strings.Lexemes().Text(word)...); spaced {
+			r.text = append(r.text, ' ')
 		}
 	}
-	record.Text = text.String()
-	return record, nil
+	return nil
+}
+
+func (r *reader) readCells(c *cell, done int) error {
+	for at, width := c.place, len(r.Columns); at < len(r.rows); at += width {
+		value := uint32(r.rows[at]) // of a number, spaCy too reads the low half
+		if !c.attr.IsNumber() {
+			index, found := r.strings.Find(r.rows[at])
+			if !found {
+				return fmt.Errorf("the %v of token %d has the id %d, which is not among its strings", c.attr, done+at/width+1, r.rows[at])
+			}
+			value = r.used.Select(index)
+		}
+		c.values = append(c.values, value)
+	}
+	return nil
+}
+
+// readExtras returns the next document without its text.
+func (r *reader) readExtras() (record document.Record, x document.Extras, err error) {
+	has := func(c column) bool { return err == nil && r.doc < r.columns[c].entries }
+	if has(catsColumn) {
+		if r.entry, err = r.entries[catsColumn].raw(r.entry[:0]); string(r.entry) != emptyMap {
+			x.Cats = string(r.entry)
+			err = cmp.Or(err, checkMap("its cats", x.Cats))
+		}
+	}
+	if has(flagsColumn) {
+		x.UnknownSpaces, err = r.entries[flagsColumn].hasUnknownSpaces()
+	}
+	if has(spanGroupsColumn) {
+		if r.entry, err = r.entries[spanGroupsColumn].bytes(r.entry[:0]); err == nil {
+			x.SpanGroups, err = decodeSpanGroups(r.entry, r.strings)
+		}
+		if err != nil {
+			err = fmt.Errorf("its span groups cannot be read (%w)", err)
+		}
+	}
+	if r.entry = r.entry[:0]; has(userDataColumn) {
+		r.entry, err = r.entries[userDataColumn].bytes(r.entry)
+	}
+	if err != nil {
+		return record, x, err
+	}
+	record, hasID := readUserData(r.entry)
+	// What the id and the metadata would give anyway is not kept twice.
+	if !hasID || r.userData.encode(record) != nil || !bytes.Equal(r.userData.entry.Bytes(), r.entry) {
+		x.OwnUserData, x.UserData = true, string(r.entry)
+	}
+	if !hasID && r.name != "" {
+		record.ID = fmt.Sprint(r.name, ":", r.doc+1)
+	}
+	return record, x, checkMap("its user data", x.UserData)
+}
+
+func (d *decoder) hasUnknownSpaces() (unknown bool, err error) {
+	err = d.eachField(func(key string) (err error) {
+		if key != "has_unknown_spaces" {
+			return d.skip(0)
+		}
+		unknown, err = d.DecodeBool()
+		return err
+	})
+	if err != nil {
+		return false, fmt.Errorf("its flags cannot be read (%w)", err)
+	}
+	return unknown, nil
 }

@@ -7,93 +7,55 @@ import (
 	"math"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/corpuspack/corpuspack/document"
 )
 
-// readUserData returns the id and the metadata in one entry of user_data.
-func readUserData(entry []byte) (id, meta string, err error) {
-	if len(entry) == 0 {
-		return "", "", nil
-	}
-	decoder := msgpack.NewDecoder(bytes.NewReader(entry))
-	count, err := decoder.DecodeMapLen()
+// readUserData returns the id and the metadata in one entry of user_data, as far as JSON has a form for them.
+func readUserData(entry []byte) (record document.Record, hasID bool) {
+	d := newDecoder(bytes.NewReader(entry))
+	count, err := d.DecodeMapLen()
+	var key, value []byte
 	for ; err == nil && count > 0; count-- {
-		var key []byte // as JSON, since spaCy's own keys are arrays
-		if key, err = appendJSON(nil, decoder, 0); err != nil {
-			break
+		if key, err = d.raw(key[:0]); err == nil {
+			value, err = d.raw(value[:0])
 		}
-		var value []byte
-		switch string(key) {
-		case `"id"`:
-			if value, err = appendJSON(nil, decoder, 0); err == nil && value[0] == '"' {
-				value, err = jsontext.AppendUnquote(nil, value)
-			}
-			id = string(value)
-		case `"meta"`:
-			if value, err = appendJSON(nil, decoder, 0); err == nil && value[0] != '{' {
-				value = fmt.Appendf(nil, `{"meta":%s}`, value)
-			}
-			meta = string(value)
+		isID := string(key) == "\xa2id"
+		if err != nil || !isID && string(key) != "\xa4meta" {
+			continue
+		}
+		switch json, err := appendJSON(nil, newDecoder(bytes.NewReader(value)), 0); {
+		case err != nil || string(json) == "null":
+		case isID && json[0] == '"':
+			json, _ = jsontext.AppendUnquote(nil, json) // it has just been quoted
+			fallthrough
+		case isID:
+			record.ID, hasID = string(json), true
+		case json[0] == '{':
+			record.Meta = string(json)
 		default:
-			err = skip(decoder, 0)
+			record.Meta = fmt.Sprintf(`{"meta":%s}`, json)
 		}
 	}
-	return id, meta, err
-}
-
-func isMap(code byte) bool {
-	return msgpcode.IsFixedMap(code) || code == msgpcode.Map16 || code == msgpcode.Map32
-}
-
-func isArray(code byte) bool {
-	return msgpcode.IsFixedArray(code) || code == msgpcode.Array16 || code == msgpcode.Array32
-}
-
-var errTooDeep = fmt.Errorf("values are nested more than %d deep", document.MaxMetaDepth)
-
-// open reads the header of a map or an array, and returns how many keys and values follow.
-func open(decoder *msgpack.Decoder, code byte, depth int) (int, error) {
-	if depth >= document.MaxMetaDepth {
-		return 0, errTooDeep
-	}
-	if isArray(code) {
-		return decoder.DecodeArrayLen()
-	}
-	entries, err := decoder.DecodeMapLen()
-	return 2 * entries, err
-}
-
-// skip is the decoder's Skip with a bound on nesting, without which a small file overflows the stack.
-func skip(decoder *msgpack.Decoder, depth int) error {
-	code, err := decoder.PeekCode()
-	if err != nil || !isMap(code) && !isArray(code) {
-		return decoder.Skip()
-	}
-	values, err := open(decoder, code, depth)
-	for ; err == nil && values > 0; values-- {
-		err = skip(decoder, depth+1)
-	}
-	return err
+	return record, hasID
 }
 
 // appendJSON appends the decoder's next value as JSON.
-func appendJSON(dst []byte, decoder *msgpack.Decoder, depth int) ([]byte, error) {
-	code, err := decoder.PeekCode()
+func appendJSON(dst []byte, d *decoder, depth int) ([]byte, error) {
+	code, err := d.PeekCode()
 	if err != nil {
 		return nil, err
 	}
 	if !isMap(code) && !isArray(code) {
-		return appendScalar(dst, decoder, code)
+		return appendScalar(dst, d, code)
 	}
 	brackets := "[]"
 	if isMap(code) {
 		brackets = "{}"
 	}
 	dst = append(dst, brackets[0])
-	values, err := open(decoder, code, depth)
+	values, err := d.open(code, depth)
 	for i := 0; err == nil && i < values; i++ {
 		isKey := isMap(code) && i%2 == 0
 		if isMap(code) && !isKey {
@@ -102,18 +64,18 @@ func appendJSON(dst []byte, decoder *msgpack.Decoder, depth int) ([]byte, error)
 			dst = append(dst, ',')
 		}
 		start := len(dst)
-		if dst, err = appendJSON(dst, decoder, depth+1); err == nil && isKey && dst[start] != '"' {
+		if dst, err = appendJSON(dst, d, depth+1); err == nil && isKey && dst[start] != '"' {
 			dst, err = jsontext.AppendQuote(dst[:start], string(dst[start:])) // as Python writes such keys
 		}
 	}
 	return append(dst, brackets[1]), err
 }
 
-func appendScalar(dst []byte, decoder *msgpack.Decoder, code byte) ([]byte, error) {
+func appendScalar(dst []byte, d *decoder, code byte) ([]byte, error) {
 	if msgpcode.IsBin(code) || msgpcode.IsExt(code) {
 		return nil, errors.New("JSON has no form for its binary values")
 	}
-	value, err := decoder.DecodeInterfaceLoose()
+	value, err := d.DecodeInterfaceLoose()
 	switch value := value.(type) {
 	case nil:
 		return append(dst, "null"...), err

@@ -25,33 +25,42 @@ type userDataWriter struct {
 	json    jsontext.Decoder
 }
 
-func writeUserData(w io.Writer, batch *document.Batch) error {
-	u := &userDataWriter{}
-	u.encoder = msgpack.NewEncoder(&u.entry)
+func writeUserData(w io.Writer, batch *document.Batch) (err error) {
+	var u userDataWriter
 	entries := msgpack.NewEncoder(w)
 	for doc := range batch.Docs() {
-		if err := u.encode(doc); err != nil {
-			return fmt.Errorf("document %q: %w", doc.ID(), err)
+		switch extras := doc.Extras(); {
+		case extras.OwnUserData && extras.UserData == "":
+			err = entries.EncodeNil()
+		case extras.OwnUserData:
+			err = entries.EncodeBytes([]byte(extras.UserData))
+		default:
+			if err = u.encode(doc.Record()); err == nil {
+				err = entries.EncodeBytes(u.entry.Bytes())
+			}
 		}
-		if err := entries.EncodeBytes(u.entry.Bytes()); err != nil {
-			return err
+		if err != nil {
+			return fmt.Errorf("document %q: %w", doc.ID(), err)
 		}
 	}
 	return nil
 }
 
-func (u *userDataWriter) encode(doc document.Doc) error {
+func (u *userDataWriter) encode(doc document.Record) error {
+	if u.encoder == nil {
+		u.encoder = msgpack.NewEncoder(&u.entry)
+	}
 	u.entry.Reset()
-	if !utf8.ValidString(doc.ID()) {
+	if !utf8.ValidString(doc.ID) {
 		return errors.New("the id is not valid UTF-8, and spaCy could not load it; give it another")
 	}
-	if doc.Meta() == "" {
+	if doc.Meta == "" {
 		_ = u.encoder.EncodeMapLen(1)
-		return u.encoder.EncodeMulti("id", doc.ID())
+		return u.encoder.EncodeMulti("id", doc.ID)
 	}
 	_ = u.encoder.EncodeMapLen(2)
-	_ = u.encoder.EncodeMulti("id", doc.ID(), "meta")
-	u.json.Reset(strings.NewReader(doc.Meta()), jsontext.AllowDuplicateNames(true))
+	_ = u.encoder.EncodeMulti("id", doc.ID, "meta")
+	u.json.Reset(strings.NewReader(doc.Meta), jsontext.AllowDuplicateNames(true))
 	isObject := u.json.PeekKind() == '{'
 	err := u.value()
 	if _, after := u.json.ReadToken(); err == nil && (!isObject || !errors.Is(after, io.EOF)) {

@@ -10,21 +10,27 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 )
 
+const copyBytes = 1 << 20
+
 var (
 	zlibHeader = []byte{0x78, 0x9C}
 	finalBlock = []byte{0x03, 0x00}
 )
 
 // WriteTo writes the piece as a DocBin file: one zlib stream, and after it the
-// index that [Piece.UnmarshalBinary] needs, which spaCy ignores. It fails if two
+// index that [OpenPiece] needs, which spaCy ignores. It fails if two
 // of the piece's words have the same id.
 func (p *Piece) WriteTo(w io.Writer) (int64, error) {
 	listed := startList(p.strings)
 	f := &fileWriter{w: w, index: fileIndex{Documents: uint64(p.documents)}}
 	header := msgpack.NewEncoder(&f.header) // its writes cannot fail
+	var attrs []int
+	for _, attr := range p.attrs.Columns() {
+		attrs = append(attrs, int(attr))
+	}
 	f.write(zlibHeader)
 	_ = header.EncodeMapLen(2 + len(f.index.Payloads))
-	_ = header.EncodeMulti("version", "0.1", "attrs", []int{attrOrth, attrNorm})
+	_ = header.EncodeMulti("version", "0.1", "attrs", attrs)
 	for c, payload := range p.columns {
 		_ = header.EncodeString(columnKeys[c])
 		if column(c) <= lengthsColumn {
@@ -55,18 +61,37 @@ type fileWriter struct {
 	err     error
 
 	header bytes.Buffer // what goes before the next payload: its key, and its length
-	stream deflated     // all of the zlib stream so far
+	stream deflated     // the size and checksum of the zlib stream so far
 	index  fileIndex
+	buffer []byte
 }
 
 func (f *fileWriter) writeField(n int, payload deflated) {
 	header := stored(f.header.Bytes())
 	f.header.Reset()
-	f.write(header.parts...)
-	f.index.Payloads[n] = payloadEntry{uint64(f.written), uint64(payload.size()), uint64(payload.plainSize), payload.checksum()}
-	f.write(payload.parts...)
-	f.stream.append(header)
-	f.stream.append(payload)
+	f.writeBlocks(header)
+	start := f.written
+	f.writeBlocks(payload)
+	f.index.Payloads[n] = payloadEntry{uint64(start), uint64(f.written - start), uint64(payload.plainSize), payload.checksum()}
+}
+
+func (f *fileWriter) writeBlocks(blocks deflated) {
+	for _, part := range blocks.parts {
+		if part.file == nil {
+			f.write(part.memory)
+			continue
+		}
+		if f.buffer == nil {
+			f.buffer = make([]byte, copyBytes)
+		}
+		for at, size := int64(0), part.file.Size(); at < size && f.err == nil; at += copyBytes {
+			chunk := f.buffer[:min(size-at, copyBytes)]
+			_, f.err = io.ReadFull(io.NewSectionReader(part.file, at, size), chunk)
+			f.write(chunk)
+		}
+	}
+	blocks.parts = nil
+	f.stream.append(blocks)
 }
 
 func (f *fileWriter) write(parts ...[]byte) {

@@ -152,10 +152,12 @@ func firstDifference[V any](what string, before, now map[string]V, knownLater []
 	return ""
 }
 
+const notGiven = "not given"
+
 func valueOf[V any](settings map[string]V, key string) string {
 	value, given := settings[key]
 	if !given {
-		return "not given"
+		return notGiven
 	}
 	encoded, _ := json.Marshal(value) // a manifest holds it
 	return string(encoded)

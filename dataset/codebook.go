@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ var lastPacker struct {
 	*huffman.Packer
 }
 
-// ReadCodebook returns a codebook file and its packer.
+// ReadCodebook returns a codebook file and its packer. The path may also be that of a pack that carries one.
 func ReadCodebook(ctx context.Context, path string) (*huffman.Packer, []byte, error) {
 	file, err := storage.ReadFile(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -29,14 +30,23 @@ func ReadCodebook(ctx context.Context, path string) (*huffman.Packer, []byte, er
 	} else if err != nil {
 		return nil, nil, err
 	}
+	if pack, err := huffman.Load(file); err == nil && pack.Codebook() != nil {
+		file = bytes.Clone(pack.Codebook())
+	}
+	packer, err := sharedPacker(file)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return packer, file, nil
+}
+
+func sharedPacker(codebook []byte) (_ *huffman.Packer, err error) {
 	lastPacker.Lock()
 	defer lastPacker.Unlock()
-	if lastPacker.Packer == nil || lastPacker.Fingerprint() != huffman.FingerprintOf(file) {
-		if lastPacker.Packer, err = huffman.NewPacker(file); err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", path, err)
-		}
+	if lastPacker.Packer == nil || lastPacker.Fingerprint() != huffman.FingerprintOf(codebook) {
+		lastPacker.Packer, err = huffman.NewPacker(codebook)
 	}
-	return lastPacker.Packer, file, nil
+	return lastPacker.Packer, err
 }
 
 // WriteCodebook commits the codebook of a folder that is not finished.

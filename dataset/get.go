@@ -14,16 +14,27 @@ import (
 // ErrNotFound means that no document has the number or the id.
 var ErrNotFound = errors.New("there is no such document")
 
-// randomAccess keeps shards open between requests. A DocBin can only be read
-// whole, so of those it keeps the ids, and the documents of the last one used.
+// windowBytes is about how much memory the documents of a DocBin may keep between requests. A shard of the default size fits.
+const windowBytes = 160 << 20
+
+// randomAccess keeps shards open between requests. A DocBin can only be read from
+// its start, so of those it keeps the ids, and a window on the last one used.
 type randomAccess struct {
 	mu     sync.Mutex
 	shards map[int]*openShard
+	ends   []int64 // by shard, as far as they are counted: the number of documents up to its end
 
 	docBinMu sync.Mutex
 	ids      map[*openShard]map[string][]int
-	last     *openShard
-	docs     []document.Doc
+	window   window
+}
+
+// A window is consecutive documents of a DocBin.
+type window struct {
+	shard *openShard
+	first int64
+	docs  []document.Doc
+	bytes int
 }
 
 func (d *Dataset) kept(ctx context.Context, i int) (s *openShard, err error) {
@@ -31,7 +42,8 @@ func (d *Dataset) kept(ctx context.Context, i int) (s *openShard, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.shards[i] == nil {
-		if s, err = d.open(ctx, i); err != nil {
+		// The shard outlives this request.
+		if s, err = d.open(context.WithoutCancel(ctx), d.shards[i]); err != nil {
 			return nil, err
 		}
 		if r.shards == nil {
@@ -49,83 +61,106 @@ func (d *Dataset) Close() (err error) {
 	for _, s := range r.shards {
 		err = errors.Join(err, s.release())
 	}
-	r.shards, r.ids, r.last, r.docs = nil, nil, nil, nil
+	r.shards, r.ids, r.window = nil, nil, window{}
 	return err
 }
 
 // Get returns document n, counted from 0. From packs it reads that document's
-// record alone. From DocBins it has to read its whole shard.
+// record alone. From DocBins it has to read its shard.
 func (d *Dataset) Get(ctx context.Context, n int64) (document.Doc, error) {
-	i, inShard := 0, n
-	if d.manifest != nil {
-		if n < 0 || n >= d.manifest.Documents {
-			return document.Doc{}, d.outOfRange(n, d.manifest.Documents)
-		}
-		i, _ = slices.BinarySearch(d.ends, n+1)
-		inShard -= d.ends[i] - d.manifest.Shards[i].Documents
+	i, inShard, err := d.locate(ctx, n)
+	if err != nil {
+		return document.Doc{}, err
 	}
 	s, err := d.kept(ctx, i)
 	if err != nil {
 		return document.Doc{}, err
 	}
-	return d.get(s, inShard)
+	return d.random.get(ctx, s, inShard)
 }
 
-func (d *Dataset) outOfRange(n, count int64) error {
-	return fmt.Errorf("%s: number %d: %w; there are %d, counted from 0", d.path, n, ErrNotFound, count)
-}
-
-func (d *Dataset) get(s *openShard, n int64) (document.Doc, error) {
-	if s.pack != nil {
-		if n < 0 || n >= int64(s.pack.Len()) {
-			return document.Doc{}, d.outOfRange(n, int64(s.pack.Len()))
+// locate counts the documents of shards until it reaches number n.
+func (d *Dataset) locate(ctx context.Context, n int64) (shard int, inShard int64, err error) {
+	r := &d.random
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	before := func(i int) int64 {
+		if i == 0 {
+			return 0
 		}
+		return r.ends[i-1]
+	}
+	for i := len(r.ends); i < len(d.shards) && (n < 0 || before(i) <= n); i++ {
+		listed := d.shards[i].listed
+		if listed == nil {
+			listed = new(Shard)
+			if err := d.withShard(ctx, d.shards[i], func(s *openShard) error { return s.countInto(ctx, listed) }); err != nil {
+				return 0, 0, err
+			}
+		}
+		r.ends = append(r.ends, before(i)+listed.Documents)
+	}
+	if total := before(len(r.ends)); n < 0 || n >= total {
+		return 0, 0, fmt.Errorf("%s: number %d: %w; there are %d, counted from 0", d.path, n, ErrNotFound, total)
+	}
+	shard, _ = slices.BinarySearch(r.ends, n+1)
+	return shard, n - before(shard), nil
+}
+
+func (r *randomAccess) get(ctx context.Context, s *openShard, n int64) (document.Doc, error) {
+	if s.pack != nil {
 		doc, err := s.pack.Get(s.packer, int(n))
 		return doc, s.blame(err)
 	}
-	r := &d.random
 	r.docBinMu.Lock()
 	defer r.docBinMu.Unlock()
-	if err := r.readDocBin(s); err != nil {
-		return document.Doc{}, err
+	w := &r.window
+	if w.shard != s || n < w.first || n >= w.end() {
+		if err := w.move(ctx, s, n); err != nil {
+			return document.Doc{}, err
+		}
 	}
-	if n < 0 || n >= int64(len(r.docs)) {
-		return document.Doc{}, d.outOfRange(n, int64(len(r.docs)))
+	if n >= w.end() {
+		return document.Doc{}, fmt.Errorf("%s: the shard has fewer documents than its manifest says; %s", s.path, restoreShard)
 	}
-	return r.docs[n], nil
+	return w.docs[n-w.first], nil
 }
 
-func (r *randomAccess) readDocBin(s *openShard) error {
-	if r.last == s {
+func (w *window) end() int64 { return w.first + int64(len(w.docs)) }
+
+// move fills the window from a DocBin, so that it has document n.
+func (w *window) move(ctx context.Context, s *openShard, n int64) error {
+	*w = window{}
+	err := s.eachBatch(ctx, func(batch *document.Batch) error {
+		if w.bytes > windowBytes && n < w.end() {
+			return errStopped
+		} else if w.bytes > windowBytes {
+			*w = window{first: w.end()}
+		}
+		t := batch.Tokens()
+		w.docs, w.bytes = slices.AppendSeq(w.docs, batch.Docs()), w.bytes+batch.TextBytes()+len(t.Words)*(9+4*len(t.Annotations))
 		return nil
-	}
-	r.last, r.docs = nil, nil
-	if err := s.checkListed(); err != nil {
+	})
+	if err != nil && !errors.Is(err, errStopped) {
 		return err
 	}
-	for batch, err := range s.batches() {
-		if err != nil {
-			return s.blame(err)
-		}
-		r.docs = slices.AppendSeq(r.docs, batch.Docs())
-	}
-	r.last = s
+	w.shard = s
 	return nil
 }
 
 // Find returns every document that has an id, in order. If none has, the error is [ErrNotFound].
 func (d *Dataset) Find(ctx context.Context, id string) (docs []document.Doc, err error) {
-	for i := range d.shardCount() {
+	for i := range d.shards {
 		s, err := d.kept(ctx, i)
 		if err != nil {
 			return nil, err
 		}
-		numbers, err := d.random.find(s, id)
+		numbers, err := d.random.find(ctx, s, id)
 		if err != nil {
 			return nil, err
 		}
 		for _, n := range numbers {
-			doc, err := d.get(s, int64(n))
+			doc, err := d.random.get(ctx, s, int64(n))
 			if err != nil {
 				return nil, err
 			}
@@ -138,7 +173,7 @@ func (d *Dataset) Find(ctx context.Context, id string) (docs []document.Doc, err
 	return docs, nil
 }
 
-func (r *randomAccess) find(s *openShard, id string) ([]int, error) {
+func (r *randomAccess) find(ctx context.Context, s *openShard, id string) ([]int, error) {
 	if s.pack != nil {
 		numbers, err := s.pack.Find(s.packer, id)
 		return numbers, s.blame(err)
@@ -146,12 +181,16 @@ func (r *randomAccess) find(s *openShard, id string) ([]int, error) {
 	r.docBinMu.Lock()
 	defer r.docBinMu.Unlock()
 	if r.ids[s] == nil {
-		if err := r.readDocBin(s); err != nil {
+		ids, n := map[string][]int{}, 0
+		err := s.eachBatch(ctx, func(batch *document.Batch) error {
+			for doc := range batch.Docs() {
+				ids[strings.Clone(doc.ID())] = append(ids[doc.ID()], n)
+				n++
+			}
+			return nil
+		})
+		if err != nil {
 			return nil, err
-		}
-		ids := map[string][]int{}
-		for n, doc := range r.docs {
-			ids[strings.Clone(doc.ID())] = append(ids[doc.ID()], n)
 		}
 		if r.ids == nil {
 			r.ids = map[*openShard]map[string][]int{}

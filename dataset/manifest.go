@@ -1,7 +1,8 @@
 // Package dataset is an output folder: its shards, and the manifest that lists
 // them. The manifest is written last, so a folder that has one is complete.
 //
-// [Open] reads a folder. [Begin], [WriteDocBin] or [WritePack], and [Commit] make one.
+// [Open] reads a folder. [Begin], [WriteDocBin] or [WritePack], and [Commit] make one,
+// and [Merge] makes one of others.
 // docs/formats.md specifies the layout.
 package dataset
 
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -38,6 +40,9 @@ type Manifest struct {
 	Version int    `json:"version"`
 	Format  string `json:"format"`
 	Settings
+	// Attrs are the columns of the shards, and Dropped those of the input that had values and were left out.
+	Attrs     []string    `json:"attrs,omitempty"`
+	Dropped   []string    `json:"dropped,omitempty"`
 	Documents int64       `json:"documents"`
 	Tokens    int64       `json:"tokens"`
 	TextBytes int64       `json:"text_bytes"`
@@ -45,6 +50,14 @@ type Manifest struct {
 	Vectors   *VectorInfo `json:"vectors,omitempty"`
 	Inputs    []Input     `json:"inputs"`
 	Shards    []Shard     `json:"shards"` // in input order
+}
+
+// AttrNames returns attributes as a manifest lists them.
+func AttrNames(attrs []document.Attr) (names []string) {
+	for _, attr := range attrs {
+		names = append(names, attr.String())
+	}
+	return names
 }
 
 // Settings are all that shapes a job's output, apart from its input.

@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/corpuspack/corpuspack/document"
@@ -15,18 +18,28 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// A Dataset is a finished folder, or one shard on its own. It may be shared
+// A Dataset is a finished folder, a folder of spaCy's DocBins, or one shard. It may be shared
 // between goroutines. The documents that it returns stay valid after [Dataset.Close].
 type Dataset struct {
 	path     string
 	manifest *Manifest
-	ends     []int64 // by shard: the number of documents up to its end
+	shards   []shardFile
 
-	codebook atomic.Pointer[huffman.Packer]
+	codebook atomic.Pointer[huffman.Packer] // the last that was needed
 	random   randomAccess
 }
 
-// Open opens an output folder or a single shard.
+// A shardFile is a shard that has not been opened.
+type shardFile struct {
+	path string
+	name string // from which documents without an id derive one
+	// Its entry in its folder's manifest, and that manifest, if they are known.
+	listed   *Shard
+	manifest *Manifest
+}
+
+// Open opens an output folder or a single shard. Any other folder is the DocBins and
+// packs in it, at any depth and in the order in which spacy train would read them.
 func Open(ctx context.Context, path string) (*Dataset, error) {
 	info, err := storage.Stat(ctx, path)
 	switch {
@@ -37,20 +50,66 @@ func Open(ctx context.Context, path string) (*Dataset, error) {
 	case info.Kind == storage.Stream:
 		return nil, fmt.Errorf("%s: a shard cannot be read from a stream; save it to a file first", path)
 	case info.Kind == storage.Regular:
-		return &Dataset{path: path}, nil
+		return &Dataset{path: path, shards: []shardFile{{path: path, name: filepath.Base(path)}}}, nil
 	}
-	manifest, err := ReadManifest(ctx, path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: there is no %s, so no job has finished here; run the job again, or name the shards themselves", path, manifestName)
-	} else if err != nil {
+	d := &Dataset{path: path}
+	if d.manifest, err = d.addFolder(ctx, path, filepath.Base(storage.Identity(path)), map[string]bool{}); err != nil {
 		return nil, err
 	}
-	d, documents := &Dataset{path: path, manifest: manifest}, int64(0)
-	for _, shard := range manifest.Shards {
-		documents += shard.Documents
-		d.ends = append(d.ends, documents)
+	if d.manifest == nil && len(d.shards) == 0 {
+		return nil, errUnfinished(path)
 	}
 	return d, nil
+}
+
+func errUnfinished(folder string) error {
+	return fmt.Errorf("%s: there is no %s, so no job has finished here; run the job again, or name the shards themselves", folder, manifestName)
+}
+
+// addFolder returns the folder's manifest, if it has one.
+func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[string]bool) (*Manifest, error) {
+	names, err := storage.List(ctx, folder)
+	if seen[storage.Identity(folder)] || err != nil {
+		return nil, err
+	}
+	seen[storage.Identity(folder)] = true
+	hasParts := slices.ContainsFunc(names, shardName.MatchString)
+	switch hasManifest := slices.Contains(names, manifestName); {
+	case hasManifest && (hasParts || !slices.ContainsFunc(names, isShardName) && folder == d.path):
+		manifest, err := ReadManifest(ctx, folder)
+		for i := 0; err == nil && i < len(manifest.Shards); i++ {
+			shard := &manifest.Shards[i]
+			d.shards = append(d.shards, shardFile{storage.Join(folder, shard.Name), path.Join(name, shard.Name), shard, manifest})
+		}
+		return manifest, err
+	case hasParts || slices.Contains(names, begunName):
+		return nil, errUnfinished(folder)
+	}
+	for _, entry := range slices.DeleteFunc(names, func(entry string) bool { return strings.HasPrefix(entry, ".") }) {
+		found := shardFile{path: storage.Join(folder, entry), name: path.Join(name, entry)}
+		info, err := storage.Stat(ctx, found.path)
+		if err == nil && info.Kind == storage.Folder {
+			_, err = d.addFolder(ctx, found.path, found.name, seen)
+		} else if isShardName(entry) {
+			d.shards = append(d.shards, found)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+func isShardName(name string) bool { return formatOf(name) != "" }
+
+// formatOf returns the format that a name's ending stands for, or "".
+func formatOf(name string) string {
+	for format, extension := range extensions {
+		if strings.EqualFold(filepath.Ext(name), extension) {
+			return format
+		}
+	}
+	return ""
 }
 
 // ShardsIn returns the shards of an output folder, in order, or nil if a folder
@@ -92,34 +151,22 @@ func (m *Manifest) checkSizes(ctx context.Context, folder string) error {
 
 const restoreShard = "restore the file, or run the job again with --force"
 
-func (d *Dataset) shardCount() int {
-	if d.manifest == nil {
-		return 1
-	}
-	return len(d.manifest.Shards)
-}
-
-func (d *Dataset) packer(ctx context.Context, folder string) (*huffman.Packer, error) {
-	if packer := d.codebook.Load(); packer != nil {
-		return packer, nil
-	}
-	packer, _, err := ReadCodebook(ctx, CodebookPath(folder))
-	d.codebook.Store(packer)
-	return packer, err
-}
-
-// eachShard maps the shards one at a time, so that reading a corpus through takes little memory.
+// eachShard opens the shards one at a time, so that reading a corpus through takes little memory.
 func (d *Dataset) eachShard(ctx context.Context, use func(*openShard) error) error {
-	for i := range d.shardCount() {
-		s, err := d.open(ctx, i)
-		if err != nil {
-			return err
-		}
-		if err := cmp.Or(use(s), s.release()); err != nil {
+	for _, file := range d.shards {
+		if err := d.withShard(ctx, file, use); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (d *Dataset) withShard(ctx context.Context, file shardFile, use func(*openShard) error) error {
+	s, err := d.open(ctx, file)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(use(s), s.release())
 }
 
 var errStopped = errors.New("the caller wants no more")
@@ -129,18 +176,12 @@ var errStopped = errors.New("the caller wants no more")
 func (d *Dataset) Batches(ctx context.Context) iter.Seq2[*document.Batch, error] {
 	return func(yield func(*document.Batch, error) bool) {
 		err := d.eachShard(ctx, func(s *openShard) error {
-			if err := s.checkListed(); err != nil {
-				return err
-			}
-			for batch, err := range s.batches() {
-				if err = cmp.Or(ctx.Err(), s.blame(err)); err != nil {
-					return err
-				}
+			return s.eachBatch(ctx, func(batch *document.Batch) error {
 				if !yield(batch, nil) {
 					return errStopped
 				}
-			}
-			return nil
+				return nil
+			})
 		})
 		if err != nil && !errors.Is(err, errStopped) {
 			yield(nil, err)
@@ -150,17 +191,25 @@ func (d *Dataset) Batches(ctx context.Context) iter.Seq2[*document.Batch, error]
 
 // Docs is [Dataset.Batches], a document at a time.
 func (d *Dataset) Docs(ctx context.Context) iter.Seq2[document.Doc, error] {
-	return func(yield func(document.Doc, error) bool) {
-		for batch, err := range d.Batches(ctx) {
-			if err != nil {
-				yield(document.Doc{}, err)
-				return
-			}
-			for doc := range batch.Docs() {
-				if !yield(doc, nil) {
-					return
-				}
-			}
+	return document.Each(d.Batches(ctx))
+}
+
+// OpenShard opens one shard as a job's input. Documents without an id derive one from the
+// name. If listed is not nil, the shard has to be the one that this entry of a manifest describes.
+func OpenShard(path, name string, listed *Shard) *Dataset {
+	return &Dataset{path: path, shards: []shardFile{{path: path, name: name, listed: listed}}}
+}
+
+// Attrs returns the attributes that any shard has columns for, and those among them
+// that are not read, since spaCy works them out from the text. It reads only the start of each.
+func (d *Dataset) Attrs(ctx context.Context) (attrs document.AttrSet, unread []document.Attr, err error) {
+	err = d.eachShard(ctx, func(s *openShard) error {
+		h, err := s.header()
+		if err == nil {
+			attrs, unread = attrs|h.Attrs(), append(unread, h.Unread()...)
 		}
-	}
+		return err
+	})
+	slices.Sort(unread)
+	return attrs, slices.Compact(unread), err
 }

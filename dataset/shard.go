@@ -1,10 +1,13 @@
 package dataset
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"iter"
 	"path/filepath"
 	"strings"
@@ -15,11 +18,10 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// An openShard is a shard mapped into memory.
+// An openShard is a shard that is ready to be read. A pack is also mapped into memory.
 type openShard struct {
-	path    string
-	listed  *Shard // its entry in the manifest, if there is one
-	data    []byte
+	shardFile
+	file    *io.SectionReader // it outlasts release
 	release func() error
 
 	// These are nil for a DocBin.
@@ -27,33 +29,36 @@ type openShard struct {
 	packer *huffman.Packer
 }
 
-// open maps shard i. Of a pack it reads the header and the indexes, and of a DocBin nothing.
-func (d *Dataset) open(ctx context.Context, i int) (s *openShard, err error) {
-	s, folder := &openShard{path: d.path}, storage.Parent(d.path)
-	if d.manifest != nil {
-		s.listed, folder = &d.manifest.Shards[i], d.path
-		s.path = storage.Join(folder, s.listed.Name)
-	}
-	if s.data, s.release, err = storage.Map(ctx, s.path); err != nil {
+// open reads the header and the indexes of a pack, and next to nothing of a DocBin.
+func (d *Dataset) open(ctx context.Context, file shardFile) (s *openShard, err error) {
+	s = &openShard{shardFile: file, release: func() error { return nil }}
+	if s.file, err = storage.Ranges(ctx, s.path); err != nil {
 		return nil, fmt.Errorf("%w; %s", err, restoreShard)
 	}
-	if err := s.load(ctx, d, folder); err != nil {
+	if err := s.load(ctx, d); err != nil {
 		_ = s.release()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *openShard) load(ctx context.Context, d *Dataset, folder string) (err error) {
-	if strings.HasSuffix(s.path, extensions[Pack]) || bytes.HasPrefix(s.data, []byte(huffman.Magic)) {
-		if s.pack, err = huffman.Load(s.data); err != nil {
-			return s.blame(err)
-		}
-		if s.packer, err = d.packer(ctx, folder); err != nil {
+func (s *openShard) load(ctx context.Context, d *Dataset) error {
+	magic := make([]byte, len(huffman.Magic))
+	_, _ = s.file.ReadAt(magic, 0) // any fault comes again
+	if formatOf(s.path) == Pack || string(magic) == huffman.Magic {
+		data, release, err := storage.Map(ctx, s.path)
+		if err != nil {
 			return err
 		}
-		if err := checkCodebook(s.pack, s.packer, folder); err != nil {
+		s.release = release
+		if s.pack, err = huffman.Load(data); err != nil {
 			return s.blame(err)
+		}
+		if s.packer = d.codebook.Load(); s.packer == nil || s.packer.Fingerprint() != s.pack.Fingerprint() {
+			if s.packer, _, err = s.readCodebook(ctx); err != nil {
+				return err
+			}
+			d.codebook.Store(s.packer)
 		}
 	}
 	if s.listed != nil && !s.looksListed() {
@@ -62,28 +67,51 @@ func (s *openShard) load(ctx context.Context, d *Dataset, folder string) (err er
 	return nil
 }
 
+// readCodebook returns the codebook that a pack carries, or else the one beside it.
+func (s *openShard) readCodebook(ctx context.Context) (*huffman.Packer, []byte, error) {
+	if embedded := bytes.Clone(s.pack.Codebook()); embedded != nil {
+		packer, err := sharedPacker(embedded)
+		return packer, embedded, s.blame(err)
+	}
+	folder := storage.Parent(s.path)
+	packer, file, err := ReadCodebook(ctx, CodebookPath(folder))
+	if err == nil {
+		err = s.blame(checkCodebook(s.pack, packer, folder))
+	}
+	return packer, file, err
+}
+
 // looksListed compares with the manifest all that is known without reading the shard.
 func (s *openShard) looksListed() bool {
-	return int64(len(s.data)) == s.listed.Bytes && (s.pack == nil || describePack(s.pack).sameCounts(*s.listed))
+	return s.file.Size() == s.listed.Bytes && (s.pack == nil || describePack(s.pack).sameCounts(*s.listed))
 }
 
 func (s *openShard) blame(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || strings.HasPrefix(err.Error(), s.path) {
+		return err
 	}
 	return fmt.Errorf("%s: %w", s.path, err)
 }
 
-func (s *openShard) checksum() string { return formatChecksum(crc32.ChecksumIEEE(s.data)) }
+func checksumOf(file *io.SectionReader) (string, error) {
+	crc := crc32.NewIEEE()
+	_, err := io.Copy(crc, buffered(file, 0, file.Size()))
+	return formatChecksum(crc.Sum32()), err
+}
+
+// buffered reads part of a file in large steps, since each opens it anew.
+func buffered(file io.ReaderAt, offset, size int64) *bufio.Reader {
+	return bufio.NewReaderSize(io.NewSectionReader(file, offset, size), int(min(size, 1<<20)))
+}
 
 // checkListed compares the whole file with the manifest's checksum.
 func (s *openShard) checkListed() error {
 	if s.listed == nil {
 		return nil
 	}
-	sum := s.checksum()
-	if sum == s.listed.Checksum {
-		return nil
+	sum, err := checksumOf(s.file)
+	if err != nil || sum == s.listed.Checksum {
+		return err
 	}
 	if s.pack != nil {
 		if err := s.pack.Verify(s.packer); err != nil {
@@ -93,11 +121,36 @@ func (s *openShard) checkListed() error {
 	return fmt.Errorf("%s: the shard has the checksum %s, and the manifest says %s; %s", s.path, sum, s.listed.Checksum, restoreShard)
 }
 
+func (s *openShard) header() (*binder.Header, error) {
+	if s.pack != nil {
+		tokens, _ := s.pack.Totals()
+		return &binder.Header{Columns: s.pack.Attrs().Columns(), Tokens: tokens}, nil
+	}
+	h, err := binder.ReadHeader(s.file, s.file.Size())
+	return h, s.blame(err)
+}
+
 func (s *openShard) batches() iter.Seq2[*document.Batch, error] {
 	if s.pack != nil {
 		return s.pack.Batches(s.packer)
 	}
-	return binder.Read(bytes.NewReader(s.data), int64(len(s.data)))
+	return binder.Read(s.file, s.file.Size(), strings.ToValidUTF8(s.name, "\ufffd"))
+}
+
+// eachBatch checks the shard against its manifest, and then reads it.
+func (s *openShard) eachBatch(ctx context.Context, use func(*document.Batch) error) error {
+	if err := s.checkListed(); err != nil {
+		return err
+	}
+	for batch, err := range s.batches() {
+		if err = cmp.Or(ctx.Err(), s.blame(err)); err == nil {
+			err = use(batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func describePack(file *huffman.File) Shard {
@@ -105,20 +158,30 @@ func describePack(file *huffman.File) Shard {
 	return Shard{Documents: int64(file.Len()), Tokens: tokens, TextBytes: textBytes}
 }
 
-// describe returns the entry that a manifest should have for the shard. For a DocBin it reads every document.
-func (s *openShard) describe() (shard Shard, err error) {
+func (s *Shard) count(batch *document.Batch) {
+	s.Documents += int64(batch.Len())
+	s.Tokens += int64(len(batch.Tokens().Words))
+	s.TextBytes += int64(batch.TextBytes())
+}
+
+// countInto has to read every document of a DocBin.
+func (s *openShard) countInto(ctx context.Context, shard *Shard) error {
 	if s.pack != nil {
-		shard = describePack(s.pack)
-	} else {
-		for batch, err := range s.batches() {
-			if err != nil {
-				return shard, s.blame(err)
-			}
-			shard.Documents += int64(batch.Len())
-			shard.Tokens += int64(len(batch.Tokens().Words))
-			shard.TextBytes += int64(batch.TextBytes())
-		}
+		*shard = describePack(s.pack)
+		return nil
 	}
-	shard.Name, shard.Bytes, shard.Checksum = filepath.Base(s.path), int64(len(s.data)), s.checksum()
-	return shard, nil
+	return s.eachBatch(ctx, func(batch *document.Batch) error {
+		shard.count(batch)
+		return nil
+	})
+}
+
+// describe returns the entry that a manifest should have for the shard.
+func (s *openShard) describe(ctx context.Context) (shard Shard, err error) {
+	if err := s.countInto(ctx, &shard); err != nil {
+		return shard, err
+	}
+	shard.Name, shard.Bytes = filepath.Base(s.path), s.file.Size()
+	shard.Checksum, err = checksumOf(s.file)
+	return shard, err
 }

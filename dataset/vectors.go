@@ -30,6 +30,21 @@ const (
 	tallyEnding = ".tally"
 )
 
+// vectorEndings end with the two that only token rows have.
+var vectorEndings = []string{meansEnding, idsEnding, rowsEnding, offsetsEnding}
+
+// arrayHeader describes the NumPy file of this ending beside a shard.
+func arrayHeader(ending string, counts Shard, width int) (h npy.Header, rowBytes int64) {
+	switch ending {
+	case meansEnding:
+		return npy.Header{Type: npy.Float32, Rows: counts.Documents, Width: int64(width)}, 4 * int64(width)
+	case rowsEnding:
+		return npy.Header{Type: npy.Int32, Rows: counts.Tokens}, 4
+	default:
+		return npy.Header{Type: npy.Int64, Rows: counts.Documents + 1}, 8
+	}
+}
+
 func beside(shard, ending string) string {
 	return strings.TrimSuffix(shard, filepath.Ext(shard)) + ending
 }
@@ -47,7 +62,7 @@ type VectorInfo struct {
 
 func newVectorInfo(layout document.VectorLayout) *VectorInfo {
 	info := &VectorInfo{VectorLayout: layout}
-	if layout.TokenRows {
+	if layout.TokenRows && layout.Rows > 0 {
 		info.UnknownRow, info.PaddingRow = new(layout.Rows), new(layout.Rows+1)
 	}
 	return info
@@ -139,8 +154,11 @@ func (parts byteParts) WriteTo(w io.Writer) (written int64, err error) {
 
 func vectorFiles(shard Shard, parts []*VectorData) (files []vectorFile, record tallyRecord, err error) {
 	record.Layout = parts[0].Layout
-	means := byteParts{npy.Header{Type: npy.Float32, Rows: shard.Documents, Width: int64(record.Layout.Width)}.Bytes()}
-	rows := byteParts{npy.Header{Type: npy.Int32, Rows: shard.Tokens}.Bytes()}
+	begin := func(ending string) byteParts {
+		header, _ := arrayHeader(ending, shard, record.Layout.Width)
+		return byteParts{header.Bytes()}
+	}
+	means, rows := begin(meansEnding), begin(rowsEnding)
 	ids, offsets := byteParts{}, []int64{0}
 	for _, part := range parts {
 		if part.Layout != record.Layout {
@@ -159,8 +177,7 @@ func vectorFiles(shard Shard, parts []*VectorData) (files []vectorFile, record t
 	}
 	files = []vectorFile{{meansEnding, means}, {idsEnding, ids}}
 	if record.Layout.TokenRows {
-		header := npy.Header{Type: npy.Int64, Rows: int64(len(offsets))}.Bytes()
-		files = append(files, vectorFile{rowsEnding, rows}, vectorFile{offsetsEnding, byteParts{header, view.Bytes(offsets)}})
+		files = append(files, vectorFile{rowsEnding, rows}, vectorFile{offsetsEnding, append(begin(offsetsEnding), view.Bytes(offsets))})
 	}
 	return files, record, nil
 }

@@ -1,28 +1,40 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
+	"io"
+	"strings"
 
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// Describe returns the folder's manifest, or makes one for a single shard.
-func (d *Dataset) Describe(ctx context.Context) (m *Manifest, err error) {
+// Describe returns the folder's manifest, or makes one for shards that have none.
+func (d *Dataset) Describe(ctx context.Context) (*Manifest, error) {
 	if d.manifest != nil {
 		return d.manifest, nil
 	}
-	err = d.eachShard(ctx, func(s *openShard) error {
-		shard, err := s.describe()
-		m = NewManifest(Settings{Options: map[string]any{}, Fingerprints: map[string]string{}}, []Input{}, []Shard{shard})
-		if m.Format = DocBin; s.pack != nil {
-			m.Format, m.Fingerprints["codebook"] = Pack, s.pack.Fingerprint().String()
+	var shards []Shard
+	format, fingerprints := DocBin, map[string]string{}
+	err := d.eachShard(ctx, func(s *openShard) error {
+		shard, err := s.describe(ctx)
+		if _, inFolder, found := strings.Cut(s.name, "/"); found {
+			shard.Name = inFolder
+		}
+		if shards = append(shards, shard); s.pack != nil {
+			format, fingerprints["codebook"] = Pack, s.pack.Fingerprint().String()
 		}
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	m := NewManifest(Settings{Options: map[string]any{}, Fingerprints: fingerprints}, []Input{}, shards)
+	attrs, unread, err := d.Attrs(ctx)
+	m.Format, m.Attrs = format, AttrNames(append(attrs.Columns(), unread...))
 	return m, err
 }
 
@@ -34,80 +46,48 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 			return []error{err}
 		}
 	}
-	for i := 0; i < d.shardCount() && ctx.Err() == nil; i++ {
-		s, err := d.open(ctx, i)
-		if err == nil {
-			err = errors.Join(s.verify(), s.release())
-		}
-		if err != nil {
+	for _, shard := range d.shards {
+		if err := d.withShard(ctx, shard, func(s *openShard) error { return s.verify(ctx) }); err != nil {
 			faults = append(faults, err)
 		}
-		if d.manifest != nil {
-			faults = append(faults, d.verifyBeside(ctx, d.manifest.Shards[i])...)
+		for i := 0; shard.listed != nil && i < len(shard.listed.Files); i++ {
+			if _, err := openListed(ctx, storage.Parent(shard.path), shard.listed.Files[i]); err != nil {
+				faults = append(faults, err)
+			}
 		}
-	}
-	if ctx.Err() != nil {
-		return []error{ctx.Err()}
-	}
-	return faults
-}
-
-func (d *Dataset) verifyBeside(ctx context.Context, shard Shard) (faults []error) {
-	for _, file := range shard.Files {
-		_, release, err := mapListed(ctx, d.path, file)
-		if err == nil {
-			err = release()
-		}
-		if err != nil {
-			faults = append(faults, err)
+		if ctx.Err() != nil {
+			return []error{ctx.Err()}
 		}
 	}
 	return faults
 }
 
-// mapListed maps a file that lies beside a shard, if it is the one in the manifest.
-func mapListed(ctx context.Context, folder string, file File) (data []byte, release func() error, err error) {
-	path := storage.Join(folder, file.Name)
-	if data, release, err = storage.Map(ctx, path); err != nil {
-		return nil, nil, fmt.Errorf("%w; %s", err, restoreShard)
+// openListed opens a file that lies beside a shard, if it is the one in the manifest.
+func openListed(ctx context.Context, folder string, listed File) (*io.SectionReader, error) {
+	path := storage.Join(folder, listed.Name)
+	file, err := storage.Ranges(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; %s", err, restoreShard)
 	}
-	if sum := formatChecksum(crc32.ChecksumIEEE(data)); sum != file.Checksum || int64(len(data)) != file.Bytes {
-		_ = release()
-		return nil, nil, fmt.Errorf("%s: the file has %d bytes and the checksum %s, and the manifest says %d and %s; %s", path, len(data), sum, file.Bytes, file.Checksum, restoreShard)
+	sum, err := checksumOf(file)
+	if err == nil && (sum != listed.Checksum || file.Size() != listed.Bytes) {
+		err = fmt.Errorf("%s: the file has %d bytes and the checksum %s, and the manifest says %d and %s; %s", path, file.Size(), sum, listed.Bytes, listed.Checksum, restoreShard)
 	}
-	return data, release, nil
+	return file, err
 }
 
-func (s *openShard) verify() (err error) {
+func (s *openShard) verify(ctx context.Context) (err error) {
 	if s.pack != nil {
-		err = s.pack.Verify(s.packer)
-	} else if binder.HasIndex(s.data) {
-		err = new(binder.Piece).UnmarshalBinary(s.data)
+		err = cmp.Or(s.pack.Verify(s.packer), s.checkListed())
+	} else if _, err = binder.OpenPiece(s.file, s.file.Size()); errors.Is(err, binder.ErrNoIndex) {
+		err = nil
 	}
 	if err != nil {
 		return s.blame(err)
 	}
-	if err := s.checkListed(); err != nil {
-		return err
-	}
-	found, err := s.describe()
+	found, err := s.describe(ctx)
 	if err == nil && s.listed != nil && !found.sameCounts(*s.listed) {
 		return fmt.Errorf("%s: the shard has %d documents, %d tokens and %d bytes of text, and the manifest says otherwise; restore the manifest", s.path, found.Documents, found.Tokens, found.TextBytes)
 	}
 	return err
-}
-
-// CheckConvertible fails for a shard that may hold more than [Dataset.Batches]
-// reads, so that a copy made from those could lose something, or that lacks the
-// checksum which its manifest gives it, if that is not empty.
-func CheckConvertible(ctx context.Context, path, checksum string) error {
-	return (&Dataset{path: path}).eachShard(ctx, func(s *openShard) error {
-		if checksum != "" {
-			s.listed = &Shard{Checksum: checksum}
-		}
-		if err := s.checkListed(); err != nil || s.pack != nil || binder.HasIndex(s.data) {
-			return err
-		}
-		return fmt.Errorf("%s: this DocBin is damaged or was not written by corpuspack, and converting it could lose annotations; to tokenize its text anew, pipe it through cat --as jsonl", path)
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"maps"
+	"path/filepath"
 	"reflect"
 
 	"github.com/corpuspack/corpuspack/binder"
@@ -52,25 +53,55 @@ func (at Place) write(ctx context.Context, format string, shard Shard, contents 
 	if at.Number >= maxShardsPerSplit {
 		return Shard{}, fmt.Errorf("%s: split %d needs more than %d shards; raise --shard-size", at.Folder, at.Split, maxShardsPerSplit)
 	}
-	file, err := writeFile(ctx, at.Folder, fmt.Sprintf("part-%08d-%05d%s", at.Split, at.Number, extensions[format]), contents)
+	file, err := writeFile(ctx, at.Folder, at.name(format), contents)
 	shard.Name, shard.Bytes, shard.Checksum = file.Name, file.Bytes, file.Checksum
 	return shard, err
 }
 
+func (at Place) name(format string) string {
+	return fmt.Sprintf("part-%08d-%05d%s", at.Split, at.Number, extensions[format])
+}
+
 func writeFile(ctx context.Context, folder, name string, contents io.WriterTo) (File, error) {
-	file := File{Name: name}
-	err := commitUnfinished(ctx, folder, name, func(w io.Writer) (err error) {
-		crc := crc32.NewIEEE()
-		file.Bytes, err = contents.WriteTo(io.MultiWriter(w, crc))
-		file.Checksum = formatChecksum(crc.Sum32())
+	if err := checkNotFinished(ctx, folder); err != nil {
+		return File{}, err
+	}
+	return commitFile(ctx, storage.Join(folder, name), writing(contents))
+}
+
+func writing(contents io.WriterTo) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := contents.WriteTo(w)
 		return err
-	})
-	return file, err
+	}
+}
+
+// A byteCount counts what is written to it.
+type byteCount int64
+
+func (n *byteCount) Write(p []byte) (int, error) {
+	*n += byteCount(len(p))
+	return len(p), nil
+}
+
+// commitFile returns the file as a manifest lists it.
+func commitFile(ctx context.Context, path string, write func(io.Writer) error) (File, error) {
+	var size byteCount
+	crc := crc32.NewIEEE()
+	err := storage.Commit(ctx, path, func(w io.Writer) error { return write(io.MultiWriter(w, crc, &size)) })
+	return File{filepath.Base(path), int64(size), formatChecksum(crc.Sum32())}, err
+}
+
+func checkNotFinished(ctx context.Context, folder string) error {
+	if _, err := storage.Stat(ctx, storage.Join(folder, manifestName)); err == nil {
+		return fmt.Errorf("%s: the folder holds a finished job; %s", folder, forceOrMove)
+	}
+	return nil
 }
 
 func commitUnfinished(ctx context.Context, folder, name string, write func(io.Writer) error) error {
-	if _, err := storage.Stat(ctx, storage.Join(folder, manifestName)); err == nil {
-		return fmt.Errorf("%s: the folder holds a finished job; %s", folder, forceOrMove)
+	if err := checkNotFinished(ctx, folder); err != nil {
+		return err
 	}
 	return storage.Commit(ctx, storage.Join(folder, name), write)
 }
@@ -86,7 +117,7 @@ func Spool(ctx context.Context, folder string, number int, stream io.Reader) (st
 }
 
 // Commit writes the manifest, which marks the folder as finished. It adds the
-// fingerprint of the packs' codebook, and what the shards have of vectors.
+// fingerprint of the packs' codebook, and what the shards have of vectors, unless it says that.
 func Commit(ctx context.Context, folder string, m *Manifest) (err error) {
 	if err := m.check(); err != nil {
 		return fmt.Errorf("%s: the manifest would not be valid: %w", folder, err)
@@ -101,7 +132,10 @@ func Commit(ctx context.Context, folder string, m *Manifest) (err error) {
 		maps.Insert(fingerprints, maps.All(m.Fingerprints))
 		m.Fingerprints = fingerprints
 	}
-	if m.Vectors, err = sumTallies(ctx, folder, m.Shards); err != nil {
+	if m.Vectors == nil {
+		m.Vectors, err = sumTallies(ctx, folder, m.Shards)
+	}
+	if err != nil {
 		// A runner may repeat a commit that has succeeded, and so has removed the tallies.
 		if done, doneErr := ReadManifest(ctx, folder); doneErr == nil && reflect.DeepEqual(done.Shards, m.Shards) {
 			return nil

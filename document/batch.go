@@ -8,6 +8,7 @@ package document
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/corpuspack/corpuspack/vocab"
 )
@@ -57,11 +58,15 @@ type Tokens struct {
 	Ends []uint32
 
 	Words  []uint32 // indexes into Lexemes, never 0
-	Norms  []uint32 // the norm that a special case gives the token, or 0
+	Norms  []uint32 // the norm that a special case or a file gives the token, or 0
 	Spaces []bool   // whether one U+0020 follows
 
 	// Annotations holds the other attributes that the batch has. In each, 0 is "not set".
 	Annotations map[Attr][]uint32
+	// OmitNorms means that NORM is not among the batch's attributes. Norms is then all zeros.
+	OmitNorms bool
+	// Extras has an entry for each document, or is nil if none has any.
+	Extras []Extras
 }
 
 // NewBatch returns a batch of the given records.
@@ -114,10 +119,19 @@ func (b *Batch) WithTokens(t *Tokens) *Batch {
 	return &tokenized
 }
 
-// WithoutMeta returns a batch of the same documents that has no metadata.
+// WithoutMeta returns a batch of the same documents that has no metadata, and no user data but their ids.
 func (b *Batch) WithoutMeta() *Batch {
 	bare := *b
 	bare.metas = stringColumn{ends: make([]int, b.Len())}
+	if b.tokens != nil && b.tokens.Extras != nil {
+		bare.tokens = new(*b.tokens)
+		bare.tokens.Extras = slices.Clone(b.tokens.Extras)
+		for i := range bare.tokens.Extras {
+			if x := &bare.tokens.Extras[i]; x.UserData != "" {
+				x.OwnUserData, x.UserData = false, ""
+			}
+		}
+	}
 	return &bare
 }
 
@@ -127,4 +141,21 @@ func (t *Tokens) Bounds(i int) (start, end int) {
 		start = int(t.Ends[i-1])
 	}
 	return start, int(t.Ends[i])
+}
+
+// Each yields the documents of some batches, and the error that ends them.
+func Each(batches iter.Seq2[*Batch, error]) iter.Seq2[Doc, error] {
+	return func(yield func(Doc, error) bool) {
+		for batch, err := range batches {
+			if err != nil {
+				yield(Doc{}, err)
+				return
+			}
+			for doc := range batch.Docs() {
+				if !yield(doc, nil) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -12,7 +12,7 @@ type Doc struct {
 // A Token is one token of a [Doc].
 type Token struct {
 	Text string
-	// Norm is set only where a special case gives one, as "not" for "n't".
+	// Norm is set only where a file or a special case gives one, as "not" for "n't".
 	// Elsewhere spaCy takes the norm from the vocabulary that loads the document.
 	Norm  string
 	Space bool // whether one U+0020 follows
@@ -50,6 +50,23 @@ func (d Doc) Tokens() iter.Seq2[int, Token] {
 			}
 		}
 	}
+}
+
+// Value returns an attribute of token i that is a string, or "" if it is not set.
+func (d Doc) Value(attr Attr, i int) string {
+	if attr.IsNumber() {
+		return ""
+	}
+	return d.batch.tokens.Lexemes.Text(uint32(d.Number(attr, i)))
+}
+
+// Number returns an attribute of token i that is a number, or 0 if it is not set.
+func (d Doc) Number(attr Attr, i int) int {
+	start, end := d.bounds()
+	if column := d.batch.tokens.Column(attr); column != nil {
+		return int(int32(column[start:end][i]))
+	}
+	return 0
 }
 
 func (d Doc) bounds() (start, end int) {

@@ -24,6 +24,20 @@ func (b *Batch) Select(chosen []int) *Batch {
 	if len(chosen) == b.Len() {
 		return b
 	}
+	return b.copyOf(chosen)
+}
+
+// Slice is [Batch.Select] for the documents from start up to end.
+func (b *Batch) Slice(start, end int) *Batch { return b.Select(indexes(start, end)) }
+
+func indexes(start, end int) (all []int) {
+	for i := start; i < end; i++ {
+		all = append(all, i)
+	}
+	return all
+}
+
+func (b *Batch) copyOf(chosen []int) *Batch {
 	kept := &Batch{Position: b.Position}
 	for _, i := range chosen {
 		kept.Append(b.Doc(i).Record())
@@ -39,7 +53,7 @@ func (b *Batch) Select(chosen []int) *Batch {
 
 // of returns the tokens of some documents, with a table of their own.
 func (t *Tokens) of(docs []int) *Tokens {
-	kept := &Tokens{Annotations: map[Attr][]uint32{}}
+	kept := &Tokens{Annotations: map[Attr][]uint32{}, OmitNorms: t.OmitNorms}
 	var used vocab.Selection
 	used.Reset(t.Lexemes)
 	for _, doc := range docs {
@@ -50,6 +64,9 @@ func (t *Tokens) of(docs []int) *Tokens {
 		}
 		kept.Spaces = append(kept.Spaces, t.Spaces[start:end]...)
 		kept.Ends = append(kept.Ends, uint32(len(kept.Words)))
+		if t.Extras != nil {
+			kept.AppendExtras(t.Extras[doc])
+		}
 	}
 	for _, attr := range slices.Sorted(maps.Keys(t.Annotations)) {
 		var column []uint32

@@ -16,15 +16,15 @@ var sectionDecoder = sync.OnceValue(func() *zstd.Decoder {
 })
 
 // checkStart checks the magic and the version with which both kinds of file begin.
-func checkStart(file []byte, magic string, version uint32, kind string) error {
+func checkStart(file []byte, magic string, version uint16, kind string) error {
 	if !bytes.HasPrefix([]byte(magic), file[:min(len(file), len(magic))]) {
 		return damage(0, len(magic), "it does not start with %q, so it is damaged or is not a %s", magic, kind)
 	}
 	if len(file) < 8 {
 		return damage(0, len(file), "the %s is cut short", kind)
 	}
-	if found := binary.LittleEndian.Uint32(file[4:]); found != version {
-		return damage(4, 8, "the %s has version %d and this build reads version %d, so it is damaged or needs a newer corpuspack", kind, found, version)
+	if found := binary.LittleEndian.Uint16(file[4:]); found != version {
+		return damage(4, 6, "the %s has version %d and this build reads version %d, so it is damaged or needs a newer corpuspack", kind, found, version)
 	}
 	return nil
 }
@@ -32,6 +32,9 @@ func checkStart(file []byte, magic string, version uint32, kind string) error {
 func decodeCodebook(file []byte) (*codebook, error) {
 	if err := checkStart(file, codebookMagic, codebookVersion, "codebook"); err != nil {
 		return nil, err
+	}
+	if file[6] != 0 || file[7] != 0 {
+		return nil, damage(6, 8, "the codebook has flags that this build does not know, so it is damaged or needs a newer corpuspack")
 	}
 	r, at := &sectionReader{}, 8
 	for i := range r.sections {

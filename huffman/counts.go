@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/gob"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/view"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
@@ -41,7 +43,7 @@ func (c *Counts) AddValue(attr document.Attr, value string, count uint32) error 
 	return fmt.Errorf("a pack cannot hold %v", attr)
 }
 
-// CountBatch counts a tokenized batch: its words in pairs, its attributes, ids and metadata.
+// CountBatch counts a tokenized batch: its words in pairs, its attributes, ids, metadata and extras.
 func CountBatch(batch *document.Batch) (*Counts, error) {
 	if err := batch.CheckTokens(); err != nil {
 		return nil, err
@@ -53,18 +55,23 @@ func CountBatch(batch *document.Batch) (*Counts, error) {
 		words[i] = wordSymbol(indexes[word], t.Spaces[i])
 	}
 	c.tallies[wordModel].reserve(len(words))
+	repeats, symbols := new(repeatFinder), new(columnSymbols)
 	for i := range batch.Len() {
 		c.tallies[idModel].addBytes(batch.Doc(i).ID(), 1)
-		c.tallies[metaModel].addBytes(batch.Doc(i).Meta(), 1)
+		repeats.count(&c.tallies[metaModel], batch.Doc(i).ID(), batch.Doc(i).Meta())
+		if t.Extras != nil && !t.Extras[i].IsZero() {
+			repeats.count(&c.tallies[metaModel], batch.Doc(i).ID(), view.String(appendExtras(nil, &t.Extras[i])))
+		}
 		start, end := t.Bounds(i)
 		previous := uint32(spelled)
 		for _, symbol := range words[start:end] {
 			c.tallies[wordModel].add(previous, symbol, 1)
 			previous = symbol
 		}
+		symbols.reset()
 		for a := range attrs {
-			if column := t.Column(attrs[a].Attr); column != nil {
-				c.countValues(a, column[start:end], words[start:end], indexes)
+			if column := t.Column(attrs[a].Attr); column != nil && slices.ContainsFunc(column[start:end], isSet) {
+				c.countValues(a, column[start:end], words[start:end], indexes, symbols)
 			}
 		}
 	}
@@ -74,19 +81,20 @@ func CountBatch(batch *document.Batch) (*Counts, error) {
 	return c, nil
 }
 
-func (c *Counts) countValues(a int, values, words, indexes []uint32) {
-	previous := uint32(spelled)
+func (c *Counts) countValues(a int, values, words, indexes []uint32, symbols *columnSymbols) {
+	own, lexemes := symbols.start(a, len(values)), c.strings.Lexemes()
 	for i, value := range values {
-		symbol := uint32(spelled)
-		if value != 0 {
-			if attrs[a].IsNumber() {
-				symbol = c.strings.Add(decimal(value))
-			} else {
-				symbol = indexes[value]
-			}
-			c.tallies[firstAttrModel+a].add(attrContext(a, i, words, previous), symbol, 1)
+		switch {
+		case value == 0:
+			continue
+		case attrs[a].IsNumber():
+			own[i] = c.strings.Add(decimal(value))
+		case followsWord(a):
+			own[i] = c.strings.Add(standIn(lexemes.Text(indexes[value]), lexemes.Text(words[i]/2)))
+		default:
+			own[i] = indexes[value]
 		}
-		previous = symbol
+		c.tallies[firstAttrModel+a].add(symbols.context(a, i, words), own[i], 1)
 	}
 }
 

@@ -29,10 +29,15 @@ type Buffer struct {
 	words   []uint32
 	spaces  []bool
 	columns [len(attrs)][]uint32 // each only as long as it needs to be
+	extras  []document.Extras    // likewise
 	spelled *vocab.Lexemes
+	// What a file says of its documents' columns.
+	declared  document.AttrSet
+	omitNorms bool
 
 	r              bitReader
-	symbols        []uint32 // the current document's
+	symbols        []uint32      // the current document's
+	values         columnSymbols // likewise
 	id, meta, text []byte
 	used           vocab.Selection
 }
@@ -60,17 +65,25 @@ func (p *Packer) UnpackInto(b *Buffer, record []byte) error {
 func (b *Buffer) readRecord() (ok bool) {
 	models := b.packer.decoders()
 	b.id = readBytes(b.id[:0], &b.r, models[idModel])
-	b.meta = readBytes(b.meta[:0], &b.r, models[metaModel])
+	b.text, ok = readRepeats(append(b.text[:0], b.id...), &b.r, models[metaModel])
+	b.meta = append(b.meta[:0], b.text[len(b.id):]...)
 	first := len(b.words)
-	if !b.readWords(models) {
+	if !ok || !b.readWords(models) {
 		return false
 	}
+	b.values.reset()
 	for a := -1; ; {
 		step := b.r.readNumber()
 		if step == 0 {
 			break
 		}
-		if a += step; a >= len(attrs) || a < 0 || !b.readColumn(models, a, first) {
+		switch a += step; {
+		case a == extrasPlace:
+			ok = b.readExtras(models)
+		default:
+			ok = 0 <= a && a < len(attrs) && b.readColumn(models, a, first)
+		}
+		if !ok {
 			return false
 		}
 	}
@@ -87,6 +100,15 @@ func (b *Buffer) readRecord() (ok bool) {
 	b.text, b.ends, b.bytes = text, append(b.ends, uint32(len(b.words))), b.bytes+len(text)+len(b.meta)
 	b.batch.Append(document.Record{ID: view.String(b.id), Text: view.String(text), Meta: view.String(b.meta)})
 	return len(text) <= maxDocumentBytes
+}
+
+func (b *Buffer) readExtras(models *[modelCount]*modelDecoder) (ok bool) {
+	if b.text, ok = readRepeats(append(b.text[:0], b.id...), &b.r, models[metaModel]); !ok {
+		return false
+	}
+	x, ok := decodeExtras(b.text[len(b.id):])
+	b.extras, b.bytes = append(append(b.extras, make([]document.Extras, len(b.ends)-len(b.extras))...), x), b.bytes+x.Size()
+	return ok
 }
 
 func (b *Buffer) readWords(models *[modelCount]*modelDecoder) (ok bool) {
@@ -129,6 +151,7 @@ func readBytes(dst []byte, r *bitReader, model *modelDecoder) []byte {
 func (b *Buffer) readColumn(models *[modelCount]*modelDecoder, a, first int) (ok bool) {
 	b.columns[a] = append(b.columns[a], make([]uint32, len(b.words)-len(b.columns[a]))...)
 	values := b.columns[a][first:]
+	symbols := b.values.start(a, len(values))
 	for i := 0; i < len(values); {
 		unset := b.r.readNumber()
 		if unset >= len(values)-i {
@@ -139,10 +162,12 @@ func (b *Buffer) readColumn(models *[modelCount]*modelDecoder, a, first int) (ok
 		if set > len(values)-i {
 			return false
 		}
-		for symbol, end := uint32(spelled), i+set; i < end; i++ {
-			symbol = models[firstAttrModel+a].read(&b.r, attrContext(a, i, b.symbols, symbol))
-			if values[i] = symbol; symbol == spelled {
+		for end := i + set; i < end; i++ {
+			symbols[i] = models[firstAttrModel+a].read(&b.r, b.values.context(a, i, b.symbols))
+			if values[i] = symbols[i]; values[i] == spelled {
 				values[i] = b.readSpelled(models)
+			} else if followsWord(a) {
+				values[i] = b.resolve(values[i], b.words[first+i])
 			}
 			if attrs[a].IsNumber() {
 				number, _ := strconv.ParseInt(b.textOf(values[i]), 10, 32)
@@ -154,6 +179,19 @@ func (b *Buffer) readColumn(models *[modelCount]*modelDecoder, a, first int) (ok
 		}
 	}
 	return true
+}
+
+// resolve returns the norm or the lemma that a symbol stands for.
+func (b *Buffer) resolve(symbol, word uint32) uint32 {
+	switch b.textOf(symbol) {
+	case sameAsWord:
+		return word
+	case loweredWord:
+		b.text = appendLowered(b.text[:0], b.textOf(word))
+		return isSpelled | b.spelled.Append(vocab.NewLexeme(view.String(b.text)))
+	default:
+		return symbol
+	}
 }
 
 func (b *Buffer) textOf(value uint32) string {
@@ -189,20 +227,23 @@ func (b *Buffer) Batch() *document.Batch {
 	t := &document.Tokens{Lexemes: b.spelled, Ends: slices.Clone(b.ends), Words: finish(b.words, false), Spaces: slices.Clone(b.spaces)}
 	for a, values := range b.columns {
 		if attr := attrs[a].Attr; attr == document.Norm {
-			t.Norms = finish(values, false)
-		} else if len(values) > 0 {
+			t.Norms, t.OmitNorms = finish(values, false), b.omitNorms && len(values) == 0
+		} else if len(values) > 0 || b.declared.Has(attr) {
 			if t.Annotations == nil {
 				t.Annotations = map[document.Attr][]uint32{}
 			}
 			t.Annotations[attr] = finish(values, attr.IsNumber())
 		}
 	}
+	if b.extras != nil {
+		t.Extras = append(b.extras, make([]document.Extras, len(b.ends)-len(b.extras))...)
+	}
 	b.used.AppendTo(t.Lexemes)
 	return b.batch.WithTokens(t)
 }
 
 func (b *Buffer) empty() {
-	b.batch, b.spelled, b.bytes = nil, nil, 0
+	b.batch, b.spelled, b.extras, b.bytes, b.declared, b.omitNorms = nil, nil, nil, 0, 0, false
 	b.ends, b.words, b.spaces = b.ends[:0], b.words[:0], b.spaces[:0]
 	for a := range b.columns {
 		b.columns[a] = b.columns[a][:0]

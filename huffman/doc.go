@@ -3,7 +3,7 @@
 //
 // [Counts] gathers frequencies and makes a codebook of them. A [Packer] codes
 // documents under a codebook, whether or not it has seen their words. A [File]
-// is records with their checksums and indexes, and [MergeBytes] joins files.
+// is records with their checksums and indexes, and a [Merger] joins files.
 //
 // docs/packs.md specifies the bytes.
 package huffman

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/view"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
@@ -23,6 +24,8 @@ type batchEncoder struct {
 	batch   *document.Batch
 	indexes []uint32 // in the dictionary, by lexeme
 	words   []uint32 // the symbols of the current document
+	values  columnSymbols
+	repeats repeatFinder
 	w       bitWriter
 	touched codeword // only keeps the compiler from dropping the loads that fill it
 }
@@ -54,7 +57,7 @@ func (e *batchEncoder) appendRecord(dst []byte, doc int) []byte {
 	start, end := t.Bounds(doc)
 	e.w = bitWriter{out: dst}
 	e.writeBytes(idModel, e.batch.Doc(doc).ID())
-	e.writeBytes(metaModel, e.batch.Doc(doc).Meta())
+	e.repeats.write(&e.w, e.models[metaModel], e.batch.Doc(doc).ID(), e.batch.Doc(doc).Meta())
 	e.w.writeNumber(end - start)
 
 	model := e.models[wordModel]
@@ -78,12 +81,17 @@ func (e *batchEncoder) appendRecord(dst []byte, doc int) []byte {
 	}
 
 	next := 0
+	e.values.reset()
 	for a := range attrs {
 		if column := t.Column(attrs[a].Attr); column != nil && slices.ContainsFunc(column[start:end], isSet) {
 			e.w.writeNumber(a + 1 - next)
-			e.writeColumn(a, column[start:end])
+			e.writeColumn(a, column[start:end], t.Words[start:end])
 			next = a + 1
 		}
+	}
+	if t.Extras != nil && !t.Extras[doc].IsZero() {
+		e.w.writeNumber(extrasPlace + 1 - next)
+		e.repeats.write(&e.w, e.models[metaModel], e.batch.Doc(doc).ID(), view.String(appendExtras(nil, &t.Extras[doc])))
 	}
 	e.w.writeNumber(0)
 	return e.w.finish()
@@ -93,8 +101,8 @@ func isSet(value uint32) bool { return value != 0 }
 
 // writeColumn alternates runs of tokens without a value and with one, so that an
 // attribute costs little whether few tokens have it, or all.
-func (e *batchEncoder) writeColumn(a int, values []uint32) {
-	model, lexemes := e.models[firstAttrModel+a], e.batch.Tokens().Lexemes
+func (e *batchEncoder) writeColumn(a int, values, words []uint32) {
+	e.values.start(a, len(values))
 	for i := 0; i < len(values); {
 		unset := slices.IndexFunc(values[i:], isSet)
 		if unset < 0 {
@@ -108,23 +116,33 @@ func (e *batchEncoder) writeColumn(a int, values []uint32) {
 			set = len(values) - i
 		}
 		e.w.writeNumber(set - 1)
-		for previous, end := uint32(spelled), i+set; i < end; i++ {
-			var text string
-			var symbol uint32
-			if attrs[a].IsNumber() {
-				text = decimal(values[i])
-				symbol, _ = e.dictionary.Index(vocab.NewLexeme(text))
-			} else {
-				text, symbol = lexemes.Text(values[i]), e.indexes[values[i]]
-			}
-			if !model.knows(symbol) {
-				symbol = spelled
-			}
-			if model.write(&e.w, attrContext(a, i, e.words, previous), symbol); symbol == spelled {
-				e.writeBytes(spellingModel, text)
-			}
-			previous = symbol
+		for end := i + set; i < end; i++ {
+			e.writeValue(a, i, values[i], words[i])
 		}
+	}
+}
+
+func (e *batchEncoder) writeValue(a, i int, value, word uint32) {
+	model, lexemes := e.models[firstAttrModel+a], e.batch.Tokens().Lexemes
+	var text string
+	var symbol uint32
+	if attrs[a].IsNumber() {
+		text = decimal(value)
+		symbol, _ = e.dictionary.Index(vocab.NewLexeme(text))
+	} else {
+		text, symbol = lexemes.Text(value), e.indexes[value]
+	}
+	if followsWord(a) {
+		if other := standIn(text, lexemes.Text(word)); other != text {
+			symbol, _ = e.dictionary.Index(vocab.NewLexeme(other))
+		}
+	}
+	if !model.knows(symbol) {
+		symbol = spelled
+	}
+	e.values[a][i] = symbol
+	if model.write(&e.w, e.values.context(a, i, e.words), symbol); symbol == spelled {
+		e.writeBytes(spellingModel, text)
 	}
 }
 

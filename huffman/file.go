@@ -29,7 +29,7 @@ const (
 // A header starts a pack file. Its numbers are little-endian.
 type header struct {
 	Magic             [4]byte
-	Version           uint32
+	Version, Flags    uint16
 	Codebook          Fingerprint
 	Tokens, TextBytes uint64
 	Documents         uint32
@@ -37,11 +37,23 @@ type header struct {
 	IndexCRC, CRC     uint32
 }
 
+const (
+	// attrFlags say how the pack's attributes differ from a tokenizer's.
+	attrFlags = uint16(document.AllAttrs)
+	// codebookFlag says that the codebook follows the indexes.
+	codebookFlag = 1 << 15
+)
+
+func (h *header) attrs() document.AttrSet {
+	return document.AttrSet(h.Flags&attrFlags) ^ document.TokenizerAttrs
+}
+
 // A File is a pack file in memory, or mapped into it. It may be shared between goroutines.
 type File struct {
 	h         header
 	data      []byte
 	ends, ids []byte // the two indexes
+	codebook  []byte
 }
 
 // Load checks a pack's header and indexes, and reads none of its records. The
@@ -57,12 +69,20 @@ func Load(data []byte) (*File, error) {
 	if f.h.CRC != crc32.Checksum(data[:headerSize-checksumSize], castagnoli) || f.h.IndexOffset < headerSize {
 		return nil, damage(0, headerSize, "the pack's header does not match its checksum")
 	}
-	if size := int64(f.h.IndexOffset) + int64(f.h.Documents)*(endSize+idEntrySize); size > int64(len(data)) {
+	size := int64(f.h.IndexOffset) + int64(f.h.Documents)*(endSize+idEntrySize)
+	switch {
+	case f.h.Flags&^(attrFlags|codebookFlag) != 0:
+		return nil, damage(6, 8, "the pack has flags that this build does not know, so it needs a newer corpuspack")
+	case size > int64(len(data)):
 		return nil, damage(len(data), int(size), "the pack is cut short")
-	} else if size < int64(len(data)) {
+	case f.h.Flags&codebookFlag != 0:
+		if f.codebook = data[size:]; FingerprintOf(f.codebook) != f.h.Codebook {
+			return nil, damage(int(size), len(data), "the codebook in the pack is cut short or damaged, or more follows it")
+		}
+	case size < int64(len(data)):
 		return nil, damage(int(size), len(data), "more follows the pack")
 	}
-	index := data[f.h.IndexOffset:]
+	index := data[f.h.IndexOffset:size]
 	f.ends, f.ids = index[:f.Len()*endSize], index[f.Len()*endSize:]
 	if f.h.IndexCRC != crc32.Checksum(index, castagnoli) {
 		return nil, damage(int(f.h.IndexOffset), len(data), "the pack's index does not match its checksum")
@@ -78,6 +98,12 @@ func (f *File) Totals() (tokens, textBytes int64) { return int64(f.h.Tokens), in
 
 // Fingerprint returns that of the codebook under which the file was packed.
 func (f *File) Fingerprint() Fingerprint { return f.h.Codebook }
+
+// Codebook returns the codebook file that the pack carries, or nil if it needs one from elsewhere.
+func (f *File) Codebook() []byte { return f.codebook }
+
+// Attrs returns the attributes that the documents were packed with.
+func (f *File) Attrs() document.AttrSet { return f.h.attrs() }
 
 // bounds returns where record n lies, with its checksum.
 func (f *File) bounds(n int) (start, end int) {
@@ -100,15 +126,30 @@ func (f *File) record(p *Packer, n int) ([]byte, error) {
 	if n < 0 || n >= f.Len() {
 		return nil, fmt.Errorf("there is no document %d among the pack's %d, which count from 0", n, f.Len())
 	}
-	start, end := f.bounds(n)
-	if start < headerSize || end-checksumSize <= start || end > int(f.h.IndexOffset) {
-		return nil, f.badIndex("puts document %d outside the records", n)
+	start, end, err := f.checkedBounds(n)
+	if err != nil {
+		return nil, err
 	}
-	record := f.data[start : end-checksumSize]
-	if crc32.Checksum(record, castagnoli) != binary.LittleEndian.Uint32(f.data[end-checksumSize:]) {
-		return nil, damage(start, end, "document %d does not match its checksum", n)
+	if !matchesChecksum(f.data[start:end]) {
+		return nil, errChecksum(start, end, n)
 	}
-	return record, nil
+	return f.data[start : end-checksumSize], nil
+}
+
+func (f *File) checkedBounds(n int) (start, end int, err error) {
+	if start, end = f.bounds(n); start < headerSize || end-checksumSize <= start || end > int(f.h.IndexOffset) {
+		err = f.badIndex("puts document %d outside the records", n)
+	}
+	return start, end, err
+}
+
+func matchesChecksum(record []byte) bool {
+	end := len(record) - checksumSize
+	return crc32.Checksum(record[:end], castagnoli) == binary.LittleEndian.Uint32(record[end:])
+}
+
+func errChecksum(start, end, n int) error {
+	return damage(start, end, "document %d does not match its checksum", n)
 }
 
 func (f *File) readInto(b *Buffer, p *Packer, n int) error {
@@ -120,6 +161,7 @@ func (f *File) readInto(b *Buffer, p *Packer, n int) error {
 		start, end := f.bounds(n)
 		return damage(start, end, "document %d: %v", n, err)
 	}
+	b.declared, b.omitNorms = f.Attrs(), !f.Attrs().Has(document.Norm)
 	return err
 }
 
@@ -203,7 +245,7 @@ func (f *File) Verify(p *Packer) error {
 	if rebuilt.Tokens != f.h.Tokens || rebuilt.TextBytes != f.h.TextBytes {
 		return damage(0, headerSize, "the pack's header counts %d tokens in %d bytes, and its documents have %d in %d", f.h.Tokens, f.h.TextBytes, rebuilt.Tokens, rebuilt.TextBytes)
 	}
-	if !slices.Equal(rebuilt.appendIndex(nil), f.data[f.h.IndexOffset:]) {
+	if !slices.Equal(rebuilt.appendIndex(nil), f.data[f.h.IndexOffset:len(f.data)-len(f.codebook)]) {
 		return f.badIndex("is not that of its documents")
 	}
 	return nil

@@ -25,7 +25,8 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 func TestBytesOfTheWorkedExample(t *testing.T) {
 	p := must(huffman.NewPacker(must(os.ReadFile("testdata/example.codebook"))))
 	d := plainDoc{ID: "a", Tokens: []plainToken{{Text: "to", Space: true}, {Text: "be", Space: true}, {Text: "x", Attrs: map[document.Attr]string{document.Norm: "to"}}}}
-	pack := must(p.PackBatch(batchOf(d)))
+	batch, _ := batchOf(d).WithAttrs(document.TokenizerAttrs)
+	pack := must(p.PackBatch(batch))
 	if got, want := fmt.Sprintf("% x", pack), "43 50 41 4b 01 00 00 00 12 ac 2e 01 06 12 0c 4b a6 03 b4 79 87 62 b4 05 "+
 		"03 00 00 00 00 00 00 00 07 00 00 00 00 00 00 00 01 00 00 00 44 00 00 00 71 66 0b b5 ed 97 3e 2f "+
 		"04 3c ed fc 9c e4 db fd 90 16 46 7e 44 00 00 00 04 cf 9c a6 51 72"; got != want {

@@ -64,7 +64,8 @@ func batchOf(docs ...plainDoc) *document.Batch {
 	}
 	t.Lexemes, t.Norms = store.Lexemes(), t.Annotations[document.Norm]
 	delete(t.Annotations, document.Norm)
-	return batch.WithTokens(t)
+	batch, _ = batch.WithTokens(t).WithAttrs(document.AllAttrs)
+	return batch
 }
 
 // plain also checks that the tokens spell the text.

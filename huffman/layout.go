@@ -7,7 +7,7 @@ const (
 	wordModel     = iota // a symbol is twice a dictionary index, plus the space flag; its context is the one before
 	spellingModel        // the bytes of a string that has no code, each in the context of the one before
 	idModel              // likewise, of an id
-	metaModel            // likewise, of metadata
+	metaModel            // likewise, of metadata and extras
 	firstAttrModel
 	modelCount = firstAttrModel + len(attrs)
 )
@@ -19,16 +19,63 @@ const (
 	endOfBytes = 256
 )
 
+// columnSymbols are a document's symbols for each attribute, and 0 where a token has no value.
+type columnSymbols [len(attrs)][]uint32
+
+// start returns zeros for an attribute that the document has.
+func (s *columnSymbols) start(a, tokens int) []uint32 {
+	s[a] = append(s[a][:0], make([]uint32, tokens)...)
+	return s[a]
+}
+
+func (s *columnSymbols) reset() {
+	for a := range s {
+		s[a] = s[a][:0]
+	}
+}
+
+// The context of a value is one of these, or else the token's symbol for the attribute with that index.
+const byWord, byPrevious = -1, -2
+
 // attrs lists the attributes in the order of their models. The symbol for a
 // value is its dictionary index, a number's being that of its decimal text.
 var attrs = [...]struct {
 	document.Attr
-	// byWord is whether the context is the token's word, and not the symbol of the token before.
-	byWord bool
+	context int
 }{
-	{document.Norm, true}, {document.Lemma, true}, {document.POS, true}, {document.Tag, true},
-	{document.Dep, true}, {document.EntIOB, false}, {document.EntType, false}, {document.Head, true},
-	{document.SentStart, false}, {document.EntKBID, false}, {document.Morph, true}, {document.EntID, false},
+	{document.Norm, byWord}, {document.Lemma, byWord}, {document.POS, byWord}, {document.Tag, 2},
+	{document.Dep, 3}, {document.EntIOB, byPrevious}, {document.EntType, byPrevious}, {document.Head, 4},
+	{document.SentStart, byPrevious}, {document.EntKBID, byPrevious}, {document.Morph, 3}, {document.EntID, byPrevious},
+}
+
+// As a norm or a lemma, these two strings of the dictionary stand for the token's word, as it is and with A to Z in lower case.
+const sameAsWord, loweredWord = "\x00word", "\x00lower"
+
+func followsWord(a int) bool {
+	return attrs[a].Attr == document.Norm || attrs[a].Attr == document.Lemma
+}
+
+// standIn returns the string whose symbol codes a norm or a lemma, or "" if it has to be spelled.
+func standIn(value, word string) string {
+	switch {
+	case value == word:
+		return sameAsWord
+	case len(value) == len(word) && value == string(appendLowered(make([]byte, 0, 64), word)):
+		return loweredWord
+	case value == sameAsWord || value == loweredWord:
+		return ""
+	}
+	return value
+}
+
+func appendLowered(dst []byte, word string) []byte {
+	for _, b := range []byte(word) {
+		if 'A' <= b && b <= 'Z' {
+			b += 'a' - 'A'
+		}
+		dst = append(dst, b)
+	}
+	return dst
 }
 
 func isBytesModel(m int) bool { return wordModel < m && m < firstAttrModel }
@@ -46,12 +93,18 @@ func alphabet(m, dictionarySize int) (size, required int) {
 	}
 }
 
-// attrContext returns the context of token i's value, given the word symbols and the value symbol of the token before.
-func attrContext(attr, i int, words []uint32, previous uint32) uint32 {
-	if attrs[attr].byWord {
+// context returns that of token i's value for an attribute, given the symbols of the words and of the values before it.
+func (s *columnSymbols) context(a, i int, words []uint32) uint32 {
+	switch by := attrs[a].context; {
+	case by == byWord:
 		return words[i] / 2
+	case by == byPrevious && i > 0:
+		return s[a][i-1]
+	case by >= 0 && len(s[by]) > 0:
+		return s[by][i]
+	default:
+		return spelled
 	}
-	return previous
 }
 
 func wordSymbol(index uint32, space bool) uint32 {

@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"strconv"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input/internal/jsonl"
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
-	"github.com/corpuspack/corpuspack/internal/view"
 )
 
 // A Block is the records of one batch, cut apart but not yet decoded.
@@ -27,10 +25,36 @@ type Block struct {
 }
 
 type rawRecord struct {
-	file   *File
-	format Format
-	line   int64
-	end    int // in Block.data
+	file     *File
+	format   Format
+	kind     recordKind
+	entities bool // its file has entity tags
+	line     int64
+	end      int // in Block.data
+}
+
+// A recordKind says what a record has. A block has one kind.
+type recordKind uint8
+
+const (
+	rawText recordKind = iota
+	tokenLists
+	treebank
+)
+
+// attrs are those of its documents, once they are tokenized. A treebank has the columns that spacy convert gives it.
+func (k recordKind) attrs() document.AttrSet {
+	if k == treebank {
+		return document.AllAttrs
+	}
+	return document.TokenizerAttrs
+}
+
+func (b *Block) kind() recordKind {
+	if len(b.records) == 0 {
+		return rawText
+	}
+	return b.records[0].kind
 }
 
 // Blocks yields the split's blocks. There is at least one, and the last is marked
@@ -114,8 +138,12 @@ func (c *cutter) cutFile(ctx context.Context, file *File) error {
 	if c.split.Range != nil {
 		firstLine = c.split.Range.FirstLine
 	}
-	scanner := plaintext.NewScanner(source.text, c.split.Options.unit(source.format), firstLine, maxRecordBytes)
-	for {
+	lines := plaintext.NewScanner(source.text, c.split.Options.unit(source.format), firstLine, maxRecordBytes)
+	scanner, r := recordScanner(lines), rawRecord{file: file, format: source.format}
+	if source.format == CoNLLU {
+		scanner, r.kind, r.entities = &treebankScanner{sentences: lines}, treebank, hasEntityTags(ctx, *file, c.split.Options)
+	}
+	for first := true; ; first = false {
 		record, line, err := scanner.Next()
 		c.block.InputBytes += source.raw.count
 		source.raw.count = 0
@@ -123,7 +151,7 @@ func (c *cutter) cutFile(ctx context.Context, file *File) error {
 		case errors.Is(err, io.EOF):
 			return checkUnchanged(ctx, *file)
 		case errors.Is(err, plaintext.ErrTooLong):
-			return &Error{file.Path, line, fmt.Errorf("the document is over the limit of %d MB; divide it, for plain text with --doc-per line or paragraph", maxRecordBytes/1_000_000)}
+			return &Error{file.Path, line, fmt.Errorf("the document is over the limit of %d MB; divide it: plain text with --doc-per line or paragraph, and CoNLL-U with # newdoc", maxRecordBytes/1_000_000)}
 		case err != nil:
 			return &Error{file.Path, line, err}
 		}
@@ -132,50 +160,18 @@ func (c *cutter) cutFile(ctx context.Context, file *File) error {
 				return err
 			}
 		}
+		if first && source.format == JSONL && jsonl.IsTokenized(record, c.split.Options.TextKey) {
+			r.kind = tokenLists
+		}
 		b := c.block
-		if err := c.makeRoom(ctx, len(record), len(b.records) == document.BatchDocs || len(b.data)+len(record) > c.limit); err != nil {
+		if err := c.makeRoom(ctx, len(record), b.kind() != r.kind || len(b.records) == document.BatchDocs || len(b.data)+len(record) > c.limit); err != nil {
 			return err
 		}
 		if c.block.data == nil {
 			c.block.data = make([]byte, 0, c.limit)
 		}
 		c.block.data = append(c.block.data, record...)
-		c.block.records = append(c.block.records, rawRecord{file, source.format, line, len(c.block.data)})
+		r.line, r.end = line, len(c.block.data)
+		c.block.records = append(c.block.records, r)
 	}
-}
-
-// Batch decodes the block. The error is an [*Error] for its first bad record.
-func (b *Block) Batch() (*document.Batch, error) {
-	if b.stored != nil {
-		placed := *b.stored
-		placed.Position = b.position
-		return &placed, nil
-	}
-	batch := &document.Batch{Position: b.position}
-	batch.Grow(len(b.data))
-	decoder := &jsonl.Decoder{TextKey: b.options.TextKey, IDKey: b.options.IDKey, NoMeta: b.options.NoMeta}
-	var derivedID []byte
-	start := 0
-	for _, r := range b.records {
-		fields := jsonl.Fields{Text: b.data[start:r.end]}
-		start = r.end
-		err := checkUTF8(r.file.Path, r.line, fields.Text)
-		if err != nil {
-			return nil, err
-		}
-		if r.format == JSONL {
-			if fields, err = decoder.Decode(fields.Text); err != nil {
-				return nil, &Error{r.file.Path, r.line, err}
-			}
-		}
-		if !fields.HasID {
-			derivedID = append(derivedID[:0], r.file.Name...)
-			if b.options.unit(r.format) != plaintext.File {
-				derivedID = strconv.AppendInt(append(derivedID, ':'), r.line, 10)
-			}
-			fields.ID = derivedID
-		}
-		batch.Append(document.Record{ID: view.String(fields.ID), Text: view.String(fields.Text), Meta: view.String(fields.Meta)})
-	}
-	return batch, nil
 }

@@ -25,10 +25,9 @@ type File struct {
 	Name     string
 	Size     int64
 	Modified time.Time
-	Stream   bool   // standard input or a pipe, which has no size or time
-	Checksum string // the checksum that an output folder's manifest gives it, if it is a shard of one
-	// HasVectors is set for such a shard if vector files lie beside it. They are not read.
-	HasVectors bool
+	Stream   bool // standard input or a pipe, which has no size or time
+	// Listed is its entry in the manifest, if it is a shard of an output folder. Vector files beside it are not read.
+	Listed *dataset.Shard
 	// Spooled is the path of a copy of a stream, if [Plan.Spool] has made one.
 	Spooled string
 }
@@ -160,7 +159,7 @@ func (f *finder) addFolder(ctx context.Context, found, name string) error {
 			return err
 		}
 		if len(f.files) > before {
-			f.files[before].Checksum, f.files[before].HasVectors = shard.Checksum, len(shard.Files) > 0
+			f.files[before].Listed = &shard
 		}
 	}
 	for _, entry := range entries {

@@ -21,9 +21,10 @@ type Format string
 
 // The input formats.
 const (
-	Auto  Format = "auto" // by each file's content, then its name
-	Text  Format = "text"
-	JSONL Format = "jsonl"
+	Auto   Format = "auto" // by each file's content, then its name
+	Text   Format = "text"
+	JSONL  Format = "jsonl" // of texts, or of lists of tokens
+	CoNLLU Format = "conllu"
 	// These two are shards, whose documents keep their tokens.
 	DocBin Format = dataset.DocBin
 	Pack   Format = dataset.Pack
@@ -40,7 +41,7 @@ const (
 )
 
 // DefaultSplitSize is the default of [Options].SplitSize.
-const DefaultSplitSize = 32_000_000
+const DefaultSplitSize = dataset.DefaultShardSize
 
 // maxRecordBytes is the limit on one document as it stands in its file.
 const maxRecordBytes = 256_000_000
@@ -74,8 +75,8 @@ func (o Options) Validate() error {
 	o = o.withDefaults()
 	_, knownUnit := units[o.DocPer]
 	switch {
-	case !slices.Contains([]Format{Auto, Text, JSONL, DocBin, Pack}, o.Format):
-		return fmt.Errorf("--input-format %q is not known; use auto, text, jsonl, docbin or pack", o.Format)
+	case !slices.Contains([]Format{Auto, Text, JSONL, CoNLLU, DocBin, Pack}, o.Format):
+		return fmt.Errorf("--input-format %q is not known; use auto, text, jsonl, conllu, docbin or pack", o.Format)
 	case !knownUnit:
 		return fmt.Errorf("--doc-per %q is not known; use file, line or paragraph", o.DocPer)
 	case o.TextKey == o.IDKey:
@@ -88,8 +89,12 @@ func (o Options) Validate() error {
 
 // unit returns what makes one record in a file of this format.
 func (o Options) unit(format Format) plaintext.Unit {
-	if format == JSONL {
+	switch format {
+	case JSONL:
 		return plaintext.Line
+	case CoNLLU:
+		return plaintext.Paragraph
+	default:
+		return units[o.DocPer]
 	}
-	return units[o.DocPer]
 }

@@ -30,7 +30,7 @@ func (o Options) divide(ctx context.Context, file File) []Range {
 		return nil // reading it will fail too, in its turn among the input's errors
 	}
 	source.close()
-	if source.compressed || source.utf16 || o.unit(source.format) == plaintext.File {
+	if source.compressed || source.utf16 || source.format == CoNLLU || o.unit(source.format) == plaintext.File {
 		return nil
 	}
 	// The slack is for the record that straddles a cut, so that a range usually fits one shard.

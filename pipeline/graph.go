@@ -22,8 +22,9 @@ const (
 // A run is a job whose folder is ready. Its pipelines share one set of workers, with their warm caches.
 type run struct {
 	Options
-	plan *input.Plan
-	job  *transforms.Job
+	plan  *input.Plan
+	attrs transforms.Option
+	job   *transforms.Job
 }
 
 func (r *run) execute(ctx context.Context, shape dataset.Settings, codebook []byte) (progress Progress, err error) {
@@ -49,11 +50,17 @@ func (r *run) execute(ctx context.Context, shape dataset.Settings, codebook []by
 	}
 	var pieces beam.PCollection
 	if r.Format == dataset.Pack {
-		pieces = transforms.Pack(s, dataset.CodebookPath(r.Output), batches, in)
+		pieces = transforms.Pack(s, dataset.CodebookPath(r.Output), batches, in, r.attrs)
 	} else {
-		pieces = transforms.Bind(s, batches, in)
+		pieces = transforms.Bind(s, batches, in, r.attrs)
 	}
-	transforms.CollectShards(s, r.Output, r.plan, shape, transforms.Write(s, r.Output, r.ShardSize, pieces, in), in)
+	var records beam.PCollection
+	if r.Merge {
+		records = transforms.WriteMerged(s, r.Output, pieces, in)
+	} else {
+		records = transforms.Write(s, r.Output, r.ShardSize, pieces, in)
+	}
+	transforms.CollectShards(s, r.Output, r.plan, shape, records, in)
 	return r.runPipeline(ctx, p, false)
 }
 
@@ -63,7 +70,7 @@ func (r *run) count(ctx context.Context) error {
 	p, s := beam.NewPipelineWithRoot()
 	in := transforms.InJob(r.job)
 	batches := transforms.Tokenize(s, language, transforms.Read(s, r.plan.Sample(sampleBytes), in), in)
-	transforms.WriteCodebook(s, r.Output, transforms.MergeCounts(s, transforms.Count(s, batches, in)), in)
+	transforms.WriteCodebook(s, r.Output, transforms.MergeCounts(s, transforms.Count(s, batches, in, r.attrs)), in)
 	_, err := r.runPipeline(ctx, p, true)
 	return err
 }

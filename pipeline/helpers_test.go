@@ -25,6 +25,7 @@ import (
 
 const (
 	sampleCorpus    = "../testdata/corpus"
+	sampleTreebank  = "../testdata/treebank.conllu"
 	goldenFolder    = "../testdata/golden/v1"
 	goldenTokens    = "../testdata/golden/tokens.jsonl"
 	goldenDocuments = "../testdata/golden/documents.jsonl"
@@ -43,6 +44,24 @@ func mustRun(t *testing.T, o pipeline.Options) *pipeline.Result {
 		t.Fatal(err)
 	}
 	return result
+}
+
+// convert runs a job into a new folder, which it returns.
+func convert(t *testing.T, o pipeline.Options, inputs ...string) string {
+	t.Helper()
+	o.Inputs, o.Output = inputs, t.TempDir()
+	mustRun(t, o)
+	return o.Output
+}
+
+// mustMerge returns the path of the output.
+func mustMerge(t *testing.T, name string, shardSize int64, inputs ...string) string {
+	t.Helper()
+	output := filepath.Join(t.TempDir(), name)
+	if _, err := dataset.Merge(t.Context(), dataset.MergeOptions{Inputs: inputs, Output: output, ShardSize: shardSize}); err != nil {
+		t.Fatal(err)
+	}
+	return output
 }
 
 func writeFile(t *testing.T, folder, name, content string) string {
@@ -72,7 +91,7 @@ func readAll(t *testing.T, path string) (docs []document.Doc) {
 func printAs(t *testing.T, form, path string) string {
 	t.Helper()
 	var printed strings.Builder
-	w := export.NewWriter(&printed, export.Forms[form])
+	w := export.NewWriter(&printed, export.NewForm(form))
 	for _, doc := range readAll(t, path) {
 		if err := w.Write(doc); err != nil {
 			t.Fatal(err)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -27,11 +28,9 @@ const (
 
 const (
 	// DefaultShardSize is the default of [Options].ShardSize.
-	DefaultShardSize = input.DefaultSplitSize
-	// A smaller size is surely a number that lacks its unit.
-	minShardSize = 1000
-	maxWorkers   = 4096
-	language     = "en"
+	DefaultShardSize = dataset.DefaultShardSize
+	maxWorkers       = 4096
+	language         = "en"
 )
 
 // Options describe a job. Only Inputs and Output are required.
@@ -41,12 +40,16 @@ type Options struct {
 	// Input says how to read. Its SplitSize and Exclude are set from ShardSize and Output.
 	Input  input.Options
 	Format string // dataset.DocBin, the default, or dataset.Pack
+	// Attrs lists the columns to write, as in "ORTH,LEMMA". The default is all that the input has.
+	Attrs string
 	// Vectors, if it has a path, puts each document's vector beside its shard.
 	Vectors transforms.VectorOptions
 	// Codebook is the path of a codebook to pack with. Without it, one is made from the input.
 	Codebook string
 	// ShardSize is the most text in a shard, unless one document is longer.
 	ShardSize int64
+	// Merge makes one shard, in memory.
+	Merge bool
 	// Force replaces what an earlier job wrote in the folder.
 	Force bool
 
@@ -89,14 +92,15 @@ func (o Options) Validate() error {
 		return errors.New("--vectors-fallback, --max-rows and --token-rows are for a table of word vectors; add --vectors")
 	case o.Vectors.Path == storage.Stdin:
 		return errors.New("--vectors cannot be standard input; name a file")
-	case o.ShardSize < minShardSize:
-		return fmt.Errorf("--shard-size is %d bytes; give at least 1KB, with a unit, as in 32MB", o.ShardSize)
 	case o.Workers < 0 || o.Workers > maxWorkers:
 		return fmt.Errorf("--workers is %d; give a number from 1 to %d", o.Workers, maxWorkers)
 	case o.Runner != Direct && o.Runner != Prism:
 		return fmt.Errorf("--runner %q is not known; use %s or %s", o.Runner, Direct, Prism)
 	}
-	return o.Input.Validate()
+	if _, err := document.ParseAttrs(o.Attrs); err != nil && o.Attrs != "" {
+		return fmt.Errorf("--attrs: %w", err)
+	}
+	return cmp.Or(dataset.CheckShardSize(o.ShardSize), o.Input.Validate())
 }
 
 // settings are what shapes the output, under the names of the command's flags.
@@ -107,6 +111,12 @@ func (o Options) settings(in input.Options, rules *tokenizer.Rules, codebook []b
 			"no-meta": in.NoMeta, "tokenizer": language, "shard-size": o.ShardSize, "format": o.Format,
 		},
 		Fingerprints: map[string]string{"rules": rules.Fingerprint()},
+	}
+	if attrs, err := document.ParseAttrs(o.Attrs); err == nil {
+		s.Options["attrs"] = attrs.String()
+	}
+	if o.Merge {
+		s.Options["merge"] = true
 	}
 	if codebook != nil {
 		s.Options["codebook"] = huffman.FingerprintOf(codebook).String()

@@ -106,19 +106,14 @@ func TestOracleLoadsTheVersion1Folder(t *testing.T) {
 
 // The corpora are at hand only here. spaCy has judged their DocBins above, so packs need only equal those.
 func TestOracleCorporaAsPacks(t *testing.T) {
-	run := func(o pipeline.Options, input string) string {
-		o.Inputs, o.Output = []string{input}, t.TempDir()
-		mustRun(t, o)
-		return o.Output
-	}
 	bench, languages := oracle.Data(t, "bench"), oracle.Data(t, "languages")
-	english := run(pipeline.Options{Format: dataset.Pack}, bench)
+	english := convert(t, pipeline.Options{Format: dataset.Pack}, bench)
 	for corpus, packs := range map[string]string{
 		bench:     english,
-		languages: run(pipeline.Options{Format: dataset.Pack, Codebook: dataset.CodebookPath(english)}, languages),
+		languages: convert(t, pipeline.Options{Format: dataset.Pack, Codebook: dataset.CodebookPath(english)}, languages),
 	} {
-		want := readAll(t, run(pipeline.Options{}, corpus))
-		if !slices.EqualFunc(readAll(t, packs), want, sameDoc) || !slices.EqualFunc(readAll(t, run(pipeline.Options{}, packs)), want, sameDoc) {
+		want := readAll(t, convert(t, pipeline.Options{}, corpus))
+		if !slices.EqualFunc(readAll(t, packs), want, sameDoc) || !slices.EqualFunc(readAll(t, convert(t, pipeline.Options{}, packs)), want, sameDoc) {
 			t.Errorf("%s does not come back from packs", corpus)
 		}
 	}

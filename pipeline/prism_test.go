@@ -42,3 +42,10 @@ func TestPrismWritesTheSameVectors(t *testing.T) {
 	o.Vectors, o.ShardSize = withTokenRows, 200_000
 	checkSameBytes(t, pipeline.Prism, o)
 }
+
+func TestPrismMergesToTheSameBytes(t *testing.T) {
+	isolation.Require(t)
+	o, _ := mixedJob(t)
+	o.Inputs, o.Merge, o.Vectors = append(o.Inputs, sampleTreebank, spaCysFile), true, withTokenRows
+	checkSameBytes(t, pipeline.Prism, o)
+}

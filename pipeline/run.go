@@ -13,6 +13,7 @@ import (
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"  // registers the runner
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/tokenizer"
 	"github.com/corpuspack/corpuspack/transforms"
@@ -54,6 +55,10 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	if err := plan.TryFirstRecord(ctx); err != nil {
 		return nil, err
 	}
+	attrs, err := o.chooseAttrs(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
 	// It is read first, because it may be the one that --force is about to remove.
 	var codebook []byte
 	if o.Codebook != "" {
@@ -61,7 +66,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 			return nil, err
 		}
 	}
-	r := &run{Options: o, plan: plan, job: transforms.NewJob(o.Workers)}
+	r := &run{Options: o, plan: plan, attrs: attrs, job: transforms.NewJob(o.Workers)}
 	defer r.job.Close()
 	table, err := r.loadVectors(ctx)
 	if err != nil {
@@ -88,11 +93,21 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	return &Result{Manifest: manifest, InputBytes: progress.InputBytes, Warnings: o.coverageWarnings(table, manifest.Vectors)}, nil
 }
 
+// chooseAttrs returns the option that gives every shard the same columns.
+func (o Options) chooseAttrs(ctx context.Context, plan *input.Plan) (transforms.Option, error) {
+	known, err := plan.Attrs(ctx)
+	if o.Attrs == "" {
+		return transforms.AtLeastAttrs(known), err
+	}
+	chosen, _ := document.ParseAttrs(o.Attrs) // Validate has seen it
+	return transforms.OnlyAttrs(chosen), err
+}
+
 // loadVectors returns nil for a job without any. What is odd about them joins the plan's warnings.
 func (r *run) loadVectors(ctx context.Context) (*vectors.Table, error) {
 	if r.Vectors.Path == "" {
 		files := r.plan.Files()
-		if i := slices.IndexFunc(files, func(f input.File) bool { return f.HasVectors }); i >= 0 {
+		if i := slices.IndexFunc(files, func(f input.File) bool { return f.Listed != nil && len(f.Listed.Files) > 0 }); i >= 0 {
 			r.plan.Warnings = append(r.plan.Warnings, fmt.Sprintf("the vectors beside %s are not carried over; pass --vectors to make them anew", files[i]))
 		}
 		return nil, nil

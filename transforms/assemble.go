@@ -81,7 +81,9 @@ func (a *assembler) fits(next Piece, shardSize int64) bool {
 	for _, piece := range a.Open {
 		used, _ := piece.load()
 		text, load, memory, documents = text+piece.TextBytes, load+used, memory+piece.size(), documents+piece.Documents
-		vectors += piece.vectorSize()
+		if vectors += piece.vectorSize(); piece.Documents > 0 && next.Documents > 0 && piece.Attrs != next.Attrs {
+			return false // a file has one set of columns
+		}
 	}
 	if documents == 0 || next.Documents == 0 {
 		return true
@@ -110,6 +112,6 @@ func (r run) commit(ctx context.Context, folder string) (ShardRecord, error) {
 	if err != nil || merged.Documents == 0 {
 		return record, err
 	}
-	record.Shard, err = merged.write(ctx, dataset.Place{Folder: folder, Split: first.Split, Number: r.number})
+	err = record.write(ctx, merged, dataset.Place{Folder: folder, Split: first.Split, Number: r.number})
 	return record, err
 }

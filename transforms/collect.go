@@ -55,6 +55,11 @@ func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 	if manifest.TextBytes == 0 {
 		return plan.ErrNoDocuments()
 	}
+	var attrs, dropped document.AttrSet
+	for _, record := range records {
+		attrs, dropped = attrs|record.Attrs, dropped|record.Dropped
+	}
+	manifest.Attrs, manifest.Dropped = dataset.AttrNames(attrs.Columns()), dataset.AttrNames(slices.Collect(dropped.All()))
 	return dataset.Commit(ctx, string(fn.Folder), manifest)
 }
 

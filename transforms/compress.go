@@ -15,19 +15,20 @@ func init() { registerDoFn[compressFn]() }
 
 // Bind turns a tokenized PCollection<*document.Batch> into PCollection<Piece>, of DocBins.
 func Bind(s beam.Scope, batches beam.PCollection, options ...Option) beam.PCollection {
-	return beam.ParDo(s.Scope("corpuspack.Bind"), &compressFn{JobID: jobID(options), Windowed: isWindowed(batches)}, batches)
+	return beam.ParDo(s.Scope("corpuspack.Bind"), &compressFn{JobID: jobID(options), Windowed: isWindowed(batches), Columns: settingsOf(options).columns}, batches)
 }
 
 // Pack is [Bind] for packs. The codebook is the path of a file, which each
 // worker loads once. It must exist when the pipeline starts.
 func Pack(s beam.Scope, codebook string, batches beam.PCollection, options ...Option) beam.PCollection {
-	fn := &compressFn{JobID: jobID(options), Windowed: isWindowed(batches), Packs: true, Codebook: []byte(codebook)}
+	fn := &compressFn{JobID: jobID(options), Windowed: isWindowed(batches), Columns: settingsOf(options).columns, Packs: true, Codebook: []byte(codebook)}
 	return beam.ParDo(s.Scope("corpuspack.Pack"), fn, batches)
 }
 
 type compressFn struct {
 	JobID           string
 	Windowed, Packs bool
+	Columns         columnChoice
 	Codebook        []byte
 
 	packer *huffman.Packer
@@ -46,13 +47,17 @@ func (fn *compressFn) StartBundle(func(beam.EventTime, Piece)) {
 }
 
 func (fn *compressFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, emit func(beam.EventTime, Piece)) error {
-	job, packer := findJob(fn.JobID), fn.packer
+	job, packer, columns := findJob(fn.JobID), fn.packer, fn.Columns
 	return fn.queue.add(ctx, time, func() (piece Piece, err error) {
 		piece = Piece{Position: batch.Position, Documents: batch.Len(), TextBytes: int64(batch.TextBytes())}
+		batch, piece.Dropped = columns.apply(batch)
 		if packer != nil {
 			piece.Pack, err = packer.PackBatch(batch)
 		} else {
 			piece.DocBin, err = binder.Bind(batch)
+		}
+		if err == nil && batch.Len() > 0 {
+			piece.Attrs = batch.Tokens().Attrs()
 		}
 		if err == nil && batch.Vectors() != nil {
 			piece.Vectors = []*dataset.VectorData{dataset.NewVectorData(batch)}

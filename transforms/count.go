@@ -22,12 +22,13 @@ func init() {
 // one for each bundle. Counts are exact, so their memory grows with the text:
 // count a sample, such as [input.Plan.Sample] gives.
 func Count(s beam.Scope, batches beam.PCollection, options ...Option) beam.PCollection {
-	return beam.ParDo(s.Scope("corpuspack.Count"), &countFn{JobID: jobID(options), Windowed: isWindowed(batches)}, batches)
+	return beam.ParDo(s.Scope("corpuspack.Count"), &countFn{JobID: jobID(options), Windowed: isWindowed(batches), Columns: settingsOf(options).columns}, batches)
 }
 
 type countFn struct {
 	JobID    string
 	Windowed bool
+	Columns  columnChoice
 
 	queue ordered[*huffman.Counts]
 	total *huffman.Counts
@@ -38,9 +39,10 @@ func (fn *countFn) StartBundle(func(*huffman.Counts)) {
 }
 
 func (fn *countFn) ProcessElement(ctx context.Context, batch *document.Batch, emit func(*huffman.Counts)) error {
-	job := findJob(fn.JobID)
+	job, columns := findJob(fn.JobID), fn.Columns
 	err := fn.queue.add(ctx, 0, func() (*huffman.Counts, error) {
-		counts, err := huffman.CountBatch(batch)
+		shaped, _ := columns.apply(batch)
+		counts, err := huffman.CountBatch(shaped)
 		return counts, job.fail(batch.Position, err)
 	}, fn.gather)
 	if fn.Windowed {

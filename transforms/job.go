@@ -109,20 +109,3 @@ func (j *Job) fail(at document.Position, err error) error {
 func precedes(a, b document.Position) bool {
 	return a.Split < b.Split || a.Split == b.Split && a.Sequence < b.Sequence
 }
-
-// An Option configures a transform.
-type Option func(*settings)
-
-// InJob makes a transform part of a job.
-func InJob(j *Job) Option { return func(s *settings) { s.jobID = j.id } }
-
-type settings struct{ jobID string }
-
-// jobID returns what a DoFn has to carry in order to find its job.
-func jobID(options []Option) string {
-	s := settings{jobID: sharedJob().id}
-	for _, apply := range options {
-		apply(&s)
-	}
-	return s.jobID
-}

@@ -3,83 +3,188 @@ package transforms
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/corpuspack/corpuspack/binder"
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/huffman"
 )
 
 func init() {
+	registerElement[*binder.Binder]()
 	registerElement[piecesAccumulator]()
+	registerElement[mergedPieces]()
 	registerDoFn[mergeBytesFn]()
+	registerDoFn[writeMergedFn]()
+	for _, fn := range []any{toPiece, toKeyedPiece, toFile, toKeyedFile} {
+		beam.RegisterFunction(fn)
+	}
 }
 
 // maxMergeBytes keeps the result well within what a runner can pass in one message.
 const maxMergeBytes = 1_000_000_000
 
-// MergeBytes combines PCollection<Piece> into PCollection<[]byte>: one pack or
-// DocBin file. The pieces go in the order of their positions, or where those are
-// equal, of their contents' hashes, so the result does not depend on how they
-// arrive. It works in memory, and fails beyond 1 GB of pieces.
-func MergeBytes(s beam.Scope, pieces beam.PCollection) beam.PCollection {
-	return beam.Combine(s.Scope("corpuspack.MergeBytes"), &mergeBytesFn{}, pieces)
+// MergeBytes combines a PCollection of [Piece], of *[binder.Binder], or of []byte that
+// are DocBin or pack files, into PCollection<[]byte>: one such file for each window.
+//
+// The parts go in the order of their positions, or where those are equal or missing, of
+// their contents' hashes, so the result does not depend on how they arrive. It works in
+// memory, and fails beyond 1 GB of compressed data.
+func MergeBytes(s beam.Scope, parts beam.PCollection) beam.PCollection {
+	s = s.Scope("corpuspack.MergeBytes")
+	return beam.ParDo(s, toFile, beam.Combine(s, &mergeBytesFn{}, beam.ParDo(s, toPiece, parts)))
 }
 
-type mergeBytesFn struct{}
+// MergeBytesPerKey is [MergeBytes] for PCollection<KV<K, …>>, and gives a file for each key.
+func MergeBytesPerKey(s beam.Scope, parts beam.PCollection) beam.PCollection {
+	s = s.Scope("corpuspack.MergeBytesPerKey")
+	return beam.ParDo(s, toKeyedFile, beam.CombinePerKey(s, &mergeBytesFn{}, beam.ParDo(s, toKeyedPiece, parts)))
+}
+
+// WriteMerged is [Write] to a single shard, which the combiner of [MergeBytes] makes.
+func WriteMerged(s beam.Scope, folder string, pieces beam.PCollection, options ...Option) beam.PCollection {
+	s = s.Scope("corpuspack.WriteMerged")
+	id := jobID(options)
+	return beam.ParDo(s, &writeMergedFn{JobID: id, Folder: []byte(folder)}, beam.Combine(s, &mergeBytesFn{JobID: id}, pieces))
+}
+
+func toPiece(part beam.T) (piece Piece, err error) {
+	switch part := part.(type) {
+	case Piece:
+		return part, nil
+	case *binder.Binder:
+		piece.DocBin, err = part.Piece()
+	case []byte:
+		if bytes.HasPrefix(part, []byte(huffman.Magic)) {
+			piece.Pack = part
+		} else {
+			piece.DocBin = &binder.Piece{}
+			err = piece.DocBin.UnmarshalBinary(part)
+		}
+	default:
+		err = fmt.Errorf("a %T cannot be merged; give MergeBytes pieces, binders or the bytes of files", part)
+	}
+	return piece, err
+}
+
+func toKeyedPiece(key beam.X, part beam.T) (beam.X, Piece, error) {
+	piece, err := toPiece(part)
+	return key, piece, err
+}
+
+func toFile(merged mergedPieces) ([]byte, error) {
+	if len(merged.Piece.Vectors) > 0 {
+		return nil, errors.New("one DocBin or pack has no place for vectors; use Write or WriteMerged, which store them beside the shard")
+	}
+	return merged.Piece.file()
+}
+
+func toKeyedFile(key beam.X, merged mergedPieces) (beam.X, []byte, error) {
+	file, err := toFile(merged)
+	return key, file, err
+}
+
+type mergeBytesFn struct{ JobID string }
 
 type piecesAccumulator struct {
 	Pieces []Piece
 	Size   int64
 }
 
+type mergedPieces struct {
+	Piece     Piece
+	Positions []document.Position // of the pieces, in order
+}
+
 func (*mergeBytesFn) CreateAccumulator() piecesAccumulator { return piecesAccumulator{} }
 
 func (fn *mergeBytesFn) AddInput(a piecesAccumulator, piece Piece) (piecesAccumulator, error) {
-	if len(piece.Vectors) > 0 {
-		return a, errors.New("one DocBin or pack has no place for vectors; use Write, which stores them beside each shard")
-	}
-	return fn.MergeAccumulators(a, piecesAccumulator{[]Piece{piece}, piece.size()})
+	return fn.MergeAccumulators(a, piecesAccumulator{[]Piece{piece}, piece.size() + piece.vectorSize()})
 }
 
-func (*mergeBytesFn) MergeAccumulators(a, b piecesAccumulator) (piecesAccumulator, error) {
+const useShards = "write shards instead, by leaving out --merge or with Write"
+
+func (fn *mergeBytesFn) MergeAccumulators(a, b piecesAccumulator) (piecesAccumulator, error) {
 	if a.Size+b.Size > maxMergeBytes {
-		return a, fmt.Errorf("MergeBytes holds at most %d bytes in memory, and has been given more; use Write, which makes shards", maxMergeBytes)
+		return a, findJob(fn.JobID).fail(afterInput, fmt.Errorf("a merge in a pipeline holds at most %d bytes in memory, and this one has more; %s", maxMergeBytes, useShards))
 	}
 	return piecesAccumulator{append(a.Pieces, b.Pieces...), a.Size + b.Size}, nil
 }
 
-func (*mergeBytesFn) ExtractOutput(a piecesAccumulator) ([]byte, error) {
-	type hashed struct {
-		Piece
-		hash [sha256.Size]byte
+func (fn *mergeBytesFn) ExtractOutput(a piecesAccumulator) (merged mergedPieces, err error) {
+	sorted, err := sortPieces(a.Pieces)
+	for _, piece := range sorted {
+		merged.Positions = append(merged.Positions, piece.Position)
 	}
-	sorted := make([]hashed, len(a.Pieces))
-	for i, piece := range a.Pieces {
-		file, err := piece.file()
-		if err != nil {
-			return nil, err
-		}
-		sorted[i] = hashed{piece, sha256.Sum256(file)}
+	if err == nil {
+		merged.Piece, err = mergePieces(sorted)
 	}
-	slices.SortFunc(sorted, func(x, y hashed) int {
-		return cmp.Or(x.Position.Split-y.Position.Split, x.Position.Sequence-y.Position.Sequence, bytes.Compare(x.hash[:], y.hash[:]))
-	})
-	pieces := make([]Piece, len(sorted))
-	for i := range sorted {
-		pieces[i] = sorted[i].Piece
+	if errors.Is(err, binder.ErrTooLarge) {
+		err = fmt.Errorf("%w, or %s", err, useShards)
 	}
-	merged, err := mergePieces(pieces)
-	if err != nil {
-		return nil, err
-	}
-	return merged.file()
+	return merged, findJob(fn.JobID).fail(afterInput, err)
 }
 
-func (p Piece) file() ([]byte, error) {
-	if p.DocBin != nil {
-		return p.DocBin.MarshalBinary()
+// sortPieces hashes only the pieces that their positions leave undecided.
+func sortPieces(pieces []Piece) (sorted []Piece, err error) {
+	type hashed struct {
+		Piece
+		hash func() []byte
 	}
-	return p.Pack, nil
+	all := make([]hashed, len(pieces))
+	for i, piece := range pieces {
+		all[i] = hashed{piece, sync.OnceValue(func() []byte {
+			file, fileErr := piece.file()
+			err = cmp.Or(err, fileErr)
+			return new(sha256.Sum256(file))[:]
+		})}
+	}
+	slices.SortFunc(all, func(x, y hashed) int {
+		if order := cmp.Or(x.Position.Split-y.Position.Split, x.Position.Sequence-y.Position.Sequence); order != 0 {
+			return order
+		}
+		return bytes.Compare(x.hash(), y.hash())
+	})
+	for _, piece := range all {
+		sorted = append(sorted, piece.Piece)
+	}
+	return sorted, err
+}
+
+type writeMergedFn struct {
+	JobID  string
+	Folder []byte
+}
+
+// ProcessElement emits a record for each piece, so that CollectShards can see any that is missing. The first has the shard.
+func (fn *writeMergedFn) ProcessElement(ctx context.Context, merged mergedPieces, emit func(ShardRecord)) (err error) {
+	job := findJob(fn.JobID)
+	if err := job.Err(); err != nil {
+		return err // the pieces are of part of the input
+	}
+	records := make([]ShardRecord, len(merged.Positions))
+	for i, at := range merged.Positions {
+		if records[i] = (ShardRecord{First: at, Last: at}); at.Sequence < 1 {
+			return job.fail(afterInput, errNoPosition)
+		} else if i > 0 && !precedes(merged.Positions[i-1], at) {
+			return job.fail(afterInput, errSurplus(records[i]))
+		}
+	}
+	if merged.Piece.Documents > 0 {
+		if err := records[0].write(ctx, merged.Piece, dataset.Place{Folder: string(fn.Folder)}); err != nil {
+			return job.fail(afterInput, err)
+		}
+	}
+	for _, record := range records {
+		countingShards(ctx, emit)(0, record)
+	}
+	return nil
 }

@@ -27,7 +27,7 @@ func keepEarly(doc document.Doc) bool { return !keepLate(doc) }
 
 func docBinSummary(file []byte) (string, error) {
 	var texts []string
-	for batch, err := range binder.Read(bytes.NewReader(file), int64(len(file))) {
+	for batch, err := range binder.Read(bytes.NewReader(file), int64(len(file)), "") {
 		if err != nil {
 			return "", err
 		}

@@ -18,9 +18,11 @@ type Piece struct {
 	Position  document.Position
 	Documents int
 	TextBytes int64
-	DocBin    *binder.Piece
-	Pack      []byte
-	Vectors   []*dataset.VectorData // of its documents in order, if they have any
+	// Attrs are its columns, and Dropped those of its batch that had values and were left out.
+	Attrs, Dropped document.AttrSet
+	DocBin         *binder.Piece
+	Pack           []byte
+	Vectors        []*dataset.VectorData // of its documents in order, if they have any
 }
 
 // size returns the bytes of memory that the DocBin or the pack holds.
@@ -64,6 +66,7 @@ func mergePieces(pieces []Piece) (merged Piece, err error) {
 	for _, p := range pieces {
 		merged.Documents += p.Documents
 		merged.TextBytes += p.TextBytes
+		merged.Attrs, merged.Dropped = merged.Attrs|p.Attrs, merged.Dropped|p.Dropped
 		merged.Vectors = append(merged.Vectors, p.Vectors...)
 		if p.DocBin != nil {
 			docBins = append(docBins, p.DocBin)
@@ -82,14 +85,22 @@ func mergePieces(pieces []Piece) (merged Piece, err error) {
 	return merged, err
 }
 
-func (p Piece) write(ctx context.Context, at dataset.Place) (shard dataset.Shard, err error) {
+func (p Piece) file() ([]byte, error) {
 	if p.DocBin != nil {
-		shard, err = dataset.WriteDocBin(ctx, at, p.DocBin, p.TextBytes)
+		return p.DocBin.MarshalBinary()
+	}
+	return p.Pack, nil
+}
+
+// write commits a piece as the record's shard.
+func (r *ShardRecord) write(ctx context.Context, p Piece, at dataset.Place) (err error) {
+	if r.Attrs, r.Dropped = p.Attrs, p.Dropped; p.DocBin != nil {
+		r.Shard, err = dataset.WriteDocBin(ctx, at, p.DocBin, p.TextBytes)
 	} else {
-		shard, err = dataset.WritePack(ctx, at, p.Pack)
+		r.Shard, err = dataset.WritePack(ctx, at, p.Pack)
 	}
-	if err != nil || len(p.Vectors) == 0 {
-		return shard, err
+	if err == nil && len(p.Vectors) > 0 {
+		r.Shard, err = dataset.WriteVectors(ctx, at.Folder, r.Shard, p.Vectors)
 	}
-	return dataset.WriteVectors(ctx, at.Folder, shard, p.Vectors)
+	return err
 }

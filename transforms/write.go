@@ -29,6 +29,8 @@ var (
 type ShardRecord struct {
 	First, Last document.Position
 	Shard       dataset.Shard // zero if they held no documents, and so needed no file
+	// Attrs and Dropped are those of the shard's pieces.
+	Attrs, Dropped document.AttrSet
 }
 
 // Write commits PCollection<Piece> to a folder as shards of up to shardSize

@@ -127,8 +127,9 @@ func TestPiecesWithoutPositionsMergeTheSameInAnyOrder(t *testing.T) {
 			halves[i%2], _ = fn.AddInput(halves[i%2], piece)
 		}
 		all, _ := fn.MergeAccumulators(halves[0], halves[1])
-		file, err := fn.ExtractOutput(all)
-		if err != nil || len(all.Pieces) != len(pieces) {
+		merged, err := fn.ExtractOutput(all)
+		file, fileErr := toFile(merged)
+		if err != nil || fileErr != nil || len(all.Pieces) != len(pieces) {
 			t.Fatal(err)
 		}
 		return file

@@ -28,6 +28,14 @@ var symbols = slices.Concat(
 	strings.Fields(`ENT_KB_ID MORPH ENT_ID IDX _`),
 )
 
+// Symbol returns the reserved string that has an id, or "" if there is none.
+func Symbol(id uint64) string {
+	if id < uint64(len(symbols)) {
+		return symbols[id]
+	}
+	return ""
+}
+
 const longestSymbol = len("IS_OOV_DEPRECATED")
 
 var symbolIDs = func() map[string]uint64 {

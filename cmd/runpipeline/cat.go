@@ -18,9 +18,10 @@ func newCatCommand() *cobra.Command {
 		Short: "Print the documents of output folders or shards",
 		Example: `  runpipeline cat out | less
   runpipeline cat out --as jsonl > corpus.jsonl
-  runpipeline cat out/part-00000000-00000.spacy --as tokens`,
+  runpipeline cat out/part-00000000-00000.spacy --as tokens
+  runpipeline cat train.spacy --as conllu > train.conllu`,
 	}
-	as := addFormFlag(command.Flags(), "text", "jsonl", "tokens")
+	as := addFormFlag(command.Flags(), "text", "jsonl", "tokens", "conllu")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			return errors.New("there is nothing to print; name an output folder or a shard")

@@ -17,11 +17,11 @@ import (
 )
 
 func addInputFlags(flags *pflag.FlagSet, o *input.Options) {
-	flags.StringVar((*string)(&o.Format), "input-format", string(input.Auto), "the `FORMAT` of the files: auto, text, jsonl, docbin or pack")
+	flags.StringVar((*string)(&o.Format), "input-format", string(input.Auto), "the `FORMAT` of the files: auto, text, jsonl, conllu, docbin or pack")
 	flags.StringVar((*string)(&o.DocPer), "doc-per", string(input.PerFile), "in plain text, the `UNIT` that is one document: file, line or paragraph")
 	flags.StringVar(&o.TextKey, "text-key", "text", "in JSON Lines, the `KEY` of the text; dots reach nested fields")
 	flags.StringVar(&o.IDKey, "id-key", "id", "in JSON Lines, the `KEY` of the id; a record without it gets FILE:LINE")
-	flags.BoolVar(&o.NoMeta, "no-meta", false, "drop the other JSON fields, instead of keeping them as metadata")
+	flags.BoolVar(&o.NoMeta, "no-meta", false, "drop the other JSON fields, and the comments and extra columns of CoNLL-U, instead of keeping them as metadata")
 }
 
 func addMaxRowsFlag(flags *pflag.FlagSet, o *vectors.Options) {
@@ -98,4 +98,4 @@ func addFormFlag(flags *pflag.FlagSet, choices ...string) *choice {
 	return addChoice(flags, "as", "the `FORM` to print", choices...)
 }
 
-func (c *choice) form() export.Form { return export.Forms[c.chosen] }
+func (c *choice) form() export.Form { return export.NewForm(c.chosen) }

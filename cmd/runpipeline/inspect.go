@@ -57,6 +57,7 @@ func describe(ctx context.Context, path string, m *dataset.Manifest) string {
 	l.add("format", m.Format)
 	l.add("contents", fmt.Sprintf("%s, %s of text", contents(m), size(m.TextBytes)))
 	l.add("size", stored(ctx, path, m))
+	l.addAttrs(m)
 	l.addVectors(m)
 	if len(m.Inputs) > 0 {
 		l.add("input", fmt.Sprintf("%s, from %s", count(len(m.Inputs), "file"), m.Inputs[0].Name))

@@ -31,7 +31,8 @@ func newRootCommand() *cobra.Command {
 		Long: `Tokenize a corpus exactly as spacy.blank("en") would, and write it as shards.
 
 The input is plain text or JSON Lines, as it is or compressed with gzip or zstd.
-An earlier output folder is input too, and keeps its tokens.
+CoNLL-U, DocBins and earlier output folders are input too, and keep their tokens
+and annotations.
 The output folder is finished when it has a manifest.json.`,
 		Example: `  # Every file under a folder
   runpipeline --input corpus --output out
@@ -44,6 +45,9 @@ The output folder is finished when it has a manifest.json.`,
 
   # With a vector for each document, as spaCy's doc.vector gives it
   runpipeline --input corpus --vectors glove.840B.300d.zip --output out
+
+  # A treebank, for spacy train
+  runpipeline --input en_ewt-ud-train.conllu --output train
 
   # Packs to DocBins, for spaCy
   runpipeline --input packed --output out
@@ -69,15 +73,17 @@ The output folder is finished when it has a manifest.json.`,
 	addMaxRowsFlag(flags, &job.options.Vectors.Options)
 	flags.BoolVar(&job.options.Vectors.TokenRows, "token-rows", false, "also store each token's row in the table, for an embedding layer")
 	flags.StringVar(&job.options.Format, "format", dataset.DocBin, "the `FORMAT` of the shards: docbin or pack")
+	flags.StringVar(&job.options.Attrs, "attrs", "", "the token attributes to write, as a `LIST` such as ORTH,LEMMA,POS (default: all that the input has)")
 	flags.StringVar(&job.options.Codebook, "codebook", "", "pack with this `FILE` from an earlier job, instead of counting the input for a new one")
 	flags.Var((*byteSize)(&job.options.ShardSize), "shard-size", "the most text in one shard")
+	flags.BoolVar(&job.options.Merge, "merge", false, "write one shard, which is made in memory")
 	flags.IntVar(&job.options.Workers, "workers", 0, "use `N` cores (default: all)")
 	flags.StringVar(&job.options.Runner, "runner", pipeline.Direct, "the Beam runner's `NAME`: direct, or prism, which listens on every network interface")
 	flags.BoolVar(&job.options.Force, "force", false, "replace what an earlier job wrote in the output folder")
 	flags.BoolVar(&job.quiet, "quiet", false, "print only warnings and errors")
 	flags.BoolVar(&job.verbose, "verbose", false, "also print Beam's logs")
 	root.MarkFlagsMutuallyExclusive("quiet", "verbose")
-	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newInspectCommand(), newVerifyCommand(), newVectorsCommand())
+	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newMergeCommand(), newInspectCommand(), newVerifyCommand(), newVectorsCommand())
 	return root
 }
 
@@ -109,6 +115,9 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 	if command.Flags().Changed("vectors") && j.options.Vectors.Path == "" {
 		return errors.New("--vectors is empty; name a table, or a spaCy model's folder")
 	}
+	if command.Flags().Changed("attrs") && j.options.Attrs == "" {
+		return errors.New("--attrs is empty; name attributes, as in ORTH,LEMMA")
+	}
 	if err := j.options.Validate(); err != nil {
 		return err
 	}
@@ -131,6 +140,9 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 	}
 	if !j.quiet {
 		summarize(command.Context(), os.Stderr, j.options.Output, result, time.Since(started))
+	}
+	if dropped := result.Manifest.Dropped; j.quiet && len(dropped) > 0 {
+		say(os.Stderr, "warning: %s", describeDropped(dropped))
 	}
 	warn(result.Warnings)
 	return nil

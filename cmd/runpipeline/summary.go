@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/vectors"
@@ -50,16 +51,21 @@ func stored(ctx context.Context, path string, m *dataset.Manifest) string {
 	return fmt.Sprintf("%s in %s, %.0f%% of the text", size(bytes), files, 100*float64(bytes)/float64(max(m.TextBytes, 1)))
 }
 
+func describeDone(folder string, m *dataset.Manifest) string {
+	return fmt.Sprintf("Nothing to do: %s already holds this job (%s). Pass --force to run it again.\n", printable(folder), contents(m))
+}
+
 func summarize(ctx context.Context, w io.Writer, folder string, result *pipeline.Result, elapsed time.Duration) {
 	m := result.Manifest
 	if result.AlreadyDone {
-		_, _ = fmt.Fprintf(w, "Nothing to do: %s already holds this job (%s). Pass --force to run it again.\n", printable(folder), contents(m))
+		_, _ = fmt.Fprint(w, describeDone(folder, m))
 		return
 	}
 	l := listing{indent: "  "}
 	l.add("rules", m.Options["tokenizer"])
 	l.add("in", fmt.Sprintf("%s in %s, holding %s of text", size(result.InputBytes), count(len(m.Inputs), "file"), size(m.TextBytes)))
 	l.add("out", stored(ctx, folder, m))
+	l.addAttrs(m)
 	l.addVectors(m)
 	l.add("speed", fmt.Sprintf("%s/s of text, %.2f s in all", size(int64(float64(m.TextBytes)/elapsed.Seconds())), elapsed.Seconds()))
 	_, _ = fmt.Fprintf(w, "Wrote %s to %s\n%s", contents(m), printable(folder), &l)
@@ -85,6 +91,20 @@ func (l *listing) String() string {
 	return text.String()
 }
 
+func describeDropped(attrs []string) string {
+	return fmt.Sprintf("the input has %s, which --attrs leaves out", strings.Join(attrs, ","))
+}
+
+// addAttrs says nothing of those that plain text gives.
+func (l *listing) addAttrs(m *dataset.Manifest) {
+	if attrs := strings.Join(m.Attrs, ","); attrs != "" && attrs != document.TokenizerAttrs.String() {
+		l.add("attributes", attrs)
+	}
+	if len(m.Dropped) > 0 {
+		l.add("dropped", describeDropped(m.Dropped))
+	}
+}
+
 func (l *listing) addVectors(m *dataset.Manifest) {
 	v := m.Vectors
 	if v == nil {
@@ -97,7 +117,7 @@ func (l *listing) addVectors(m *dataset.Manifest) {
 		}
 	}
 	l.add("vectors", fmt.Sprintf("%s, %s beside the shards", count(v.Width, "dimension"), size(bytes)))
-	if v.TokenRows {
+	if v.UnknownRow != nil {
 		l.add("token rows", fmt.Sprintf("%d is for unknown words, and %d for padding", v.Rows, v.Rows+1))
 	}
 	if v.Coverage != nil {

@@ -12,13 +12,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/conllu"
 )
 
 // A Form appends one document, without the newline that follows it.
 type Form func(dst []byte, doc document.Doc) ([]byte, error)
 
-// Forms are the forms by the names that --as takes.
-var Forms = map[string]Form{"text": appendText, "jsonl": appendJSONL, "tokens": appendTokens}
+// NewForm returns a form for one output, by the name that --as takes.
+func NewForm(name string) Form {
+	return map[string]Form{"text": appendText, "jsonl": appendJSONL, "tokens": appendTokens, "conllu": new(conllu.Writer).Append}[name]
+}
 
 // A Writer prints documents in one form.
 type Writer struct {

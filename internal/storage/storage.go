@@ -147,6 +147,37 @@ func Open(ctx context.Context, path string) (File, Info, error) {
 	return file, info, nil
 }
 
+// ErrChanged means that a file is no longer the one that was opened.
+var ErrChanged = errors.New("the file has changed while it was being read; try again once nothing is writing to it")
+
+// Ranges returns a reader of a regular file that holds nothing open between reads,
+// so that any number of files can be at hand. Read it in large steps.
+func Ranges(ctx context.Context, path string) (*io.SectionReader, error) {
+	info, err := Stat(ctx, path)
+	if err == nil && info.Kind != Regular {
+		err = fmt.Errorf("%s: this is not a regular file", path)
+	}
+	return io.NewSectionReader(&ranges{ctx, path, info}, 0, info.Size), err
+}
+
+type ranges struct {
+	ctx  context.Context
+	path string
+	info Info
+}
+
+func (r *ranges) ReadAt(p []byte, offset int64) (int, error) {
+	file, now, err := Open(r.ctx, r.path)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = file.Close() }()
+	if now.Size != r.info.Size || !now.Modified.Equal(r.info.Modified) {
+		return 0, fmt.Errorf("%s: %w", r.path, ErrChanged)
+	}
+	return file.ReadAt(p, offset)
+}
+
 // ReadFile returns all of a file.
 func ReadFile(ctx context.Context, path string) ([]byte, error) {
 	file, _, err := Open(ctx, path)

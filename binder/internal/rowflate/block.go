@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
-
-	"github.com/corpuspack/corpuspack/vocab"
 )
 
 const (
@@ -31,12 +29,12 @@ func lengthSymbol(cells int) (int, code) {
 	return endOfBlock + 1 + symbol, extra
 }
 
-func distanceSymbol(rows int) (int, code) { return bucket(uint32(rows*2*cellBytes-1), 1) }
+func distanceSymbol(cells int) (int, code) { return bucket(uint32(cells*cellBytes-1), 1) }
 
 // A tally counts the ops of a block.
 type tally struct {
 	cells     [1 << lengthBits]uint32
-	distances [windowRows + 1]uint32
+	distances [windowCells + 1]uint32
 	literals  int
 }
 
@@ -52,15 +50,15 @@ func (t *tally) fitCodes() (literals, distances []code) {
 		literalCounts[symbol] += t.cells[cells]
 	}
 	distanceCounts[0], distanceCounts[1] = 1, 1 // a complete code needs two symbols
-	for rows := 1; rows < len(t.distances); rows++ {
-		symbol, _ := distanceSymbol(rows)
-		distanceCounts[symbol] += t.distances[rows]
+	for back := 1; back < len(t.distances); back++ {
+		symbol, _ := distanceSymbol(back)
+		distanceCounts[symbol] += t.distances[back]
 	}
 	return huffmanCodes(literalCounts), huffmanCodes(distanceCounts)
 }
 
 // appendBlock appends one block with dynamic codes, and an empty stored one to reach a byte's end.
-func appendBlock(dst []byte, ops []op, lexemes *vocab.Lexemes) []byte {
+func appendBlock(dst []byte, ops []op, cellAt func(uint32) uint64) []byte {
 	var t tally
 	for _, o := range ops {
 		if o&literal != 0 {
@@ -78,9 +76,9 @@ func appendBlock(dst []byte, ops []op, lexemes *vocab.Lexemes) []byte {
 		symbol, extra := lengthSymbol(cells)
 		byCells[cells] = literals[symbol].then(extra)
 	}
-	for rows := 1; rows < len(byDistance); rows++ {
-		symbol, extra := distanceSymbol(rows)
-		byDistance[rows] = distances[symbol].then(extra)
+	for back := 1; back < len(byDistance); back++ {
+		symbol, extra := distanceSymbol(back)
+		byDistance[back] = distances[symbol].then(extra)
 	}
 
 	const headerBytes, bytesPerMatch, bytesPerLiteral = 256, 6, 2 * cellBytes // all at most
@@ -94,7 +92,7 @@ func appendBlock(dst []byte, ops []op, lexemes *vocab.Lexemes) []byte {
 			w.write(byCells[cells], byDistance[distance])
 			continue
 		}
-		for id, n := lexemes.ID(uint32(o&^literal)), 0; n < cellBytes; id, n = id>>16, n+2 {
+		for id, n := cellAt(uint32(o&^literal)), 0; n < cellBytes; id, n = id>>16, n+2 {
 			w.write(byByte[byte(id)], byByte[byte(id>>8)])
 		}
 	}

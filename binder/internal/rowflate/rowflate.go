@@ -1,10 +1,10 @@
-// Package rowflate compresses a DocBin's rows of ORTH and NORM as DEFLATE (RFC 1951).
+// Package rowflate compresses a DocBin's rows as DEFLATE (RFC 1951).
 //
 // A general compressor spends its time hashing bytes to rediscover that a row
 // of 16 is either a word seen lately or eight random bytes and eight zeros. This
 // one is told the words. It never builds the rows, looks for repeats by word
 // number, and fits one pair of Huffman codes to the result, which is several
-// times faster and a little smaller.
+// times faster and a little smaller. Rows of other attributes are matched a whole cell at a time.
 package rowflate
 
 import (
@@ -14,15 +14,16 @@ import (
 )
 
 const (
-	cellBytes  = 8 // one id
-	windowRows = 32768 / (2 * cellBytes)
+	cellBytes   = 8 // one id
+	windowCells = 32768 / cellBytes
+	windowRows  = windowCells / 2
 	// maxMatchRows leaves room, within DEFLATE's 258 bytes, for the cell before them.
 	maxMatchRows = 15
 	pairBits     = 13
 )
 
 // An op is a step of the output. It is either a cell spelled out, as literal
-// and a lexeme's index, or a match, as its distance in rows and length in cells.
+// and an index, or a match, as its distance and length in cells.
 type op uint32
 
 const (
@@ -42,13 +43,17 @@ type Compressor struct {
 	lastPair [1 << pairBits]int32
 	sums     []cellSums
 	out      []byte
+
+	// For CompressCells: the cell at which each run, by length and hash, was last seen.
+	lastRun  *[len(runLengths)][1 << runBits]int32
+	prefixes []uint64
 }
 
-// Compress returns blocks that are not final and end on a byte, valid until the
+// Compress takes rows of ORTH and NORM. It returns blocks that are not final and end on a byte, valid until the
 // next call, and the Adler-32 of the rows. The result depends only on the tokens.
 func (c *Compressor) Compress(t *document.Tokens) (blocks []byte, adler uint32) {
 	c.findMatches(t.Words, t.Norms, t.Lexemes.Len())
-	c.out = appendBlock(c.out[:0], c.ops, t.Lexemes)
+	c.out = appendBlock(c.out[:0], c.ops, t.Lexemes.ID)
 	return c.out, c.checksum(t)
 }
 
@@ -84,7 +89,7 @@ func (c *Compressor) findMatches(words, norms []uint32, lexemes int) {
 			row++
 			continue
 		}
-		ops, zerosOwed = append(ops, match(row-from, cells)), false
+		ops, zerosOwed = append(ops, match(2*(row-from), cells)), false
 		for end := row + rows; row+1 < end; {
 			row++
 			c.remember(words, row)
@@ -112,7 +117,7 @@ func (c *Compressor) remember(words []uint32, row int) int {
 // zeros returns the op for a row's empty norm.
 func zeros(norms []uint32, row int) op {
 	if row > 0 && norms[row-1] == 0 {
-		return match(1, 1)
+		return match(2, 1)
 	}
 	return literal // lexeme 0 has the id 0
 }

@@ -26,18 +26,21 @@ type Fields struct {
 type Decoder struct {
 	TextKey, IDKey string
 	NoMeta         bool
+	// Tokenized records have "tokens" and "spaces" in place of a text. [Decoder.AddTokens] takes those.
+	Tokenized bool
 
-	source  bytes.Buffer // the one kind of reader that jsontext does not copy
-	json    jsontext.Decoder
-	path    []byte // the dotted name of the current field
-	fields  Fields
-	hasText bool
+	source         bytes.Buffer // the one kind of reader that jsontext does not copy
+	json           jsontext.Decoder
+	path           []byte // the dotted name of the current field
+	fields         Fields
+	hasText        bool
+	tokens, spaces []byte
 }
 
 // Decode reads one line. An error gives the cause and the remedy.
 func (d *Decoder) Decode(line []byte) (Fields, error) {
 	d.start(line)
-	d.path, d.hasText = d.path[:0], false
+	d.path, d.hasText, d.tokens, d.spaces = d.path[:0], false, nil, nil
 	d.fields = Fields{Text: d.fields.Text[:0], ID: d.fields.ID[:0], Meta: d.fields.Meta[:0]}
 	if opening := bytes.TrimSpace(line); string(opening) == "{" || bytes.HasPrefix(opening, []byte("[")) {
 		return Fields{}, errors.New("this looks like JSON, not JSON Lines, which has one whole object on each line; repair the line, or convert the file with jq -c '.[]' (an array) or jq -c '.'")
@@ -54,7 +57,7 @@ func (d *Decoder) Decode(line []byte) (Fields, error) {
 	if end := d.json.InputOffset(); len(bytes.TrimLeft(line[end:], " \t\r")) > 0 {
 		return Fields{}, fmt.Errorf("more follows the JSON object, from byte %d of the line; put one object on each line", end+1)
 	}
-	if !d.hasText {
+	if !d.hasText && !d.Tokenized {
 		return Fields{}, fmt.Errorf("there is no field %q; the record has %s; name the one that holds the text with --text-key", d.TextKey, d.listFields(line))
 	}
 	return d.fields, nil
@@ -110,6 +113,8 @@ func (d *Decoder) member() error {
 	switch {
 	case err != nil:
 		return err
+	case d.Tokenized && (string(d.path) == tokensKey || string(d.path) == spacesKey):
+		return d.tokenField(value)
 	case isText && d.hasText || isID && d.fields.HasID:
 		return fmt.Errorf("the field %q occurs twice; remove one", d.path)
 	case isText && value.Kind() != '"':

@@ -1,0 +1,90 @@
+package binder
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+)
+
+// A stream is the decompressed bytes of a DocBin.
+type stream struct {
+	*decoder
+	file     *bufio.Reader // the decompressor takes no more from it than it needs
+	inflate  io.Reader
+	inflated int64
+	plain    *bufio.Reader
+}
+
+const gzipMagic = "\x1f\x8b"
+
+var errNotADocBin = errors.New("this is not a DocBin; give a .spacy file, or convert this one with --input and --output")
+
+// openStream takes zlib, and the gzip of spaCy 2.0's Binder.
+func openStream(file io.ReaderAt, size int64) (_ *stream, err error) {
+	s := &stream{file: bufio.NewReaderSize(io.NewSectionReader(file, 0, size), int(min(size, 256<<10)))}
+	magic, err := s.file.Peek(len(gzipMagic))
+	if errors.Is(err, io.EOF) {
+		return nil, damaged(errCutShort)
+	} else if err != nil {
+		return nil, err
+	}
+	if string(magic) == gzipMagic {
+		var z *gzip.Reader
+		if z, err = gzip.NewReader(s.file); err == nil {
+			z.Multistream(false)
+			s.inflate = z
+		}
+	} else {
+		s.inflate, err = zlib.NewReader(s.file)
+	}
+	if err != nil {
+		return nil, errNotADocBin
+	}
+	s.plain = bufio.NewReaderSize(s, 64<<10)
+	if first, err := s.plain.Peek(1); err == nil && !isMap(first[0]) {
+		return nil, errNotADocBin
+	}
+	s.decoder = newDecoder(s.plain)
+	return s, nil
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	n, err := s.inflate.Read(p)
+	s.inflated += int64(n)
+	return n, err
+}
+
+func (s *stream) offset() int64 { return s.inflated - int64(s.plain.Buffered()) }
+
+var errCutShort = errors.New("it is cut short")
+
+func damaged(cause error) error {
+	return fmt.Errorf("the DocBin is damaged: %w; copy it again, or run the job that made it again", cause)
+}
+
+// blame words an error that came at the stream's present place.
+func (s *stream) blame(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errCutShort
+	}
+	return damaged(fmt.Errorf("at decompressed byte %d: %w", s.offset(), err))
+}
+
+// checkEnd follows the map. Reaching the stream's end is also what verifies its checksum.
+func (s *stream) checkEnd() error {
+	if _, err := s.plain.ReadByte(); err == nil {
+		return s.blame(errors.New("more data follows the documents"))
+	} else if !errors.Is(err, io.EOF) {
+		return s.blame(err)
+	}
+	rest, err := io.ReadAll(io.LimitReader(s.file, int64(indexSize+1)))
+	if err != nil || len(rest) == 0 || len(rest) == indexSize && bytes.HasSuffix(rest, []byte(indexMagic)) {
+		return err
+	}
+	return errors.New("data follows the end of the DocBin, and spaCy would ignore it; if files were joined with cat, merge the originals instead, and otherwise copy the file again")
+}

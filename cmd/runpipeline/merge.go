@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/corpuspack/corpuspack/dataset"
+)
+
+func newMergeCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "merge PATH ... --output FILE|DIR",
+		Short: "Join DocBins or packs into one file, or into shards of a given size",
+		Long: `Join DocBins or packs into one file, or into shards of a given size.
+
+A PATH is a shard or a folder of them, ours or spaCy's. The documents keep their
+order, annotations and user data, and their vector files follow them.`,
+		Example: `  runpipeline merge jan feb extra.spacy --output train.spacy
+  runpipeline merge huge.spacy --output shards --shard-size 8MB
+  runpipeline merge train.spacy --output train.pack`,
+	}
+	var o dataset.MergeOptions
+	flags, shardSize := command.Flags(), byteSize(dataset.DefaultShardSize)
+	flags.SortFlags = false
+	flags.StringVar(&o.Output, "output", "", "a `PATH` that ends in .spacy or .pack for one file, or else a folder")
+	flags.Var(&shardSize, "shard-size", "the most text in one shard of a folder")
+	flags.BoolVar(&o.Force, "force", false, "replace an earlier output")
+	quiet := flags.Bool("quiet", false, "print only warnings and errors")
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		if o.Inputs = paths; flags.Changed("shard-size") {
+			o.ShardSize = int64(shardSize)
+		}
+		if err := o.Validate(); err != nil {
+			return err
+		}
+		tuneRuntime(0)
+		started := time.Now()
+		result, err := dataset.Merge(command.Context(), o)
+		if err != nil {
+			return failed(err)
+		}
+		if !*quiet {
+			_, _ = fmt.Fprint(os.Stderr, describeMerge(o.Output, result, time.Since(started)))
+		}
+		warn(result.Warnings)
+		return nil
+	}
+	return command
+}
+
+func describeMerge(output string, result *dataset.MergeResult, elapsed time.Duration) string {
+	m := result.Manifest
+	if result.AlreadyDone {
+		return describeDone(output, m)
+	}
+	var in, out int64
+	for _, input := range m.Inputs {
+		in += input.Bytes
+	}
+	for _, shard := range m.Shards {
+		out += shard.Bytes
+	}
+	l := listing{indent: "  "}
+	l.add("in", fmt.Sprintf("%s in %s: %s copied, %s compressed anew", size(in), count(len(m.Inputs), "shard"), number(result.Copied), number(len(m.Inputs)-result.Copied)))
+	l.add("out", fmt.Sprintf("%s in %s", size(out), count(len(m.Shards), "shard")))
+	l.addAttrs(m)
+	l.addVectors(m)
+	l.add("time", fmt.Sprintf("%.2f s", elapsed.Seconds()))
+	return fmt.Sprintf("Wrote %s to %s\n%s", contents(m), printable(output), &l)
+}

@@ -1,0 +1,218 @@
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/corpuspack/corpuspack/binder"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// DefaultShardSize is how much text a shard holds at most, unless a size is given.
+const DefaultShardSize = 32_000_000
+
+// MergeOptions describe a merge.
+type MergeOptions struct {
+	// Inputs are anything that [Open] takes. They are merged in this order, repeats included.
+	Inputs []string
+	// Output is one shard if it ends in .spacy or .pack, and else a folder in the format of the first input.
+	Output string
+	// ShardSize is the most text in a shard of a folder, unless one document is longer.
+	ShardSize int64
+	// Force replaces an earlier output.
+	Force bool
+}
+
+// Validate reports what is wrong with the options themselves. It looks at no file.
+func (o MergeOptions) Validate() error {
+	switch {
+	case len(o.Inputs) == 0 || slices.Contains(o.Inputs, ""):
+		return errors.New("there is nothing to merge; name shards or folders")
+	case o.Output == "" || o.Output == storage.Stdin:
+		return errors.New("--output must name a folder, or a file that ends in .spacy or .pack")
+	case o.ShardSize != 0 && o.toFile():
+		return fmt.Errorf("%s is one file, and --shard-size is for many; give --output a folder", o.Output)
+	case o.ShardSize != 0:
+		return CheckShardSize(o.ShardSize)
+	}
+	return nil
+}
+
+// CheckShardSize refuses a size so small that it is surely a number without its unit.
+func CheckShardSize(bytes int64) error {
+	if bytes < 1000 {
+		return fmt.Errorf("--shard-size is %d bytes; give at least 1KB, with a unit, as in 32MB", bytes)
+	}
+	return nil
+}
+
+func (o MergeOptions) toFile() bool { return isShardName(o.Output) }
+
+// A MergeResult describes a finished merge.
+type MergeResult struct {
+	// Manifest is the folder's. For one file it is not stored, and its TextBytes may be too low.
+	Manifest *Manifest
+	// Copied counts the input's shards that did not have to be compressed anew.
+	Copied int
+	// AlreadyDone means that the folder held this very merge, and nothing was written.
+	AlreadyDone bool
+	Warnings    []string
+}
+
+// A merge is one call of [Merge].
+type merge struct {
+	MergeOptions
+	reader  Dataset // for its codebook
+	sources []*source
+	format  string
+	attrs   document.AttrSet
+
+	// These are for packs.
+	codebook []byte
+	packer   *huffman.Packer
+}
+
+// Merge joins shards into one file, or into a folder of shards of a given size, with
+// the vector files beside them. Shards of ours that need no cutting or converting are
+// copied without being decompressed. Memory follows the strings of one output shard.
+// What can be seen from the start of each file is refused before anything is written.
+func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
+	m := &merge{MergeOptions: o}
+	if m.ShardSize = cmp.Or(o.ShardSize, DefaultShardSize); o.toFile() {
+		m.ShardSize = math.MaxInt64
+	}
+	warnings, err := m.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if finished, err := m.begin(ctx); finished != nil || err != nil {
+		return &MergeResult{Manifest: finished, AlreadyDone: true}, err
+	}
+	if m.format == Pack {
+		if err := m.chooseCodebook(ctx); err != nil {
+			return nil, err
+		}
+	}
+	shards, copied, err := m.writeShards(ctx)
+	if err != nil {
+		return nil, err
+	}
+	manifest := NewManifest(m.settings(), m.inputs(), shards)
+	manifest.Format, manifest.Attrs, manifest.Vectors = m.format, AttrNames(m.attrs.Columns()), m.vectorInfo()
+	if !m.toFile() {
+		if err = Commit(ctx, m.Output, manifest); err == nil {
+			manifest, err = ReadManifest(context.WithoutCancel(ctx), m.Output)
+		}
+	}
+	return &MergeResult{Manifest: manifest, Copied: copied, Warnings: warnings}, err
+}
+
+// begin readies the output. It returns a manifest if that is this merge, finished.
+func (m *merge) begin(ctx context.Context) (*Manifest, error) {
+	output := storage.Identity(m.Output)
+	for _, s := range m.sources {
+		if input := storage.Identity(s.path); input == output || strings.HasPrefix(input, output+string(filepath.Separator)) {
+			return nil, fmt.Errorf("%s: this input is the output, or is in it; choose another --output", s.path)
+		}
+		if means := beside(m.Output, meansEnding); m.toFile() && s.vectors != nil && storage.Identity(means) == storage.Identity(beside(s.path, meansEnding)) {
+			return nil, fmt.Errorf("%s: its vector files would have the names of those beside %s; choose another --output", m.Output, s.path)
+		}
+	}
+	if !m.toFile() {
+		return Begin(ctx, m.Output, m.settings(), m.inputs(), m.Force)
+	}
+	if _, err := ReadManifest(ctx, storage.Parent(m.Output)); err == nil {
+		return nil, fmt.Errorf("%s: this is in a finished output folder, whose documents spaCy would then read twice; choose another --output", m.Output)
+	}
+	for _, path := range m.outputFiles() {
+		switch info, err := storage.Stat(ctx, path); {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return nil, err
+		case info.Kind != storage.Regular:
+			return nil, fmt.Errorf("%s: this is not a regular file; choose another --output", path)
+		case !m.Force:
+			return nil, fmt.Errorf("%s: this is there already; %s", path, forceOrMove)
+		}
+	}
+	return nil, nil
+}
+
+// outputFiles returns the one shard, and every file that would be taken for its vectors.
+func (m *merge) outputFiles() []string {
+	paths := []string{m.Output}
+	for _, ending := range vectorEndings {
+		paths = append(paths, beside(m.Output, ending))
+	}
+	return paths
+}
+
+// settings has what all the inputs say alike of their tokens and vectors.
+func (m *merge) settings() Settings {
+	s := Settings{map[string]any{"command": "merge", "format": m.format, "shard-size": m.ShardSize}, map[string]string{}}
+	for _, key := range []string{"tokenizer", "vectors", "vectors-fallback", "token-rows", "max-rows"} {
+		if value, alike := agreed(m.sources, func(from *Manifest) string { return valueOf(from.Options, key) }); alike && value != notGiven {
+			s.Options[key] = m.sources[0].manifest.Options[key]
+		}
+	}
+	for _, key := range []string{"rules", "vectors"} {
+		if value, alike := agreed(m.sources, func(from *Manifest) string { return from.Fingerprints[key] }); alike && value != "" {
+			s.Fingerprints[key] = value
+		}
+	}
+	return s
+}
+
+// agreed returns what the manifests of all the sources say, if each has one and they say the same.
+func agreed(sources []*source, say func(*Manifest) string) (value string, alike bool) {
+	for i, s := range sources {
+		if s.manifest == nil || i > 0 && say(s.manifest) != value {
+			return "", false
+		}
+		value = say(s.manifest)
+	}
+	return value, true
+}
+
+func (m *merge) inputs() (inputs []Input) {
+	for _, s := range m.sources {
+		inputs = append(inputs, s.input)
+	}
+	return inputs
+}
+
+// UnreadWarning words the loss of attributes such as LOWER from a file.
+func UnreadWarning(path string, unread []document.Attr) string {
+	return fmt.Sprintf("%s: %s left out; spaCy does not load such columns, but works them out from the text", path, document.JoinAttrs(unread))
+}
+
+// checkFits refuses one file that would be too large, as far as the inputs' headers tell.
+func (m *merge) checkFits() error {
+	var tokens, packed int64
+	for _, s := range m.sources {
+		if tokens += s.header.Tokens; s.format == Pack {
+			packed += s.input.Bytes
+		}
+	}
+	const remedy = "give --output a folder, which gets shards of --shard-size"
+	switch row := binder.RowBytes(m.attrs); {
+	case !m.toFile():
+	case m.format == DocBin && tokens*row > binder.MaxField:
+		return fmt.Errorf("%s: %d tokens of %d bytes each need %d bytes, and %w, which is %d such tokens; %s", m.Output, tokens, row, tokens*row, binder.ErrTooLarge, binder.MaxField/row, remedy)
+	case m.format == Pack && packed > huffman.MaxFileBytes:
+		return fmt.Errorf("%s: the packs have %d bytes, and %w; %s", m.Output, packed, huffman.ErrTooLarge, remedy)
+	}
+	return nil
+}

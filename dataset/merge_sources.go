@@ -1,0 +1,162 @@
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/corpuspack/corpuspack/binder"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// A source is a shard that is to be merged.
+type source struct {
+	shardFile
+	input    Input
+	format   string
+	header   *binder.Header
+	codebook huffman.Fingerprint
+	vectors  *storedVectors // nil if it has none
+}
+
+func (s *source) columns() string {
+	return document.JoinAttrs(append(s.header.Attrs().Columns(), s.header.Unread()...))
+}
+
+// survey reads the start of every input, and refuses what cannot be merged.
+func (m *merge) survey(ctx context.Context) (warnings []string, err error) {
+	manifests := map[string]*Manifest{} // by folder
+	for _, path := range m.Inputs {
+		d, err := Open(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range d.shards {
+			s, err := m.newSource(ctx, file, manifests)
+			if err != nil {
+				return nil, err
+			}
+			m.sources = append(m.sources, s)
+		}
+	}
+	// A file without tokens goes with any other.
+	at := slices.IndexFunc(m.sources, func(s *source) bool { return s.header.Tokens > 0 })
+	if at < 0 {
+		return nil, fmt.Errorf("%s: no documents were found, or only empty ones; check the input", m.Inputs[0])
+	}
+	first := m.sources[at]
+	known := m.sources[max(slices.IndexFunc(m.sources, (*source).knowsTable), 0)]
+	m.format, m.attrs = cmp.Or(formatOf(m.Output), first.format), first.header.Attrs()
+	for _, s := range m.sources {
+		if s.header.Tokens > 0 && s.columns() != first.columns() {
+			return nil, fmt.Errorf("%s has the attributes %s, and %s has %s; to give them the same, run them as the --input of one job, with --attrs if you want fewer", first.path, first.columns(), s.path, s.columns())
+		}
+		if err := checkSameVectors(known, s); err != nil {
+			return nil, err
+		}
+	}
+	if unread := first.header.Unread(); len(unread) > 0 {
+		warnings = append(warnings, UnreadWarning(first.path, unread))
+	}
+	return warnings, m.checkFits()
+}
+
+func (m *merge) newSource(ctx context.Context, file shardFile, manifests map[string]*Manifest) (*source, error) {
+	info, err := storage.Stat(ctx, file.path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; %s", err, restoreShard)
+	}
+	if file.listed == nil {
+		file.findListing(ctx, info.Size, manifests)
+	}
+	s := &source{shardFile: file, format: DocBin, input: Input{Name: strings.ToValidUTF8(file.name, "\ufffd"), Bytes: info.Size, Modified: info.Modified}}
+	err = m.reader.withShard(ctx, file, func(opened *openShard) (err error) {
+		if opened.pack != nil {
+			s.format, s.codebook = Pack, opened.pack.Fingerprint()
+		}
+		s.header, err = opened.header()
+		return err
+	})
+	if err == nil {
+		s.vectors, err = findVectors(ctx, file)
+	}
+	return s, err
+}
+
+// findListing gives a shard that was named alone its entry in its folder's manifest, if it still fits that.
+func (f *shardFile) findListing(ctx context.Context, size int64, manifests map[string]*Manifest) {
+	folder := storage.Parent(f.path)
+	manifest, read := manifests[folder]
+	if !read {
+		manifest, _ = ReadManifest(ctx, folder) // the shard does not need one
+		manifests[folder] = manifest
+	}
+	for i := 0; manifest != nil && i < len(manifest.Shards); i++ {
+		if shard := &manifest.Shards[i]; shard.Name == filepath.Base(f.path) && shard.Bytes == size {
+			f.listed, f.manifest = shard, manifest
+		}
+	}
+}
+
+// chooseCodebook keeps one that nearly all the input has, so that only the rest is recoded, and otherwise makes one.
+func (m *merge) chooseCodebook(ctx context.Context) (err error) {
+	const nearlyAll = 0.9
+	shares, total := map[huffman.Fingerprint]int64{}, int64(0)
+	for _, s := range m.sources {
+		shares[s.codebook], total = shares[s.codebook]+s.header.Tokens, total+s.header.Tokens
+	}
+	if i := slices.IndexFunc(m.sources, func(s *source) bool {
+		return s.format == Pack && float64(shares[s.codebook]) >= nearlyAll*float64(total)
+	}); i >= 0 {
+		err = m.reader.withShard(ctx, m.sources[i].shardFile, func(s *openShard) (err error) {
+			_, m.codebook, err = s.readCodebook(ctx)
+			return err
+		})
+	} else {
+		m.codebook, err = m.countCodebook(ctx)
+	}
+	if err == nil {
+		m.packer, err = sharedPacker(m.codebook)
+	}
+	if err != nil || m.toFile() {
+		return err
+	}
+	return WriteCodebook(ctx, m.Output, m.codebook)
+}
+
+// countCodebook counts the starts of sources that are spread over the input.
+func (m *merge) countCodebook(ctx context.Context) ([]byte, error) {
+	const sampleBytes, places = 24_000_000, 24
+	counts, left := huffman.NewCounts(), sampleBytes
+	stride := (len(m.sources) + places - 1) / places
+	for offset := range stride {
+		for i := offset; i < len(m.sources) && left > 0; i += stride {
+			share := sampleBytes / min(len(m.sources), places)
+			err := m.eachBatch(ctx, m.sources[i], func(batch *document.Batch) error {
+				counted, err := huffman.CountBatch(batch)
+				if err != nil {
+					return err
+				}
+				counts.Merge(counted)
+				if share, left = share-batch.TextBytes(), left-batch.TextBytes(); share <= 0 {
+					return errStopped
+				}
+				return nil
+			})
+			if err != nil && !errors.Is(err, errStopped) {
+				return nil, err
+			}
+		}
+	}
+	return counts.Codebook(), nil
+}
+
+func (m *merge) eachBatch(ctx context.Context, s *source, use func(*document.Batch) error) error {
+	return m.reader.withShard(ctx, s.shardFile, func(opened *openShard) error { return opened.eachBatch(ctx, use) })
+}

@@ -1,0 +1,79 @@
+package document
+
+import (
+	"slices"
+
+	"github.com/corpuspack/corpuspack/internal/view"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+// A Builder makes a batch of documents whose tokens are known.
+type Builder struct {
+	batch   *Batch
+	tokens  Tokens
+	columns map[Attr][]uint32 // each only as long as it needs to be
+	strings *vocab.StringStore
+	text    []byte
+}
+
+// NewBuilder returns a builder without documents.
+func NewBuilder() *Builder {
+	return &Builder{batch: &Batch{}, columns: map[Attr][]uint32{}, strings: vocab.NewStringStore()}
+}
+
+// Add adds a token to the open document. Its text must not be empty.
+func (b *Builder) Add(token Token) {
+	t := &b.tokens
+	t.Words, t.Norms, t.Spaces = append(t.Words, b.strings.Add(token.Text)), append(t.Norms, b.strings.Add(token.Norm)), append(t.Spaces, token.Space)
+	if b.text = append(b.text, token.Text...); token.Space {
+		b.text = append(b.text, ' ')
+	}
+}
+
+// Set gives the last token an annotation that is a string.
+func (b *Builder) Set(attr Attr, value string) { b.SetNumber(attr, int(b.strings.Add(value))) }
+
+// SetNumber gives the last token an annotation that is a number.
+func (b *Builder) SetNumber(attr Attr, value int) {
+	column := b.padded(attr)
+	column[len(column)-1], b.columns[attr] = uint32(value), column
+}
+
+func (b *Builder) padded(attr Attr) []uint32 {
+	return append(b.columns[attr], make([]uint32, len(b.tokens.Words)-len(b.columns[attr]))...)
+}
+
+// End closes the open document, whose text is that of its tokens.
+func (b *Builder) End(id, meta string, extras Extras) {
+	b.batch.Append(Record{ID: id, Text: view.String(b.text), Meta: meta})
+	b.text, b.tokens.Ends = b.text[:0], append(b.tokens.Ends, uint32(len(b.tokens.Words)))
+	b.tokens.AppendExtras(extras)
+}
+
+// AddDoc adds a whole tokenized document. No other may be open.
+func (b *Builder) AddDoc(doc Doc) {
+	t := doc.batch.tokens
+	annotations := slices.Collect((t.Attrs() &^ Norm.Set()).All())
+	start, _ := doc.bounds()
+	for i, token := range doc.Tokens() {
+		b.Add(token)
+		for _, attr := range annotations {
+			if value := t.Annotations[attr][start+i]; attr.IsNumber() {
+				b.SetNumber(attr, int(value))
+			} else {
+				b.Set(attr, t.Lexemes.Text(value))
+			}
+		}
+	}
+	b.End(doc.ID(), doc.Meta(), doc.Extras())
+}
+
+// Batch returns the documents, with a column for each annotation that was set.
+// No document may be open, and the builder must not be used afterwards.
+func (b *Builder) Batch() *Batch {
+	b.tokens.Lexemes, b.tokens.Annotations = b.strings.Lexemes(), b.columns
+	for attr := range b.columns {
+		b.columns[attr] = b.padded(attr)
+	}
+	return b.batch.WithTokens(&b.tokens)
+}

@@ -1,0 +1,63 @@
+package document
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// CheckTokens returns an error unless the batch has token columns that fit its
+// documents, each other, their table and its vectors.
+func (b *Batch) CheckTokens() error {
+	t := b.tokens
+	if t == nil || t.Lexemes == nil {
+		return errors.New("the batch has no tokens; tokenize it first")
+	}
+	total := 0
+	if len(t.Ends) > 0 {
+		total = int(t.Ends[len(t.Ends)-1])
+	}
+	if len(t.Ends) != b.Len() || !slices.IsSorted(t.Ends) || len(t.Words) != total || len(t.Norms) != total || len(t.Spaces) != total ||
+		t.Extras != nil && len(t.Extras) != b.Len() {
+		return errors.New("the batch's token columns differ in length from each other or from its documents")
+	}
+	limit := uint32(t.Lexemes.Len())
+	for i, word := range t.Words {
+		if word == 0 || word >= limit || t.Norms[i] >= limit {
+			return fmt.Errorf("token %d of the batch is not in its table of lexemes", i)
+		}
+	}
+	for attr, column := range t.Annotations {
+		if attr.Set() == 0 || attr == Norm || len(column) != total || total > 0 && !attr.IsNumber() && slices.Max(column) >= limit {
+			return fmt.Errorf("the batch's column for %v is not an annotation, has the wrong length, or is not in its table of lexemes", attr)
+		}
+	}
+	return b.checkVectors()
+}
+
+// CheckAnnotations returns an error if spaCy would refuse one of the document's heads,
+// entity marks or spans. Its batch must have passed [Batch.CheckTokens].
+func (d Doc) CheckAnnotations() error {
+	t := d.batch.tokens
+	start, end := d.bounds()
+	if heads := t.Column(Head); heads != nil {
+		for i, offset := range heads[start:end] {
+			if head := i + int(int32(offset)); head < 0 || head >= end-start {
+				return fmt.Errorf("the head of token %d is token %d, outside its %d tokens", i+1, head+1, end-start)
+			}
+		}
+	}
+	if marks := t.Column(EntIOB); marks != nil {
+		if i := slices.IndexFunc(marks[start:end], func(mark uint32) bool { return mark > Begins }); i >= 0 {
+			return fmt.Errorf("the ENT_IOB of token %d is %d, and can only be from 0 to 3", i+1, marks[start+i])
+		}
+	}
+	for _, group := range d.Extras().SpanGroups {
+		for _, span := range group.Spans {
+			if span.Start < 0 || span.Start > span.End || int(span.End) > end-start {
+				return fmt.Errorf("the span group %.40q has the span [%d:%d], outside its %d tokens", group.Name, span.Start, span.End, end-start)
+			}
+		}
+	}
+	return nil
+}

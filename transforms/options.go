@@ -1,0 +1,51 @@
+package transforms
+
+import "github.com/corpuspack/corpuspack/document"
+
+// An Option configures a transform.
+type Option func(*settings)
+
+// InJob makes a transform part of a job.
+func InJob(j *Job) Option { return func(s *settings) { s.jobID = j.id } }
+
+// OnlyAttrs makes [Bind], [Pack] and [Count] take exactly these columns, in place of
+// those that each batch has. The manifest lists any that had values and were dropped.
+func OnlyAttrs(attrs document.AttrSet) Option {
+	return func(s *settings) { s.columns = columnChoice{attrs, true} }
+}
+
+// AtLeastAttrs makes them add empty columns to the batches that lack some of these.
+func AtLeastAttrs(attrs document.AttrSet) Option {
+	return func(s *settings) { s.columns = columnChoice{attrs, false} }
+}
+
+type settings struct {
+	jobID   string
+	columns columnChoice
+}
+
+func settingsOf(options []Option) settings {
+	s := settings{jobID: sharedJob().id}
+	for _, apply := range options {
+		apply(&s)
+	}
+	return s
+}
+
+// jobID returns what a DoFn has to carry in order to find its job.
+func jobID(options []Option) string { return settingsOf(options).jobID }
+
+type columnChoice struct {
+	Attrs document.AttrSet
+	Only  bool
+}
+
+func (c columnChoice) apply(batch *document.Batch) (shaped *document.Batch, dropped document.AttrSet) {
+	if batch.Tokens() == nil {
+		return batch, 0 // the step refuses it
+	}
+	if !c.Only {
+		c.Attrs |= batch.Tokens().Attrs()
+	}
+	return batch.WithAttrs(c.Attrs)
+}
