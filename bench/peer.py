@@ -4,8 +4,11 @@ Usage: peer.py job INPUT OUTPUT [MODEL]   tokenize, and write a DocBin of ORTH a
        peer.py each INPUT                 tokenize each text, timed alone
        peer.py zstd INPUT                 compress each text alone with a dictionary, and time reading them
        peer.py gensim TABLE WORD...       load a table of word vectors, and find each word's ten neighbours
+       peer.py merge FOLDER OUTPUT        load, merge and save a folder's DocBins
+       peer.py resave FOLDER OUTPUT       save each DocBin of a folder again, as spaCy writes them
+       peer.py annotate INPUT OUTPUT MODEL COUNT    make DocBins of some texts, spread over the input
 
-Start-up and reading the input are not timed, which favours them.
+Start-up and reading JSON Lines are not timed, which favours them.
 """
 
 import json
@@ -95,6 +98,34 @@ def time_gensim(path: str, words: list[str]) -> dict[str, object]:
     return {"version": gensim.__version__, "load": loading, "search": seconds, "neighbors": neighbors}
 
 
+def time_merge(folder: str, output: str) -> float:
+    started = time.perf_counter()
+    first, *others = sorted(Path(folder).glob("*.spacy"))
+    merged = DocBin(store_user_data=True).from_disk(first)
+    for path in others:
+        merged.merge(DocBin(store_user_data=True).from_disk(path))
+    merged.to_disk(output)
+    return time.perf_counter() - started
+
+
+def resave(folder: str, output: str) -> int:
+    Path(output).mkdir()
+    paths = sorted(Path(folder).glob("*.spacy"))
+    for number, path in enumerate(paths):
+        DocBin(store_user_data=True).from_disk(path).to_disk(Path(output, f"{number:03}.spacy"))
+    return len(paths)
+
+
+def annotate(source: str, output: str, model: str, count: str) -> int:
+    records = read_records(source)
+    texts = [record["text"][:5000] for record in records[:: max(len(records) // int(count), 1)]]
+    docs = list(spacy.load(model).pipe(texts, batch_size=32))
+    Path(output).mkdir()
+    for part in range(3):
+        DocBin(docs=docs[part::3], store_user_data=True).to_disk(Path(output, f"{part}.spacy"))
+    return len(docs)
+
+
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["job", source, output, *model]:
@@ -105,5 +136,11 @@ if __name__ == "__main__":
             json.dump(time_zstd(source), sys.stdout)
         case ["gensim", table, *words]:
             json.dump(time_gensim(table, words), sys.stdout)
+        case ["merge", folder, output]:
+            json.dump(time_merge(folder, output), sys.stdout)
+        case ["resave", folder, output]:
+            json.dump(resave(folder, output), sys.stdout)
+        case ["annotate", source, output, name, count]:
+            json.dump(annotate(source, output, name, count), sys.stdout)
         case _:
             sys.exit(__doc__)

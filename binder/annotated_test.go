@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/binary"
+	"hash/adler32"
+	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -181,12 +183,19 @@ func TestColumnsTooLargeForMemoryAreSpilled(t *testing.T) {
 	}
 }
 
+// storedStream is zlib without the cost of a compressor.
+func storedStream(plain []byte) []byte {
+	plain = plain[:min(len(plain), math.MaxUint16)]
+	lengths := must(binary.Append(nil, binary.LittleEndian, []uint16{uint16(len(plain)), ^uint16(len(plain))}))
+	return binary.BigEndian.AppendUint32(slices.Concat([]byte{0x78, 0x01, 1}, lengths, plain), adler32.Checksum(plain))
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(inflate(fileOf(example)))
 	f.Add(inflate(must(must(binder.Bind(doctest.Random(rand.New(rand.NewPCG(5, 5)), 4, document.Head.Set()))).MarshalBinary())))
 	f.Add(must(msgpack.Marshal(twoTokens([]int{65}, 101, 101))))
 	f.Fuzz(func(t *testing.T, plain []byte) {
-		file := deflate(plain)
+		file := storedStream(plain)
 		_, _ = binder.ReadHeader(bytes.NewReader(file), int64(len(file)))
 		docs, err := describe(file)
 		if err != nil {
