@@ -127,8 +127,8 @@ func TestOlderBindersAndAnyOrderOfColumns(t *testing.T) {
 	if h.Tokens != 2 || h.Attrs().String() != "ORTH,HEAD" || document.JoinAttrs(h.Unread()) != "LOWER" || h.Indexed {
 		t.Errorf("the header is %+v", h)
 	}
-	for batch := range binder.Read(bytes.NewReader(file.Bytes()), int64(file.Len()), "old.bin") {
-		if again := inflate(must(binderOf(0, batch).MarshalBinary())); batch.Doc(0).ID() != "old.bin:1" || bytes.Contains(again, []byte("old.bin")) {
+	for batch, err := range binder.Read(bytes.NewReader(file.Bytes()), int64(file.Len()), "old.bin") {
+		if again := inflate(must(binderOf(0, must(batch, err)).MarshalBinary())); batch.Doc(0).ID() != "old.bin:1" || bytes.Contains(again, []byte("old.bin")) {
 			t.Errorf("the id is %q, and is written as %q", batch.Doc(0).ID(), again)
 		}
 	}

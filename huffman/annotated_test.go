@@ -23,8 +23,8 @@ func TestAttributesAndExtrasComeBackUnderAnyCodebook(t *testing.T) {
 			if got, want := must(doctest.DescribeAll(document.Each(file.Batches(p)))), doctest.DescribeBatches(batch); !slices.Equal(got, want) {
 				t.Fatalf("got\n%s\nwant\n%s", got, want)
 			}
-			for read := range file.Batches(p) {
-				if file.Attrs() != attrs || read.Tokens().Attrs() != attrs {
+			for read, err := range file.Batches(p) {
+				if file.Attrs() != attrs || must(read, err).Tokens().Attrs() != attrs {
 					t.Fatalf("%v came back as %v and %v", attrs, file.Attrs(), read.Tokens().Attrs())
 				}
 			}

@@ -77,10 +77,9 @@ func (b *Buffer) readRecord() (ok bool) {
 		if step == 0 {
 			break
 		}
-		switch a += step; {
-		case a == extrasPlace:
+		if a += step; a == extrasPlace {
 			ok = b.readExtras(models)
-		default:
+		} else {
 			ok = 0 <= a && a < len(attrs) && b.readColumn(models, a, first)
 		}
 		if !ok {

@@ -13,6 +13,7 @@ import sys
 from collections.abc import Callable, Iterator
 from itertools import islice, zip_longest
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import spacy
@@ -56,10 +57,10 @@ def oddities(folder: str) -> list[str]:
     nlp = spacy.blank("en")
     plain = nlp("I can't say X, root\tor 日本.")
     plain.ents = [Span(plain, 0, 2, "WHO", kb_id="Q1", span_id="me")]
-    plain.cats = {"bool": True, "numpy": np.float32(0.25)}
+    plain.cats = {"bool": True, "numpy": cast(float, np.float32(0.25))}
     plain.spans["unnamed id"] = [Span(plain, 1, 1, span_id=123456789)]
     plain.spans["none"] = []
-    plain.user_data.update({"id": 7, "meta": {"tensor": np.ones(2)}, ("a", 1): None})
+    plain.user_data.update({"id": 7, "meta": {"tensor": np.ones(2)}, cast(str, ("a", 1)): None})
     words = Doc(nlp.vocab, words=["no", "spaces", "given"], sent_starts=[False, None, True], lemmas=["a", "", "b"])
     choices = {
         "orth": ["ORTH"],
