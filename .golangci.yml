@@ -24,7 +24,7 @@ linters:
             - {pkg: github.com/corpuspack/corpuspack/pipeline, desc: it brings in Beam}
         file-access:
           list-mode: lax
-          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/commit/*.go", "!**/internal/spill/*.go", "!**/vectors/open.go", "!**/internal/oracle/*.go", "!**/cmd/**", "!**/bench/*.go"]
+          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/commit/*.go", "!**/internal/spill/*.go", "!**/vectors/open.go", "!**/tokenizer/load.go", "!**/internal/oracle/*.go", "!**/cmd/**", "!**/bench/*.go"]
           deny:
             - {pkg: os$, desc: files are reached through internal/storage}
         leaves:
@@ -35,8 +35,12 @@ linters:
             - {pkg: github.com/corpuspack/corpuspack, desc: this layer may not import it}
         vocab:
           list-mode: lax
-          files: ["**/vocab/*.go", "!$test"]
-          allow: [github.com/corpuspack/corpuspack/internal/match, github.com/corpuspack/corpuspack/internal/view]
+          files: ["**/vocab/*.go", "**/internal/lang/*.go", "**/internal/rulefile/*.go", "!$test"]
+          allow:
+            - github.com/corpuspack/corpuspack/internal/lang
+            - github.com/corpuspack/corpuspack/internal/match
+            - github.com/corpuspack/corpuspack/internal/rulefile
+            - github.com/corpuspack/corpuspack/internal/view
           deny: *project
         document:
           list-mode: lax
@@ -48,8 +52,9 @@ linters:
           files: ["**/tokenizer/**", "!$test"]
           allow:
             - github.com/corpuspack/corpuspack/document
+            - github.com/corpuspack/corpuspack/internal/lang
             - github.com/corpuspack/corpuspack/internal/match
-            - github.com/corpuspack/corpuspack/tokenizer/internal
+            - github.com/corpuspack/corpuspack/internal/rulefile
             - github.com/corpuspack/corpuspack/vocab
           deny: *project
         binder-and-huffman:

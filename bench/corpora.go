@@ -42,6 +42,10 @@ func (b *bench) eachBatch(ctx context.Context, use func(*document.Batch) error) 
 	if err != nil {
 		return err
 	}
+	return eachBatchOf(ctx, plan, use)
+}
+
+func eachBatchOf(ctx context.Context, plan *input.Plan, use func(*document.Batch) error) error {
 	for batch, err := range plan.Batches(ctx) {
 		if err == nil {
 			err = use(batch)

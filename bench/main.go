@@ -16,15 +16,18 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/corpuspack/corpuspack/tokenizer"
 )
 
 // A bench holds what the sections share.
 type bench struct {
-	corpus, python, model string
-	rounds                int
-	scratch               string // a folder
-	table                 *tabwriter.Writer
+	corpus, python, model, texts string
+	rounds                       int
+	scratch                      string // a folder
+	table                        *tabwriter.Writer
 
+	english   *tokenizer.Rules
 	textBytes int64
 	peer      *peerJob // measured once, when first needed
 }
@@ -37,7 +40,7 @@ type section struct {
 // Memory comes early: a child's peak memory is never reported as less than this process's.
 var sections = []section{
 	{"speed", (*bench).speed}, {"scaling", (*bench).scaling}, {"memory", (*bench).memory},
-	{"merge", (*bench).merge}, {"packs", (*bench).packs}, {"stalls", (*bench).stalls},
+	{"merge", (*bench).merge}, {"packs", (*bench).packs}, {"stalls", (*bench).stalls}, {"languages", (*bench).languages},
 	{"tables", (*bench).tables}, {"vectors", (*bench).vectors},
 }
 
@@ -46,11 +49,17 @@ func main() {
 	flag.StringVar(&b.corpus, "corpus", "", "a `folder` of JSON Lines with id and text, some tens of MB of it")
 	flag.StringVar(&b.python, "python", "python3", "a `Python` that has spacy, gensim and zstandard")
 	flag.StringVar(&b.model, "model", "", "the `folder` of a spaCy model with word vectors, for the sections merge and vectors")
+	flag.StringVar(&b.texts, "texts", "", "a `folder` of files such as de.txt, with a few MB of paragraphs on lines, for the section languages")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many times corpuspack runs; the median counts")
-	only := flag.String("only", "speed,scaling,memory,merge,packs,stalls,tables,vectors", "the `sections` to run")
+	only := flag.String("only", "speed,scaling,memory,merge,packs,stalls,languages,tables,vectors", "the `sections` to run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := b.run(ctx, strings.Split(*only, ","))
+	var err error
+	if name := os.Getenv(loadVariable); name != "" {
+		err = printLoadTime(name)
+	} else {
+		err = b.run(ctx, strings.Split(*only, ","))
+	}
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -64,6 +73,12 @@ func (b *bench) run(ctx context.Context, chosen []string) (err error) {
 	}
 	if (slices.Contains(chosen, "vectors") || slices.Contains(chosen, "merge")) && b.model == "" {
 		return errors.New("the sections merge and vectors need --model; give it, or choose sections with --only")
+	}
+	if slices.Contains(chosen, "languages") && b.texts == "" {
+		return errors.New("the section languages needs --texts; give it, or choose sections with --only")
+	}
+	if b.english, err = tokenizer.Load("en"); err != nil {
+		return err
 	}
 	for _, name := range chosen {
 		if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {

@@ -4,6 +4,8 @@ Usage: peer.py job INPUT OUTPUT [MODEL]   tokenize, and write a DocBin of ORTH a
        peer.py each INPUT                 tokenize each text, timed alone
        peer.py zstd INPUT                 compress each text alone with a dictionary, and time reading them
        peer.py gensim TABLE WORD...       load a table of word vectors, and find each word's ten neighbours
+       peer.py blank FOLDER               time spacy.blank for each rule-based language, and save it
+       peer.py lines CODE FILE            tokenize each line of a text
        peer.py merge FOLDER OUTPUT        load, merge and save a folder's DocBins
        peer.py resave FOLDER OUTPUT       save each DocBin of a folder again, as spaCy writes them
        peer.py annotate INPUT OUTPUT MODEL COUNT    make DocBins of some texts, spread over the input
@@ -12,6 +14,7 @@ Start-up and reading JSON Lines are not timed, which favours them.
 """
 
 import json
+import multiprocessing
 import random
 import sys
 import time
@@ -98,6 +101,32 @@ def time_gensim(path: str, words: list[str]) -> dict[str, object]:
     return {"version": gensim.__version__, "load": loading, "search": seconds, "neighbors": neighbors}
 
 
+def time_blank(folder: str) -> dict[str, float]:
+    """Each is timed in a copy of this process, which has imported spaCy and no language."""
+    Path(folder).mkdir()
+    languages = Path(spacy.__file__).parent / "lang"
+    codes = sorted({path.parent.name for path in languages.glob("*/__init__.py")} - {"ja", "ko", "th", "vi", "zh"})
+    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
+        return {code: pool.apply(save_blank, (code, folder)) for code in codes}
+
+
+def save_blank(code: str, folder: str) -> float:
+    started = time.perf_counter()
+    nlp = spacy.blank(code)
+    seconds = time.perf_counter() - started
+    nlp.to_disk(Path(folder, code))
+    return seconds
+
+
+def time_lines(code: str, path: str) -> dict[str, float]:
+    lines = Path(path).read_text(encoding="utf-8").split("\n")
+    tokenizer = spacy.blank(code).tokenizer
+    started = time.perf_counter()
+    for line in lines:
+        tokenizer(line)
+    return {"tokenizer": time.perf_counter() - started, "bytes": Path(path).stat().st_size}
+
+
 def time_merge(folder: str, output: str) -> float:
     started = time.perf_counter()
     first, *others = sorted(Path(folder).glob("*.spacy"))
@@ -136,6 +165,10 @@ if __name__ == "__main__":
             json.dump(time_zstd(source), sys.stdout)
         case ["gensim", table, *words]:
             json.dump(time_gensim(table, words), sys.stdout)
+        case ["blank", folder]:
+            json.dump(time_blank(folder), sys.stdout)
+        case ["lines", code, path]:
+            json.dump(time_lines(code, path), sys.stdout)
         case ["merge", folder, output]:
             json.dump(time_merge(folder, output), sys.stdout)
         case ["resave", folder, output]:

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os/exec"
 	"runtime"
 	"strings"
 	"time"
@@ -17,12 +18,8 @@ import (
 )
 
 // timeTokenizer gives the batches to a new tokenizer, on one core, and times only its part.
-func timeTokenizer(each func(func(*document.Batch) error) error) (seconds float64, err error) {
+func timeTokenizer(rules *tokenizer.Rules, each func(func(*document.Batch) error) error) (seconds float64, err error) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	rules, err := tokenizer.Load("en")
-	if err != nil {
-		return 0, err
-	}
 	t := tokenizer.New(rules)
 	err = each(func(batch *document.Batch) error {
 		started := time.Now()
@@ -39,7 +36,7 @@ func (b *bench) speed(ctx context.Context) error {
 	}
 	var tokenizing, jobs []float64
 	for range b.rounds {
-		seconds, err := timeTokenizer(func(use func(*document.Batch) error) error { return b.eachBatch(ctx, use) })
+		seconds, err := timeTokenizer(b.english, func(use func(*document.Batch) error) error { return b.eachBatch(ctx, use) })
 		job, jobErr := b.job(ctx, b.corpus, 1)
 		if err = errors.Join(err, jobErr); err != nil {
 			return err
@@ -104,6 +101,14 @@ func (b *bench) memory(ctx context.Context) error {
 			return err
 		}
 		b.row("%s, as %s\t%.0f MB\t%.0f MB\t%.2f", in.name, in.format, megabytes(one.peakBytes), megabytes(two.peakBytes), float64(two.peakBytes)/float64(b.peer.peakBytes))
+		if in.format != dataset.DocBin {
+			continue
+		}
+		counting, err := measure(exec.CommandContext(ctx, b.path("runpipeline"), "vocab", b.path("out"), "--top", "1"))
+		if err != nil {
+			return err
+		}
+		b.row("  vocab of that\t\t%.0f MB\t%.2f", megabytes(counting.peakBytes), float64(counting.peakBytes)/float64(b.peer.peakBytes))
 	}
 	return nil
 }
@@ -124,7 +129,7 @@ func (b *bench) stalls(ctx context.Context) error {
 		var ours [2][]float64
 		for i := range 2 * b.rounds {
 			batch := document.NewBatch(document.Record{Text: lengthen(ourRepeats << (i % 2))})
-			seconds, ourErr := timeTokenizer(func(use func(*document.Batch) error) error { return use(batch) })
+			seconds, ourErr := timeTokenizer(b.english, func(use func(*document.Batch) error) error { return use(batch) })
 			ours[i%2], err = append(ours[i%2], seconds), errors.Join(err, ourErr)
 		}
 		if err = errors.Join(err, peerErr); err != nil {

@@ -1,7 +1,9 @@
 package document
 
 import (
+	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/internal/view"
 	"github.com/corpuspack/corpuspack/vocab"
@@ -76,4 +78,21 @@ func (b *Builder) Batch() *Batch {
 		b.columns[attr] = b.padded(attr)
 	}
 	return b.batch.WithTokens(&b.tokens)
+}
+
+// FromWords returns a document of these tokens, as spaCy's Doc does. If spaces is
+// nil they are unknown, and each word is followed by one.
+func FromWords(words []string, spaces []bool) (Doc, error) {
+	if spaces != nil && len(spaces) != len(words) {
+		return Doc{}, fmt.Errorf("there are %d words and %d spaces; give one for each word, or nil", len(words), len(spaces))
+	}
+	b := NewBuilder()
+	for i, word := range words {
+		if word == "" || !utf8.ValidString(word) {
+			return Doc{}, fmt.Errorf("word %d, %.40q, is empty or is not valid UTF-8; mend it or leave it out", i+1, word)
+		}
+		b.Add(Token{Text: word, Space: spaces == nil || spaces[i]})
+	}
+	b.End("", "", Extras{UnknownSpaces: spaces == nil && len(words) > 0})
+	return b.Batch().Doc(0), nil
 }

@@ -44,3 +44,12 @@ func (t *Tokens) blankColumn(attr Attr) []uint32 {
 	}
 	return column
 }
+
+// WithColumn returns a batch of the same tokenized documents, and vectors, that has these values for an annotation.
+func (b *Batch) WithColumn(attr Attr, values []uint32) *Batch {
+	annotated, t := *b, *b.tokens
+	annotated.tokens, t.Annotations = &t, map[Attr][]uint32{}
+	maps.Copy(t.Annotations, b.tokens.Annotations)
+	t.Annotations[attr] = values
+	return &annotated
+}

@@ -77,3 +77,16 @@ func TestCheckTokens(t *testing.T) {
 		}
 	}
 }
+
+func TestFromWords(t *testing.T) {
+	doc, err := document.FromWords([]string{"New York", "!"}, []bool{false, false})
+	guessed, _ := document.FromWords([]string{"a", "b"}, nil)
+	if err != nil || doc.Text() != "New York!" || doc.Len() != 2 || doc.Extras().UnknownSpaces || guessed.Text() != "a b " || !guessed.Extras().UnknownSpaces {
+		t.Errorf("got %q and %q (%v)", doc.Text(), guessed.Text(), err)
+	}
+	for _, words := range [][]string{{""}, {"\xff"}, {"a", "b"}} {
+		if _, err := document.FromWords(words, []bool{true}); err == nil {
+			t.Errorf("%q are taken", words)
+		}
+	}
+}

@@ -44,7 +44,7 @@ func (r *run) execute(ctx context.Context, shape dataset.Settings, codebook []by
 
 	p, s := beam.NewPipelineWithRoot()
 	in := transforms.InJob(r.job)
-	batches := transforms.Tokenize(s, language, transforms.Read(s, r.plan, in), in)
+	batches := r.tokenized(s, r.plan)
 	if r.Vectors.Path != "" {
 		batches = transforms.AttachVectors(s, r.Vectors, batches, in)
 	}
@@ -64,12 +64,21 @@ func (r *run) execute(ctx context.Context, shape dataset.Settings, codebook []by
 	return r.runPipeline(ctx, p, false)
 }
 
+func (r *run) tokenized(s beam.Scope, plan *input.Plan) beam.PCollection {
+	in := transforms.InJob(r.job)
+	options := []transforms.Option{in, transforms.WithLexicon(r.Lexicon)}
+	if r.Sentences {
+		options = append(options, transforms.WithSentences())
+	}
+	return transforms.Tokenize(s, r.Tokenizer, transforms.Read(s, plan, in), options...)
+}
+
 // count makes the codebook in a pipeline of its own. As a side input it would
 // make the local runners hold the whole corpus until it was ready.
 func (r *run) count(ctx context.Context) error {
 	p, s := beam.NewPipelineWithRoot()
 	in := transforms.InJob(r.job)
-	batches := transforms.Tokenize(s, language, transforms.Read(s, r.plan.Sample(sampleBytes), in), in)
+	batches := r.tokenized(s, r.plan.Sample(sampleBytes))
 	transforms.WriteCodebook(s, r.Output, transforms.MergeCounts(s, transforms.Count(s, batches, in, r.attrs)), in)
 	_, err := r.runPipeline(ctx, p, true)
 	return err

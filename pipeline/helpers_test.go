@@ -91,7 +91,7 @@ func readAll(t *testing.T, path string) (docs []document.Doc) {
 func printAs(t *testing.T, form, path string) string {
 	t.Helper()
 	var printed strings.Builder
-	w := export.NewWriter(&printed, export.NewForm(form))
+	w := export.NewWriter(&printed, export.NewForm(form, &export.TokenDetails{}))
 	for _, doc := range readAll(t, path) {
 		if err := w.Write(doc); err != nil {
 			t.Fatal(err)

@@ -29,8 +29,9 @@ const (
 const (
 	// DefaultShardSize is the default of [Options].ShardSize.
 	DefaultShardSize = dataset.DefaultShardSize
+	// DefaultTokenizer is the default of [Options].Tokenizer.
+	DefaultTokenizer = "en"
 	maxWorkers       = 4096
-	language         = "en"
 )
 
 // Options describe a job. Only Inputs and Output are required.
@@ -38,8 +39,12 @@ type Options struct {
 	Inputs []string // files, folders, globs, or "-" for standard input
 	Output string   // a folder
 	// Input says how to read. Its SplitSize and Exclude are set from ShardSize and Output.
-	Input  input.Options
-	Format string // dataset.DocBin, the default, or dataset.Pack
+	Input input.Options
+	// Tokenizer is a language or a path, as for [tokenizer.Load], and Lexicon the path of a saved lexicon, if any.
+	Tokenizer, Lexicon string
+	// Sentences marks where they start.
+	Sentences bool
+	Format    string // dataset.DocBin, the default, or dataset.Pack
 	// Attrs lists the columns to write, as in "ORTH,LEMMA". The default is all that the input has.
 	Attrs string
 	// Vectors, if it has a path, puts each document's vector beside its shard.
@@ -72,7 +77,7 @@ type Progress struct {
 
 func (o Options) withDefaults() Options {
 	o.ShardSize, o.Runner = cmp.Or(o.ShardSize, DefaultShardSize), cmp.Or(o.Runner, Direct)
-	o.Format = cmp.Or(o.Format, dataset.DocBin)
+	o.Format, o.Tokenizer = cmp.Or(o.Format, dataset.DocBin), cmp.Or(o.Tokenizer, DefaultTokenizer)
 	o.Input.SplitSize, o.Input.Exclude = o.ShardSize, o.Output
 	return o
 }
@@ -97,23 +102,34 @@ func (o Options) Validate() error {
 	case o.Runner != Direct && o.Runner != Prism:
 		return fmt.Errorf("--runner %q is not known; use %s or %s", o.Runner, Direct, Prism)
 	}
-	if _, err := document.ParseAttrs(o.Attrs); err != nil && o.Attrs != "" {
+	if attrs, err := document.ParseAttrs(o.Attrs); err != nil && o.Attrs != "" {
 		return fmt.Errorf("--attrs: %w", err)
+	} else if err == nil && o.Sentences && !attrs.Has(document.SentStart) {
+		return errors.New("--sentences are stored as SENT_START; add that to --attrs")
 	}
 	return cmp.Or(dataset.CheckShardSize(o.ShardSize), o.Input.Validate())
 }
 
 // settings are what shapes the output, under the names of the command's flags.
-func (o Options) settings(in input.Options, rules *tokenizer.Rules, codebook []byte, table *vectors.Table) dataset.Settings {
+func (o Options) settings(in input.Options, rules *tokenizer.Rules, lexicon string, codebook []byte, table *vectors.Table) dataset.Settings {
 	s := dataset.Settings{
 		Options: map[string]any{
 			"input-format": in.Format, "doc-per": in.DocPer, "text-key": in.TextKey, "id-key": in.IDKey,
-			"no-meta": in.NoMeta, "tokenizer": language, "shard-size": o.ShardSize, "format": o.Format,
+			"no-meta": in.NoMeta, "tokenizer": o.Tokenizer, "shard-size": o.ShardSize, "format": o.Format,
 		},
 		Fingerprints: map[string]string{"rules": rules.Fingerprint()},
 	}
 	if attrs, err := document.ParseAttrs(o.Attrs); err == nil {
 		s.Options["attrs"] = attrs.String()
+	}
+	if !tokenizer.IsLanguage(o.Tokenizer) {
+		s.Options["tokenizer"], s.Options["language"] = "./"+nameOf(o.Tokenizer), rules.Language()
+	}
+	if lexicon != "" {
+		s.Options["lexicon"], s.Fingerprints["lexicon"] = nameOf(o.Lexicon), lexicon
+	}
+	if o.Sentences {
+		s.Options["sentences"] = true
 	}
 	if o.Merge {
 		s.Options["merge"] = true
@@ -124,7 +140,7 @@ func (o Options) settings(in input.Options, rules *tokenizer.Rules, codebook []b
 		s.Options["codebook"] = "counted"
 	}
 	if table != nil {
-		s.Options["vectors"], s.Options["token-rows"], s.Fingerprints["vectors"] = strings.ToValidUTF8(filepath.Base(o.Vectors.Path), "?"), o.Vectors.TokenRows, table.Fingerprint()
+		s.Options["vectors"], s.Options["token-rows"], s.Fingerprints["vectors"] = nameOf(o.Vectors.Path), o.Vectors.TokenRows, table.Fingerprint()
 	}
 	if o.Vectors.FallbackLower {
 		s.Options["vectors-fallback"] = "lower"
@@ -134,3 +150,6 @@ func (o Options) settings(in input.Options, rules *tokenizer.Rules, codebook []b
 	}
 	return s
 }
+
+// nameOf leaves out where a file is kept, so that a job is the same from any folder.
+func nameOf(path string) string { return strings.ToValidUTF8(filepath.Base(path), "?") }

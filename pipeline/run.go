@@ -15,7 +15,6 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
-	"github.com/corpuspack/corpuspack/tokenizer"
 	"github.com/corpuspack/corpuspack/transforms"
 	"github.com/corpuspack/corpuspack/vectors"
 )
@@ -44,7 +43,9 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		return nil, errors.New("Beam is not set up; call beam.Init at the start of main") //nolint:staticcheck // Beam is a name
 	}
 	o = o.withDefaults()
-	rules, err := tokenizer.Load(language)
+	job := transforms.NewJob(o.Workers)
+	defer job.Close()
+	rules, lexicon, err := job.Rules(ctx, o.Tokenizer, o.Lexicon)
 	if err != nil {
 		return nil, err
 	}
@@ -66,13 +67,12 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 			return nil, err
 		}
 	}
-	r := &run{Options: o, plan: plan, attrs: attrs, job: transforms.NewJob(o.Workers)}
-	defer r.job.Close()
+	r := &run{Options: o, plan: plan, attrs: attrs, job: job}
 	table, err := r.loadVectors(ctx)
 	if err != nil {
 		return nil, err
 	}
-	shape := o.settings(plan.Options, rules, codebook, table)
+	shape := o.settings(plan.Options, rules, lexicon, codebook, table)
 	if finished, err := dataset.Begin(ctx, o.Output, shape, plan.Inputs(), o.Force); err != nil {
 		return nil, err
 	} else if finished != nil {

@@ -58,7 +58,10 @@ func (t *Tokenizer) secondPass(first int) {
 		// Patterns match across spaces, so the actual text may be no special case.
 		run := doc[c.start : c.start+c.length]
 		if special := t.rules.specials.tokens[string(t.spell(run))]; special != nil {
-			rewritten = append(append(rewritten, doc[copied:c.start]...), special...)
+			if rewritten = append(rewritten, doc[copied:c.start]...); t.splitter.explaining {
+				t.noteRejoined(first+len(rewritten), len(run), special)
+			}
+			rewritten = append(rewritten, special...)
 			rewritten[len(rewritten)-1] |= run[len(run)-1] & spaceFollows
 			copied = int(c.start + c.length)
 		}

@@ -2,38 +2,35 @@ package tokenizer
 
 import (
 	"crypto/sha256"
-	"embed"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/match"
-	"github.com/corpuspack/corpuspack/tokenizer/internal/rulefile"
+	"github.com/corpuspack/corpuspack/internal/rulefile"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-//go:embed lang
-var languages embed.FS
-
 // Rules are a language's compiled rules. They may be shared between goroutines.
 type Rules struct {
-	fingerprint string
-	patterns    patterns
-	specials    specialCases
-	trie        patternTrie
+	source                *rulefile.Rules
+	known                 []rulefile.Token // the words of a lexicon, with the norms that were set
+	language, fingerprint string
+	patterns              patterns
+	specials              specialCases
+	trie                  patternTrie
 
-	// words holds every word that a special case or a pattern of the second pass uses.
+	// words holds every word of a special case, a pattern of the second pass or the lexicon.
 	words       *vocab.StringStore
-	wordFlags   []token // by index in words
+	wordTokens  []token // by index in words, as far as any has flags or a norm
 	normedWords []normedWord
 }
 
 type patterns struct{ prefix, suffix, infix, token, url *match.Pattern }
 
-// A normedWord is a token to which a special case gives a norm, as two indexes in Rules.words.
+// A normedWord is a token to which a special case or the lexicon gives a norm, as two indexes in Rules.words.
 type normedWord struct{ word, norm uint32 }
 
 type specialCases struct {
@@ -50,93 +47,137 @@ func (s *specialCases) find(text string) []token {
 	return s.tokens[text]
 }
 
-var english = sync.OnceValues(func() (*Rules, error) {
-	folder, err := fs.Sub(languages, "lang/en")
-	if err != nil {
-		return nil, err
-	}
-	source, err := rulefile.Read(folder)
-	if err != nil {
-		return nil, err
-	}
-	return compile(source)
-})
-
-// Load returns the rules of a built-in language, compiled once in a process.
-// The one language is "en", which equals spacy.blank("en").
-func Load(language string) (*Rules, error) {
-	if language != "en" {
-		return nil, fmt.Errorf("there are no tokenizer rules for %q; the built-in language is \"en\"", language)
-	}
-	return english()
-}
-
-// Fingerprint identifies the rules by content. Comments and layout do not count.
+// Fingerprint identifies the rules by content. Comments and layout do not count, nor does a lexicon.
 func (r *Rules) Fingerprint() string { return r.fingerprint }
 
-func compile(source *rulefile.Rules) (*Rules, error) {
-	r := &Rules{words: vocab.NewStringStore()}
-	digest := sha256.New()
-	for _, p := range []struct {
-		name, source string
-		compiled     **match.Pattern
-	}{
-		{"prefix", source.Prefix, &r.patterns.prefix},
-		{"suffix", source.Suffix, &r.patterns.suffix},
-		{"infix", source.Infix, &r.patterns.infix},
-		{"token", source.Token, &r.patterns.token},
-		{"url", source.URL, &r.patterns.url},
-	} {
-		if p.source == "" {
-			continue
+// Language returns the code of the language that the rules are for, extend or were saved with, or "" if nothing says.
+func (r *Rules) Language() string { return r.language }
+
+// WithSpecialCases returns rules that also cut each of these texts into its tokens, which
+// must spell it. Their Space is not used. A case replaces any other of the same text.
+func (r *Rules) WithSpecialCases(cases map[string][]document.Token) (*Rules, error) {
+	source := *r.source
+	source.SpecialCases = map[string][]rulefile.Token{}
+	maps.Copy(source.SpecialCases, r.source.SpecialCases)
+	for _, text := range slices.Sorted(maps.Keys(cases)) {
+		var tokens []rulefile.Token
+		for _, t := range cases[text] {
+			tokens = append(tokens, rulefile.Token{Text: t.Text, Norm: t.Norm})
 		}
-		var err error
+		if err := rulefile.CheckCase(text, tokens); err != nil {
+			return nil, fmt.Errorf("the special case %.60q: %w", text, err)
+		}
+		source.SpecialCases[text] = tokens
+	}
+	extended := &Rules{source: &source, language: r.language, patterns: r.patterns, known: r.known}
+	return extended, extended.compileWords()
+}
+
+// WithLexicon returns rules under which a tokenizer never forgets the lexicon's words, and gives
+// a token the norm that was set for its word, unless a special case gives another.
+// Later changes to the lexicon do not reach them.
+func (r *Rules) WithLexicon(lexicon *vocab.Lexicon) (*Rules, error) {
+	extended := &Rules{source: r.source, language: r.language, patterns: r.patterns}
+	for word := range lexicon.All() {
+		known := rulefile.Token{Text: word.Text()}
+		if word.HasOwnNorm() {
+			known.Norm = word.Norm()
+		}
+		extended.known = append(extended.known, known)
+	}
+	return extended, extended.compileWords()
+}
+
+// A namedPattern is one of the five, with the name that messages have for it.
+type namedPattern struct {
+	name, source string
+	compiled     **match.Pattern
+}
+
+func (r *Rules) namedPatterns() []namedPattern {
+	s, p := r.source, &r.patterns
+	all := []namedPattern{{"prefix", s.Prefix, &p.prefix}, {"suffix", s.Suffix, &p.suffix}, {"infix", s.Infix, &p.infix}, {"token", s.Token, &p.token}, {"url", s.URL, &p.url}}
+	return slices.DeleteFunc(all, func(p namedPattern) bool { return p.source == "" })
+}
+
+func compile(source *rulefile.Rules, language string) (r *Rules, err error) {
+	r = &Rules{source: source, language: language}
+	for _, p := range r.namedPatterns() {
 		if *p.compiled, err = match.Compile(p.source); err != nil {
 			return nil, fmt.Errorf("the %s pattern: %w", p.name, err)
 		}
+	}
+	return r, r.compileWords()
+}
+
+// compileWords does all that depends on the special cases and the lexicon.
+func (r *Rules) compileWords() error {
+	cases, digest := r.source.SpecialCases, sha256.New()
+	for _, p := range r.namedPatterns() {
 		_, _ = fmt.Fprintf(digest, "%s %d %s\n", p.name, len(p.source), p.source)
 	}
-	keys := slices.Sorted(maps.Keys(source.SpecialCases))
+	keys := slices.Sorted(maps.Keys(cases))
 	for _, key := range keys {
-		_, _ = fmt.Fprintf(digest, "%+q\n", source.SpecialCases[key])
+		_, _ = fmt.Fprintf(digest, "%+q\n", cases[key])
 	}
-	r.fingerprint = fmt.Sprintf("%x", digest.Sum(nil)[:16])
+	if r.source.RejoinAll {
+		_, _ = fmt.Fprintln(digest, "rejoin all")
+	}
+	r.fingerprint, r.words = fmt.Sprintf("%x", digest.Sum(nil)[:16]), vocab.NewStringStore()
 
-	r.compileSecondPass(keys)
+	if err := r.compileSecondPass(keys); err != nil {
+		return err
+	}
+	for _, known := range r.known {
+		if word := r.words.Add(known.Text); known.Norm != "" {
+			for len(r.wordTokens) <= int(word) {
+				r.wordTokens = append(r.wordTokens, token(len(r.wordTokens)))
+			}
+			r.wordTokens[word] = r.withNorm(word, known.Norm)
+		}
+	}
 	r.specials.tokens = make(map[string][]token, len(keys))
 	for _, key := range keys {
-		r.addSpecialCase(key, source.SpecialCases[key])
+		r.addSpecialCase(key, cases[key])
 	}
-	return r, nil
+	return nil
 }
 
 // compileSecondPass finds out how the special cases are cut when they are not recognized.
-func (r *Rules) compileSecondPass(keys []string) {
+func (r *Rules) compileSecondPass(keys []string) error {
 	plain := newSplitter(&r.patterns, &specialCases{})
 	var sequences [][]uint32
+	// They share one budget, so that many cannot add up to a hang.
+	plain.budget.Steps = stepsPerChunk
 	for _, key := range keys {
-		if !strings.Contains(key, " ") && plain.prefixLength(key) == 0 && plain.suffixLength(key) == 0 && len(plain.findInfixes(key)) == 0 {
-			continue
-		}
+		plain.budget.Steps += stepsPerByte * int64(len(key))
+		mayBeCut := r.source.RejoinAll || strings.Contains(key, " ") || plain.prefixLength(key) > 0 || plain.suffixLength(key) > 0 || len(plain.findInfixes(key)) > 0
 		var words []uint32
-		for start := 0; start < len(key); {
+		for start := 0; start < len(key) && mayBeCut; {
 			end, next := nextChunk(key, start)
-			plain.split(key[start:end], func(text string, _ []token) { words = append(words, r.words.Add(text)) })
+			plain.split(key[start:end], func(text string, _ []token, _ cause) { words = append(words, r.words.Add(text)) })
 			start = next
 		}
-		sequences = append(sequences, words)
+		if plain.budget.Spent() {
+			return fmt.Errorf("the patterns take too many steps on the special case %.60q; simplify them", key)
+		} else if mayBeCut {
+			sequences = append(sequences, words)
+		}
 	}
 
 	count := r.words.Lexemes().Len()
-	r.wordFlags = make([]token, count)
+	for word := range count {
+		r.wordTokens = append(r.wordTokens, token(word))
+	}
 	r.trie = patternTrie{children: map[uint64]uint32{}, complete: []bool{false}, single: make([]bool, count)}
 	for _, words := range sequences {
 		r.trie.add(words)
-		r.wordFlags[words[0]] |= opensPattern
+		r.wordTokens[words[0]] |= opensPattern
 		for _, word := range words[1:] {
-			r.wordFlags[word] |= continuesPattern
+			r.wordTokens[word] |= continuesPattern
 		}
 	}
+	return nil
 }
 
 func (r *Rules) addSpecialCase(key string, parts []rulefile.Token) {
@@ -145,18 +186,22 @@ func (r *Rules) addSpecialCase(key string, parts []rulefile.Token) {
 		word := r.words.Add(part.Text)
 		tokens[i] = r.tokenFor(word)
 		if part.Norm != "" {
-			tokens[i] = tokens[i]&^indexBits | normed | token(len(r.normedWords))
-			r.normedWords = append(r.normedWords, normedWord{word, r.words.Add(part.Norm)})
+			tokens[i] = r.withNorm(word, part.Norm)
 		}
 	}
 	r.specials.tokens[key] = tokens
 	r.specials.longest = max(r.specials.longest, len(key))
 }
 
+func (r *Rules) withNorm(word uint32, norm string) token {
+	r.normedWords = append(r.normedWords, normedWord{word, r.words.Add(norm)})
+	return r.tokenFor(word)&^indexBits | normed | token(len(r.normedWords)-1)
+}
+
 // tokenFor returns the token for a word of a lexicon that begins with r.words.
 func (r *Rules) tokenFor(word uint32) token {
-	if int(word) < len(r.wordFlags) {
-		return token(word) | r.wordFlags[word]
+	if int(word) < len(r.wordTokens) {
+		return r.wordTokens[word]
 	}
 	return token(word)
 }

@@ -11,27 +11,34 @@ import (
 type splitter struct {
 	prefix, suffix, infix, token, url *match.Matcher
 	specials                          *specialCases
+	budget                            *match.Budget
+	explaining                        bool
 
 	suffixLengths []int32
 	infixes       []match.Span
 }
 
+// The steps that the patterns may take on one chunk. It is about half a second, and
+// thirty times what en and xx need on the hardest text that is known.
+const stepsPerChunk, stepsPerByte = 100_000_000, 500
+
 func newSplitter(p *patterns, specials *specialCases) *splitter {
+	budget := &match.Budget{}
 	matcher := func(p *match.Pattern) *match.Matcher {
 		if p == nil {
 			return nil
 		}
-		return p.NewMatcher()
+		return p.NewMatcher(budget)
 	}
 	return &splitter{
 		prefix: matcher(p.prefix), suffix: matcher(p.suffix), infix: matcher(p.infix),
-		token: matcher(p.token), url: matcher(p.url), specials: specials,
+		token: matcher(p.token), url: matcher(p.url), specials: specials, budget: budget,
 	}
 }
 
 // split calls emit for each part of a chunk, in order. A part is one token,
-// unless it is a special case, whose tokens come with it.
-func (s *splitter) split(chunk string, emit func(text string, special []token)) {
+// unless it is a special case, whose tokens come with it. If the budget runs out, the parts are wrong.
+func (s *splitter) split(chunk string, emit func(text string, special []token, why cause)) {
 	s.suffixLengths = s.suffixLengths[:0]
 	start, end := 0, len(chunk)
 	var special []token
@@ -52,7 +59,7 @@ func (s *splitter) split(chunk string, emit func(text string, special []token)) 
 			break
 		}
 		if prefix > 0 {
-			emit(rest[:prefix], nil)
+			emit(rest[:prefix], nil, byPrefix)
 		}
 		if suffix > 0 {
 			s.suffixLengths = append(s.suffixLengths, int32(suffix))
@@ -61,35 +68,42 @@ func (s *splitter) split(chunk string, emit func(text string, special []token)) 
 	}
 
 	if special != nil {
-		emit(chunk[start:end], special)
+		emit(chunk[start:end], special, bySpecialCase)
 	} else if start < end {
 		s.splitAtInfixes(chunk[start:end], emit)
 	}
 	for _, length := range slices.Backward(s.suffixLengths) {
-		emit(chunk[end:end+int(length)], nil)
+		emit(chunk[end:end+int(length)], nil, bySuffix)
 		end += int(length)
 	}
 }
 
-func (s *splitter) splitAtInfixes(text string, emit func(string, []token)) {
-	start := 0
-	// The URL pattern is the dearest, and matters only if there is a cut to prevent.
-	if infixes := s.findInfixes(text); len(infixes) > 0 && !matches(s.token, text) && !matches(s.url, text) {
-		for _, infix := range infixes {
-			if infix.Start == 0 {
-				continue
-			}
-			if start < infix.Start {
-				emit(text[start:infix.Start], nil)
-			}
-			if infix.Start < infix.End {
-				emit(text[infix.Start:infix.End], nil)
-			}
-			start = infix.End
+func (s *splitter) splitAtInfixes(text string, emit func(string, []token, cause)) {
+	infixes, start := s.findInfixes(text), 0
+	// The URL pattern is the dearest, and changes the tokens only if there is a cut to prevent.
+	switch {
+	case len(infixes) == 0 && !s.explaining:
+	case matches(s.token, text):
+		emit(text, nil, byTokenMatch)
+		return
+	case matches(s.url, text):
+		emit(text, nil, byURLMatch)
+		return
+	}
+	for _, infix := range infixes {
+		if infix.Start == 0 {
+			continue
 		}
+		if start < infix.Start {
+			emit(text[start:infix.Start], nil, byNoRule)
+		}
+		if infix.Start < infix.End {
+			emit(text[infix.Start:infix.End], nil, byInfix)
+		}
+		start = infix.End
 	}
 	if start < len(text) {
-		emit(text[start:], nil)
+		emit(text[start:], nil, byNoRule)
 	}
 }
 

@@ -5,7 +5,8 @@
 // chunk alone, so it is cached. The second pass looks over the whole document
 // for special cases that the first has cut apart, and joins them again.
 //
-// With the built-in rules, time is linear in the length of the text.
+// Under en and xx, time is linear in the length of the text. Any rules have a
+// budget of steps for each chunk, and give an error past it.
 package tokenizer
 
 import (
@@ -41,7 +42,7 @@ const (
 type Tokenizer struct {
 	rules    *Rules
 	splitter *splitter
-	lexicon  *vocab.Lexicon
+	lexicon  *vocab.BoundedStore
 	cache    *chunkCache
 
 	// Scratch, reused from one call to the next.
@@ -50,6 +51,9 @@ type Tokenizer struct {
 	touched uint32 // only keeps the compiler from dropping the loads that fill it
 	rejoin  rejoinScratch
 	inBatch vocab.Selection
+
+	tooHard string   // the chunk on which the budget ran out
+	causes  []string // by token, when explaining
 }
 
 // New returns a tokenizer with empty caches.
@@ -59,7 +63,7 @@ func newTokenizer(rules *Rules, words, buckets int) *Tokenizer {
 	t := &Tokenizer{
 		rules:    rules,
 		splitter: newSplitter(&rules.patterns, &rules.specials),
-		lexicon:  vocab.NewLexicon(words),
+		lexicon:  vocab.NewBoundedStore(words),
 		cache:    newChunkCache(buckets),
 	}
 	// The rules' own tokens then index this lexicon too.
@@ -96,6 +100,10 @@ func (t *Tokenizer) TokenizeBatch(batch *document.Batch) (*document.Batch, error
 		}
 		start := len(t.tokens)
 		t.firstPass(doc.Text())
+		if chunk := t.tooHard; chunk != "" {
+			t.tooHard = ""
+			return nil, fmt.Errorf("document %q: the tokenizer's patterns take too many steps on the %d bytes without a space that start %.40q; remove or break up that text, or simplify the patterns", doc.ID(), len(chunk), chunk)
+		}
 		t.secondPass(start)
 		ends = append(ends, uint32(len(t.tokens)))
 	}
@@ -146,15 +154,26 @@ func (t *Tokenizer) appendUncommon(tokens []token, c *locatedChunk, chunk string
 	if cached {
 		return tokens
 	}
+	if t.tooHard != "" {
+		return append(tokens, 0) // the batch has failed
+	}
 	first := len(tokens)
-	t.splitter.split(chunk, func(text string, special []token) {
+	t.splitter.budget.Steps = stepsPerChunk + stepsPerByte*int64(len(chunk))
+	t.splitter.split(chunk, func(text string, special []token, why cause) {
+		if t.splitter.explaining {
+			t.causes = appendCauses(t.causes, why, special)
+		}
 		if special != nil {
 			tokens = append(tokens, special...)
 		} else {
 			tokens = append(tokens, t.rules.tokenFor(t.lexicon.Add(text)))
 		}
 	})
-	t.cache.store(c.bucket, c.key, chunk, tokens[first:])
+	if t.splitter.budget.Spent() {
+		t.tooHard = chunk
+	} else if !t.splitter.explaining {
+		t.cache.store(c.bucket, c.key, chunk, tokens[first:])
+	}
 	return tokens
 }
 

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/tokenizer/internal/rulefile"
+	"github.com/corpuspack/corpuspack/internal/rulefile"
 )
 
 func englishRules(t testing.TB) *Rules {
@@ -100,7 +100,7 @@ func TestFeaturesThatEnglishLacks(t *testing.T) {
 	rules, err := compile(&rulefile.Rules{
 		Prefix: `^\(|<a[^>]+>`, Suffix: `\.$`, Infix: `-|(?<=')(?=\w)`, Token: `\d+-\d+\.$`,
 		SpecialCases: map[string][]rulefile.Token{"EE. UU.": {{Text: "EE. UU.", Norm: "USA"}}},
-	})
+	}, "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,6 +23,7 @@ type Job struct {
 
 	inputBytes, documents atomic.Int64
 	tokenizers            tokenizerPool
+	rules                 rulesCache
 	tables                tableCache
 
 	mu       sync.Mutex

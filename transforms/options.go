@@ -19,9 +19,16 @@ func AtLeastAttrs(attrs document.AttrSet) Option {
 	return func(s *settings) { s.columns = columnChoice{attrs, false} }
 }
 
+// WithLexicon gives [Tokenize] the path of a saved lexicon, as [tokenizer.Rules.WithLexicon] uses it.
+func WithLexicon(path string) Option { return func(s *settings) { s.lexicon = path } }
+
+// WithSentences makes [Tokenize] mark sentences, as [tokenizer.MarkSentences] does.
+func WithSentences() Option { return func(s *settings) { s.sentences = true } }
+
 type settings struct {
-	jobID   string
-	columns columnChoice
+	jobID, lexicon string
+	sentences      bool
+	columns        columnChoice
 }
 
 func settingsOf(options []Option) settings {

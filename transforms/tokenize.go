@@ -2,7 +2,6 @@ package transforms
 
 import (
 	"context"
-	"sync"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -14,24 +13,28 @@ func init() { registerDoFn[tokenizeFn]() }
 
 var tokensMade = beam.NewCounter(counterNamespace, "tokens")
 
-// Tokenize turns PCollection<*document.Batch> into the same batches with tokens.
-// Batches that have tokens already keep them. The language is as for [tokenizer.Load].
-func Tokenize(s beam.Scope, language string, batches beam.PCollection, options ...Option) beam.PCollection {
-	fn := &tokenizeFn{JobID: jobID(options), Language: language, Windowed: isWindowed(batches)}
+// Tokenize turns PCollection<*document.Batch> into the same batches with tokens. Batches that
+// have tokens already keep them. The rules are a language or a path, as for [tokenizer.Load],
+// which each process loads once. It takes the options [WithLexicon] and [WithSentences].
+func Tokenize(s beam.Scope, rules string, batches beam.PCollection, options ...Option) beam.PCollection {
+	chosen := settingsOf(options)
+	fn := &tokenizeFn{JobID: chosen.jobID, Rules: []byte(rules), Lexicon: []byte(chosen.lexicon), Sentences: chosen.sentences, Windowed: isWindowed(batches)}
 	return beam.ParDo(s.Scope("corpuspack.Tokenize"), fn, batches)
 }
 
 type tokenizeFn struct {
-	JobID, Language string
-	Windowed        bool
+	JobID               string
+	Rules, Lexicon      []byte
+	Sentences, Windowed bool
 
 	rules *tokenizer.Rules
 	queue ordered[*document.Batch]
 }
 
-func (fn *tokenizeFn) Setup() (err error) {
-	fn.rules, err = tokenizer.Load(fn.Language)
-	return findJob(fn.JobID).fail(document.Position{}, err)
+func (fn *tokenizeFn) Setup(ctx context.Context) (err error) {
+	job := findJob(fn.JobID)
+	fn.rules, _, err = job.Rules(ctx, string(fn.Rules), string(fn.Lexicon))
+	return job.fail(document.Position{}, err)
 }
 
 func (fn *tokenizeFn) StartBundle(func(beam.EventTime, *document.Batch)) {
@@ -39,14 +42,16 @@ func (fn *tokenizeFn) StartBundle(func(beam.EventTime, *document.Batch)) {
 }
 
 func (fn *tokenizeFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, emit func(beam.EventTime, *document.Batch)) error {
-	job, rules := findJob(fn.JobID), fn.rules
-	return fn.queue.add(ctx, time, func() (*document.Batch, error) {
-		if batch.Tokens() != nil {
-			return batch, nil
+	job, rules, sentences := findJob(fn.JobID), fn.rules, fn.Sentences
+	return fn.queue.add(ctx, time, func() (tokenized *document.Batch, err error) {
+		if tokenized = batch; batch.Tokens() == nil {
+			t := job.tokenizers.take(rules)
+			defer job.tokenizers.give(rules, t)
+			tokenized, err = t.TokenizeBatch(batch)
 		}
-		t := job.tokenizers.take(rules)
-		defer job.tokenizers.give(rules, t)
-		tokenized, err := t.TokenizeBatch(batch)
+		if err == nil && sentences {
+			tokenized, err = tokenizer.MarkSentences(tokenized)
+		}
 		return tokenized, job.fail(batch.Position, err)
 	}, countingTokens(ctx, emit))
 }
@@ -60,31 +65,4 @@ func countingTokens(ctx context.Context, emit func(beam.EventTime, *document.Bat
 		tokensMade.Inc(ctx, int64(len(batch.Tokens().Words)))
 		emit(time, batch)
 	}
-}
-
-// A tokenizerPool keeps warm caches between batches and bundles. A sync.Pool
-// would drop them at a garbage collection.
-type tokenizerPool struct {
-	mu   sync.Mutex
-	idle map[*tokenizer.Rules][]*tokenizer.Tokenizer
-}
-
-func (p *tokenizerPool) take(rules *tokenizer.Rules) *tokenizer.Tokenizer {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	idle := p.idle[rules]
-	if len(idle) == 0 {
-		return tokenizer.New(rules)
-	}
-	p.idle[rules] = idle[:len(idle)-1]
-	return idle[len(idle)-1]
-}
-
-func (p *tokenizerPool) give(rules *tokenizer.Rules, t *tokenizer.Tokenizer) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.idle == nil {
-		p.idle = map[*tokenizer.Rules][]*tokenizer.Tokenizer{}
-	}
-	p.idle[rules] = append(p.idle[rules], t)
 }

@@ -1,8 +1,8 @@
 // Package vocab holds words and the ids by which spaCy knows them.
 //
 // [ID] computes an id. [Lexemes] is a flat table of words with their ids, a
-// [StringStore] is such a table that can be searched, and a [Lexicon] is a
-// store with a size bound.
+// [StringStore] is such a table that can be searched, and a [BoundedStore] is
+// one with a size bound. A [Lexicon] gives words their attributes, flags and probabilities.
 package vocab
 
 // ID returns spaCy's id for a string: its number if it is one of the 457

@@ -48,7 +48,7 @@ func TestStoreKeepsWordsWithOneIDApart(t *testing.T) {
 }
 
 func TestLexiconIsBounded(t *testing.T) {
-	lexicon := vocab.NewLexicon(2)
+	lexicon := vocab.NewBoundedStore(2)
 	pinned := lexicon.Add("pinned")
 	lexicon.Pin()
 	held := lexicon.Lexemes().Text(lexicon.Add("one"))

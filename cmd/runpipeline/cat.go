@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -21,12 +19,15 @@ func newCatCommand() *cobra.Command {
   runpipeline cat out/part-00000000-00000.spacy --as tokens
   runpipeline cat train.spacy --as conllu > train.conllu`,
 	}
-	as := addFormFlag(command.Flags(), "text", "jsonl", "tokens", "conllu")
+	as := addFormFlags(command.Flags(), "text", "jsonl", "tokens", "conllu")
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			return errors.New("there is nothing to print; name an output folder or a shard")
 		}
-		return printWith(as.form(), func(w *export.Writer) error { return cat(command.Context(), w, paths) })
+		if err := as.check(); err != nil {
+			return err
+		}
+		return as.print(func(w *export.Writer) error { return cat(command.Context(), w, paths) })
 	}
 	return command
 }
@@ -49,11 +50,4 @@ func cat(ctx context.Context, w *export.Writer, paths []string) (err error) {
 		}
 	}
 	return nil
-}
-
-// printWith gives produce a writer to standard output. What it wrote before an error is still printed.
-func printWith(form export.Form, produce func(*export.Writer) error) error {
-	w := export.NewWriter(os.Stdout, form)
-	err := produce(w)
-	return failed(cmp.Or(err, w.Flush()))
 }

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/export"
+	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/vectors"
 )
 
@@ -23,6 +26,27 @@ func addInputFlags(flags *pflag.FlagSet, o *input.Options) {
 	flags.StringVar(&o.IDKey, "id-key", "id", "in JSON Lines, the `KEY` of the id; a record without it gets FILE:LINE")
 	flags.BoolVar(&o.NoMeta, "no-meta", false, "drop the other JSON fields, and the comments and extra columns of CoNLL-U, instead of keeping them as metadata")
 }
+
+func addTokenizerFlags(flags *pflag.FlagSet, o *pipeline.Options) {
+	o.Tokenizer = pipeline.DefaultTokenizer
+	flags.Var((*nonEmpty)(&o.Tokenizer), "tokenizer", "the `RULES`: a language such as de or xx, or the path of a spaCy model, its tokenizer file, or a folder of rules")
+	flags.Var((*nonEmpty)(&o.Lexicon), "lexicon", "a saved lexicon's `FILE`, whose words get the norms that were set in it")
+	flags.BoolVar(&o.Sentences, "sentences", false, "mark where sentences start, as spaCy's Sentencizer does")
+}
+
+// A nonEmpty is a flag that an unset variable of the shell must not turn off in silence.
+type nonEmpty string
+
+func (n *nonEmpty) Set(text string) error {
+	if *n = nonEmpty(text); text == "" {
+		return errors.New("it is empty; give a value, or leave the flag out")
+	}
+	return nil
+}
+
+func (n *nonEmpty) String() string { return string(*n) }
+
+func (*nonEmpty) Type() string { return "TEXT" }
 
 func addMaxRowsFlag(flags *pflag.FlagSet, o *vectors.Options) {
 	flags.Var((*positive)(&o.MaxRows), "max-rows", "keep only the first `N` rows of the table")
@@ -94,8 +118,28 @@ func (c *choice) String() string { return c.chosen }
 
 func (*choice) Type() string { return "WORD" }
 
-func addFormFlag(flags *pflag.FlagSet, choices ...string) *choice {
-	return addChoice(flags, "as", "the `FORM` to print", choices...)
+// formFlags say how documents are printed.
+type formFlags struct {
+	as      *choice
+	details export.TokenDetails
 }
 
-func (c *choice) form() export.Form { return export.NewForm(c.chosen) }
+func addFormFlags(flags *pflag.FlagSet, choices ...string) *formFlags {
+	f := &formFlags{as: addChoice(flags, "as", "the `FORM` to print", choices...)}
+	flags.BoolVar(&f.details.Offsets, "offsets", false, "with tokens, also print the start and end of each, in code points and in bytes")
+	return f
+}
+
+func (f *formFlags) check() error {
+	if f.details.Offsets && f.as.chosen != "tokens" {
+		return errors.New("--offsets are those of tokens; add --as tokens")
+	}
+	return nil
+}
+
+// print gives produce a writer to standard output. What it wrote before an error is still printed.
+func (f *formFlags) print(produce func(*export.Writer) error) error {
+	w := export.NewWriter(os.Stdout, export.NewForm(f.as.chosen, &f.details))
+	err := produce(w)
+	return failed(cmp.Or(err, w.Flush()))
+}

@@ -37,15 +37,15 @@ func newGetCommand() *cobra.Command {
 	index := flags.Uint64("index", 0, "print document `N`, counted from 0")
 	ids := flags.String("ids", "", "take an id from each line of `FILE`; - answers standard input as it arrives")
 	indexes := flags.String("indexes", "", "likewise, take a number from each line of `FILE`")
-	as := addFormFlag(flags, "text", "jsonl", "tokens", "conllu")
+	as := addFormFlags(flags, "text", "jsonl", "tokens", "conllu")
 	command.Args = func(*cobra.Command, []string) error {
 		if given := slices.DeleteFunc([]string{"id", "index", "ids", "indexes"}, func(name string) bool { return !flags.Changed(name) }); len(given) != 1 {
 			return errors.New("give exactly one of --id, --index, --ids and --indexes")
 		}
-		return nil
+		return as.check()
 	}
 	command.RunE = onDataset(func(ctx context.Context, _ string, d *dataset.Dataset) error {
-		return printWith(as.form(), func(w *export.Writer) error {
+		return as.print(func(w *export.Writer) error {
 			g := getter{d, w}
 			switch {
 			case flags.Changed("id"):

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -28,7 +27,7 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "runpipeline --input PATH [--input PATH ...] --output DIR",
 		Short: "Tokenize a corpus exactly as spaCy would, into DocBins or packs",
-		Long: `Tokenize a corpus exactly as spacy.blank("en") would, and write it as shards.
+		Long: `Tokenize a corpus exactly as spaCy would, and write it as shards.
 
 The input is plain text or JSON Lines, as it is or compressed with gzip or zstd.
 CoNLL-U, DocBins and earlier output folders are input too, and keep their tokens
@@ -39,6 +38,10 @@ The output folder is finished when it has a manifest.json.`,
 
   # JSON Lines whose text and id are in other fields
   runpipeline --input 'dumps/**/*.jsonl.zst' --text-key post.body --id-key url --output out
+
+  # German, with sentences; or the rules of any spaCy model
+  runpipeline --input korpus --tokenizer de --sentences --output out
+  runpipeline --input corpus --tokenizer ./fr_model --output out
 
   # Packs: a quarter of the size, and any document can be read alone
   runpipeline --input corpus --format pack --output packed
@@ -68,12 +71,13 @@ The output folder is finished when it has a manifest.json.`,
 	flags.StringArrayVar(&job.options.Inputs, "input", nil, "a file, a folder, a glob (** crosses folders) or - for standard input; repeat it for more than one `PATH`")
 	flags.StringVar(&job.options.Output, "output", "", "the `DIR` for the shards and their manifest")
 	addInputFlags(flags, &job.options.Input)
-	flags.StringVar(&job.options.Vectors.Path, "vectors", "", "store each document's mean word vector, from the table or spaCy model at `PATH`")
+	addTokenizerFlags(flags, &job.options)
+	flags.Var((*nonEmpty)(&job.options.Vectors.Path), "vectors", "store each document's mean word vector, from the table or spaCy model at `PATH`")
 	addFallbackFlag(flags, &job.options.Vectors.FallbackLower)
 	addMaxRowsFlag(flags, &job.options.Vectors.Options)
 	flags.BoolVar(&job.options.Vectors.TokenRows, "token-rows", false, "also store each token's row in the table, for an embedding layer")
 	flags.StringVar(&job.options.Format, "format", dataset.DocBin, "the `FORMAT` of the shards: docbin or pack")
-	flags.StringVar(&job.options.Attrs, "attrs", "", "the token attributes to write, as a `LIST` such as ORTH,LEMMA,POS (default: all that the input has)")
+	flags.Var((*nonEmpty)(&job.options.Attrs), "attrs", "the token attributes to write, as a `LIST` such as ORTH,LEMMA,POS (default: all that the input has)")
 	flags.StringVar(&job.options.Codebook, "codebook", "", "pack with this `FILE` from an earlier job, instead of counting the input for a new one")
 	flags.Var((*byteSize)(&job.options.ShardSize), "shard-size", "the most text in one shard")
 	flags.BoolVar(&job.options.Merge, "merge", false, "write one shard, which is made in memory")
@@ -83,7 +87,7 @@ The output folder is finished when it has a manifest.json.`,
 	flags.BoolVar(&job.quiet, "quiet", false, "print only warnings and errors")
 	flags.BoolVar(&job.verbose, "verbose", false, "also print Beam's logs")
 	root.MarkFlagsMutuallyExclusive("quiet", "verbose")
-	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newMergeCommand(), newInspectCommand(), newVerifyCommand(), newVectorsCommand())
+	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newMergeCommand(), newInspectCommand(), newVerifyCommand(), newVocabCommand(), newVectorsCommand())
 	return root
 }
 
@@ -111,12 +115,6 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 	if len(os.Args) == 1 {
 		command.SetOut(os.Stderr)
 		_ = command.Help()
-	}
-	if command.Flags().Changed("vectors") && j.options.Vectors.Path == "" {
-		return errors.New("--vectors is empty; name a table, or a spaCy model's folder")
-	}
-	if command.Flags().Changed("attrs") && j.options.Attrs == "" {
-		return errors.New("--attrs is empty; name attributes, as in ORTH,LEMMA")
 	}
 	if err := j.options.Validate(); err != nil {
 		return err

@@ -62,7 +62,11 @@ func summarize(ctx context.Context, w io.Writer, folder string, result *pipeline
 		return
 	}
 	l := listing{indent: "  "}
-	l.add("rules", m.Options["tokenizer"])
+	rules := fmt.Sprint(m.Options["tokenizer"])
+	if lexicon, given := m.Options["lexicon"]; given {
+		rules += fmt.Sprint(", with the lexicon ", lexicon)
+	}
+	l.add("rules", rules)
 	l.add("in", fmt.Sprintf("%s in %s, holding %s of text", size(result.InputBytes), count(len(m.Inputs), "file"), size(m.TextBytes)))
 	l.add("out", stored(ctx, folder, m))
 	l.addAttrs(m)

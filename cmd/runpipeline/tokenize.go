@@ -2,52 +2,73 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/export"
 	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/tokenizer"
+	"github.com/corpuspack/corpuspack/transforms"
 )
+
+type tokenizeCommand struct {
+	options pipeline.Options
+	explain bool
+	details *export.TokenDetails
+}
 
 func newTokenizeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "tokenize [FILE ...]",
 		Short: "Print the tokens of files or standard input, as JSON Lines",
-		Example: `  printf "Don't panic." | runpipeline tokenize
-  runpipeline tokenize --doc-per paragraph book.txt`,
+		Example: `  printf "Don't panic." | runpipeline tokenize --explain
+  runpipeline tokenize --tokenizer de --doc-per paragraph --offsets buch.txt`,
 	}
-	var options input.Options
-	command.Flags().SortFlags = false
-	addInputFlags(command.Flags(), &options)
-	as := addFormFlag(command.Flags(), "tokens")
+	c, flags := &tokenizeCommand{}, command.Flags()
+	flags.SortFlags = false
+	addInputFlags(flags, &c.options.Input)
+	addTokenizerFlags(flags, &c.options)
+	flags.BoolVar(&c.explain, "explain", false, "also print the rule that made each token")
+	as := addFormFlags(flags, "tokens")
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		if err := options.Validate(); err != nil {
+		if err := c.options.Input.Validate(); err != nil {
 			return err
 		}
 		if len(paths) == 0 {
 			paths = []string{storage.Stdin}
 		}
-		return printWith(as.form(), func(w *export.Writer) error { return tokenize(command.Context(), w, paths, options) })
+		c.details = &as.details
+		c.details.Sentences = c.options.Sentences
+		return as.print(func(w *export.Writer) error { return c.run(command.Context(), w, paths) })
 	}
 	return command
 }
 
-func tokenize(ctx context.Context, w *export.Writer, paths []string, options input.Options) error {
-	rules, err := tokenizer.Load("en")
+func (c *tokenizeCommand) run(ctx context.Context, w *export.Writer, paths []string) error {
+	job := transforms.NewJob(1)
+	defer job.Close()
+	rules, _, err := job.Rules(ctx, c.options.Tokenizer, c.options.Lexicon)
 	if err != nil {
 		return err
 	}
-	plan, err := input.NewPlan(ctx, paths, options)
+	plan, err := input.NewPlan(ctx, paths, c.options.Input)
 	if err != nil {
 		return err
 	}
 	warn(plan.Warnings)
-	t, textBytes := tokenizer.New(rules), 0
+	tokenize, textBytes := c.newTokenizer(rules), 0
 	for batch, err := range plan.Batches(ctx) {
-		if err == nil {
-			batch, err = t.TokenizeBatch(batch)
+		if c.details.Rules = nil; err == nil && batch.Tokens() == nil {
+			batch, err = tokenize(batch)
+		} else if err == nil && c.explain {
+			err = errors.New("the input has its tokens already, so no rule makes them; leave out --explain, or pipe it through cat --as jsonl")
+		}
+		if err == nil && c.options.Sentences {
+			batch, err = tokenizer.MarkSentences(batch)
 		}
 		if err != nil {
 			return err
@@ -63,4 +84,16 @@ func tokenize(ctx context.Context, w *export.Writer, paths []string, options inp
 		return plan.ErrNoDocuments()
 	}
 	return nil
+}
+
+func (c *tokenizeCommand) newTokenizer(rules *tokenizer.Rules) func(*document.Batch) (*document.Batch, error) {
+	if !c.explain {
+		return tokenizer.New(rules).TokenizeBatch
+	}
+	explainer := tokenizer.NewExplainer(rules)
+	c.details.Explain = true
+	return func(batch *document.Batch) (tokenized *document.Batch, err error) {
+		tokenized, c.details.Rules, err = explainer.Explain(batch)
+		return tokenized, err
+	}
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -18,9 +17,9 @@ import (
 // A Form appends one document, without the newline that follows it.
 type Form func(dst []byte, doc document.Doc) ([]byte, error)
 
-// NewForm returns a form for one output, by the name that --as takes.
-func NewForm(name string) Form {
-	return map[string]Form{"text": appendText, "jsonl": appendJSONL, "tokens": appendTokens, "conllu": new(conllu.Writer).Append}[name]
+// NewForm returns a form for one output, by the name that --as takes. The details are for tokens.
+func NewForm(name string, details *TokenDetails) Form {
+	return map[string]Form{"text": appendText, "jsonl": appendJSONL, "tokens": details.append, "conllu": new(conllu.Writer).Append}[name]
 }
 
 // A Writer prints documents in one form.
@@ -54,18 +53,6 @@ func appendText(dst []byte, doc document.Doc) ([]byte, error) { return append(ds
 func quote(dst []byte, s string) []byte {
 	dst, _ = jsontext.AppendQuote(dst, s)
 	return dst
-}
-
-func appendTokens(dst []byte, doc document.Doc) ([]byte, error) {
-	dst = append(quote(append(dst, `{"id": `...), doc.ID()), `, "tokens": [`...)
-	for i, token := range doc.Tokens() {
-		dst = quote(separate(dst, i > 0), token.Text)
-	}
-	dst = append(dst, `], "spaces": [`...)
-	for i, token := range doc.Tokens() {
-		dst = strconv.AppendBool(separate(dst, i > 0), token.Space)
-	}
-	return append(dst, "]}"...), nil
 }
 
 func separate(dst []byte, needed bool) []byte {

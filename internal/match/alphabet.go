@@ -21,6 +21,9 @@ type alphabet struct {
 	samples []rune       // one member of each class
 }
 
+// maxAlphabetSteps bounds the time that thousands of different large classes can claim.
+const maxAlphabetSteps = 1 << 24
+
 // newAlphabet returns the coarsest alphabet in which every set is a union of
 // classes, or nil if that takes too many.
 func newAlphabet(sets []charSet) *alphabet {
@@ -35,12 +38,15 @@ func newAlphabet(sets []charSet) *alphabet {
 
 	// Each set moves the intervals that it covers out of their groups.
 	groups := make([]int, len(a.starts))
-	count := 1
+	count, steps := 1, 0
 	for _, set := range sets {
+		if steps > maxAlphabetSteps {
+			return nil
+		}
 		moved := map[int]int{}
 		for _, r := range set {
 			for i := a.interval(r.lo); i < len(a.starts) && a.starts[i] <= r.hi; i++ {
-				if moved[groups[i]] == 0 {
+				if steps++; moved[groups[i]] == 0 {
 					moved[groups[i]] = count
 					count++
 				}
@@ -60,8 +66,11 @@ func newAlphabet(sets []charSet) *alphabet {
 		}
 		a.classes = append(a.classes, numbers[group])
 	}
-	for r := range a.direct {
-		a.direct[r] = a.classes[a.interval(rune(r))]
+	for r, i := 0, 0; r < len(a.direct); r++ {
+		if i+1 < len(a.starts) && int(a.starts[i+1]) == r {
+			i++
+		}
+		a.direct[r] = a.classes[i]
 	}
 	return a
 }

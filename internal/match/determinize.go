@@ -35,6 +35,7 @@ func (s state) key() string {
 // forget empties the cache of all but the states in which a scan starts.
 func (d *dfa) forget() {
 	d.table = append(d.table[:0], make([]move, firstRow)...)
+	d.forgetFailures()
 	d.questions, d.states, d.rows, d.size = nil, nil, map[string]int{}, 0
 	for flags := range d.starts {
 		d.starts[flags] = d.rowOf(state{startFlags(flags), []int32{d.program.start}})
@@ -52,6 +53,7 @@ func (d *dfa) rowOf(s state) int {
 		d.rows[key] = row
 		d.states = append(d.states, s)
 		d.table = append(d.table, make([]move, len(d.alphabet.samples))...)
+		d.budget.Steps -= int64(len(d.alphabet.samples) / 16)
 		d.size += 4*len(d.alphabet.samples) + 8*len(s.threads) + 96
 	}
 	return row
@@ -81,6 +83,9 @@ func (d *dfa) learn(row int, c class, s string, at int) move {
 		}
 		return answers[i].yes
 	})
+	if d.budget.Spent() {
+		return dead
+	}
 	m := move(d.rowOf(to) << 1)
 	if accepted {
 		m |= 1
@@ -106,7 +111,7 @@ func (d *dfa) learn(row int, c class, s string, at int) move {
 
 func (d *dfa) automatonFor(a *assertion) *dfa {
 	if a.body != nil && d.around[a.body] == nil {
-		d.around[a.body] = newDFA(a.body, d.alphabet, anyMatch, d.around)
+		d.around[a.body] = newDFA(a.body, d.alphabet, anyMatch, d.shared)
 	}
 	return d.around[a.body]
 }
@@ -117,7 +122,7 @@ func (d *dfa) advance(from state, c class, ask func(*assertion) bool) (to state,
 	d.visited.reset(len(d.program.instructions))
 	pending := slices.Clone(from.threads)
 	slices.Reverse(pending)
-	for len(pending) > 0 {
+	for ; len(pending) > 0 && !d.budget.Spent(); d.budget.Steps-- {
 		pc := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		if !d.visited.mark(pc) {
@@ -137,7 +142,7 @@ func (d *dfa) advance(from state, c class, ask func(*assertion) bool) (to state,
 		case opAssert:
 			// A thread that dies on this character anyway must not cost a question.
 			holds, settled := d.settle(in.assertion, from, c)
-			if holds || !settled && d.program.mayProceed(in.next, sample, &d.probed) && ask(in.assertion) {
+			if holds || !settled && d.program.mayProceed(in.next, sample, &d.probed, d.budget) && ask(in.assertion) {
 				pending = append(pending, in.next)
 			}
 		}
@@ -168,7 +173,7 @@ func (d *dfa) settle(a *assertion, from state, c class) (holds, settled bool) {
 		if a.body.direction != d.program.direction {
 			return false, false
 		}
-		if a.body.mayProceed(a.body.start, d.alphabet.samples[c], &d.automatonFor(a).probed) {
+		if a.body.mayProceed(a.body.start, d.alphabet.samples[c], &d.automatonFor(a).probed, d.budget) {
 			return false, false
 		}
 		return a.negated, true

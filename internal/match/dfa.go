@@ -33,12 +33,18 @@ type question struct {
 	no, yes   move
 }
 
+// shared is what the automata of one Matcher have in common.
+type shared struct {
+	around map[*program]*dfa
+	budget *Budget
+}
+
 // A dfa is the part of a program's deterministic automaton that has been needed so far.
 type dfa struct {
 	program  *program
 	alphabet *alphabet
 	goal     goal
-	around   map[*program]*dfa // shared by all the automata of a Matcher
+	*shared
 
 	table     []move // a row for each state, a column for each class
 	questions []question
@@ -48,10 +54,12 @@ type dfa struct {
 	size      int            // rough bytes held
 
 	visited, probed marks
+	// failed has, by position in the text being searched, a row from which no match follows there.
+	failed []int32
 }
 
-func newDFA(p *program, a *alphabet, g goal, around map[*program]*dfa) *dfa {
-	d := &dfa{program: p, alphabet: a, goal: g, around: around}
+func newDFA(p *program, a *alphabet, g goal, common *shared) *dfa {
+	d := &dfa{program: p, alphabet: a, goal: g, shared: common}
 	d.forget()
 	return d
 }
@@ -67,8 +75,8 @@ func (d *dfa) scan(s string, at int, mustAdvance bool) int {
 	if mustAdvance {
 		flags |= notEmpty
 	}
-	end := -1
-	for row := d.starts[flags]; row != deadRow; {
+	end, from := -1, at
+	for row := d.starts[flags]; row != deadRow && !d.budget.Spent(); {
 		var c class
 		var step int
 		switch {
@@ -93,6 +101,43 @@ func (d *dfa) scan(s string, at int, mustAdvance bool) int {
 		}
 		row, at = int(m>>1), at+step
 	}
+	d.budget.Steps -= int64(1 + max(at-from, from-at))
+	return end
+}
+
+// longText is where remembering failures starts to pay.
+const longText = 256
+
+func (d *dfa) forgetFailures() { d.failed = d.failed[:0] }
+
+// scanAgain is a forward scan of a text that is scanned from many places. It stops where
+// an earlier one has been in the same state and found nothing more, which keeps a
+// pattern such as \w+- from taking quadratic time on a long word.
+func (d *dfa) scanAgain(s string, at int, mustAdvance bool) int {
+	if len(s) < longText || at == 0 || mustAdvance {
+		return d.scan(s, at, mustAdvance)
+	}
+	end, from := -1, at
+	for row := d.starts[0]; row != deadRow && !d.budget.Spent(); {
+		for len(d.failed) <= at {
+			d.failed = append(d.failed, 0)
+		}
+		if d.failed[at] == int32(row) {
+			break
+		}
+		// If a match follows after all, it ends here or later, and the next search starts from its end.
+		d.failed[at] = int32(row)
+		c, step := d.alphabet.after(s, at)
+		m := d.resolve(d.table[row+int(c)], row, c, s, at)
+		if m&1 != 0 {
+			end = at
+		}
+		row, at = int(m>>1), at+step
+	}
+	if 0 <= end && end < len(d.failed) {
+		d.failed[end] = 0
+	}
+	d.budget.Steps -= int64(1 + at - from)
 	return end
 }
 

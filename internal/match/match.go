@@ -47,6 +47,19 @@ func Compile(source string) (*Pattern, error) {
 	return p, nil
 }
 
+// Check reports what [Compile] would of a pattern's syntax, at less cost.
+func Check(source string) error {
+	_, _, err := parse(source)
+	return err
+}
+
+// A Budget is the steps that some matchers may still take. A step is about one
+// character scanned. Once it is spent, their answers mean nothing.
+type Budget struct{ Steps int64 }
+
+// Spent reports whether the matchers have had to give up.
+func (b *Budget) Spent() bool { return b.Steps < 0 }
+
 // A Span is the bytes [Start, End) of a text.
 type Span struct{ Start, End int }
 
@@ -57,9 +70,9 @@ type Matcher struct {
 	first, exists, longest *dfa
 }
 
-// NewMatcher returns a matcher with an empty cache.
-func (p *Pattern) NewMatcher() *Matcher {
-	around := map[*program]*dfa{}
+// NewMatcher returns a matcher with an empty cache, which takes its steps from the budget.
+func (p *Pattern) NewMatcher(budget *Budget) *Matcher {
+	around := &shared{map[*program]*dfa{}, budget}
 	m := &Matcher{
 		pattern: p,
 		first:   newDFA(p.forward, p.alphabet, firstListed, around),
@@ -85,11 +98,13 @@ func (m *Matcher) Search(s string) (Span, bool) {
 		}
 		return Span{}, false
 	}
+	m.first.forgetFailures()
 	return m.searchFrom(s, 0, false)
 }
 
 // AppendAll appends the matches that re.finditer yields.
 func (m *Matcher) AppendAll(dst []Span, s string) []Span {
+	m.first.forgetFailures()
 	span, found := m.searchFrom(s, 0, false)
 	for found {
 		dst = append(dst, span)
@@ -102,10 +117,10 @@ func (m *Matcher) AppendAll(dst []Span, s string) []Span {
 // mustAdvance, an empty match at from does not count.
 func (m *Matcher) searchFrom(s string, from int, mustAdvance bool) (Span, bool) {
 	for at := from; ; mustAdvance = false {
-		if end := m.first.scan(s, at, mustAdvance); end >= 0 {
+		if end := m.first.scanAgain(s, at, mustAdvance); end >= 0 {
 			return Span{at, end}, true
 		}
-		if at == len(s) || m.pattern.onlyAtStart {
+		if at == len(s) || m.pattern.onlyAtStart || m.first.budget.Spent() {
 			return Span{}, false
 		}
 		_, width := m.pattern.alphabet.after(s, at)

@@ -18,7 +18,7 @@ func mustCompile(t *testing.T, source string) *match.Matcher {
 	if err != nil {
 		t.Fatalf("%q: %v", source, err)
 	}
-	return p.NewMatcher()
+	return p.NewMatcher(&match.Budget{Steps: 1 << 40})
 }
 
 // bracket shows each match of the pattern as <match>.
@@ -128,11 +128,50 @@ func FuzzMatch(f *testing.F) {
 		if err != nil || !utf8.ValidString(text) || len(text) > 100 {
 			return
 		}
-		m := p.NewMatcher()
+		budget := &match.Budget{Steps: 1_000_000}
+		m := p.NewMatcher(budget)
 		first, found := m.Search(text)
 		all := m.AppendAll(nil, text)
-		if found != (len(all) > 0) || found && first != all[0] || m.Match(text) != (found && first.Start == 0) {
+		if (found != (len(all) > 0) || found && first != all[0] || m.Match(text) != (found && first.Start == 0)) && !budget.Spent() {
 			t.Errorf("Match %v, Search %v and AppendAll %v disagree", m.Match(text), first, all)
 		}
 	})
+}
+
+func TestALongWordIsScannedOnce(t *testing.T) {
+	p, _ := match.Compile(`\w+-\w|b(?=!)`)
+	budget, word := &match.Budget{Steps: 2_000_000}, strings.Repeat("ab", 100_000)
+	got := p.NewMatcher(budget).AppendAll(nil, "."+word+"!"+word+"-ab")
+	if want := []match.Span{{len(word), len(word) + 1}, {len(word) + 2, 2*len(word) + 4}}; !slices.Equal(got, want) || budget.Spent() {
+		t.Errorf("got %v with %d steps left", got, budget.Steps)
+	}
+}
+
+func TestLongTextsMatchAsGosRegexpDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, pattern := range []string{`a+b`, `(?:ab)+c|b`, `[ab]*a[ab]{3}c`, `a[ab]*?cc|ba+`, `(?:aa|b)+$`, `a[ab]{14}c|a(?:b+c)?`} {
+		m, reference := mustCompile(t, pattern), regexp.MustCompile(pattern)
+		for range 50 {
+			text := make([]byte, 300+random.IntN(2000))
+			for i, rare := 0, 3+random.IntN(100); i < len(text); i++ {
+				text[i] = "abc"[min(random.IntN(2)+2*(random.IntN(rare)/(rare-1)), 2)]
+			}
+			if !slices.EqualFunc(m.AppendAll(nil, string(text)), reference.FindAllIndex(text, -1), func(a match.Span, b []int) bool { return a.Start == b[0] && a.End == b[1] }) {
+				t.Fatalf("%s differs on %s", pattern, text)
+			}
+		}
+	}
+}
+
+func TestASpentBudgetEndsAnySearch(t *testing.T) {
+	for _, pattern := range []string{`(?=a*(?=a*(?=a*b)))`, `(?:(?:a?){300}){300}b`, `(?:(?!b)a?){20000}b`} {
+		p, err := match.Compile(pattern)
+		if err != nil {
+			t.Fatal(err)
+		}
+		budget := &match.Budget{Steps: 1_000_000}
+		if p.NewMatcher(budget).AppendAll(nil, strings.Repeat("a", 100_000)); !budget.Spent() || budget.Steps < -1_000_000 {
+			t.Errorf("%s leaves %d steps", pattern, budget.Steps)
+		}
+	}
 }

@@ -43,6 +43,9 @@ func (p *parser) withCases(set charSet) charSet {
 // class parses what follows an opening bracket.
 func (p *parser) class() *node {
 	start := p.at - 1
+	if known := p.knownClass(start); known != nil {
+		return known
+	}
 	negated := p.take("^")
 	var listed, categories charSet
 	for first := true; first || !p.take("]"); first = false {
@@ -70,6 +73,16 @@ func (p *parser) class() *node {
 		}
 		return set
 	})
+}
+
+// knownClass passes over a class that is spelled as an earlier one was, and returns its node.
+func (p *parser) knownClass(start int) *node {
+	end := strings.IndexByte(p.source[start:], ']')
+	known := p.chars[charKey{p.source[start : start+end+1], p.flags.ignoreCase}]
+	if known != nil {
+		p.at = start + end + 1
+	}
+	return known
 }
 
 // classMember parses one character, or a category such as \w.

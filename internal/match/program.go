@@ -156,9 +156,9 @@ func (c *compiler) assertion(n *node) *assertion {
 
 // mayProceed reports whether a thread at pc could accept, or consume r, if every
 // assertion on its way held.
-func (p *program) mayProceed(pc int32, r rune, seen *marks) bool {
+func (p *program) mayProceed(pc int32, r rune, seen *marks, budget *Budget) bool {
 	seen.reset(len(p.instructions))
-	for pending := []int32{pc}; len(pending) > 0; {
+	for pending := []int32{pc}; len(pending) > 0; budget.Steps-- {
 		pc, pending = pending[len(pending)-1], pending[:len(pending)-1]
 		if !seen.mark(pc) {
 			continue

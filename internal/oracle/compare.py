@@ -23,7 +23,7 @@ def stored_docs(folder: Path) -> Iterator[Doc]:
         vocab = spacy.blank("en").vocab
         docbin = DocBin().from_disk(folder / shard["name"])
         listed = {vocab.strings[text] if text else 0 for text in docbin.strings} | {0}
-        if unlisted := set(np.unique(np.vstack(docbin.tokens)).tolist()) - listed:
+        if unlisted := set(np.unique(np.vstack(docbin.tokens)[:, :2]).tolist()) - listed:
             sys.exit(f"{shard['name']} lacks the strings for {unlisted}")
         yield from docbin.get_docs(vocab)
 

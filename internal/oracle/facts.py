@@ -1,7 +1,6 @@
 """Print what spaCy knows or does, as JSON.
 
 Usage: facts.py ids                  strings with their ids
-       facts.py languages FOLDER     each language's rules, and its tokens for FOLDER/CODE.txt and more
        facts.py docbin OUTPUT        save an annotated DocBin, and print its documents
        facts.py corpus FOLDER        the texts that `spacy train` would read
 """
@@ -9,55 +8,19 @@ Usage: facts.py ids                  strings with their ids
 import json
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import spacy
-from spacy.attrs import NORM, ORTH
 from spacy.strings import StringStore
 from spacy.symbols import IDS
 from spacy.tokens import Doc, DocBin
 from spacy.training import Corpus
-from texts import WORDS, random_strings
-
-LANGUAGES = """af am ar az bg bn bo ca cs da de dsb el en es et eu fa fi fo fr ga gd grc gu he hi hr hsb ht hu
-hy id is it kmr kn ky la lb lg lij lt lv mk ml mr ms nb ne nl nn pl pt ro ru sa si sk sl sq sr sv ta te ti tl
-tn tr tt uk ur xx yo""".split()
-PATTERNS = {
-    "Prefix": "prefix_search",
-    "Suffix": "suffix_search",
-    "Infix": "infix_finditer",
-    "Token": "token_match",
-    "URL": "url_match",
-}
+from texts import WORDS
 
 
 def ids() -> dict[str, int]:
     words = [*IDS, *(name.lower() for name in IDS), *WORDS, *("abcdefgh日本語😀"[:n] * 3 for n in range(13))]
     return {word: StringStore().add(word) for word in words}
-
-
-def language(code: str, folder: Path) -> dict[str, object]:
-    tokenizer: Any = spacy.blank(code).tokenizer
-    rules: dict[str, object] = {
-        name: method.__self__.pattern for name, key in PATTERNS.items() if (method := getattr(tokenizer, key))
-    }
-    rules["SpecialCases"] = {
-        key: [{"Text": token[ORTH], "Norm": token.get(NORM, "")} for token in tokens]
-        for key, tokens in tokenizer.rules.items()
-    }
-    sample = folder / f"{code}.txt"
-    prose = sample.read_text(encoding="utf-8") if sample.exists() else ""
-    texts = [prose, "xx<ab>yy <br/>a", *random_strings(tokenizer, 500, WORDS + prose.split()[:50])]
-    return {
-        "Rules": rules,
-        "Texts": texts,
-        "Tokens": [[token.text + "|" + token.whitespace_ for token in tokenizer(text)] for text in texts],
-    }
-
-
-def languages(folder: str) -> dict[str, object]:
-    return {code: language(code, Path(folder)) for code in LANGUAGES}
 
 
 def docbin(output: str) -> list[dict[str, object]]:
@@ -80,7 +43,7 @@ def corpus(folder: str) -> list[str]:
     return [example.reference.text for example in Corpus(folder)(spacy.blank("en"))]
 
 
-QUESTIONS: dict[str, Callable[..., object]] = {"ids": ids, "languages": languages, "docbin": docbin, "corpus": corpus}
+QUESTIONS: dict[str, Callable[..., object]] = {"ids": ids, "docbin": docbin, "corpus": corpus}
 
 if __name__ == "__main__":
     json.dump(QUESTIONS[sys.argv[1]](*sys.argv[2:]), sys.stdout)

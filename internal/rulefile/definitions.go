@@ -1,6 +1,7 @@
 package rulefile
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -66,7 +67,9 @@ func (r *reader) items(kind definitionKind, line string) ([]string, error) {
 		more := []string{field}
 		var err error
 		if isReference(field) {
-			more, err = r.lookUp(field, kind)
+			if more, err = r.lookUp(field, kind); err == nil {
+				err = r.spend(len(more) * caseOverhead)
+			}
 		} else if kind == classKind {
 			more[0], err = classRange(field)
 		}
@@ -100,27 +103,41 @@ func codePoint(spelling string) rune {
 	return []rune(spelling)[0]
 }
 
+// inBrackets finds the parts of a pattern in which a {name} is not a group.
+var inBrackets = regexp.MustCompile(`\\.|\[\^?\]?(?:\\.|[^\]\\])*\]`)
+
 // expandPattern checks a line of a pattern, and puts a group in the place of each {name}.
 func (r *reader) expandPattern(line string) (string, error) {
 	// With a stand-in of the same length for each name, an error's offset is true of the line.
 	standIns := reference.ReplaceAllStringFunc(line, func(key string) string { return strings.Repeat("x", len(key)) })
-	_, err := match.Compile(standIns)
-	expanded := reference.ReplaceAllStringFunc(line, func(key string) string {
-		d := r.definitions[key]
-		switch {
-		case d == nil || len(d.items) == 0:
-			err = fmt.Errorf("%s is not defined; define it above this line", key)
-			return ""
-		case d.kind == classKind:
-			return "[" + strings.Join(d.items, "") + "]"
-		case d.kind == patternKind:
-			return "(?:" + strings.Join(d.items, "") + ")"
+	err := match.Check(standIns)
+	for _, class := range inBrackets.FindAllString(line, -1) {
+		if key := reference.FindString(class); key != "" {
+			return "", fmt.Errorf("%s cannot be used inside brackets; define a class that has it and the other characters", key)
 		}
-		quoted := make([]string, len(d.items))
-		for i, word := range d.items {
-			quoted[i] = regexp.QuoteMeta(word)
+	}
+	expanded := reference.ReplaceAllStringFunc(line, func(key string) (group string) {
+		if d := r.definitions[key]; d == nil || len(d.items) == 0 {
+			err = cmp.Or(err, fmt.Errorf("%s is not defined; define it above this line", key))
+		} else if err == nil {
+			group = d.group()
+			err = r.spend(len(group))
 		}
-		return "(?:" + strings.Join(quoted, "|") + ")"
+		return group
 	})
 	return expanded, err
+}
+
+func (d *definition) group() string {
+	switch d.kind {
+	case classKind:
+		return "[" + strings.Join(d.items, "") + "]"
+	case patternKind:
+		return "(?:" + strings.Join(d.items, "") + ")"
+	}
+	quoted := make([]string, len(d.items))
+	for i, word := range d.items {
+		quoted[i] = regexp.QuoteMeta(word)
+	}
+	return "(?:" + strings.Join(quoted, "|") + ")"
 }

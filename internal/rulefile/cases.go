@@ -11,6 +11,9 @@ import (
 	"unicode/utf8"
 )
 
+// caseOverhead is about what a special case costs besides its text.
+const caseOverhead = 64
+
 func (r *reader) addCase(tokens ...Token) {
 	var key strings.Builder
 	for _, t := range tokens {
@@ -39,6 +42,9 @@ func (r *reader) addCases(line string, capitalized bool) error {
 		var expanded []string
 		for _, l := range lines {
 			for _, word := range words {
+				if err := r.spend(caseOverhead + len(l) + strings.Count(l, key)*len(word)); err != nil {
+					return err
+				}
 				expanded = append(expanded, strings.ReplaceAll(l, key, word))
 			}
 		}
@@ -46,7 +52,7 @@ func (r *reader) addCases(line string, capitalized bool) error {
 	}
 	for _, l := range lines {
 		tokens, err := parseCase(l)
-		if err != nil {
+		if err != nil || len(tokens) == 0 {
 			return err
 		}
 		r.addCase(tokens...)
@@ -112,8 +118,14 @@ func (r *reader) respell(line string) error {
 		return errors.New("this is not a pair; write a text and then its other spelling")
 	}
 	originals := maps.Clone(r.cases)
+	if err := r.spend(len(originals)); err != nil {
+		return err
+	}
 	for _, key := range slices.Sorted(maps.Keys(originals)) {
-		if strings.Contains(key, pair[0]) {
+		if count := strings.Count(key, pair[0]); count > 0 {
+			if err := r.spend(caseOverhead + len(key) + count*len(pair[1])); err != nil {
+				return err
+			}
 			tokens := slices.Clone(originals[key])
 			for i := range tokens {
 				tokens[i].Text = strings.ReplaceAll(tokens[i].Text, pair[0], pair[1])

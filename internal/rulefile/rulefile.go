@@ -1,0 +1,213 @@
+// Package rulefile reads a language's rules: from our folders of text files, which
+// docs/rules.md specifies, or from the file that spaCy saves.
+package rulefile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Extension ends the name of a file of rules.
+const Extension = ".rules"
+
+// Rules are a language's rules in the form that spaCy keeps them.
+type Rules struct {
+	// Python regular expressions, empty where the language has none.
+	Prefix, Suffix, Infix, Token, URL string
+	// SpecialCases maps a text to the tokens that spell it.
+	SpecialCases map[string][]Token
+	// RejoinAll has the second pass look for every special case, and not just those that could be cut.
+	RejoinAll bool
+	// Base is the language that the rules extend, if they do.
+	Base string
+
+	written *reader
+}
+
+// A Token is part of a special case.
+type Token struct{ Text, Norm string }
+
+// Words returns the list that rule files define under a name.
+func (r *Rules) Words(name string) []string {
+	words, _ := r.written.lookUp("{"+name+"}", wordsKind)
+	return words
+}
+
+// A reader holds what the lines so far have defined.
+type reader struct {
+	definitions map[string]*definition
+	patterns    map[string][]string // by section, each line expanded
+	cases       map[string][]Token
+	base        string
+
+	builtIn  func(code string) (*Rules, error)
+	headings int
+	room     int // in bytes, for what names expand to
+}
+
+// maxExpansion is twenty times what spaCy's largest language would need.
+const maxExpansion = 32 << 20
+
+var errTooLarge = fmt.Errorf("the names expand to over %d MB of rules; use fewer or shorter lists", maxExpansion>>20)
+
+func (r *reader) spend(bytes int) error {
+	if r.room -= bytes; r.room < 0 {
+		return errTooLarge
+	}
+	return nil
+}
+
+// Names returns the rule files of a folder, in order.
+func Names(folder fs.FS) []string {
+	names, _ := fs.Glob(folder, "[^.]*"+Extension) // the pattern is valid
+	return names
+}
+
+// Read reads the named files of a folder, or else all its rule files. They may extend what builtIn gives.
+func Read(folder fs.FS, builtIn func(code string) (*Rules, error), names ...string) (*Rules, error) {
+	if len(names) == 0 {
+		names = Names(folder)
+	}
+	r := &reader{definitions: map[string]*definition{}, patterns: map[string][]string{}, cases: map[string][]Token{}, builtIn: builtIn, room: maxExpansion}
+	for _, name := range names {
+		text, err := fs.ReadFile(folder, name)
+		if err == nil {
+			text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+		}
+		if err == nil {
+			err = r.readFile(name, string(text))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if r.base == "" && len(r.cases)+len(r.patterns) == 0 {
+		return nil, errors.New("the files hold no rules; start one with a line such as: extends en")
+	}
+	return &Rules{
+		Prefix:       r.anyOf("prefixes", "^(?:%s)"),
+		Suffix:       r.anyOf("suffixes", "(?:%s)$"),
+		Infix:        r.anyOf("infixes", "%s"),
+		Token:        r.anyOf("tokens", "(?:%s)$"),
+		URL:          r.anyOf("urls", "(?:%s)$"),
+		SpecialCases: r.cases,
+		Base:         r.base,
+		written:      r,
+	}, nil
+}
+
+func (r *reader) anyOf(section, format string) string {
+	if len(r.patterns[section]) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(format, strings.Join(r.patterns[section], "|"))
+}
+
+// A section takes the indented lines under its heading, one by one.
+type section func(line string) error
+
+func noSection(string) error {
+	return fmt.Errorf("an indented line comes before any heading; put a heading such as %q above it", "prefixes")
+}
+
+func (r *reader) readFile(name, text string) error {
+	current := section(noSection)
+	for i, raw := range strings.Split(text, "\n") {
+		line := strings.Trim(raw, " \t\r")
+		var err error
+		switch {
+		case !utf8.ValidString(line) || strings.Contains(line, "\x00"):
+			err = errors.New("the line is not UTF-8 text; save the file as that")
+		case strings.Contains(line, "\r"):
+			err = errors.New("its lines end in CR alone; convert them to LF")
+		case line == "" || line == "#" || strings.HasPrefix(line, "# ") || raw[0] == '#':
+		case raw[0] == ' ' || raw[0] == '\t':
+			err = current(line)
+		default:
+			current, err = r.open(strings.Fields(line))
+			r.headings++
+		}
+		if err != nil {
+			return fmt.Errorf("%s: line %d: %w", name, i+1, err)
+		}
+	}
+	return nil
+}
+
+var patternSections = []string{"prefixes", "suffixes", "infixes", "tokens", "urls"}
+
+func (r *reader) open(heading []string) (section, error) {
+	if len(heading) == 2 {
+		kind, isDefinition := definitionKinds[heading[0]]
+		switch {
+		case isDefinition:
+			return r.define(heading[1], kind)
+		case heading[0] == "extends":
+			return noSection, r.extend(heading[1])
+		case heading[0] == "except" && slices.Contains(patternSections, heading[1]):
+			return r.removePatterns(heading[1]), nil
+		case heading[1] == "first" && slices.Contains(patternSections, heading[0]):
+			return r.addPatterns(heading[0], 0), nil
+		}
+	}
+	switch title := strings.Join(heading, " "); {
+	case slices.Contains(patternSections, title):
+		return r.addPatterns(title, len(r.patterns[title])), nil
+	case title == "keep":
+		return r.keep, nil
+	case title == "cases" || title == "cases capitalized":
+		return func(line string) error { return r.addCases(line, title != "cases") }, nil
+	case title == "except":
+		return r.except, nil
+	case title == "respell":
+		return r.respell, nil
+	default:
+		return nil, fmt.Errorf("%.60q is not a heading; write one such as keep, cases, prefixes, suffixes or infixes, or indent the line with spaces if it belongs to the section above", title)
+	}
+}
+
+func (r *reader) extend(code string) error {
+	if r.headings > 0 {
+		return errors.New("extends has to come before all else, once; move it to the top of the first file")
+	}
+	base, err := r.builtIn(code)
+	if err != nil {
+		return fmt.Errorf("only a built-in language can be extended, and %w", err)
+	}
+	r.base, r.definitions, r.cases = code, maps.Clone(base.written.definitions), maps.Clone(base.written.cases)
+	for title, lines := range base.written.patterns {
+		r.patterns[title] = slices.Clone(lines)
+	}
+	return nil
+}
+
+// addPatterns inserts a section's lines from a place on.
+func (r *reader) addPatterns(title string, at int) section {
+	return func(line string) error {
+		pattern, err := r.expandPattern(line)
+		r.patterns[title] = slices.Insert(r.patterns[title], at, "(?:"+pattern+")")
+		at++
+		return err
+	}
+}
+
+func (r *reader) removePatterns(title string) section {
+	return func(line string) error {
+		pattern, err := r.expandPattern(line)
+		at := slices.Index(r.patterns[title], "(?:"+pattern+")")
+		if err != nil || at < 0 {
+			return cmp.Or(err, fmt.Errorf("the %s have no such line; copy it exactly from the rules that these extend", title))
+		}
+		r.patterns[title] = slices.Delete(r.patterns[title], at, at+1)
+		return nil
+	}
+}

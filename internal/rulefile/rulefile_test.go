@@ -1,0 +1,103 @@
+package rulefile_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/corpuspack/corpuspack/internal/lang"
+	"github.com/corpuspack/corpuspack/internal/rulefile"
+)
+
+func read(text string) (*rulefile.Rules, error) {
+	return rulefile.Read(fstest.MapFS{"a.rules": {Data: []byte(text)}}, lang.Rules)
+}
+
+func TestEverySection(t *testing.T) {
+	rules, err := read(`# A comment
+class vowel
+    a-e
+    # Another
+    U+00E9
+words unit
+    m/s $
+pattern amount
+    {vowel}+
+    |{unit}
+prefixes
+    {amount}
+    x{2}
+suffixes
+    {unit}
+words who
+    he we
+cases capitalized
+    {who}={who} 'll=will
+cases
+    "a b"="\t"
+keep
+    =) {unit}
+except
+    We'll
+respell
+    ' ’
+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for got, want := range map[string]string{
+		rules.Prefix: `^(?:(?:(?:[\U00000061-\U00000065\U000000E9-\U000000E9]+|(?:m/s|\$)))|(?:x{2}))`,
+		rules.Suffix: `(?:(?:(?:m/s|\$)))$`,
+		rules.Infix:  "",
+		fmt.Sprint(rules.SpecialCases): "map[$:[{$ }] =):[{=) }] He'll:[{He he} {'ll will}] He’ll:[{He he} {’ll will}] a b:[{a b \t}] " +
+			"he'll:[{he he} {'ll will}] he’ll:[{he he} {’ll will}] m/s:[{m/s }] we'll:[{we we} {'ll will}] we’ll:[{we we} {’ll will}]]",
+	} {
+		if got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestMistakesNameFileAndLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"  a":                               "line 1: an indented line comes before any heading",
+		"keep\nMr.":                         `line 2: "Mr." is not a heading`,
+		"class a\nclass a":                  `line 2: the name "a" is taken`,
+		"class a\n  abc":                    `line 2: "abc" is not a character or a range`,
+		"class a\n  z-a":                    `line 2: "z-a" is not a character or a range`,
+		"prefixes\n\n  {nothing}":           "line 3: {nothing} is not defined",
+		"class a\n b\ncases\n  {a}":         "line 4: {a} is not defined, or is of another kind",
+		"infixes\n  (a":                     "line 2: a group is never closed",
+		"cases\n  a=":                       "line 2: a token or norm is empty",
+		"cases\n  \"a":                      "line 2: a token or norm is empty or badly quoted",
+		"except\n  a":                       `line 2: "a" is not a special case`,
+		"keep\n a\nextends en":              "line 3: extends has to come before all else",
+		"extends fr":                        "line 1: only a built-in language can be extended",
+		"extends en\nexcept infixes\n  -":   "line 3: the infixes have no such line",
+		"extends en\ninfixes\n  [{digit}-]": "line 3: {digit} cannot be used inside brackets",
+		"keep\n  caf\xe9":                   "line 2: the line is not UTF-8",
+		"words a\n " + strings.Repeat("a ", 999) + "\nwords b\n {a}\nwords c\n {a}\ncases\n {a} {b} {c}": "line 8: the names expand to over",
+		"respell\n  a": "line 2: this is not a pair",
+	} {
+		if _, err := read(text); err == nil || !strings.HasPrefix(err.Error(), "a.rules: "+want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	const clean = "extends en\n#no space\nkeep\n  café\nprefixes first\n  ~\n"
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	for _, text := range []string{clean, "\ufeff" + clean, utf16, strings.ReplaceAll(clean, "\n", " \r\n"), strings.ReplaceAll(strings.TrimSpace(clean), "  ", "\t")} {
+		rules, err := read(text)
+		if err != nil || len(rules.SpecialCases) != 1348 || rules.SpecialCases["café"] == nil || !strings.HasPrefix(rules.Prefix, "^(?:(?:~)|") {
+			t.Errorf("%q gives %v", text, err)
+		}
+	}
+	if english, _ := lang.Rules("en"); len(english.SpecialCases) != 1347 {
+		t.Error("extending has changed the built-in rules")
+	}
+}

@@ -1,0 +1,87 @@
+package transforms
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"sync"
+
+	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/tokenizer"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+// Rules returns the rules that [Tokenize] will use in this job, with the lexicon at a path if that is not
+// empty, and that lexicon's fingerprint. Each is read once, so a file that changes later has no effect.
+func (j *Job) Rules(ctx context.Context, name, lexiconPath string) (rules *tokenizer.Rules, lexiconFingerprint string, err error) {
+	j.rules.mu.Lock()
+	defer j.rules.mu.Unlock()
+	key := [2]string{name, lexiconPath}
+	loaded, found := j.rules.loaded[key]
+	if !found {
+		if loaded, err = loadRules(ctx, name, lexiconPath); err != nil {
+			return nil, "", err
+		}
+		if j.rules.loaded == nil {
+			j.rules.loaded = map[[2]string]loadedRules{}
+		}
+		j.rules.loaded[key] = loaded
+	}
+	return loaded.rules, loaded.lexiconFingerprint, nil
+}
+
+type rulesCache struct {
+	mu     sync.Mutex
+	loaded map[[2]string]loadedRules
+}
+
+type loadedRules struct {
+	rules              *tokenizer.Rules
+	lexiconFingerprint string
+}
+
+func loadRules(ctx context.Context, name, lexiconPath string) (loadedRules, error) {
+	rules, err := tokenizer.Load(name)
+	if err != nil || lexiconPath == "" {
+		return loadedRules{rules: rules}, err
+	}
+	file, err := storage.ReadFile(ctx, lexiconPath)
+	if err != nil {
+		return loadedRules{}, fmt.Errorf("%w; give the path of a lexicon that the vocab command saved", err)
+	}
+	lexicon, err := vocab.ReadLexicon(file)
+	if err == nil {
+		rules, err = rules.WithLexicon(lexicon)
+	}
+	if err != nil {
+		return loadedRules{}, fmt.Errorf("%s: %w", lexiconPath, err)
+	}
+	return loadedRules{rules, fmt.Sprintf("%.16x", sha256.Sum256(file))}, nil
+}
+
+// A tokenizerPool keeps warm caches between batches and bundles. A sync.Pool
+// would drop them at a garbage collection.
+type tokenizerPool struct {
+	mu   sync.Mutex
+	idle map[*tokenizer.Rules][]*tokenizer.Tokenizer
+}
+
+func (p *tokenizerPool) take(rules *tokenizer.Rules) *tokenizer.Tokenizer {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	idle := p.idle[rules]
+	if len(idle) == 0 {
+		return tokenizer.New(rules)
+	}
+	p.idle[rules] = idle[:len(idle)-1]
+	return idle[len(idle)-1]
+}
+
+func (p *tokenizerPool) give(rules *tokenizer.Rules, t *tokenizer.Tokenizer) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.idle == nil {
+		p.idle = map[*tokenizer.Rules][]*tokenizer.Tokenizer{}
+	}
+	p.idle[rules] = append(p.idle[rules], t)
+}
