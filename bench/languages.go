@@ -85,19 +85,18 @@ func (b *bench) otherTexts(ctx context.Context) error {
 	for _, file := range files {
 		code := strings.TrimSuffix(filepath.Base(file), ".txt")
 		var peer peerJob
-		_, peerErr := b.askPeer(ctx, &peer, "lines", code, file)
 		rules, rulesErr := tokenizer.Load(filepath.Join(b.path("models"), code))
 		plan, err := input.NewPlan(ctx, []string{file}, input.Options{DocPer: input.PerLine})
-		var times []float64
-		for err = errors.Join(peerErr, rulesErr, err); err == nil && len(times) < b.rounds; {
-			var seconds float64
-			seconds, err = timeTokenizer(rules, func(use func(*document.Batch) error) error { return eachBatchOf(ctx, plan, use) })
-			times = append(times, seconds)
+		var ours, theirs []float64
+		for err = errors.Join(rulesErr, err); err == nil && len(ours) < b.rounds; {
+			_, peerErr := b.askPeer(ctx, &peer, "lines", code, file)
+			seconds, ourErr := timeTokenizer(rules, func(use func(*document.Batch) error) error { return eachBatchOf(ctx, plan, use) })
+			ours, theirs, err = append(ours, seconds), append(theirs, peer.Tokenizer), errors.Join(peerErr, ourErr)
 		}
 		if err != nil {
 			return err
 		}
-		b.row("%s, %.1f MB\t%.3f s\t%.1f s\t%.0f times faster", code, megabytes(peer.Bytes), median(times), peer.Tokenizer, peer.Tokenizer/median(times))
+		b.row("%s, %.1f MB\t%.3f s\t%.1f s\t%.0f times faster", code, megabytes(peer.Bytes), median(ours), median(theirs), median(theirs)/median(ours))
 	}
 	return nil
 }

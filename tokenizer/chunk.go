@@ -9,7 +9,7 @@ import (
 // begins at start, and where the next chunk begins. The two differ when a U+0020
 // follows a run of the second kind, since it becomes a token's space flag.
 func nextChunk(text string, start int) (end, next int) {
-	end = skipVisibleASCII(text, start)
+	end = skipVisible(text, start)
 	for end < len(text) {
 		if text[end] == ' ' && end > start {
 			return end, end + 1
@@ -17,7 +17,7 @@ func nextChunk(text string, start int) (end, next int) {
 		if spaceWidth(text[end:]) > 0 {
 			break
 		}
-		end = skipVisibleASCII(text, end+1)
+		end = skipVisible(text, end+1)
 	}
 	if end > start {
 		return end, end
@@ -32,13 +32,19 @@ func nextChunk(text string, start int) (end, next int) {
 	return end, end
 }
 
-// skipVisibleASCII passes over bytes from 0x21 to 0x7F, eight at a time. It may stop early near the end.
-func skipVisibleASCII(text string, at int) int {
+// skipVisible passes over bytes that cannot start whitespace, eight at a time. It may stop early near the end.
+func skipVisible(text string, at int) int {
 	const ones, highBits = 0x0101010101010101, 0x8080808080808080
 	for ; at+8 <= len(text); at += 8 {
 		word := load8(text[at:])
 		// A borrow can set bits above the first byte that is too low, never below it.
-		if others := (word | (word - 0x21*ones)) & highBits; others != 0 {
+		others := (word - 0x21*ones) &^ word & highBits
+		if word&highBits != 0 {
+			// Wide spaces start with C2 or E2, which differ in one bit, or with E1 or E3, which differ in another.
+			a, b := word&(0xDF*ones)^0xC2*ones, word&(0xFD*ones)^0xE1*ones
+			others |= ((a-ones)&^a | (b-ones)&^b) & highBits
+		}
+		if others != 0 {
 			return at + bits.TrailingZeros64(others)/8
 		}
 	}

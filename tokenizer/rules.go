@@ -36,12 +36,24 @@ type normedWord struct{ word, norm uint32 }
 type specialCases struct {
 	tokens  map[string][]token
 	longest int
+	// outlines has a bit for the outline of each, which spares most texts a look-up.
+	outlines [1 << 16 / 64]uint64
+}
+
+func outline(text string) uint16 {
+	first, middle, last := uint32(text[0]), uint32(text[len(text)/2]), uint32(text[len(text)-1])
+	return uint16((first<<24 | middle<<16 | last<<8 | uint32(len(text))&0xFF) * 0x9E3779B1 >> 16)
+}
+
+func (s *specialCases) add(text string, tokens []token) {
+	s.tokens[text], s.longest = tokens, max(s.longest, len(text))
+	s.outlines[outline(text)/64] |= 1 << (outline(text) % 64)
 }
 
 // find returns the tokens of a special case, or nil. It never hashes a long
 // text, which would make stripping many affixes quadratic.
 func (s *specialCases) find(text string) []token {
-	if len(text) > s.longest {
+	if len(text) > s.longest || text == "" || s.outlines[outline(text)/64]>>(outline(text)%64)&1 == 0 {
 		return nil
 	}
 	return s.tokens[text]
@@ -189,8 +201,7 @@ func (r *Rules) addSpecialCase(key string, parts []rulefile.Token) {
 			tokens[i] = r.withNorm(word, part.Norm)
 		}
 	}
-	r.specials.tokens[key] = tokens
-	r.specials.longest = max(r.specials.longest, len(key))
+	r.specials.add(key, tokens)
 }
 
 func (r *Rules) withNorm(word uint32, norm string) token {

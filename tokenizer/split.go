@@ -13,6 +13,8 @@ type splitter struct {
 	specials                          *specialCases
 	budget                            *match.Budget
 	explaining                        bool
+	// keepsWords means that no affix can be found in letters alone.
+	keepsWords bool
 
 	suffixLengths []int32
 	infixes       []match.Span
@@ -30,8 +32,10 @@ func newSplitter(p *patterns, specials *specialCases) *splitter {
 		}
 		return p.NewMatcher(budget)
 	}
+	spares := func(p *match.Pattern) bool { return p == nil || p.SparesLetters() }
 	return &splitter{
-		prefix: matcher(p.prefix), suffix: matcher(p.suffix), infix: matcher(p.infix),
+		keepsWords: spares(p.prefix) && spares(p.suffix) && spares(p.infix),
+		prefix:     matcher(p.prefix), suffix: matcher(p.suffix), infix: matcher(p.infix),
 		token: matcher(p.token), url: matcher(p.url), specials: specials, budget: budget,
 	}
 }
@@ -42,9 +46,14 @@ func (s *splitter) split(chunk string, emit func(text string, special []token, w
 	s.suffixLengths = s.suffixLengths[:0]
 	start, end := 0, len(chunk)
 	var special []token
-	for start < end {
+	isWord := false
+	for lettersEnd := -1; start < end; {
 		rest := chunk[start:end]
-		if special = s.specials.find(rest); special != nil || matches(s.token, rest) {
+		if lettersEnd < start {
+			lettersEnd = start + match.LeadingLetters(rest)
+		}
+		isWord = s.keepsWords && lettersEnd >= end
+		if special = s.specials.find(rest); special != nil || isWord || matches(s.token, rest) {
 			break
 		}
 		// Both ends go in one round, unless taking one alone leaves a special case.
@@ -69,6 +78,8 @@ func (s *splitter) split(chunk string, emit func(text string, special []token, w
 
 	if special != nil {
 		emit(chunk[start:end], special, bySpecialCase)
+	} else if isWord && !s.explaining {
+		emit(chunk[start:end], nil, byNoRule)
 	} else if start < end {
 		s.splitAtInfixes(chunk[start:end], emit)
 	}

@@ -10,6 +10,7 @@
 package tokenizer
 
 import (
+	"errors"
 	"fmt"
 	"unicode/utf8"
 
@@ -52,8 +53,8 @@ type Tokenizer struct {
 	rejoin  rejoinScratch
 	inBatch vocab.Selection
 
-	tooHard string   // the chunk on which the budget ran out
-	causes  []string // by token, when explaining
+	fault  error    // of a chunk of the present document
+	causes []string // by token, when explaining
 }
 
 // New returns a tokenizer with empty caches.
@@ -95,14 +96,11 @@ func (t *Tokenizer) TokenizeBatch(batch *document.Batch) (*document.Batch, error
 	t.tokens = t.tokens[:0]
 	ends := make([]uint32, 0, batch.Len())
 	for doc := range batch.Docs() {
-		if !utf8.ValidString(doc.Text()) {
-			return nil, fmt.Errorf("document %q: the text is not valid UTF-8; decode it first, or mend it with strings.ToValidUTF8", doc.ID())
-		}
 		start := len(t.tokens)
 		t.firstPass(doc.Text())
-		if chunk := t.tooHard; chunk != "" {
-			t.tooHard = ""
-			return nil, fmt.Errorf("document %q: the tokenizer's patterns take too many steps on the %d bytes without a space that start %.40q; remove or break up that text, or simplify the patterns", doc.ID(), len(chunk), chunk)
+		if err := t.fault; err != nil {
+			t.fault = nil
+			return nil, fmt.Errorf("document %q: %w", doc.ID(), err)
 		}
 		t.secondPass(start)
 		ends = append(ends, uint32(len(t.tokens)))
@@ -154,7 +152,11 @@ func (t *Tokenizer) appendUncommon(tokens []token, c *locatedChunk, chunk string
 	if cached {
 		return tokens
 	}
-	if t.tooHard != "" {
+	// Only valid chunks get into the cache, so only new ones need checking.
+	if t.fault == nil && !utf8.ValidString(chunk) {
+		t.fault = errors.New("the text is not valid UTF-8; decode it first, or mend it with strings.ToValidUTF8")
+	}
+	if t.fault != nil {
 		return append(tokens, 0) // the batch has failed
 	}
 	first := len(tokens)
@@ -170,7 +172,7 @@ func (t *Tokenizer) appendUncommon(tokens []token, c *locatedChunk, chunk string
 		}
 	})
 	if t.splitter.budget.Spent() {
-		t.tooHard = chunk
+		t.fault = fmt.Errorf("the tokenizer's patterns take too many steps on the %d bytes without a space that start %.40q; remove or break up that text, or simplify the patterns", len(chunk), chunk)
 	} else if !t.splitter.explaining {
 		t.cache.store(c.bucket, c.key, chunk, tokens[first:])
 	}

@@ -8,12 +8,13 @@ package vocab
 // ID returns spaCy's id for a string: its number if it is one of the 457
 // reserved symbols (the empty string is 0), and otherwise its hash.
 func ID(s string) uint64 {
-	if len(s) <= longestSymbol {
+	h := hash(s)
+	if mayBeSymbol[h%symbolFilterBits/64]>>(h%64)&1 == 1 {
 		if id, reserved := symbolIDs[s]; reserved {
 			return id
 		}
 	}
-	return hash(s)
+	return h
 }
 
 // hash is MurmurHash64A with seed 1.

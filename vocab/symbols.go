@@ -36,7 +36,16 @@ func Symbol(id uint64) string {
 	return ""
 }
 
-const longestSymbol = len("IS_OOV_DEPRECATED")
+const symbolFilterBits = 1 << 14
+
+// mayBeSymbol has a bit for each symbol's hash, which spares most words a look-up.
+var mayBeSymbol = func() (filter [symbolFilterBits / 64]uint64) {
+	for _, name := range symbols {
+		h := hash(name)
+		filter[h%symbolFilterBits/64] |= 1 << (h % 64)
+	}
+	return filter
+}()
 
 var symbolIDs = func() map[string]uint64 {
 	ids := make(map[string]uint64, len(symbols))

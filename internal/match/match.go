@@ -26,7 +26,8 @@ type Pattern struct {
 	// far cheaper to look for it.
 	backward *program
 	// onlyAtStart is set if every match begins at the start of the text.
-	onlyAtStart bool
+	onlyAtStart   bool
+	sparesLetters bool
 }
 
 // Compile parses a pattern as Python's re.compile does. The error is a [*SyntaxError].
@@ -36,6 +37,7 @@ func Compile(source string) (*Pattern, error) {
 		return nil, err
 	}
 	p := &Pattern{alphabet: newAlphabet(sets), onlyAtStart: tree.beginsAtStart()}
+	p.sparesLetters = !tree.mayMatchIn(letters(), map[*node]bool{})
 	c := newCompiler()
 	p.forward = c.program(tree, forward)
 	if tree.finishesAtEnd() {

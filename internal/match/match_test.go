@@ -175,3 +175,16 @@ func TestASpentBudgetEndsAnySearch(t *testing.T) {
 		}
 	}
 }
+
+func TestPatternsThatSpareLetters(t *testing.T) {
+	for pattern, want := range map[string]bool{
+		`(?<=\d)km$|'s$|\.\.+`: true, `\w+-\w+`: true, `[^\w]`: false, `(?<!\d)km`: false, `-*`: false, `-|é`: false, `(?=日)`: false, `\b`: false,
+	} {
+		if p, _ := match.Compile(pattern); p.SparesLetters() != want {
+			t.Errorf("%s: want %v", pattern, want)
+		}
+	}
+	if got := match.LeadingLetters("aé\u0301я日𐐀×b"); got != len("aé\u0301я日𐐀") {
+		t.Errorf("%d bytes are letters", got)
+	}
+}

@@ -1,0 +1,75 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Most words are letters alone, and most affix patterns cannot match in such a word.
+// Knowing that beforehand saves running them.
+
+var letters = sync.OnceValue(func() charSet { return union(fromTable(unicode.L), fromTable(unicode.M)) })
+
+// shortLetters has the code points of one or two bytes.
+var shortLetters = sync.OnceValue(func() (table *[0x800]bool) {
+	table = new([0x800]bool)
+	for _, r := range letters() {
+		for c := r.lo; c <= min(r.hi, rune(len(table)-1)); c++ {
+			table[c] = true
+		}
+	}
+	return table
+})
+
+// LeadingLetters returns how many bytes at the start of s are letters and combining marks.
+func LeadingLetters(s string) int {
+	short := shortLetters()
+	for at := 0; at < len(s); {
+		r, width := rune(s[at]), 1
+		if r >= 0xC0 && r < 0xE0 && at+1 < len(s) {
+			r, width = r&0x1F<<6|rune(s[at+1]&0x3F), 2
+		} else if r >= utf8.RuneSelf {
+			r, width = utf8.DecodeRuneInString(s[at:])
+		}
+		if int(r) < len(short) && !short[r] || int(r) >= len(short) && !letters().contains(r) {
+			return at
+		}
+		at += width
+	}
+	return len(s)
+}
+
+// SparesLetters reports whether the pattern is known to match nowhere in a text that is all [LeadingLetters].
+func (p *Pattern) SparesLetters() bool { return p.sparesLetters }
+
+// mayMatchIn errs towards true.
+func (n *node) mayMatchIn(only charSet, known map[*node]bool) bool {
+	may := func(sub *node) bool { return sub.mayMatchIn(only, known) }
+	switch n.kind {
+	case charNode:
+		if _, found := known[n]; !found {
+			known[n] = n.set.overlaps(only)
+		}
+		return known[n]
+	case sequenceNode:
+		return every(n.subs, may)
+	case choiceNode:
+		return slices.ContainsFunc(n.subs, may)
+	case repeatNode:
+		return n.min == 0 || may(n.subs[0])
+	case aheadNode, behindNode:
+		return n.negated || may(n.subs[0])
+	default:
+		return true
+	}
+}
+
+func (s charSet) overlaps(other charSet) bool {
+	return slices.ContainsFunc(s, func(r runeRange) bool {
+		i, _ := slices.BinarySearchFunc(other, r.lo, func(x runeRange, lo rune) int { return cmp.Compare(x.hi, lo) })
+		return i < len(other) && other[i].lo <= r.hi
+	})
+}
