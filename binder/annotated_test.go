@@ -96,7 +96,7 @@ func TestABinderKeepsOnlyItsAttributes(t *testing.T) {
 	for want, err := range map[string]error{
 		"LOWER is not an attribute": lexical,
 		"DocBins 2 and 3: documents with the attributes ORTH,NORM cannot be merged with others that have ORTH,LEMMA,SENT_START": mixed,
-		"cannot be merged":  b.Merge(&binder.Binder{}),
+		"cannot be merged":  b.Merge(binderOf(0, batch)),
 		"tokenize it first": b.Add(document.NewBatch(document.Record{Text: "a"}).Doc(0)),
 		"JSON object":       b.Add(batchOf(doc("a", "[]")).Doc(0)),
 	} {
@@ -160,6 +160,14 @@ func TestBadAnnotations(t *testing.T) {
 		if _, err := describe(deflate(must(msgpack.Marshal(fields)))); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestMetadataThatJSONCannotHoldIsNull(t *testing.T) {
+	fields := twoTokens([]int{65}, 101, 101)
+	fields["user_data"] = [][]byte{[]byte("\x81\xa4meta\x83\xa1a\x82\xc4\x02nd\xc2\xc4\x01d\x91\x01\xa1b\xc4\x01\xff\xa1c\x07")}
+	if got := must(read(deflate(must(msgpack.Marshal(fields)))))[0].Meta; got != `{"a":null,"b":null,"c":7}` {
+		t.Error(got)
 	}
 }
 

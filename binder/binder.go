@@ -2,6 +2,7 @@ package binder
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -46,8 +47,8 @@ func (b *Binder) Len() int {
 
 // Add copies a tokenized document in, without the attributes that the binder lacks.
 func (b *Binder) Add(doc document.Doc) error {
-	if batch, _ := doc.Batch(); batch.Tokens() == nil {
-		return batch.CheckTokens()
+	if batch, _ := doc.Batch(); batch == nil || batch.Tokens() == nil {
+		return errors.New("the document has no tokens; tokenize it first")
 	}
 	builder := document.NewBuilder()
 	builder.AddDoc(doc)
@@ -92,9 +93,12 @@ func (b *Binder) Piece() (*Piece, error) {
 	return Merge(append(pieces, &Piece{attrs: b.attrs})...)
 }
 
-// Merge appends the documents of another binder, which must have the same attributes and is left as it is.
+// Merge appends the documents of another binder, which is left as it is. They must have
+// the same attributes, unless this binder is the zero value, which takes the other's.
 func (b *Binder) Merge(other *Binder) error {
-	if b.attrs != other.attrs {
+	if b.attrs == 0 && b.Len() == 0 {
+		b.attrs = other.attrs
+	} else if b.attrs != other.attrs && other.Len() > 0 {
 		return errDifferentAttrs(b.attrs, other.attrs)
 	}
 	ours, err := b.Piece()

@@ -2,7 +2,6 @@ package binder
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"math"
 
@@ -12,7 +11,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 )
 
-// readUserData returns the id and the metadata in one entry of user_data, as far as JSON has a form for them.
+// readUserData returns the id and the metadata in one entry of user_data. What JSON has no form for is null.
 func readUserData(entry []byte) (record document.Record, hasID bool) {
 	d := newDecoder(bytes.NewReader(entry))
 	count, err := d.DecodeMapLen()
@@ -50,6 +49,7 @@ func appendJSON(dst []byte, d *decoder, depth int) ([]byte, error) {
 	if !isMap(code) && !isArray(code) {
 		return appendScalar(dst, d, code)
 	}
+	opening := len(dst)
 	brackets := "[]"
 	if isMap(code) {
 		brackets = "{}"
@@ -63,6 +63,13 @@ func appendJSON(dst []byte, d *decoder, depth int) ([]byte, error) {
 		} else if i > 0 {
 			dst = append(dst, ',')
 		}
+		if next, _ := d.PeekCode(); isKey && msgpcode.IsBin(next) {
+			// Such a map is how spaCy stores a NumPy value.
+			for ; err == nil && i < values; i++ {
+				err = d.skip(depth + 1)
+			}
+			return append(dst[:opening], "null"...), err
+		}
 		start := len(dst)
 		if dst, err = appendJSON(dst, d, depth+1); err == nil && isKey && dst[start] != '"' {
 			dst, err = jsontext.AppendQuote(dst[:start], string(dst[start:])) // as Python writes such keys
@@ -73,7 +80,7 @@ func appendJSON(dst []byte, d *decoder, depth int) ([]byte, error) {
 
 func appendScalar(dst []byte, d *decoder, code byte) ([]byte, error) {
 	if msgpcode.IsBin(code) || msgpcode.IsExt(code) {
-		return nil, errors.New("JSON has no form for its binary values")
+		return append(dst, "null"...), d.Skip() // JSON has no form for it
 	}
 	value, err := d.DecodeInterfaceLoose()
 	switch value := value.(type) {

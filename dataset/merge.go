@@ -39,6 +39,8 @@ func (o MergeOptions) Validate() error {
 		return errors.New("there is nothing to merge; name shards or folders")
 	case o.Output == "" || o.Output == storage.Stdin:
 		return errors.New("--output must name a folder, or a file that ends in .spacy or .pack")
+	case slices.Contains([]string{".conllu", ".jsonl", ".json", ".txt"}, filepath.Ext(o.Output)):
+		return fmt.Errorf("%s would be a folder of shards; end its name in .spacy or .pack for one file, or use cat --as to print text", o.Output)
 	case o.ShardSize != 0 && o.toFile():
 		return fmt.Errorf("%s is one file, and --shard-size is for many; give --output a folder", o.Output)
 	case o.ShardSize != 0:
@@ -75,6 +77,9 @@ type merge struct {
 	sources []*source
 	format  string
 	attrs   document.AttrSet
+
+	// sharesVectors means that the output is one file, whose vector files are there already.
+	sharesVectors bool
 
 	// These are for packs.
 	codebook []byte
@@ -126,15 +131,21 @@ func (m *merge) begin(ctx context.Context) (*Manifest, error) {
 		if input := storage.Identity(s.path); input == output || strings.HasPrefix(input, output+string(filepath.Separator)) {
 			return nil, fmt.Errorf("%s: this input is the output, or is in it; choose another --output", s.path)
 		}
-		if means := beside(m.Output, meansEnding); m.toFile() && s.vectors != nil && storage.Identity(means) == storage.Identity(beside(s.path, meansEnding)) {
-			return nil, fmt.Errorf("%s: its vector files would have the names of those beside %s; choose another --output", m.Output, s.path)
-		}
 	}
 	if !m.toFile() {
+		// A file that cannot be read at all must not cost an earlier output.
+		if m.Force {
+			if err := m.eachBatch(ctx, m.sources[0], func(*document.Batch) error { return errStopped }); err != nil && !errors.Is(err, errStopped) {
+				return nil, err
+			}
+		}
 		return Begin(ctx, m.Output, m.settings(), m.inputs(), m.Force)
 	}
 	if _, err := ReadManifest(ctx, storage.Parent(m.Output)); err == nil {
 		return nil, fmt.Errorf("%s: this is in a finished output folder, whose documents spaCy would then read twice; choose another --output", m.Output)
+	}
+	if err := m.checkTwin(ctx); err != nil {
+		return nil, err
 	}
 	for _, path := range m.outputFiles() {
 		switch info, err := storage.Stat(ctx, path); {
@@ -150,11 +161,25 @@ func (m *merge) begin(ctx context.Context) (*Manifest, error) {
 	return nil, nil
 }
 
-// outputFiles returns the one shard, and every file that would be taken for its vectors.
+// checkTwin looks for a shard that has the output's name in the other format. The two
+// have the same vector files, which is right only if one is made of the other alone.
+func (m *merge) checkTwin(ctx context.Context) error {
+	twin := beside(m.Output, extensions[map[string]string{DocBin: Pack, Pack: DocBin}[m.format]])
+	if _, err := storage.Stat(ctx, twin); err != nil {
+		return nil //nolint:nilerr // there is none
+	}
+	m.sharesVectors = len(m.sources) == 1 && storage.Identity(m.sources[0].path) == storage.Identity(twin)
+	if _, err := storage.Stat(ctx, beside(twin, meansEnding)); !m.sharesVectors && (err == nil || m.sources[0].vectors != nil) {
+		return fmt.Errorf("%s: it would share its vector files with %s; choose another --output", m.Output, twin)
+	}
+	return nil
+}
+
+// outputFiles returns the one shard, and every file that would be taken for its vectors and is not right for them.
 func (m *merge) outputFiles() []string {
 	paths := []string{m.Output}
-	for _, ending := range vectorEndings {
-		paths = append(paths, beside(m.Output, ending))
+	for i := 0; i < len(vectorEndings) && !m.sharesVectors; i++ {
+		paths = append(paths, beside(m.Output, vectorEndings[i]))
 	}
 	return paths
 }

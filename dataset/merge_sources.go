@@ -25,10 +25,6 @@ type source struct {
 	vectors  *storedVectors // nil if it has none
 }
 
-func (s *source) columns() string {
-	return document.JoinAttrs(append(s.header.Attrs().Columns(), s.header.Unread()...))
-}
-
 // survey reads the start of every input, and refuses what cannot be merged.
 func (m *merge) survey(ctx context.Context) (warnings []string, err error) {
 	manifests := map[string]*Manifest{} // by folder
@@ -37,6 +33,7 @@ func (m *merge) survey(ctx context.Context) (warnings []string, err error) {
 		if err != nil {
 			return nil, err
 		}
+		warnings = append(warnings, d.warnings...)
 		for _, file := range d.shards {
 			s, err := m.newSource(ctx, file, manifests)
 			if err != nil {
@@ -54,17 +51,17 @@ func (m *merge) survey(ctx context.Context) (warnings []string, err error) {
 	known := m.sources[max(slices.IndexFunc(m.sources, (*source).knowsTable), 0)]
 	m.format, m.attrs = cmp.Or(formatOf(m.Output), first.format), first.header.Attrs()
 	for _, s := range m.sources {
-		if s.header.Tokens > 0 && s.columns() != first.columns() {
-			return nil, fmt.Errorf("%s has the attributes %s, and %s has %s; to give them the same, run them as the --input of one job, with --attrs if you want fewer", first.path, first.columns(), s.path, s.columns())
+		if s.header.Tokens > 0 && s.header.Attrs() != m.attrs {
+			return nil, fmt.Errorf("%s has the attributes %s, and %s has %s; to give them the same, run them as the --input of one job, with --attrs if you want fewer", first.path, m.attrs, s.path, s.header.Attrs())
 		}
 		if err := checkSameVectors(known, s); err != nil {
 			return nil, err
 		}
 	}
-	if unread := first.header.Unread(); len(unread) > 0 {
-		warnings = append(warnings, UnreadWarning(first.path, unread))
+	if i := slices.IndexFunc(m.sources, func(s *source) bool { return len(s.header.Unread()) > 0 }); i >= 0 {
+		warnings = append(warnings, UnreadWarning(m.sources[i].path, m.sources[i].header.Unread()))
 	}
-	return warnings, m.checkFits()
+	return append(warnings, m.uncheckedVectors()...), m.checkFits()
 }
 
 func (m *merge) newSource(ctx context.Context, file shardFile, manifests map[string]*Manifest) (*source, error) {

@@ -125,19 +125,27 @@ func checkSameVectors(a, b *source) error {
 	return nil
 }
 
+// uncheckedVectors warns if they might be from different tables.
+func (m *merge) uncheckedVectors() (warnings []string) {
+	i := slices.IndexFunc(m.sources, func(s *source) bool { return s.vectors != nil && !s.knowsTable() })
+	if i < 0 || len(m.sources) == 1 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s: nothing says which table its vectors are from, so they are taken to be from the same as the others", m.sources[i].path)}
+}
+
 func (s *source) knowsTable() bool {
 	return s.manifest != nil && s.manifest.Fingerprints["vectors"] != ""
 }
 
-// checkVectorCounts fails unless there are vectors for so much of the source, and if that is all of it, for no more.
-func (s *source) checkVectorCounts(taken Shard, all bool) error {
-	v := s.vectors
+// checkCounts fails unless there are no vectors, or some for so much of a shard, and if that is all of it, for no more.
+func (v *storedVectors) checkCounts(shard string, taken Shard, all bool) error {
 	if v == nil {
 		return nil
 	}
 	fits := func(have, need int64) bool { return have == need || have > need && !all }
 	if !fits(v.documents, taken.Documents) || v.layout.TokenRows && !fits(v.tokens, taken.Tokens) {
-		return fmt.Errorf("%s: the vectors beside it are for other documents, of which they have %d; restore them, or move them away", s.path, v.documents)
+		return fmt.Errorf("%s: the vectors beside it are for other documents, of which they have %d; restore them, or move them away", shard, v.documents)
 	}
 	return nil
 }
@@ -145,14 +153,12 @@ func (s *source) checkVectorCounts(taken Shard, all bool) error {
 // vectorInfo has the coverage only where the input is one whole folder, since word types cannot be added up.
 func (m *merge) vectorInfo() *VectorInfo {
 	first := m.sources[0]
-	if first.vectors == nil {
+	if first.vectors == nil || m.sharesVectors {
 		return nil
 	}
 	layout := first.vectors.layout
-	for _, s := range m.sources {
-		if layout.Rows == 0 {
-			layout = s.vectors.layout
-		}
+	if slices.ContainsFunc(m.sources, func(s *source) bool { return s.vectors.layout.Rows != layout.Rows }) {
+		layout.Rows = 0 // it is not known for them all
 	}
 	info := newVectorInfo(layout)
 	if from := first.manifest; len(m.Inputs) == 1 && from != nil && from.Vectors != nil && len(from.Shards) == len(m.sources) {
@@ -183,7 +189,7 @@ func copyVectors(ctx context.Context, path string, counts Shard, stretches []str
 	}
 	for _, s := range stretches {
 		s.before.add(s.counts)
-		if err := s.source.checkVectorCounts(s.before, false); err != nil {
+		if err := s.source.vectors.checkCounts(s.source.path, s.before, false); err != nil {
 			return nil, err
 		}
 	}

@@ -142,7 +142,7 @@ func (w *shardWriter) blame(err error) error {
 // finish commits the last shard, once every source is known to have had the documents that its vectors are for.
 func (w *shardWriter) finish(ctx context.Context) error {
 	for _, s := range w.sources {
-		if err := s.checkVectorCounts(*cmp.Or(w.taken[s], &Shard{}), true); err != nil {
+		if err := s.vectors.checkCounts(s.path, *cmp.Or(w.taken[s], &Shard{}), true); err != nil {
 			return err
 		}
 	}
@@ -167,7 +167,7 @@ func (w *shardWriter) commit(ctx context.Context) (err error) {
 		err = w.removeOldVectors(ctx)
 	}
 	// The shard comes last, so that it is never there without its vectors.
-	if err == nil {
+	if err == nil && !w.sharesVectors {
 		shard.Files, err = copyVectors(ctx, path, shard, o.stretches)
 	}
 	if err == nil {
@@ -183,7 +183,7 @@ func (w *shardWriter) commit(ctx context.Context) (err error) {
 // removeOldVectors keeps a file that is replaced, and its vectors, from being paired with the new ones.
 func (w *shardWriter) removeOldVectors(ctx context.Context) error {
 	paths := w.outputFiles()
-	if w.sources[0].vectors == nil {
+	if w.sources[0].vectors == nil || w.sharesVectors {
 		paths = paths[1:] // it is replaced in one step
 	}
 	for _, path := range paths {

@@ -24,6 +24,7 @@ type Dataset struct {
 	path     string
 	manifest *Manifest
 	shards   []shardFile
+	warnings []string
 
 	codebook atomic.Pointer[huffman.Packer] // the last that was needed
 	random   randomAccess
@@ -81,6 +82,9 @@ func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[s
 			shard := &manifest.Shards[i]
 			d.shards = append(d.shards, shardFile{storage.Join(folder, shard.Name), path.Join(name, shard.Name), shard, manifest})
 		}
+		if err == nil {
+			d.warnings = append(d.warnings, UnlistedWarning(folder, manifest.Shards, names)...)
+		}
 		return manifest, err
 	case hasParts || slices.Contains(names, begunName):
 		return nil, errUnfinished(folder)
@@ -98,6 +102,36 @@ func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[s
 		}
 	}
 	return nil, nil
+}
+
+// UnlistedWarning has an entry if an output folder has a shard among its names that its manifest lacks.
+func UnlistedWarning(folder string, listed []Shard, names []string) []string {
+	isListed := map[string]bool{}
+	for _, shard := range listed {
+		isListed[shard.Name] = true
+	}
+	for _, name := range names {
+		if isShardName(name) && !isListed[name] && !strings.HasPrefix(name, ".") {
+			return []string{fmt.Sprintf("%s is not in its folder's manifest, so it is not read, though spacy train would read it; name it as well, or move it away", storage.Join(folder, name))}
+		}
+	}
+	return nil
+}
+
+// Warnings says what was passed over in opening the dataset.
+func (d *Dataset) Warnings() []string { return d.warnings }
+
+// IsBeside reports whether a name is that of a vector file, which belongs to a shard among some sorted names.
+func IsBeside(name string, names []string) bool {
+	for _, ending := range vectorEndings {
+		stem, found := strings.CutSuffix(name, ending)
+		for _, extension := range extensions {
+			if _, hasShard := slices.BinarySearch(names, stem+extension); found && hasShard {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func isShardName(name string) bool { return formatOf(name) != "" }

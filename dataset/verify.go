@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/corpuspack/corpuspack/binder"
@@ -18,23 +20,29 @@ func (d *Dataset) Describe(ctx context.Context) (*Manifest, error) {
 		return d.manifest, nil
 	}
 	var shards []Shard
-	format, fingerprints := DocBin, map[string]string{}
+	formats, codebooks := map[string]bool{}, map[string]bool{}
 	err := d.eachShard(ctx, func(s *openShard) error {
 		shard, err := s.describe(ctx)
 		if _, inFolder, found := strings.Cut(s.name, "/"); found {
 			shard.Name = inFolder
 		}
 		if shards = append(shards, shard); s.pack != nil {
-			format, fingerprints["codebook"] = Pack, s.pack.Fingerprint().String()
+			formats[Pack], codebooks[s.pack.Fingerprint().String()] = true, true
+		} else {
+			formats[DocBin] = true
 		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	m := NewManifest(Settings{Options: map[string]any{}, Fingerprints: fingerprints}, []Input{}, shards)
+	m := NewManifest(Settings{Options: map[string]any{}, Fingerprints: map[string]string{}}, []Input{}, shards)
+	list := func(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), ",") }
+	if len(codebooks) > 0 {
+		m.Fingerprints["codebook"] = list(codebooks)
+	}
 	attrs, unread, err := d.Attrs(ctx)
-	m.Format, m.Attrs = format, AttrNames(append(attrs.Columns(), unread...))
+	m.Format, m.Attrs = list(formats), AttrNames(append(attrs.Columns(), unread...))
 	return m, err
 }
 
@@ -86,6 +94,11 @@ func (s *openShard) verify(ctx context.Context) (err error) {
 		return s.blame(err)
 	}
 	found, err := s.describe(ctx)
+	if err == nil && s.listed == nil {
+		var beside *storedVectors
+		beside, err = findVectors(ctx, s.shardFile)
+		err = cmp.Or(err, beside.checkCounts(s.path, found, true))
+	}
 	if err == nil && s.listed != nil && !found.sameCounts(*s.listed) {
 		return fmt.Errorf("%s: the shard has %d documents, %d tokens and %d bytes of text, and the manifest says otherwise; restore the manifest", s.path, found.Documents, found.Tokens, found.TextBytes)
 	}

@@ -33,7 +33,10 @@ func TestWordCountsAreExactInAnyMemory(t *testing.T) {
 	})
 	for _, memory := range []int{0, 5000, wordsMemory} {
 		counts, err := countWords(t.Context(), func(yield func(*document.Batch, error) bool) {
-			for i := 0; i < len(batches) && yield(batches[i], nil); i++ {
+			for _, batch := range batches {
+				if !yield(batch, nil) {
+					return
+				}
 			}
 		}, memory)
 		if err != nil {

@@ -45,9 +45,10 @@ type finder struct {
 	exclude string          // the identity of a folder, or empty
 	seen    map[string]bool // files and folders, by identity
 
-	files            []File
-	matched          int // files reached, repeats included
-	hidden, repeated []string
+	files                     []File
+	matched                   int // files reached, repeats included
+	hidden, repeated, vectors []string
+	unlisted                  []string // warnings
 }
 
 func findFiles(ctx context.Context, inputs []string, exclude string) (files []File, warnings []string, err error) {
@@ -152,6 +153,9 @@ func (f *finder) addFolder(ctx context.Context, found, name string) error {
 	if err != nil {
 		return err
 	}
+	if shards != nil {
+		f.unlisted = append(f.unlisted, dataset.UnlistedWarning(found, shards, entries)...)
+	}
 	for _, shard := range shards {
 		entries = nil // an output folder is its shards, and not whatever else is in it
 		before := len(f.files)
@@ -165,6 +169,8 @@ func (f *finder) addFolder(ctx context.Context, found, name string) error {
 	for _, entry := range entries {
 		if strings.HasPrefix(entry, ".") {
 			f.hidden = append(f.hidden, storage.Join(found, entry))
+		} else if dataset.IsBeside(entry, entries) {
+			f.vectors = append(f.vectors, storage.Join(found, entry))
 		} else if err := f.addFound(ctx, storage.Join(found, entry), path.Join(name, entry)); err != nil {
 			return err
 		}
@@ -182,6 +188,9 @@ func asText(name string) string {
 }
 
 func (f *finder) warnings() (warnings []string) {
+	if warnings = f.unlisted; len(f.vectors) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the vector files beside shards are not read: %s", examples(f.vectors)))
+	}
 	if len(f.hidden) > 0 {
 		warnings = append(warnings, fmt.Sprintf("hidden files and folders are not read: %s", examples(f.hidden)))
 	}

@@ -123,6 +123,9 @@ func (p *Plan) TryFirstRecord(ctx context.Context) error {
 	next, stop := iter.Pull2(first.Batches(ctx))
 	defer stop()
 	batch, err, _ := next()
+	if err == nil && batch.Len() == 0 {
+		_, err, _ = next() // a fault in the file itself follows the records before it
+	}
 	if err == nil && batch.Len() > 0 && p.Options.IDKey != defaultIDKey && !p.Options.isShard(file) && strings.HasPrefix(batch.Doc(0).ID(), file.Name) {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the first record of %s has no field %q, so its id is %s; check --id-key", file, p.Options.IDKey, batch.Doc(0).ID()))
 	}

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -47,20 +48,31 @@ func (c *cutter) cutStored(ctx context.Context, batch *document.Batch) error {
 	return nil
 }
 
-// Attrs returns every attribute that the input is known to have, from the names of its
-// files and the starts of its shards. It may add a warning of columns that are not read.
-func (p *Plan) Attrs(ctx context.Context) (all document.AttrSet, err error) {
-	warned := false
+// Attrs returns every attribute that the input is known to have, from the names of its files and the
+// starts of its shards. It may add warnings, which take it that these are written, unless others are chosen.
+func (p *Plan) Attrs(ctx context.Context, chosen *document.AttrSet) (all document.AttrSet, err error) {
+	var unreadWarning, headless string
 	for _, file := range p.Files() {
+		attrs := rawText.attrs()
 		if ext, _ := extension(file.Path); p.Options.Format == CoNLLU || p.Options.Format == Auto && ext == treebankExtension {
-			all |= treebank.attrs()
-		} else if !p.Options.isShard(file) || file.Stream {
-			all |= rawText.attrs()
-		} else if attrs, unread, err := file.openShard().Attrs(ctx); err != nil {
-			return 0, err
-		} else if all |= attrs; len(unread) > 0 && !warned {
-			p.Warnings, warned = append(p.Warnings, dataset.UnreadWarning(file.Path, unread)), true
+			attrs = treebank.attrs()
+		} else if p.Options.isShard(file) && !file.Stream {
+			var unread []document.Attr
+			if attrs, unread, err = file.openShard().Attrs(ctx); err != nil {
+				return 0, err
+			} else if len(unread) > 0 {
+				unreadWarning = dataset.UnreadWarning(file.Path, unread)
+			}
 		}
+		if all |= attrs; attrs.Has(document.Dep) && !attrs.Has(document.Head) {
+			headless = file.Path
+		}
+	}
+	if unreadWarning != "" {
+		p.Warnings = append(p.Warnings, unreadWarning)
+	}
+	if written := cmp.Or(chosen, &all); headless != "" && written.Has(document.Dep) && written.Has(document.Head) {
+		p.Warnings = append(p.Warnings, headless+" has DEP without HEAD, so with both written spaCy will take each of its tokens for a sentence; leave one out with --attrs")
 	}
 	return all, nil
 }

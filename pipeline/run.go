@@ -95,11 +95,12 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 
 // chooseAttrs returns the option that gives every shard the same columns.
 func (o Options) chooseAttrs(ctx context.Context, plan *input.Plan) (transforms.Option, error) {
-	known, err := plan.Attrs(ctx)
 	if o.Attrs == "" {
+		known, err := plan.Attrs(ctx, nil)
 		return transforms.AtLeastAttrs(known), err
 	}
 	chosen, _ := document.ParseAttrs(o.Attrs) // Validate has seen it
+	_, err := plan.Attrs(ctx, &chosen)
 	return transforms.OnlyAttrs(chosen), err
 }
 

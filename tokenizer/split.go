@@ -20,8 +20,7 @@ type splitter struct {
 	infixes       []match.Span
 }
 
-// The steps that the patterns may take on one chunk. It is about half a second, and
-// thirty times what en and xx need on the hardest text that is known.
+// The steps that the patterns may take on one chunk. For a short one, that is under a second.
 const stepsPerChunk, stepsPerByte = 100_000_000, 500
 
 func newSplitter(p *patterns, specials *specialCases) *splitter {

@@ -73,7 +73,10 @@ func (l *Lexicon) GetID(id uint64) (Word, bool) {
 // All yields the words in the order in which they were added.
 func (l *Lexicon) All() iter.Seq[Word] {
 	return func(yield func(Word) bool) {
-		for index := 1; index < len(l.words) && yield(Word{l, uint32(index)}); index++ {
+		for index := 1; index < len(l.words); index++ {
+			if !yield(Word{l, uint32(index)}) {
+				return
+			}
 		}
 	}
 }

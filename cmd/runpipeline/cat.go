@@ -38,6 +38,7 @@ func cat(ctx context.Context, w *export.Writer, paths []string) (err error) {
 		if datasets[i], err = dataset.Open(ctx, path); err != nil {
 			return err
 		}
+		warn(datasets[i].Warnings())
 	}
 	for _, d := range datasets {
 		for doc, err := range d.Docs(ctx) {

@@ -25,6 +25,7 @@ func onDataset(run func(ctx context.Context, path string, d *dataset.Dataset) er
 		if err != nil {
 			return failed(err)
 		}
+		warn(d.Warnings())
 		return failed(errors.Join(run(command.Context(), args[0], d), d.Close()))
 	}
 }

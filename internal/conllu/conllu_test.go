@@ -173,3 +173,17 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestWithoutTreesNothingIsMadeUp(t *testing.T) {
+	const bare = " _ _ _ _ _ _ _ _"
+	lines := tabbed("1 a"+bare, "2 b"+bare, "", "1 c _ X _ _ _ _ _ _")
+	doc := mustRead(t, lines)
+	if want := `"a" true SENT_START=1
+"b" true SENT_START=-1
+"c" true POS="X" TAG="X" SENT_START=1 MORPH="_"`; tokensOf(doc) != want || write(t, doc) != lines {
+		t.Errorf("got\n%s", tokensOf(doc))
+	}
+	if unlabelled := tabbed("1 a _ _ _ _ 0 _ _ _", "2 b _ _ _ _ 1 _ _ _"); write(t, mustRead(t, unlabelled)) != unlabelled {
+		t.Error("the root is lost")
+	}
+}

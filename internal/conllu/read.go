@@ -36,6 +36,7 @@ type draft struct {
 	// The last word that a multiword token covers, and that token's line.
 	covered   int
 	coveredAt int64
+	unparsed  bool // no word has a head or a relation
 }
 
 // Read adds the document in some lines to a batch. After an error, the builder is of no use.
@@ -130,6 +131,7 @@ func (d *draft) finish(b *document.Builder, entities bool) *LineError {
 	d.findMultiwords()
 	d.NoXPOS = d.Words > 0 && !slices.ContainsFunc(d.rows, func(r row) bool { return r[xposField] != unset })
 	d.Enhanced = slices.ContainsFunc(d.rows, func(r row) bool { return r[depsField] != unset })
+	d.unparsed = !slices.ContainsFunc(d.rows, func(r row) bool { return r[headField] != unset || r[deprelField] != unset })
 	d.Deps, d.Misc = map[int]string{}, map[int]string{}
 	for i := range d.rows {
 		r := &d.rows[i]
@@ -181,11 +183,17 @@ func (d *draft) addToken(b *document.Builder, i int) error {
 		start = 1
 	}
 	b.Add(document.Token{Text: w.form, Space: w.space})
-	b.Set(document.Lemma, w.lemma)
-	b.Set(document.POS, pos)
-	b.Set(document.Tag, tag)
-	b.Set(document.Morph, morph)
-	b.Set(document.Dep, dep)
+	// spacy convert keeps "_" as a label, which without a tree makes each word a sentence.
+	set := func(attr document.Attr, value string) {
+		if value != unset || !d.unparsed || attr == document.Morph && pos != "" {
+			b.Set(attr, value)
+		}
+	}
+	set(document.Lemma, w.lemma)
+	set(document.POS, pos)
+	set(document.Tag, tag)
+	set(document.Morph, morph)
+	set(document.Dep, dep)
 	b.Set(document.EntType, w.entity)
 	b.SetNumber(document.EntIOB, w.iob)
 	b.SetNumber(document.Head, head-1-i)

@@ -188,7 +188,7 @@ func (s *sentence) row(doc document.Doc, first, i int) (r row, err error) {
 	switch offset := doc.Number(document.Head, first+i); {
 	case offset != 0:
 		r[headField] = strconv.Itoa(i + 1 + offset)
-	case r[deprelField] == unset:
+	case doc.Value(document.Dep, first+i) == "":
 		r[headField] = unset
 	default:
 		r[headField] = "0"

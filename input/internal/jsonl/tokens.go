@@ -14,9 +14,9 @@ import (
 // The fields of a record that is tokenized already.
 const tokensKey, spacesKey = "tokens", "spaces"
 
-// IsTokenized reports whether a line has a list of tokens, and no text.
+// IsTokenized reports whether a line has a list of tokens, and no text. Naming another field for the text says that there is one.
 func IsTokenized(line []byte, textKey string) bool {
-	if !bytes.Contains(line, []byte(`"`+tokensKey+`"`)) {
+	if textKey != "text" && textKey != tokensKey || !bytes.Contains(line, []byte(`"`+tokensKey+`"`)) {
 		return false
 	}
 	var record struct{ Tokens []json.RawMessage }
