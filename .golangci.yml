@@ -30,7 +30,7 @@ linters:
         leaves:
           list-mode: lax
           files: ["**/internal/match/*.go", "**/internal/storage/*.go", "**/internal/decompress/*.go", "**/internal/mmap/*.go", "**/internal/prefixcode/*.go", "**/internal/commit/*.go", "**/internal/npy/*.go", "**/internal/spill/*.go", "**/internal/view/*.go", "!$test"]
-          allow: [github.com/corpuspack/corpuspack/internal/commit, github.com/corpuspack/corpuspack/internal/mmap]
+          allow: [github.com/corpuspack/corpuspack/internal/commit, github.com/corpuspack/corpuspack/internal/fault, github.com/corpuspack/corpuspack/internal/mmap]
           deny: &project
             - {pkg: github.com/corpuspack/corpuspack, desc: this layer may not import it}
         vocab:
@@ -90,7 +90,11 @@ linters:
         input-formats:
           list-mode: lax
           files: ["**/input/internal/**", "**/internal/conllu/*.go", "!$test"]
-          allow: [github.com/corpuspack/corpuspack/document, github.com/corpuspack/corpuspack/internal/view, github.com/corpuspack/corpuspack/vocab]
+          allow:
+            - github.com/corpuspack/corpuspack/document
+            - github.com/corpuspack/corpuspack/input/internal
+            - github.com/corpuspack/corpuspack/internal/view
+            - github.com/corpuspack/corpuspack/vocab
           deny: *project
 
 formatters:

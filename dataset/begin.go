@@ -3,11 +3,9 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,79 +15,200 @@ import (
 
 const forceOrMove = "pass --force to replace it, or choose another --output"
 
+// Lock keeps other writers out of a local folder, which it makes if need be, until unlock is called or the process ends.
+func Lock(ctx context.Context, folder string) (unlock func(), err error) {
+	if _, err := listOutput(ctx, folder); err != nil {
+		return nil, err
+	}
+	if unlock, err = storage.Lock(ctx, storage.Join(folder, lockName)); errors.Is(err, storage.ErrLocked) {
+		err = fmt.Errorf("%s: another job is writing to this folder; wait for it to end, or choose another --output", folder)
+	}
+	return unlock, err
+}
+
+// A Job is what is to be written to a folder.
+type Job struct {
+	Settings
+	Inputs []Input
+	// Force removes what earlier jobs wrote, and leaves all other files alone.
+	Force bool
+	// Append adds the inputs to the folder, if it is finished. Their splits must follow its own.
+	Append bool
+}
+
+// Begun is what a folder has of a job.
+type Begun struct {
+	// Finished is the manifest, if the folder has all of it.
+	Finished *Manifest
+	// Inputs have the splits that they must keep.
+	Inputs []Input
+	// Done are the shards that each split starts with, in order. Ahead are those that follow a gap.
+	Done, Ahead []ShardRecord
+	// HasCodebook means that the folder has the one to pack with.
+	HasCodebook bool
+}
+
 // Begin readies a folder for a job, and finds out whether it can be written.
 //
-// If the folder holds this same job finished, Begin changes nothing and returns
-// its manifest. If it holds this job unfinished, the job starts again. Anything
-// else in it is refused, unless force is set: then what earlier jobs wrote is
-// removed, and all other files are left alone.
-func Begin(ctx context.Context, folder string, settings Settings, inputs []Input, force bool) (finished *Manifest, err error) {
-	names, err := listOutput(ctx, folder)
+// If the folder holds this same job finished, Begin returns its manifest. If it holds this
+// job unfinished, it keeps the shards of the inputs that have not changed. Anything else
+// in it is refused, unless the job has Force.
+func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
+	f, err := examine(ctx, folder)
 	if err != nil {
 		return nil, err
 	}
-	if slices.Contains(names, manifestName) {
-		// Even with force it is read, since it may be another program's.
-		if finished, err = ReadManifest(ctx, folder); err != nil {
+	begun := &Begun{Inputs: job.Inputs}
+	switch {
+	case job.Force:
+		f.finished = nil
+	case f.finished != nil && (!job.Append || len(job.Inputs) == 0):
+		return &Begun{Finished: f.finished}, f.checkFinished(ctx, job)
+	case f.finished != nil:
+		if err := f.checkFinished(ctx, job); err != nil {
 			return nil, err
 		}
+		// Nothing is lost by giving up another append, since the manifest has none of it.
+		if f.begun != nil && f.begun.difference(job, unfinished) == "" && f.begun.Inputs[0].Splits[0] == f.finished.NextSplit() {
+			begun, err = f.resume(ctx, job)
+		}
+	case f.begun != nil && f.begun.difference(job, unfinished) == "":
+		begun, err = f.resume(ctx, job)
+	default:
+		err = f.checkUnused(job)
 	}
-	if err := checkCodebookIsOurs(ctx, folder, names); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	switch {
-	case force:
-	case finished != nil:
-		if difference := finished.difference(settings, inputs, false); difference != "" {
-			return nil, fmt.Errorf("%s: the folder holds another job: %s; %s", folder, difference, forceOrMove)
-		}
-		return finished, cmp.Or(finished.checkSizes(ctx, folder), finished.checkCodebook(ctx, folder))
-	default:
-		if err := checkUnfinished(ctx, folder, names, settings, inputs); err != nil {
+	begun.HasCodebook = begun.HasCodebook || f.finished != nil
+	if err := f.clear(ctx, begun); err != nil {
+		return nil, err
+	}
+	return begun, NewManifest(job.Settings, begun.Inputs, nil).write(ctx, storage.Join(folder, begunName))
+}
+
+// A usedFolder is an output folder as a job finds it.
+type usedFolder struct {
+	path            string
+	names           []string
+	finished, begun *Manifest
+}
+
+func (f *usedFolder) has(name string) bool {
+	_, found := slices.BinarySearch(f.names, name)
+	return found
+}
+
+func examine(ctx context.Context, folder string) (f *usedFolder, err error) {
+	f = &usedFolder{path: folder}
+	if f.names, err = listOutput(ctx, folder); err != nil {
+		return nil, err
+	}
+	if f.has(manifestName) {
+		// Even with force it is read, since it may be another program's.
+		if f.finished, err = ReadManifest(ctx, folder); err != nil {
 			return nil, err
 		}
 	}
-	// The names are sorted, so the manifest goes before any shard that it lists.
-	for _, name := range names {
-		if isOurs(name) && name != begunName {
-			if err := storage.Remove(ctx, storage.Join(folder, name)); err != nil {
-				return nil, err
+	if f.has(begunName) {
+		if f.begun, err = readManifest(ctx, storage.Join(folder, begunName)); err != nil && !errors.Is(err, errBadManifest) {
+			return nil, err
+		}
+	}
+	return f, f.checkNamesAreOurs(ctx)
+}
+
+// checkNamesAreOurs keeps a user's own file of an ordinary name from being removed or replaced.
+func (f *usedFolder) checkNamesAreOurs(ctx context.Context) error {
+	if f.finished != nil || f.begun != nil || slices.ContainsFunc(f.names, shardName.MatchString) {
+		return nil
+	}
+	if f.has(SkippedName) {
+		return fmt.Errorf("%s: no job here wrote this; move it away, or choose another --output", storage.Join(f.path, SkippedName))
+	}
+	if _, _, err := ReadCodebook(ctx, CodebookPath(f.path)); err != nil && f.has(codebookName) {
+		return fmt.Errorf("%s: this is not a corpuspack codebook; move it away, or choose another --output", CodebookPath(f.path))
+	}
+	return nil
+}
+
+// checkFinished fails unless the folder is whole, and is the job's own or one that the job can be appended to.
+func (f *usedFolder) checkFinished(ctx context.Context, job Job) error {
+	how, remedy := finished, forceOrMove
+	if job.Append {
+		how, remedy = appending, "give --append the options that the folder was made with"
+	}
+	if difference := f.finished.difference(job, how); strings.HasSuffix(difference, isNew) {
+		return fmt.Errorf("%s: the folder holds another job: %s; pass --append to add it, or --force to start again", f.path, difference)
+	} else if difference != "" {
+		return fmt.Errorf("%s: the folder holds another job: %s; %s", f.path, difference, remedy)
+	}
+	if err := cmp.Or(f.finished.checkSizes(ctx, f.path), f.finished.checkCodebook(ctx, f.path)); err != nil {
+		return err
+	}
+	if f.begun != nil && f.begun.NextSplit() <= f.finished.NextSplit() {
+		clearUp(ctx, f.path) // the job was stopped after its manifest
+	}
+	return nil
+}
+
+// checkUnused decides whether a job may take a folder that has no manifest, and was not begun by it.
+func (f *usedFolder) checkUnused(job Job) error {
+	difference := "nothing says which job it was"
+	if f.begun != nil {
+		difference = f.begun.difference(job, unfinished)
+	}
+	// What a file manager or git leaves in a folder does not make it used.
+	visible := slices.IndexFunc(f.names, func(name string) bool { return !strings.HasPrefix(name, ".") })
+	switch {
+	case visible < 0:
+		return nil
+	case isOurs(f.names[visible]) || slices.ContainsFunc(f.names, shardName.MatchString):
+		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; %s", f.path, difference, forceOrMove)
+	default:
+		return fmt.Errorf("%s: the folder is not empty (it holds %s); choose another --output, or pass --force to write beside what is there", f.path, f.names[visible])
+	}
+}
+
+// clear removes all that jobs have written, except what is finished or is kept for this one.
+func (f *usedFolder) clear(ctx context.Context, begun *Begun) error {
+	keep := map[string]bool{begunName: true, codebookName: begun.HasCodebook, manifestName: f.finished != nil, SkippedName: f.finished != nil}
+	var shards []Shard
+	if f.finished != nil {
+		shards = slices.Clone(f.finished.Shards)
+	}
+	for _, record := range slices.Concat(begun.Done, begun.Ahead) {
+		keep[record.name()], shards = true, append(shards, record.Shard)
+	}
+	for _, shard := range shards {
+		for _, file := range shard.allFiles() {
+			keep[file.Name] = true
+		}
+	}
+	// The manifest goes before all that it lists, and records, being hidden, sort before their shards.
+	others := slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return name == manifestName })
+	for _, name := range append([]string{manifestName}, others...) {
+		if f.has(name) && isOurs(name) && !keep[name] {
+			if err := storage.Remove(ctx, storage.Join(f.path, name)); err != nil {
+				return err
 			}
 		}
 	}
-	return nil, NewManifest(settings, inputs, nil).write(ctx, storage.Join(folder, begunName))
-}
-
-// checkUnfinished decides whether a job may use a folder that has no manifest.
-func checkUnfinished(ctx context.Context, folder string, names []string, settings Settings, inputs []Input) error {
-	difference := "nothing says which job it was"
-	if begun, err := readManifest(ctx, storage.Join(folder, begunName)); err == nil {
-		difference = begun.difference(settings, inputs, true)
-	}
-	// What a file manager or git leaves in a folder does not make it used.
-	visible := slices.IndexFunc(names, func(name string) bool { return !strings.HasPrefix(name, ".") })
-	switch {
-	case difference == "" || visible < 0:
-		return nil
-	case isOurs(names[visible]) || slices.ContainsFunc(names, shardName.MatchString):
-		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; %s", folder, difference, forceOrMove)
-	default:
-		return fmt.Errorf("%s: the folder is not empty (it holds %s); choose another --output, or pass --force to write beside what is there", folder, names[visible])
-	}
-}
-
-// checkCodebookIsOurs keeps a user's own file of that ordinary name from being removed or replaced.
-func checkCodebookIsOurs(ctx context.Context, folder string, names []string) error {
-	isPack := func(name string) bool {
-		return shardName.MatchString(name) && strings.HasSuffix(name, extensions[Pack])
-	}
-	if !slices.Contains(names, codebookName) || slices.ContainsFunc(names, isPack) {
-		return nil
-	}
-	if _, _, err := ReadCodebook(ctx, CodebookPath(folder)); err != nil {
-		return fmt.Errorf("%s: this is not a corpuspack codebook; move it away, or choose another --output", CodebookPath(folder))
-	}
 	return nil
+}
+
+// clearUp removes the hidden files of a job that has finished. Beside a manifest they mean nothing, so it is no fault if some stay.
+func clearUp(ctx context.Context, folder string) {
+	ctx = context.WithoutCancel(ctx)
+	names, err := storage.List(ctx, folder)
+	for _, name := range names {
+		if strings.HasPrefix(name, ".") && isOurs(name) && name != begunName {
+			err = cmp.Or(err, storage.Remove(ctx, storage.Join(folder, name)))
+		}
+	}
+	if err == nil {
+		_ = storage.Remove(ctx, storage.Join(folder, begunName)) // last, as the sign that there is more to do
+	}
 }
 
 func listOutput(ctx context.Context, folder string) ([]string, error) {
@@ -109,56 +228,6 @@ func isOurs(name string) bool {
 	if target, unfinished := commit.Unfinished(name); unfinished {
 		name = target
 	}
-	return name == manifestName || name == begunName || name == codebookName || shardName.MatchString(name) || besideName.MatchString(name) || strings.HasPrefix(name, spoolPrefix)
-}
-
-// difference says how a job with these settings and inputs would differ from the
-// one that made the manifest, or returns "" if it would not. With mayBeRepaired,
-// an input that has changed under the same name does not count.
-func (m *Manifest) difference(settings Settings, inputs []Input, mayBeRepaired bool) string {
-	if difference := firstDifference("the option", m.Options, settings.Options, nil); difference != "" {
-		return difference
-	}
-	if difference := firstDifference("the fingerprint of the", m.Fingerprints, settings.Fingerprints, []string{"codebook"}); difference != "" {
-		return difference
-	}
-	for i, now := range inputs {
-		switch {
-		case i == len(m.Inputs):
-			return fmt.Sprintf("the input %s is new", now.Name)
-		case m.Inputs[i].Name != now.Name:
-			return fmt.Sprintf("input %d was %s, and is now %s", i+1, m.Inputs[i].Name, now.Name)
-		case now.Modified.IsZero():
-			return fmt.Sprintf("the input %s is a stream, which may hold anything now", now.Name)
-		case !mayBeRepaired && (m.Inputs[i].Bytes != now.Bytes || !m.Inputs[i].Modified.Equal(now.Modified)):
-			return fmt.Sprintf("the input %s has changed", now.Name)
-		}
-	}
-	if len(m.Inputs) > len(inputs) {
-		return fmt.Sprintf("the input %s is gone", m.Inputs[len(inputs)].Name)
-	}
-	return ""
-}
-
-// firstDifference compares values as JSON, which is the form that a manifest keeps.
-// The keys that only a finished job knows are not compared.
-func firstDifference[V any](what string, before, now map[string]V, knownLater []string) string {
-	for _, key := range append(slices.Sorted(maps.Keys(now)), slices.Sorted(maps.Keys(before))...) {
-		was, is := valueOf(before, key), valueOf(now, key)
-		if was != is && !slices.Contains(knownLater, key) {
-			return fmt.Sprintf("%s %s was %s, and is now %s", what, key, was, is)
-		}
-	}
-	return ""
-}
-
-const notGiven = "not given"
-
-func valueOf[V any](settings map[string]V, key string) string {
-	value, given := settings[key]
-	if !given {
-		return notGiven
-	}
-	encoded, _ := json.Marshal(value) // a manifest holds it
-	return string(encoded)
+	return slices.Contains([]string{manifestName, begunName, codebookName, SkippedName}, name) ||
+		shardName.MatchString(name) || besideName.MatchString(name) || recordName.MatchString(name) || strings.HasPrefix(name, spoolPrefix)
 }

@@ -1,14 +1,16 @@
 // Package dataset is an output folder: its shards, and the manifest that lists
 // them. The manifest is written last, so a folder that has one is complete.
 //
-// [Open] reads a folder. [Begin], [WriteDocBin] or [WritePack], and [Commit] make one,
+// [Open] reads a folder. [Lock], [Begin], [WriteShard] and [Commit] make one,
 // and [Merge] makes one of others.
 // docs/formats.md specifies the layout.
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -22,6 +24,9 @@ const (
 	manifestName = "manifest.json"
 	// begunName holds a manifest without shards while a job is under way.
 	begunName = ".begun.json"
+	lockName  = ".lock"
+	// SkippedName lists what a job has skipped, as JSON Lines of [document.Skip].
+	SkippedName = "skipped.jsonl"
 
 	manifestVersion = 1
 	codebookName    = "codebook"
@@ -41,15 +46,55 @@ type Manifest struct {
 	Format  string `json:"format"`
 	Settings
 	// Attrs are the columns of the shards, and Dropped those of the input that had values and were left out.
-	Attrs     []string    `json:"attrs,omitempty"`
-	Dropped   []string    `json:"dropped,omitempty"`
-	Documents int64       `json:"documents"`
-	Tokens    int64       `json:"tokens"`
-	TextBytes int64       `json:"text_bytes"`
-	Skipped   int64       `json:"skipped"`
-	Vectors   *VectorInfo `json:"vectors,omitempty"`
-	Inputs    []Input     `json:"inputs"`
-	Shards    []Shard     `json:"shards"` // in input order
+	Attrs     []string `json:"attrs,omitempty"`
+	Dropped   []string `json:"dropped,omitempty"`
+	Documents int64    `json:"documents"`
+	Tokens    int64    `json:"tokens"`
+	TextBytes int64    `json:"text_bytes"`
+	Losses
+	Vectors *VectorInfo `json:"vectors,omitempty"`
+	Inputs  []Input     `json:"inputs"`
+	Shards  []Shard     `json:"shards"` // in input order
+}
+
+// Losses sum up the accounts of some batches.
+type Losses struct {
+	Skipped int64 `json:"skipped"`
+	// BrokenFiles counts the skips that are of the rest of a file, and not of one record.
+	BrokenFiles     int64  `json:"broken_files,omitempty"`
+	FirstSkip       string `json:"first_skip,omitempty"`
+	Replaced        int64  `json:"replaced,omitempty"`
+	PassedOver      int64  `json:"passed_over,omitempty"`
+	FirstPassedOver string `json:"first_passed_over,omitempty"`
+}
+
+func lossesOf(a document.Account) Losses {
+	l := Losses{Skipped: int64(len(a.Skips)), Replaced: a.Replaced, PassedOver: a.PassedOver, FirstPassedOver: a.FirstPassedOver}
+	for _, skip := range a.Skips {
+		if l.FirstSkip == "" {
+			l.FirstSkip = skip.String()
+		}
+		if skip.RestOfFile {
+			l.BrokenFiles++
+		}
+	}
+	return l
+}
+
+func (l *Losses) add(next Losses) {
+	l.Skipped, l.BrokenFiles, l.Replaced, l.PassedOver = l.Skipped+next.Skipped, l.BrokenFiles+next.BrokenFiles, l.Replaced+next.Replaced, l.PassedOver+next.PassedOver
+	l.FirstSkip, l.FirstPassedOver = cmp.Or(l.FirstSkip, next.FirstSkip), cmp.Or(l.FirstPassedOver, next.FirstPassedOver)
+}
+
+// Enter adds an account that came after.
+func (l *Losses) Enter(a document.Account) { l.add(lossesOf(a)) }
+
+// NextSplit returns the first number that the folder's splits have not used.
+func (m *Manifest) NextSplit() (next int) {
+	for _, input := range m.Inputs {
+		next = max(next, input.Splits[1]+1)
+	}
+	return next
 }
 
 // AttrNames returns attributes as a manifest lists them.
@@ -103,7 +148,8 @@ const namePattern = `part-\d{8,}-\d{5,}`
 
 var (
 	shardName  = regexp.MustCompile(`^` + namePattern + `\.(spacy|pack)$`)
-	besideName = regexp.MustCompile(`^` + namePattern + `\.((vectors|rows|offsets)\.npy|ids\.jsonl)$|^\.` + namePattern + `\.tally$`)
+	besideName = regexp.MustCompile(`^` + namePattern + `\.((vectors|rows|offsets)\.npy|ids\.jsonl)$`)
+	recordName = regexp.MustCompile(`^\.` + namePattern + `\.record$`)
 )
 
 // The manifest's checksum is the IEEE CRC. Shards have CRC-32Cs inside them, and
@@ -129,6 +175,8 @@ func ReadManifest(ctx context.Context, folder string) (*Manifest, error) {
 	return readManifest(ctx, storage.Join(folder, manifestName))
 }
 
+var errBadManifest = errors.New("this is not a corpuspack manifest, or it is damaged")
+
 func readManifest(ctx context.Context, path string) (*Manifest, error) {
 	data, err := storage.ReadFile(ctx, path)
 	if err != nil {
@@ -143,7 +191,7 @@ func readManifest(ctx context.Context, path string) (*Manifest, error) {
 		err = m.check()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: this is not a corpuspack manifest, or it is damaged (%w); restore it or move it away", path, err)
+		return nil, fmt.Errorf("%s: %w (%w); restore it or move it away", path, errBadManifest, err)
 	}
 	return &m, nil
 }

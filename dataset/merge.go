@@ -75,6 +75,7 @@ type merge struct {
 	MergeOptions
 	reader  Dataset // for its codebook
 	sources []*source
+	unlock  func()
 	format  string
 	attrs   document.AttrSet
 
@@ -95,6 +96,11 @@ func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
 		return nil, err
 	}
 	m := &merge{MergeOptions: o}
+	defer func() {
+		if m.unlock != nil {
+			m.unlock()
+		}
+	}()
 	if m.ShardSize = cmp.Or(o.ShardSize, DefaultShardSize); o.toFile() {
 		m.ShardSize = math.MaxInt64
 	}
@@ -117,9 +123,7 @@ func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
 	manifest := NewManifest(m.settings(), m.inputs(), shards)
 	manifest.Format, manifest.Attrs, manifest.Vectors = m.format, AttrNames(m.attrs.Columns()), m.vectorInfo()
 	if !m.toFile() {
-		if err = Commit(ctx, m.Output, manifest); err == nil {
-			manifest, err = ReadManifest(context.WithoutCancel(ctx), m.Output)
-		}
+		err = manifest.commit(ctx, m.Output)
 	}
 	return &MergeResult{Manifest: manifest, Copied: copied, Warnings: warnings}, err
 }
@@ -139,7 +143,15 @@ func (m *merge) begin(ctx context.Context) (*Manifest, error) {
 				return nil, err
 			}
 		}
-		return Begin(ctx, m.Output, m.settings(), m.inputs(), m.Force)
+		var err error
+		if m.unlock, err = Lock(ctx, m.Output); err != nil {
+			return nil, err
+		}
+		begun, err := Begin(ctx, m.Output, Job{Settings: m.settings(), Inputs: m.inputs(), Force: m.Force})
+		if err != nil {
+			return nil, err
+		}
+		return begun.Finished, nil
 	}
 	if _, err := ReadManifest(ctx, storage.Parent(m.Output)); err == nil {
 		return nil, fmt.Errorf("%s: this is in a finished output folder, whose documents spaCy would then read twice; choose another --output", m.Output)

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 
 	"github.com/corpuspack/corpuspack/binder"
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/internal/spill"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -160,7 +161,7 @@ func (w *shardWriter) commit(ctx context.Context) (err error) {
 			return w.blame(err)
 		}
 	}
-	path := storage.Join(w.Output, Place{Split: len(w.shards)}.name(w.format))
+	path := storage.Join(w.Output, ShardRecord{First: document.Position{Split: len(w.shards)}}.stem()+extensions[w.format])
 	if w.toFile() {
 		path = w.Output
 		o.packs.Embed(w.codebook)

@@ -2,12 +2,12 @@ package dataset
 
 import (
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,9 +25,6 @@ const (
 	rowsEnding    = ".rows.npy"
 	offsetsEnding = ".offsets.npy"
 	idsEnding     = ".ids.jsonl"
-	// The tally is hidden, and lasts until the manifest is written. It is a file
-	// because those of a large job would not fit in memory together.
-	tallyEnding = ".tally"
 )
 
 // vectorEndings end with the two that only token rows have.
@@ -48,8 +45,6 @@ func arrayHeader(ending string, counts Shard, width int) (h npy.Header, rowBytes
 func beside(shard, ending string) string {
 	return strings.TrimSuffix(shard, filepath.Ext(shard)) + ending
 }
-
-func tallyName(shard string) string { return "." + beside(shard, tallyEnding) }
 
 // VectorInfo is what a manifest says of a folder's vectors.
 type VectorInfo struct {
@@ -112,27 +107,20 @@ func (d *VectorData) Checksum() uint32 {
 
 var errMixedVectors = errors.New("some documents have vectors and others none, or those of another table; attach the same to every batch")
 
-// A tallyRecord is the content of a shard's hidden file.
-type tallyRecord struct {
-	Layout document.VectorLayout
-	Tally  vectors.Tally
-}
-
-// WriteVectors commits the files that go beside a shard, given the data of all its
-// documents in order, and returns the shard with them.
-func WriteVectors(ctx context.Context, folder string, shard Shard, parts []*VectorData) (Shard, error) {
-	files, record, err := vectorFiles(shard, parts)
+// writeVectors commits the files that go beside the shard, given the data of all its documents in order.
+func (r *storedRecord) writeVectors(ctx context.Context, folder string, parts []*VectorData) error {
+	files, err := r.vectorFiles(parts)
 	if err != nil {
-		return shard, fmt.Errorf("%s: %w", storage.Join(folder, shard.Name), err)
+		return fmt.Errorf("%s: %w", storage.Join(folder, r.Shard.Name), err)
 	}
 	for _, file := range files {
-		written, err := writeFile(ctx, folder, beside(shard.Name, file.ending), file.contents)
+		written, err := commitFile(ctx, storage.Join(folder, beside(r.Shard.Name, file.ending)), writing(file.contents))
 		if err != nil {
-			return shard, err
+			return err
 		}
-		shard.Files = append(shard.Files, written)
+		r.Shard.Files = append(r.Shard.Files, written)
 	}
-	return shard, commitUnfinished(ctx, folder, tallyName(shard.Name), func(w io.Writer) error { return gob.NewEncoder(w).Encode(record) })
+	return nil
 }
 
 type vectorFile struct {
@@ -152,69 +140,63 @@ func (parts byteParts) WriteTo(w io.Writer) (written int64, err error) {
 	return written, err
 }
 
-func vectorFiles(shard Shard, parts []*VectorData) (files []vectorFile, record tallyRecord, err error) {
-	record.Layout = parts[0].Layout
+func (r *storedRecord) vectorFiles(parts []*VectorData) (files []vectorFile, err error) {
+	r.Layout = parts[0].Layout
 	begin := func(ending string) byteParts {
-		header, _ := arrayHeader(ending, shard, record.Layout.Width)
+		header, _ := arrayHeader(ending, r.Shard, r.Layout.Width)
 		return byteParts{header.Bytes()}
 	}
 	means, rows := begin(meansEnding), begin(rowsEnding)
 	ids, offsets := byteParts{}, []int64{0}
 	for _, part := range parts {
-		if part.Layout != record.Layout {
-			return nil, record, errMixedVectors
+		if part.Layout != r.Layout {
+			return nil, errMixedVectors
 		}
 		means, rows, ids = append(means, view.Bytes(part.Means)), append(rows, view.Bytes(part.Rows)), append(ids, part.IDs)
 		for _, length := range part.Lengths {
 			offsets = append(offsets, offsets[len(offsets)-1]+int64(length))
 		}
 		if part.Tally != nil {
-			record.Tally.Add(part.Tally)
+			r.Tally.Add(part.Tally)
 		}
 	}
-	if int64(len(offsets)-1) != shard.Documents {
-		return nil, record, errMixedVectors
+	if int64(len(offsets)-1) != r.Shard.Documents {
+		return nil, errMixedVectors
 	}
 	files = []vectorFile{{meansEnding, means}, {idsEnding, ids}}
-	if record.Layout.TokenRows {
+	if r.Layout.TokenRows {
 		files = append(files, vectorFile{rowsEnding, rows}, vectorFile{offsetsEnding, append(begin(offsetsEnding), view.Bytes(offsets))})
 	}
-	return files, record, nil
+	return files, nil
 }
 
 // sumTallies returns nil for shards without vectors. It adds in input order, so the result is the same on any runner.
-func sumTallies(ctx context.Context, folder string, shards []Shard) (info *VectorInfo, err error) {
+func sumTallies(ctx context.Context, folder string, earlier *VectorInfo, records []ShardRecord) (info *VectorInfo, err error) {
+	records = slices.DeleteFunc(slices.Clone(records), func(r ShardRecord) bool { return r.Shard.Documents == 0 })
+	if earlier != nil {
+		info = newVectorInfo(earlier.VectorLayout)
+	}
 	var total vectors.Tally
-	for _, shard := range shards {
-		if len(shard.Files) != len(shards[0].Files) {
+	for _, record := range records {
+		if len(record.Shard.Files) != len(records[0].Shard.Files) {
 			return nil, fmt.Errorf("%s: %w", folder, errMixedVectors)
-		} else if len(shard.Files) == 0 {
+		} else if len(record.Shard.Files) == 0 {
 			continue
 		}
-		record, err := readTally(ctx, storage.Join(folder, tallyName(shard.Name)))
+		stored, err := readRecord(ctx, storage.Join(folder, record.name()))
 		if err != nil {
-			return nil, fmt.Errorf("%w; run the job again", err)
+			return nil, err
 		}
 		if info == nil {
-			info = newVectorInfo(record.Layout)
-		} else if info.VectorLayout != record.Layout {
+			info = newVectorInfo(stored.Layout)
+		} else if info.VectorLayout != stored.Layout {
 			return nil, fmt.Errorf("%s: %w", folder, errMixedVectors)
 		}
-		total.Add(&record.Tally)
+		total.Add(&stored.Tally)
 	}
-	if total.Tokens > 0 {
+	// After an append there is no coverage, since word types cannot be added up.
+	if total.Tokens > 0 && earlier == nil {
 		info.Coverage = new(total.Coverage())
 	}
 	return info, nil
-}
-
-func readTally(ctx context.Context, path string) (record tallyRecord, err error) {
-	file, _, err := storage.Open(ctx, path)
-	if err != nil {
-		return record, err
-	}
-	if err := errors.Join(gob.NewDecoder(file).Decode(&record), file.Close()); err != nil {
-		return record, fmt.Errorf("%s: %w", path, err)
-	}
-	return record, nil
 }

@@ -54,6 +54,11 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 			return []error{err}
 		}
 	}
+	if d.manifest != nil && d.manifest.Skipped > 0 {
+		if _, err := storage.Stat(ctx, storage.Join(d.path, SkippedName)); err != nil {
+			faults = append(faults, fmt.Errorf("%w; restore the list of what was skipped", err))
+		}
+	}
 	for _, shard := range d.shards {
 		if err := d.withShard(ctx, shard, func(s *openShard) error { return s.verify(ctx) }); err != nil {
 			faults = append(faults, err)

@@ -11,7 +11,7 @@ import (
 )
 
 // wordsMemory is how much the words of a count may hold before they are sorted into a temporary file.
-const wordsMemory = 64 << 20
+const wordsMemory = 40 << 20
 
 // A WordCount says how often a word occurs, and in how many documents.
 type WordCount struct {

@@ -2,16 +2,17 @@ package dataset
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
-	"maps"
+	"io/fs"
 	"path/filepath"
-	"reflect"
 
 	"github.com/corpuspack/corpuspack/binder"
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -21,52 +22,74 @@ const maxShardsPerSplit = 100_000
 
 const spoolPrefix = ".input-"
 
-// A Place is where a shard belongs.
-type Place struct {
-	Folder        string
-	Split, Number int
+// Contents are consecutive batches, compressed: to a DocBin, or to a pack whose codebook is in the folder.
+type Contents struct {
+	Documents int
+	TextBytes int64
+	// Attrs are the columns, and Dropped those of the batches that had values and were left out.
+	Attrs, Dropped document.AttrSet
+	DocBin         *binder.Piece
+	Pack           []byte
+	Vectors        []*VectorData // of the documents in order, if they have any
+	Account        document.Account
 }
 
-// WriteDocBin commits the documents of a piece as a shard. Writing it again, as
-// a retry does, replaces it in one step. A finished folder is refused.
-func WriteDocBin(ctx context.Context, at Place, piece *binder.Piece, textBytes int64) (Shard, error) {
-	return at.write(ctx, DocBin, Shard{Documents: int64(piece.Len()), Tokens: piece.Tokens(), TextBytes: textBytes}, piece)
-}
-
-// WritePack is [WriteDocBin] for a pack file, whose codebook must be in the folder.
-func WritePack(ctx context.Context, at Place, pack []byte) (Shard, error) {
-	file, err := huffman.Load(pack)
-	var packer *huffman.Packer
-	if err == nil {
-		packer, _, err = ReadCodebook(ctx, CodebookPath(at.Folder))
-	}
-	if err == nil {
-		err = checkCodebook(file, packer, at.Folder)
-	}
-	if err != nil {
-		return Shard{}, fmt.Errorf("%s: a pack cannot be written here: %w", at.Folder, err)
-	}
-	return at.write(ctx, Pack, describePack(file), bytes.NewReader(pack))
-}
-
-func (at Place) write(ctx context.Context, format string, shard Shard, contents io.WriterTo) (Shard, error) {
+// WriteShard commits some contents at the place that a record gives, and returns the record filled in. The
+// shard appears last, after its vectors and a hidden copy of the record, so one that is there can be resumed from.
+// Writing it again, as a retry does, replaces it in one step. A finished folder is refused.
+func WriteShard(ctx context.Context, folder string, at ShardRecord, c Contents) (ShardRecord, error) {
 	if at.Number >= maxShardsPerSplit {
-		return Shard{}, fmt.Errorf("%s: split %d needs more than %d shards; raise --shard-size", at.Folder, at.Split, maxShardsPerSplit)
+		return at, fmt.Errorf("%s: split %d needs more than %d shards; raise --shard-size", folder, at.First.Split, maxShardsPerSplit)
 	}
-	file, err := writeFile(ctx, at.Folder, at.name(format), contents)
-	shard.Name, shard.Bytes, shard.Checksum = file.Name, file.Bytes, file.Checksum
-	return shard, err
+	r := &storedRecord{Version: recordVersion, ShardRecord: at, Skips: c.Account.Skips}
+	r.Attrs, r.Dropped, r.Losses = c.Attrs, c.Dropped, lossesOf(c.Account)
+	err := checkNotFinished(ctx, folder)
+	switch {
+	case err != nil:
+	case c.Documents == 0:
+		err = r.write(ctx, folder)
+	default:
+		err = r.writeWith(ctx, folder, c)
+	}
+	return r.ShardRecord, err
 }
 
-func (at Place) name(format string) string {
-	return fmt.Sprintf("part-%08d-%05d%s", at.Split, at.Number, extensions[format])
+func (r *storedRecord) writeWith(ctx context.Context, folder string, c Contents) (err error) {
+	var contents io.WriterTo = c.DocBin
+	if c.DocBin != nil {
+		r.Shard = Shard{Name: r.stem() + extensions[DocBin], Documents: int64(c.DocBin.Len()), Tokens: c.DocBin.Tokens(), TextBytes: c.TextBytes}
+	} else {
+		if r.Shard, err = checkPack(ctx, folder, c.Pack); err != nil {
+			return fmt.Errorf("%s: a pack cannot be written here: %w", folder, err)
+		}
+		r.Shard.Name, contents = r.stem()+extensions[Pack], bytes.NewReader(c.Pack)
+	}
+	if len(c.Vectors) > 0 {
+		if err := r.writeVectors(ctx, folder, c.Vectors); err != nil {
+			return err
+		}
+	}
+	var recordErr error
+	err = storage.Commit(ctx, storage.Join(folder, r.Shard.Name), func(w io.Writer) (err error) {
+		if r.Shard.Bytes, r.Shard.Checksum, err = measure(w, writing(contents)); err != nil {
+			return err
+		}
+		recordErr = r.write(ctx, folder)
+		return recordErr
+	})
+	return cmp.Or(recordErr, err)
 }
 
-func writeFile(ctx context.Context, folder, name string, contents io.WriterTo) (File, error) {
-	if err := checkNotFinished(ctx, folder); err != nil {
-		return File{}, err
+func checkPack(ctx context.Context, folder string, pack []byte) (Shard, error) {
+	file, err := huffman.Load(pack)
+	if err != nil {
+		return Shard{}, err
 	}
-	return commitFile(ctx, storage.Join(folder, name), writing(contents))
+	packer, _, err := ReadCodebook(ctx, CodebookPath(folder))
+	if err != nil {
+		return Shard{}, err
+	}
+	return describePack(file), checkCodebook(file, packer, folder)
 }
 
 func writing(contents io.WriterTo) func(io.Writer) error {
@@ -84,19 +107,34 @@ func (n *byteCount) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// commitFile returns the file as a manifest lists it.
-func commitFile(ctx context.Context, path string, write func(io.Writer) error) (File, error) {
+// measure returns the size and the checksum of what write writes.
+func measure(w io.Writer, write func(io.Writer) error) (bytes int64, checksum string, err error) {
 	var size byteCount
 	crc := crc32.NewIEEE()
-	err := storage.Commit(ctx, path, func(w io.Writer) error { return write(io.MultiWriter(w, crc, &size)) })
-	return File{filepath.Base(path), int64(size), formatChecksum(crc.Sum32())}, err
+	err = write(io.MultiWriter(w, crc, &size))
+	return int64(size), formatChecksum(crc.Sum32()), err
 }
 
+// commitFile returns the file as a manifest lists it.
+func commitFile(ctx context.Context, path string, write func(io.Writer) error) (file File, err error) {
+	file.Name = filepath.Base(path)
+	err = storage.Commit(ctx, path, func(w io.Writer) (err error) {
+		file.Bytes, file.Checksum, err = measure(w, write)
+		return err
+	})
+	return file, err
+}
+
+// checkNotFinished lets a folder with a manifest be written only once an append has begun.
 func checkNotFinished(ctx context.Context, folder string) error {
-	if _, err := storage.Stat(ctx, storage.Join(folder, manifestName)); err == nil {
+	if _, err := storage.Stat(ctx, storage.Join(folder, manifestName)); err != nil {
+		return nil //nolint:nilerr // any real fault shows in the writing
+	}
+	_, err := storage.Stat(ctx, storage.Join(folder, begunName))
+	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: the folder holds a finished job; %s", folder, forceOrMove)
 	}
-	return nil
+	return err
 }
 
 func commitUnfinished(ctx context.Context, folder, name string, write func(io.Writer) error) error {
@@ -113,52 +151,5 @@ func Spool(ctx context.Context, folder string, number int, stream io.Reader) (st
 	return storage.Join(folder, name), commitUnfinished(ctx, folder, name, func(w io.Writer) error {
 		_, err := io.Copy(w, stream)
 		return err
-	})
-}
-
-// Commit writes the manifest, which marks the folder as finished. It adds the
-// fingerprint of the packs' codebook, and what the shards have of vectors, unless it says that.
-func Commit(ctx context.Context, folder string, m *Manifest) (err error) {
-	if err := m.check(); err != nil {
-		return fmt.Errorf("%s: the manifest would not be valid: %w", folder, err)
-	}
-	m = new(*m)
-	if m.Format == Pack {
-		packer, _, err := ReadCodebook(ctx, CodebookPath(folder))
-		if err != nil {
-			return err
-		}
-		fingerprints := map[string]string{"codebook": packer.Fingerprint().String()}
-		maps.Insert(fingerprints, maps.All(m.Fingerprints))
-		m.Fingerprints = fingerprints
-	}
-	if m.Vectors == nil {
-		m.Vectors, err = sumTallies(ctx, folder, m.Shards)
-	}
-	if err != nil {
-		// A runner may repeat a commit that has succeeded, and so has removed the tallies.
-		if done, doneErr := ReadManifest(ctx, folder); doneErr == nil && reflect.DeepEqual(done.Shards, m.Shards) {
-			return nil
-		}
-		return err
-	}
-	if err := m.write(ctx, storage.Join(folder, manifestName)); err != nil {
-		return err
-	}
-	// Beside a manifest these mean nothing, so it is no fault if they stay.
-	ctx = context.WithoutCancel(ctx)
-	_ = storage.Remove(ctx, storage.Join(folder, begunName))
-	for i := 0; i < len(m.Shards) && m.Vectors != nil; i++ {
-		_ = storage.Remove(ctx, storage.Join(folder, tallyName(m.Shards[i].Name)))
-	}
-	return nil
-}
-
-func (m *Manifest) write(ctx context.Context, path string) error {
-	return storage.Commit(ctx, path, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(m)
 	})
 }

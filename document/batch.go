@@ -43,6 +43,8 @@ type Position struct {
 // A batch that is no longer appended to may be shared between goroutines.
 type Batch struct {
 	Position Position
+	// Account is what else the input had at this position. A step that makes a new batch keeps both.
+	Account Account
 
 	ids, texts, metas stringColumn
 	tokens            *Tokens

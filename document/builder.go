@@ -11,11 +11,12 @@ import (
 
 // A Builder makes a batch of documents whose tokens are known.
 type Builder struct {
-	batch   *Batch
-	tokens  Tokens
-	columns map[Attr][]uint32 // each only as long as it needs to be
-	strings *vocab.StringStore
-	text    []byte
+	batch     *Batch
+	tokens    Tokens
+	columns   map[Attr][]uint32 // each only as long as it needs to be
+	strings   *vocab.StringStore
+	text      []byte
+	abandoned bool // some strings may be of no token
 }
 
 // NewBuilder returns a builder without documents.
@@ -52,6 +53,18 @@ func (b *Builder) End(id, meta string, extras Extras) {
 	b.tokens.AppendExtras(extras)
 }
 
+// Abandon drops the open document's tokens.
+func (b *Builder) Abandon() {
+	t, end := &b.tokens, 0
+	if len(t.Ends) > 0 {
+		end = int(t.Ends[len(t.Ends)-1])
+	}
+	t.Words, t.Norms, t.Spaces, b.text, b.abandoned = t.Words[:end], t.Norms[:end], t.Spaces[:end], b.text[:0], true
+	for attr, column := range b.columns {
+		b.columns[attr] = column[:min(end, len(column))]
+	}
+}
+
 // AddDoc adds a whole tokenized document. No other may be open.
 func (b *Builder) AddDoc(doc Doc) {
 	t := doc.batch.tokens
@@ -76,6 +89,9 @@ func (b *Builder) Batch() *Batch {
 	b.tokens.Lexemes, b.tokens.Annotations = b.strings.Lexemes(), b.columns
 	for attr := range b.columns {
 		b.columns[attr] = b.padded(attr)
+	}
+	if b.abandoned {
+		return b.batch.WithTokens(b.tokens.of(indexes(0, b.batch.Len())))
 	}
 	return b.batch.WithTokens(&b.tokens)
 }

@@ -38,7 +38,7 @@ func indexes(start, end int) (all []int) {
 }
 
 func (b *Batch) copyOf(chosen []int) *Batch {
-	kept := &Batch{Position: b.Position}
+	kept := &Batch{Position: b.Position, Account: b.Account}
 	for _, i := range chosen {
 		kept.Append(b.Doc(i).Record())
 	}

@@ -12,6 +12,7 @@ import (
 // stored, so it has no version.
 type wireBatch struct {
 	Position           Position
+	Account            Account
 	Records            []Record
 	Tokenized          bool
 	Lexemes            []string // from index 1
@@ -26,7 +27,7 @@ type wireBatch struct {
 // MarshalBinary encodes a batch, with its lexemes, for another process of the
 // same build. It is not a storage format.
 func (b *Batch) MarshalBinary() ([]byte, error) {
-	wire := wireBatch{Position: b.Position, Vectors: b.vectors}
+	wire := wireBatch{Position: b.Position, Account: b.Account, Vectors: b.vectors}
 	for doc := range b.Docs() {
 		wire.Records = append(wire.Records, doc.Record())
 	}
@@ -49,7 +50,7 @@ func (b *Batch) UnmarshalBinary(data []byte) error {
 		return fmt.Errorf("decoding a batch: %w", err)
 	}
 	*b = *NewBatch(wire.Records...)
-	b.Position = wire.Position
+	b.Position, b.Account = wire.Position, wire.Account
 	if !wire.Tokenized {
 		return nil
 	}

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/input/internal/jsonl"
-	"github.com/corpuspack/corpuspack/input/internal/plaintext"
+	"github.com/corpuspack/corpuspack/input/internal/record"
 )
 
 // A Block is the records of one batch, cut apart but not yet decoded.
@@ -19,18 +17,28 @@ type Block struct {
 
 	options  Options
 	position document.Position
+	kind     recordKind
 	data     []byte
 	records  []rawRecord
 	stored   *document.Batch // instead of records, for documents from a shard
+	decoded  *document.Batch // if that had to be done in cutting
 }
 
 type rawRecord struct {
-	file     *File
-	format   Format
-	kind     recordKind
-	entities bool // its file has entity tags
-	line     int64
-	end      int // in Block.data
+	*entry
+	record.Place
+	number int64 // from 1, in a format whose records are not on lines
+	end    int   // in Block.data
+	// loss stands in place of a record, for what was skipped or passed over in cutting.
+	loss *document.Account
+}
+
+// fault returns an error that lies so many lines into the record.
+func (r *rawRecord) fault(lines int64, err error) *Error {
+	if r.Line == 0 {
+		lines = 0
+	}
+	return &Error{Path: r.path, Line: r.Line + lines, Record: r.number, Byte: r.Byte, Err: err}
 }
 
 // A recordKind says what a record has. A block has one kind.
@@ -50,35 +58,67 @@ func (k recordKind) attrs() document.AttrSet {
 	return document.TokenizerAttrs
 }
 
-func (b *Block) kind() recordKind {
-	if len(b.records) == 0 {
-		return rawText
+// Blocks yields the split's blocks, from the first that is not done. There is at least one, and the
+// last is marked so. An error ends the sequence, after a block of the records that precede it.
+func (s Split) Blocks(ctx context.Context) iter.Seq2[*Block, error] {
+	return func(yield func(*Block, error) bool) {
+		var passed int64
+		done := s.lastDone().Sequence
+		for block, err := range s.upToLimit(s.allBlocks(ctx)) {
+			if err == nil && block.position.Sequence <= done {
+				passed += block.InputBytes
+				continue
+			} else if err == nil {
+				block.InputBytes, passed = block.InputBytes+passed, 0
+			}
+			if !yield(block, err) {
+				return
+			}
+		}
 	}
-	return b.records[0].kind
 }
 
-// Blocks yields the split's blocks. There is at least one, and the last is marked
-// so. An error ends the sequence, after a block of the records that precede it.
-func (s Split) Blocks(ctx context.Context) iter.Seq2[*Block, error] {
+// upToLimit has to decode the blocks, since only that tells a document from a bad record.
+func (s Split) upToLimit(blocks iter.Seq2[*Block, error]) iter.Seq2[*Block, error] {
+	if s.Options.Limit == 0 {
+		return blocks
+	}
+	return func(yield func(*Block, error) bool) {
+		left := s.Options.Limit
+		for block, err := range blocks {
+			if err == nil {
+				block.decoded, err = block.firstDocuments(left)
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if left -= int64(block.decoded.Len()); left == 0 {
+				block.position.Last = true
+			}
+			if !yield(block, nil) || left == 0 {
+				return
+			}
+		}
+	}
+}
+
+func (s Split) allBlocks(ctx context.Context) iter.Seq2[*Block, error] {
 	return func(yield func(*Block, error) bool) {
 		if s.Range != nil && s.Range.FirstLine == 0 {
 			yield(nil, fmt.Errorf("split %d cannot be read before its plan is aligned", s.Number))
 			return
 		}
 		// A shard is whole batches, so small shards need small batches.
-		c := &cutter{split: s, limit: int(min(document.BatchBytes, s.Options.SplitSize/4)), yield: yield}
+		c := &cutter{Options: s.Options, split: s, limit: int(min(document.BatchBytes, s.Options.SplitSize/4)), yield: yield}
 		c.open(1)
 		var err error
-		for i := 0; i < len(s.Files) && err == nil && s.Limit >= 0; i++ {
-			if s.Options.isShard(s.Files[i]) {
-				err = c.cutShard(ctx, s.Files[i])
-			} else {
-				err = c.cutFile(ctx, &s.Files[i])
-			}
+		for i := 0; i < len(s.Files) && err == nil && s.Quota >= 0; i++ {
+			err = c.cutFile(ctx, s.Files[i])
 		}
 		if errors.Is(err, errStopped) {
 			return
-		} else if errors.Is(err, errLimit) {
+		} else if errors.Is(err, errQuota) {
 			err = nil
 		}
 		c.block.position.Last = err == nil
@@ -90,37 +130,43 @@ func (s Split) Blocks(ctx context.Context) iter.Seq2[*Block, error] {
 
 var (
 	errStopped = errors.New("the caller wants no more blocks")
-	errLimit   = errors.New("the split has reached its limit")
+	errQuota   = errors.New("the split has reached its quota")
 )
 
 // A cutter gathers a split's records into blocks.
 type cutter struct {
+	Options
 	split Split
 	limit int
 	taken int64 // bytes of records
 	block *Block
 	yield func(*Block, error) bool
+	// file is that being read, whose bytes count as input.
+	file *countingReader
 }
 
 func (c *cutter) open(sequence int) {
-	c.block = &Block{
-		options:  c.split.Options,
-		position: document.Position{Split: c.split.Number, Sequence: sequence},
+	c.block = &Block{options: c.Options, position: document.Position{Split: c.split.Number, Sequence: sequence}}
+}
+
+func (c *cutter) countInput() {
+	if c.file != nil {
+		c.block.InputBytes, c.file.count = c.block.InputBytes+c.file.count, 0
 	}
 }
 
 // makeRoom readies the block for more bytes. If they need a new one, it yields the last.
 func (c *cutter) makeRoom(ctx context.Context, bytes int, needNew bool) error {
-	if c.split.Limit > 0 && c.taken >= c.split.Limit {
-		return errLimit
+	if c.split.Quota > 0 && c.taken >= c.split.Quota {
+		return errQuota
 	}
 	c.taken += int64(bytes) + 1
-	if b := c.block; b.stored != nil || needNew && len(b.records) > 0 {
+	if b := c.block; b.stored != nil || len(b.records) == document.BatchDocs || needNew && len(b.records) > 0 {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		next := b.position.Sequence + 1
-		if !c.yield(b, nil) {
+		if c.countInput(); !c.yield(b, nil) {
 			return errStopped
 		}
 		c.open(next)
@@ -128,50 +174,37 @@ func (c *cutter) makeRoom(ctx context.Context, bytes int, needNew bool) error {
 	return nil
 }
 
-func (c *cutter) cutFile(ctx context.Context, file *File) error {
-	source, err := openSource(ctx, *file, c.split.Options, c.split.Range)
-	if err != nil {
+func (c *cutter) add(ctx context.Context, r rawRecord, data []byte) error {
+	if err := c.makeRoom(ctx, len(data), c.block.kind != r.kind || len(c.block.data)+len(data) > c.limit); err != nil {
 		return err
 	}
-	defer source.close()
-	firstLine := int64(1)
-	if c.split.Range != nil {
-		firstLine = c.split.Range.FirstLine
+	b := c.block
+	if b.data == nil {
+		b.data = make([]byte, 0, c.limit)
 	}
-	lines := plaintext.NewScanner(source.text, c.split.Options.unit(source.format), firstLine, maxRecordBytes)
-	scanner, r := recordScanner(lines), rawRecord{file: file, format: source.format}
-	if source.format == CoNLLU {
-		scanner, r.kind, r.entities = &treebankScanner{sentences: lines}, treebank, hasEntityTags(ctx, *file, c.split.Options)
+	b.kind, b.data = r.kind, append(b.data, data...)
+	r.end = len(b.data)
+	b.records = append(b.records, r)
+	return nil
+}
+
+func (c *cutter) addLoss(ctx context.Context, loss document.Account) error {
+	if err := c.makeRoom(ctx, 0, false); err != nil {
+		return err
 	}
-	for first := true; ; first = false {
-		record, line, err := scanner.Next()
-		c.block.InputBytes += source.raw.count
-		source.raw.count = 0
-		switch {
-		case errors.Is(err, io.EOF):
-			return checkUnchanged(ctx, *file)
-		case errors.Is(err, plaintext.ErrTooLong):
-			return &Error{file.Path, line, fmt.Errorf("the document is over the limit of %d MB; divide it: plain text with --doc-per line or paragraph, and CoNLL-U with # newdoc", maxRecordBytes/1_000_000)}
-		case err != nil:
-			return &Error{file.Path, line, err}
-		}
-		if source.utf16 {
-			if err := checkUTF16(file.Path, line, record); err != nil {
-				return err
-			}
-		}
-		if first && source.format == JSONL && jsonl.IsTokenized(record, c.split.Options.TextKey) {
-			r.kind = tokenLists
-		}
-		b := c.block
-		if err := c.makeRoom(ctx, len(record), b.kind() != r.kind || len(b.records) == document.BatchDocs || len(b.data)+len(record) > c.limit); err != nil {
-			return err
-		}
-		if c.block.data == nil {
-			c.block.data = make([]byte, 0, c.limit)
-		}
-		c.block.data = append(c.block.data, record...)
-		r.line, r.end = line, len(c.block.data)
-		c.block.records = append(c.block.records, r)
+	c.block.records = append(c.block.records, rawRecord{end: len(c.block.data), loss: &loss})
+	return nil
+}
+
+// tolerate returns an error unless it is one to skip. With rest, it has ended the reading of its entry.
+func (c *cutter) tolerate(ctx context.Context, e *entry, err error, rest bool) error {
+	if !c.SkipErrors || !IsInTheData(err) {
+		return err
 	}
+	fault, _ := errors.AsType[*Error](err)
+	return c.addLoss(ctx, document.Account{Skips: []document.Skip{fault.skip(e.name, rest)}})
+}
+
+func (c *cutter) passOver(ctx context.Context, name string) error {
+	return c.addLoss(ctx, document.Account{PassedOver: 1, FirstPassedOver: name})
 }

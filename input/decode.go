@@ -1,6 +1,8 @@
 package input
 
 import (
+	"cmp"
+	"math"
 	"strconv"
 
 	"github.com/corpuspack/corpuspack/document"
@@ -17,59 +19,78 @@ type blockDecoder struct {
 	raw       *document.Batch
 	tokenized *document.Builder
 	derivedID []byte
+	replaced  int64 // in the present record
 }
 
-// Batch decodes the block. The error is an [*Error] for its first bad record.
+// Batch decodes the block. Unless errors are skipped, the error is an [*Error] for its first bad record.
 func (b *Block) Batch() (*document.Batch, error) {
+	if b.decoded == nil {
+		return b.firstDocuments(math.MaxInt64)
+	}
+	b.decoded.Position = b.position
+	return b.decoded, nil
+}
+
+// firstDocuments decodes until it has so many.
+func (b *Block) firstDocuments(wanted int64) (*document.Batch, error) {
 	if b.stored != nil {
-		placed := *b.stored
+		placed := *b.stored.Slice(0, int(min(wanted, int64(b.stored.Len()))))
 		placed.Position = b.position
 		return &placed, nil
 	}
-	o, kind := b.options, b.kind()
-	d := &blockDecoder{options: o, json: jsonl.Decoder{TextKey: o.TextKey, IDKey: o.IDKey, NoMeta: o.NoMeta, Tokenized: kind == tokenLists}}
-	if kind == rawText {
+	o := b.options
+	d := &blockDecoder{options: o, json: jsonl.Decoder{TextKey: o.TextKey, IDKey: o.IDKey, NoMeta: o.NoMeta, Tokenized: b.kind == tokenLists}}
+	if b.kind == rawText {
 		d.raw = &document.Batch{}
 		d.raw.Grow(len(b.data))
 	} else {
 		d.tokenized = document.NewBuilder()
 	}
-	start := 0
-	for _, r := range b.records {
-		if err := d.add(r, b.data[start:r.end]); err != nil {
+	var account document.Account
+	for i, start := 0, 0; i < len(b.records) && wanted > 0; i, start = i+1, b.records[i].end {
+		r := &b.records[i]
+		if r.loss != nil {
+			account.Add(*r.loss)
+		} else if err := d.add(r, b.data[start:r.end]); err == nil {
+			account.Replaced, wanted = account.Replaced+d.replaced, wanted-1
+		} else if o.SkipErrors {
+			account.Skips = append(account.Skips, err.skip(r.name, false))
+		} else {
 			return nil, err
 		}
-		start = r.end
 	}
 	batch := d.raw
-	if kind != rawText {
-		batch, _ = d.tokenized.Batch().WithAttrs(kind.attrs())
+	if b.kind != rawText {
+		batch, _ = d.tokenized.Batch().WithAttrs(b.kind.attrs())
 	}
-	batch.Position = b.position
+	batch.Position, batch.Account = b.position, account
 	return batch, nil
 }
 
-func (d *blockDecoder) add(r rawRecord, data []byte) (err error) {
-	if err := checkUTF8(r.file.Path, r.line, data); err != nil {
-		return err
+func (d *blockDecoder) add(r *rawRecord, data []byte) *Error {
+	d.replaced = 0
+	data, lines, err := d.mend(r.entry, data)
+	if err != nil {
+		return r.fault(int64(lines), err)
 	}
 	if r.format == CoNLLU {
 		o := conllu.Options{ID: view.String(d.deriveID(r)), NoMeta: d.options.NoMeta, Entities: r.entities || conllu.HasEntityTags(data)}
 		if err := conllu.Read(d.tokenized, view.String(data), o); err != nil {
-			return &Error{r.file.Path, r.line + err.Line, err.Err}
+			d.tokenized.Abandon()
+			return r.fault(err.Line, err.Err)
 		}
 		return nil
 	}
 	fields := jsonl.Fields{Text: data}
-	if r.format == JSONL {
-		fields, err = d.json.Decode(data)
+	if r.format != Text {
+		fields, err = d.decodeJSON(data)
 	}
 	var extras document.Extras
 	if err == nil && d.json.Tokenized {
 		extras, err = d.json.AddTokens(d.tokenized)
 	}
 	if err != nil {
-		return &Error{r.file.Path, r.line, err}
+		return r.fault(0, err)
 	}
 	if !fields.HasID {
 		fields.ID = d.deriveID(r)
@@ -82,10 +103,27 @@ func (d *blockDecoder) add(r rawRecord, data []byte) (err error) {
 	return nil
 }
 
-func (d *blockDecoder) deriveID(r rawRecord) []byte {
-	d.derivedID = append(d.derivedID[:0], r.file.Name...)
+// decodeJSON looks for lone surrogates only in a record that has failed.
+func (d *blockDecoder) decodeJSON(data []byte) (jsonl.Fields, error) {
+	fields, err := d.json.Decode(data)
+	if err == nil {
+		return fields, nil
+	}
+	mended, count := withoutLoneSurrogates(data)
+	if count == 0 {
+		return fields, err
+	}
+	if fields, err = d.json.Decode(mended); err == nil && !d.options.ReplaceInvalid {
+		err = errLoneSurrogate
+	}
+	d.replaced += count
+	return fields, err
+}
+
+func (d *blockDecoder) deriveID(r *rawRecord) []byte {
+	d.derivedID = append(d.derivedID[:0], r.name...)
 	if d.options.unit(r.format) != plaintext.File {
-		d.derivedID = strconv.AppendInt(append(d.derivedID, ':'), r.line, 10)
+		d.derivedID = strconv.AppendInt(append(d.derivedID, ':'), cmp.Or(r.number, r.Line), 10)
 	}
 	return d.derivedID
 }

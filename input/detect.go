@@ -3,33 +3,36 @@ package input
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/corpuspack/corpuspack/input/internal/csv"
+	"github.com/corpuspack/corpuspack/input/internal/parquet"
+	"github.com/corpuspack/corpuspack/input/internal/wet"
 	"github.com/corpuspack/corpuspack/internal/conllu"
 )
 
 // headSize is how much of a file's text decides its format.
 const headSize = 4096
 
-const treebankExtension = ".conllu"
-
 var (
-	// A JSON array counts, so that it is refused for what it is.
-	startsAsJSON = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"`)
+	startsAsObject = regexp.MustCompile(`^\s*\{\s*"`)
+	// An array of objects, or an object whose first line is followed by an indented one.
+	startsAsJSON = regexp.MustCompile(`^\s*(\[\s*\{\s*"|\{(\s*\n\s*"|\s*".*[,{\[]\s*\n[ \t]+\S))`)
 
-	compressedExtensions = []string{".gz", ".gzip", ".zst", ".zstd"}
-	jsonExtensions       = []string{".jsonl", ".ndjson", ".json"}
-	// Taking one of these for plain text would give wrong documents without a word.
-	otherExtensions = []string{
-		".csv", ".tsv", ".parquet", ".wet", ".warc", ".spacy", ".pack", ".tar", ".tgz", ".zip", ".bz2", ".xz",
+	compressedExtensions = []string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz"}
+	archiveExtensions    = []string{".tar", ".tgz", ".zip"}
+	byExtension          = map[string]Format{
+		".txt": Text, ".jsonl": JSONL, ".ndjson": JSONL, ".json": JSONL, ".csv": CSV, ".tsv": CSV, ".tab": CSV, ".psv": CSV,
+		".parquet": Parquet, ".wet": WET, ".warc": WET, ".conllu": CoNLLU, ".spacy": DocBin, ".pack": Pack,
 	}
+	// These are zip archives inside, whose members are not documents.
+	packagedExtensions = []string{".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".epub", ".jar", ".whl", ".npz", ".pt", ".pth", ".keras"}
 )
 
-// extension returns the last extension of a name that is not of gzip or zstd.
+// extension returns the last extension of a name that is not that of a compression.
 func extension(path string) (ext string, compressed bool) {
 	path = strings.ToLower(path)
 	if ext = filepath.Ext(path); slices.Contains(compressedExtensions, ext) {
@@ -38,45 +41,99 @@ func extension(path string) (ext string, compressed bool) {
 	return ext, false
 }
 
-func (o Options) detectFormat(path string, head []byte) (Format, error) {
+// isNamedAsCorpus reports whether any extension of a name says that it holds documents, as in a.jsonl.lz4.
+func isNamedAsCorpus(path string) bool {
+	_, compressed := extension(path)
+	return compressed || slices.ContainsFunc(strings.Split(strings.ToLower(filepath.Base(path)), ".")[1:], func(part string) bool {
+		return byExtension["."+part] != "" || slices.Contains(archiveExtensions, "."+part)
+	})
+}
+
+// detectBinary returns the format that a file's bytes show before any decoding, or "".
+func (o Options) detectBinary(path string, head []byte) Format {
+	const tarMagic, tarMagicOffset = "ustar", 257
+	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 	switch ext, _ := extension(path); {
-	case startsAsJSON.Match(head):
+	case len(head) > tarMagicOffset && bytes.HasPrefix(head[tarMagicOffset:], []byte(tarMagic)) && head[tarMagicOffset-1] == 0:
+		return tarArchive
+	case (starts("PK\x03\x04") || starts("PK\x05\x06")) && !slices.Contains(packagedExtensions, ext):
+		return zipArchive
+	case o.Format == Parquet || o.Format == WET:
+		return o.Format
+	case o.Format != Auto:
+		return ""
+	case starts(parquet.Magic+"\x15") || ext == ".parquet" && (starts(parquet.Magic) || bytes.IndexByte(head, 0) >= 0):
+		return Parquet
+	case starts(wet.Magic):
+		return WET
+	}
+	return ""
+}
+
+// isJSON reports whether a file is JSON, which is UTF-8 whatever --encoding says.
+func (o Options) isJSON(head []byte) bool {
+	return o.Format == JSON || o.Format == JSONL || o.Format == Auto && (startsAsObject.Match(head) || startsAsJSON.Match(head))
+}
+
+// detectText takes the start of a file as text.
+func (o Options) detectText(path string, head []byte) (Format, error) {
+	ext, _ := extension(path)
+	switch named := byExtension[ext]; {
+	case startsAsJSON.Match(head) || ext == ".json" && bytes.HasPrefix(bytes.TrimSpace(head), []byte("[")):
+		return JSON, nil
+	case startsAsObject.Match(head):
 		return JSONL, nil
-	case conllu.Detect(head) || ext == treebankExtension:
+	case conllu.Detect(head):
 		return CoNLLU, nil
 	case bytes.HasPrefix(head, []byte("CPCB\x01\x00")):
-		return "", errors.New("this is a codebook, not text; to read packs, give their folder itself as the input")
-	case slices.Contains(otherExtensions, ext):
-		return "", fmt.Errorf("%s files are not supported; convert it to JSON Lines or plain text, or pass --input-format text to take it as it is", ext)
-	case bytes.IndexByte(head, 0) >= 0:
-		return "", errors.New("the file has NUL bytes, so it is binary, compressed in another way, or UTF-16 without a byte order mark; leave it out, convert it to UTF-8 text, or pass --input-format text, or docbin if it is one")
-	case slices.Contains(jsonExtensions, ext):
-		return JSONL, nil
-	case ext != ".txt" && (o.TextKey != defaultTextKey || o.IDKey != defaultIDKey):
+		return binary, errors.New("this is a codebook, not text; to read packs, give their folder itself as the input")
+	case named == DocBin || named == Pack:
+		return binary, errors.New("a shard cannot be read from an archive or when it is compressed; unpack it first")
+	case bytes.HasPrefix(head, []byte("version https://git-lfs")):
+		return "", errors.New("this is a Git LFS pointer, not the data; fetch that with git lfs pull")
+	case bytes.IndexByte(head, 0) >= 0 || bytes.HasPrefix(head, []byte("%PDF-")):
+		return binary, errors.New("the file is binary, or is UTF-16 without a byte order mark; leave it out, or pass --encoding utf-16le if it is that, --input-format docbin if it is one, or --input-format text")
+	case named == Text || named == "":
+		if csv.Detect(head, o.csv()) {
+			return CSV, nil
+		}
+		return o.detectUnnamed(ext, head)
+	default:
+		return named, nil
+	}
+}
+
+func (o Options) detectUnnamed(ext string, head []byte) (Format, error) {
+	switch {
+	case slices.Contains(archiveExtensions, ext):
+		return "", errors.New("it is named as an archive and is none, so it is cut short or is a page of errors; download or copy it again")
+	case ext == ".txt" || o.TextKey == defaultTextKey && o.IDKey == defaultIDKey:
+		return Text, nil
+	case bytes.Contains(head, []byte(`{"`)):
 		return JSONL, nil // naming a field says that there are fields
 	default:
-		return Text, nil
+		return CSV, nil
 	}
 }
 
 // isShard reports whether a file holds documents that are already tokenized.
 func (o Options) isShard(file File) bool {
-	ext := strings.ToLower(filepath.Ext(file.Path))
-	return file.Listed != nil || o.Format == DocBin || o.Format == Pack || o.Format == Auto && (ext == ".spacy" || ext == ".pack")
+	named := byExtension[strings.ToLower(filepath.Ext(file.Path))]
+	return file.Listed != nil || o.Format == DocBin || o.Format == Pack || o.Format == Auto && (named == DocBin || named == Pack)
 }
 
-// strays returns the files that lie among JSON Lines and are not named as any
-// kind of corpus, such as a README.md. They will be read as documents.
+// strays returns the files that lie among files of records and are not named as any
+// kind of corpus, such as a README.md. Unless they are binary, they will be read as documents.
 func (o Options) strays(files []File) (strays []File) {
-	anyJSON := false
+	anyRecords := false
 	for _, file := range files {
-		if ext, _ := extension(file.Path); slices.Contains(jsonExtensions, ext) {
-			anyJSON = true
-		} else if ext != ".txt" && ext != treebankExtension && !file.Stream && !o.isShard(file) {
+		if ext, _ := extension(file.Path); byExtension[ext] != "" {
+			anyRecords = anyRecords || byExtension[ext] != Text
+		} else if !file.Stream && !slices.Contains(archiveExtensions, ext) {
 			strays = append(strays, file)
 		}
 	}
-	if o.Format != Auto || !anyJSON {
+	if o.Format != Auto || !anyRecords {
 		return nil
 	}
 	return strays

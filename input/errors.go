@@ -1,54 +1,56 @@
 package input
 
 import (
-	"bytes"
+	"context"
 	"errors"
 	"fmt"
-	"unicode/utf8"
+	"io/fs"
+	"slices"
+	"syscall"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/spill"
+	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // An Error is a fault in an input file.
 type Error struct {
-	Path string
-	Line int64 // from 1, or 0 if the fault is not on one line
-	Err  error // the cause and the remedy
+	Path   string // for a member of an archive, that of the archive and its own
+	Line   int64  // from 1, or 0 if the fault is not on a line
+	Record int64  // from 1, in a format whose records are not on lines; else 0
+	Byte   int64  // where the record starts in the file's text, from 0
+	Err    error  // the cause and the remedy
 }
 
 func (e *Error) Error() string {
 	name := File{Path: e.Path}.String()
-	if e.Line == 0 {
+	switch {
+	case e.Line > 0 && e.Record > 0:
+		return fmt.Sprintf("%s: record %d, at line %d: %v", name, e.Record, e.Line, e.Err)
+	case e.Line > 0:
+		return fmt.Sprintf("%s: line %d: %v", name, e.Line, e.Err)
+	case e.Record > 0:
+		return fmt.Sprintf("%s: record %d: %v", name, e.Record, e.Err)
+	default:
 		return fmt.Sprintf("%s: %v", name, e.Err)
 	}
-	return fmt.Sprintf("%s: line %d: %v", name, e.Line, e.Err)
 }
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// checkUTF8 returns an error for the first bad byte of a record that starts on the given line.
-func checkUTF8(path string, line int64, record []byte) error {
-	if utf8.Valid(record) {
-		return nil
-	}
-	at := 0
-	for {
-		r, width := utf8.DecodeRune(record[at:])
-		if r == utf8.RuneError && width == 1 {
-			break
-		}
-		at += width
-	}
-	before := record[:at]
-	return &Error{path, line + int64(bytes.Count(before, []byte("\n"))), fmt.Errorf(
-		"byte %d of the line (0x%02X) is not valid UTF-8; convert the file to UTF-8, for example with iconv",
-		at-bytes.LastIndexByte(before, '\n'), record[at])}
+func (e *Error) skip(name string, rest bool) document.Skip {
+	return document.Skip{File: name, Line: e.Line, Record: e.Record, Byte: e.Byte, Cause: asText(e.Err.Error()), RestOfFile: rest}
 }
 
-// checkUTF16 refuses U+FFFD, which is all that the decoder leaves of a broken character.
-func checkUTF16(path string, line int64, record []byte) error {
-	before, _, found := bytes.Cut(record, []byte(string(utf8.RuneError)))
-	if !found {
-		return nil
-	}
-	return &Error{path, line + int64(bytes.Count(before, []byte("\n"))), errors.New(
-		"the UTF-16 text is cut or broken here, or holds U+FFFD; convert the file to UTF-8, for example with iconv")}
+// IsInTheData reports whether an error is one that [Options].SkipErrors would pass over.
+// A fault of the machine is not, since the same input might be read whole the next time.
+func IsInTheData(err error) bool {
+	_, isInput := errors.AsType[*Error](err)
+	return isInput && !isOfTheMachine(err)
+}
+
+func isOfTheMachine(err error) bool {
+	_, fromDisk := errors.AsType[*fs.PathError](err)
+	_, fromSystem := errors.AsType[syscall.Errno](err)
+	return fromDisk || fromSystem || slices.ContainsFunc([]error{errChanged, storage.ErrChanged, spill.Err, context.Canceled}, func(target error) bool { return errors.Is(err, target) })
 }

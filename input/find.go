@@ -25,6 +25,7 @@ type File struct {
 	Name     string
 	Size     int64
 	Modified time.Time
+	Found    bool // in a folder or by a glob, and not named itself
 	Stream   bool // standard input or a pipe, which has no size or time
 	// Listed is its entry in the manifest, if it is a shard of an output folder. Vector files beside it are not read.
 	Listed *dataset.Shard
@@ -122,7 +123,11 @@ func (f *finder) addFound(ctx context.Context, found, name string) error {
 	case info.Kind == storage.Stream:
 		return fmt.Errorf("%s: this is a pipe or a device, not a file; move it away, or name it as an input of its own", found)
 	}
-	return f.add(ctx, found, name, info)
+	before := len(f.files)
+	if err = f.add(ctx, found, name, info); len(f.files) > before {
+		f.files[before].Found = true
+	}
+	return err
 }
 
 func (f *finder) add(ctx context.Context, found, name string, info storage.Info) error {

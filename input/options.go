@@ -11,8 +11,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/input/internal/csv"
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
 )
 
@@ -21,14 +27,25 @@ type Format string
 
 // The input formats.
 const (
-	Auto   Format = "auto" // by each file's content, then its name
-	Text   Format = "text"
-	JSONL  Format = "jsonl" // of texts, or of lists of tokens
-	CoNLLU Format = "conllu"
+	Auto    Format = "auto" // by each file's content, then its name
+	Text    Format = "text"
+	JSONL   Format = "jsonl" // of texts, or of lists of tokens
+	JSON    Format = "json"  // arrays of objects, or objects that span lines
+	CSV     Format = "csv"   // with any usual separator
+	Parquet Format = "parquet"
+	WET     Format = "wet"
+	CoNLLU  Format = "conllu"
 	// These two are shards, whose documents keep their tokens.
 	DocBin Format = dataset.DocBin
 	Pack   Format = dataset.Pack
+
+	// These are only ever detected.
+	tarArchive Format = "tar"
+	zipArchive Format = "zip"
+	binary     Format = "binary"
 )
+
+var formats = []Format{Auto, Text, JSONL, JSON, CSV, Parquet, WET, CoNLLU, DocBin, Pack}
 
 // A DocPer says what makes one document in plain text.
 type DocPer string
@@ -40,11 +57,14 @@ const (
 	PerParagraph DocPer = "paragraph"
 )
 
-// DefaultSplitSize is the default of [Options].SplitSize.
-const DefaultSplitSize = dataset.DefaultShardSize
+// The defaults of [Options].
+const (
+	DefaultSplitSize  = dataset.DefaultShardSize
+	DefaultMaxDocSize = dataset.DefaultMaxDocSize
+)
 
-// maxRecordBytes is the limit on one document as it stands in its file.
-const maxRecordBytes = 256_000_000
+// largestMaxDocSize is what the tokenizer and a pack's record can take.
+const largestMaxDocSize = 1_000_000_000
 
 const defaultTextKey, defaultIDKey = "text", "id"
 
@@ -52,9 +72,21 @@ const defaultTextKey, defaultIDKey = "text", "id"
 type Options struct {
 	Format  Format // default Auto
 	DocPer  DocPer // default PerFile
-	TextKey string // the JSON field with the text; default "text". Dots reach nested fields.
-	IDKey   string // the JSON field with the id; default "id"
-	NoMeta  bool   // drop the other JSON fields, instead of keeping them as metadata
+	TextKey string // the field or column with the text; default "text". Dots reach nested fields.
+	IDKey   string // that with the id; default "id"
+	NoMeta  bool   // drop the others, instead of keeping them as metadata
+	// NoQuotes makes a quote in CSV a character like any other.
+	NoQuotes bool
+	// Encoding is that of plain text, CSV and CoNLL-U without a byte order mark, by a name that browsers know. The default is UTF-8.
+	Encoding string
+	// ReplaceInvalid puts U+FFFD for bad bytes and lone surrogates, which otherwise make a record bad.
+	ReplaceInvalid bool
+	// SkipErrors enters a bad record, or the rest of a broken file, in its batch's account, instead of failing.
+	SkipErrors bool
+	// MaxDocSize is the most bytes that a record may have.
+	MaxDocSize int64
+	// Limit, unless it is 0, is how many documents to read, from the start. They are one split.
+	Limit int64
 	// SplitSize is the most text that a split should hold, where files can be divided.
 	SplitSize int64
 	// Exclude is a folder that is never read: the job's output.
@@ -66,8 +98,27 @@ var units = map[DocPer]plaintext.Unit{PerFile: plaintext.File, PerLine: plaintex
 func (o Options) withDefaults() Options {
 	o.Format, o.DocPer = cmp.Or(o.Format, Auto), cmp.Or(o.DocPer, PerFile)
 	o.TextKey, o.IDKey = cmp.Or(o.TextKey, defaultTextKey), cmp.Or(o.IDKey, defaultIDKey)
-	o.SplitSize = cmp.Or(o.SplitSize, DefaultSplitSize)
+	o.SplitSize, o.MaxDocSize = cmp.Or(o.SplitSize, DefaultSplitSize), cmp.Or(o.MaxDocSize, DefaultMaxDocSize)
+	if chosen, err := o.encoding(); err == nil && chosen == nil {
+		o.Encoding = ""
+	} else if err == nil {
+		o.Encoding, _ = htmlindex.Name(chosen) // so that all its names are one job
+	}
 	return o
+}
+
+// encoding returns nil for UTF-8.
+func (o Options) encoding() (encoding.Encoding, error) {
+	if o.Encoding == "" {
+		return nil, nil
+	}
+	chosen, err := htmlindex.Get(strings.Replace(strings.ToLower(o.Encoding), "latin-", "latin", 1))
+	if err != nil || chosen == encoding.Replacement {
+		return nil, fmt.Errorf("--encoding %q is not known; give a name such as windows-1252, latin1, macintosh, koi8-r, shift_jis, gb18030 or utf-16le", o.Encoding)
+	} else if chosen == unicode.UTF8 {
+		return nil, nil
+	}
+	return chosen, nil
 }
 
 // Validate reports an option that no input could satisfy.
@@ -75,26 +126,33 @@ func (o Options) Validate() error {
 	o = o.withDefaults()
 	_, knownUnit := units[o.DocPer]
 	switch {
-	case !slices.Contains([]Format{Auto, Text, JSONL, CoNLLU, DocBin, Pack}, o.Format):
-		return fmt.Errorf("--input-format %q is not known; use auto, text, jsonl, conllu, docbin or pack", o.Format)
+	case !slices.Contains(formats, o.Format):
+		return fmt.Errorf("--input-format %q is not known; choose from %v", o.Format, formats)
 	case !knownUnit:
 		return fmt.Errorf("--doc-per %q is not known; use file, line or paragraph", o.DocPer)
 	case o.TextKey == o.IDKey:
 		return fmt.Errorf("--text-key and --id-key are both %q; name two different fields", o.TextKey)
-	case o.SplitSize < 0:
-		return fmt.Errorf("the size %d is negative; give a number of bytes", o.SplitSize)
+	case o.SplitSize < 0 || o.Limit < 0:
+		return fmt.Errorf("the size is %d and the limit %d; neither can be negative", o.SplitSize, o.Limit)
+	case o.MaxDocSize < 0 || o.MaxDocSize > largestMaxDocSize:
+		return fmt.Errorf("--max-doc-size is %d bytes; give at most 1GB", o.MaxDocSize)
 	}
-	return nil
+	_, err := o.encoding()
+	return err
 }
 
-// unit returns what makes one record in a file of this format.
+// unit returns what makes one record in a file of this format, if it is read by lines.
 func (o Options) unit(format Format) plaintext.Unit {
 	switch format {
-	case JSONL:
-		return plaintext.Line
+	case Text:
+		return units[o.DocPer]
 	case CoNLLU:
 		return plaintext.Paragraph
 	default:
-		return units[o.DocPer]
+		return plaintext.Line
 	}
+}
+
+func (o Options) csv() csv.Options {
+	return csv.Options{TextKey: o.TextKey, IDKey: o.IDKey, NoQuotes: o.NoQuotes, Limit: int(o.MaxDocSize)}
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"strings"
+	"slices"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
@@ -27,12 +27,14 @@ type Plan struct {
 
 // A Split is a run of whole files, or a byte range of one big file.
 type Split struct {
-	Number  int // its index in the plan
+	Number  int // they count up from that of the plan's first
 	Options Options
 	Files   []File
 	Range   *Range // nil for whole files
-	// Limit, unless it is 0, ends the split after so many bytes of records. If it is negative, nothing is read.
-	Limit int64
+	// Quota, unless it is 0, ends the split after so many bytes of records. If it is negative, nothing is read.
+	Quota int64
+	// Done are the shards that an earlier run made of its first batches.
+	Done []dataset.ShardRecord
 }
 
 // NewPlan finds the files of each input, which is a file, a folder, a glob or
@@ -50,38 +52,47 @@ func NewPlan(ctx context.Context, inputs []string, options Options) (*Plan, erro
 	}
 	p := &Plan{Options: options.withDefaults(), Warnings: warnings}
 	if strays := p.Options.strays(files); len(strays) > 0 {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("files that are not named as JSON Lines are read too: %s; if they are not documents, give a glob such as 'DIR/**/*.jsonl*'", examples(strays)))
+		p.Warnings = append(p.Warnings, fmt.Sprintf("files that are not named as a corpus are read too, unless they are binary: %s; if they are not documents, give a glob such as 'DIR/**/*.jsonl*'", examples(strays)))
+	}
+	return p, p.layOut(ctx, files, 0)
+}
+
+// layOut divides files into splits, numbered from first.
+func (p *Plan) layOut(ctx context.Context, files []File, first int) error {
+	add := func(r *Range, files ...File) {
+		p.Splits = append(p.Splits, Split{Number: first + len(p.Splits), Options: p.Options, Files: files, Range: r})
+	}
+	if p.Options.Limit > 0 {
+		add(nil, files...)
+		return nil
 	}
 	var room int64 // in the last split, if it is a run that can grow
 	for _, file := range files {
-		if ranges := p.Options.divide(ctx, file); ranges != nil {
-			for i := range ranges {
-				p.add(file, &ranges[i])
+		ranges, err := p.Options.divide(ctx, file)
+		size, last := p.Options.likelyText(file), len(p.Splits)-1
+		switch {
+		case err != nil:
+			return err
+		case ranges != nil:
+			for _, r := range ranges {
+				add(r, file)
 			}
 			room = 0
-			continue
-		}
-		size := p.Options.likelyText(file)
-		if last := len(p.Splits) - 1; size < room && len(p.Splits[last].Files) < maxRunFiles {
-			p.Splits[last].Files = append(p.Splits[last].Files, file)
-			room -= size
-		} else {
-			p.add(file, nil)
+		case size < room && len(p.Splits[last].Files) < maxRunFiles:
+			p.Splits[last].Files, room = append(p.Splits[last].Files, file), room-size
+		default:
+			add(nil, file)
 			room = p.Options.SplitSize - size
 		}
 	}
-	return p, nil
-}
-
-func (p *Plan) add(file File, r *Range) {
-	p.Splits = append(p.Splits, Split{Number: len(p.Splits), Options: p.Options, Files: []File{file}, Range: r})
+	return nil
 }
 
 func (o Options) likelyText(file File) int64 {
 	if file.Stream {
 		return o.SplitSize
 	}
-	if ext, compressed := extension(file.Path); compressed || ext == ".pack" {
+	if ext, compressed := extension(file.Path); compressed || slices.Contains([]string{".pack", ".parquet", ".tgz", ".zip"}, ext) {
 		return file.Size * compressionRatio
 	}
 	return file.Size
@@ -109,27 +120,6 @@ func (p *Plan) Inputs() (inputs []dataset.Input) {
 		}
 	}
 	return inputs
-}
-
-// TryFirstRecord decodes the input's first record, unless it is in a stream, so
-// that a wrong option shows before an output folder is cleared. It may add a warning.
-func (p *Plan) TryFirstRecord(ctx context.Context) error {
-	first := Plan{Options: p.Options, Splits: []Split{{Files: p.Splits[0].Files[:1]}}}
-	file := first.Splits[0].Files[0]
-	if file.Stream {
-		return nil
-	}
-	first.Options.SplitSize = 1 // which makes each record a batch
-	next, stop := iter.Pull2(first.Batches(ctx))
-	defer stop()
-	batch, err, _ := next()
-	if err == nil && batch.Len() == 0 {
-		_, err, _ = next() // a fault in the file itself follows the records before it
-	}
-	if err == nil && batch.Len() > 0 && p.Options.IDKey != defaultIDKey && !p.Options.isShard(file) && strings.HasPrefix(batch.Doc(0).ID(), file.Name) {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("the first record of %s has no field %q, so its id is %s; check --id-key", file, p.Options.IDKey, batch.Doc(0).ID()))
-	}
-	return err
 }
 
 // ErrNoDocuments returns the error for a plan that has been read and gave no text.

@@ -21,27 +21,41 @@ type Range struct {
 }
 
 // divide returns the ranges of a big file, or nil if it has to be read whole.
-func (o Options) divide(ctx context.Context, file File) []Range {
-	if file.Size <= o.SplitSize || o.isShard(file) {
-		return nil
+func (o Options) divide(ctx context.Context, file File) (ranges []*Range, err error) {
+	if file.Size <= o.SplitSize {
+		return nil, nil
 	}
-	source, err := openSource(ctx, file, o, nil)
-	if err != nil {
-		return nil // reading it will fail too, in its turn among the input's errors
-	}
-	source.close()
-	if source.compressed || source.utf16 || source.format == CoNLLU || o.unit(source.format) == plaintext.File {
-		return nil
-	}
+	format, err := o.divisibleFormat(ctx, file)
 	// The slack is for the record that straddles a cut, so that a range usually fits one shard.
 	target := o.SplitSize - o.SplitSize/32
 	count := (file.Size + target - 1) / target
-	length := (file.Size + count - 1) / count
-	var ranges []Range
-	for start := int64(0); start < file.Size; start += length {
-		ranges = append(ranges, Range{Start: start, End: min(start+length, file.Size), Format: source.format})
+	for n := int64(0); n < count && format != ""; n++ {
+		ranges = append(ranges, nthRange(file, format, n, count))
 	}
-	return ranges
+	return ranges, err
+}
+
+func nthRange(file File, format Format, n, count int64) *Range {
+	at := func(n int64) int64 { return n*(file.Size/count) + min(n, file.Size%count) }
+	return &Range{Start: at(n), End: at(n + 1), Format: format}
+}
+
+// divisibleFormat returns "" unless a file is lines or paragraphs of plain UTF-8.
+func (o Options) divisibleFormat(ctx context.Context, file File) (Format, error) {
+	if o.isShard(file) {
+		return "", nil
+	}
+	s, err := openSource(ctx, file, o, nil)
+	if IsInTheData(err) {
+		return "", nil // reading it will fail too, in its turn among the input's errors
+	} else if err != nil {
+		return "", err
+	}
+	defer s.close()
+	if s.compressed || s.decoded || s.format != JSONL && (s.format != Text || o.DocPer == PerFile) {
+		return "", nil
+	}
+	return s.format, nil
 }
 
 // A Survey is what [Plan.Align] needs to know of one range.
@@ -81,6 +95,8 @@ func (p *Plan) Align(surveys []Survey) ([]Split, error) {
 		}
 		aligned := *split.Range
 		switch {
+		case split.Quota < 0 && aligned.Start == aligned.End:
+			aligned.FirstLine = 1 // it only keeps a number
 		case !split.continues():
 			aligned.FirstLine, lines, open = 1, 0, &aligned
 		case survey.Boundary == 0:

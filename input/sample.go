@@ -25,8 +25,8 @@ func (p *Plan) Sample(bytes int64) *Plan {
 		total += sizes[n]
 	}
 	for n, size := range sizes {
-		if sample.Splits[n].Limit = 1 + int64(float64(bytes)*(size/total)); size == 0 {
-			sample.Splits[n].Limit = -1
+		if sample.Splits[n].Quota = 1 + int64(float64(bytes)*(size/total)); size == 0 || p.Splits[n].Quota < 0 {
+			sample.Splits[n].Quota = -1
 		}
 	}
 	return sample
@@ -52,12 +52,16 @@ func (p *Plan) Spool(ctx context.Context, folder string) (remove func(), err err
 		}
 	}
 	for _, split := range p.Splits {
-		if file := &split.Files[0]; file.Stream {
+		for i := range split.Files {
+			file := &split.Files[i]
+			if !file.Stream {
+				continue
+			}
 			stream, _, err := storage.Open(ctx, file.Path)
 			if err != nil {
 				return remove, err
 			}
-			file.Spooled, err = dataset.Spool(ctx, folder, split.Number, stream)
+			file.Spooled, err = dataset.Spool(ctx, folder, len(copies), stream)
 			copies = append(copies, file.Spooled)
 			if err = errors.Join(err, stream.Close()); err != nil {
 				return remove, err

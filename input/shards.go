@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
@@ -17,15 +18,24 @@ func (c *cutter) cutShard(ctx context.Context, file File) error {
 		return &Error{Path: file.Path, Err: errors.New("a shard cannot be read from a stream; save it to a file first")}
 	}
 	for batch, err := range file.openShard().Batches(ctx) {
-		if err == nil {
-			err = c.cutStored(ctx, batch)
-		}
 		if err != nil {
+			return shardError(file, err)
+		}
+		if err := c.cutStored(ctx, batch); err != nil {
 			return err
 		}
 	}
 	c.block.InputBytes += file.Size
-	return checkUnchanged(ctx, file)
+	return nil
+}
+
+// shardError makes an [*Error] of one that names its file already.
+func shardError(file File, err error) error {
+	cause, named := strings.CutPrefix(err.Error(), file.Path+": ")
+	if !named || isOfTheMachine(err) {
+		return err
+	}
+	return &Error{Path: file.Path, Err: errors.New(cause)}
 }
 
 func (c *cutter) cutStored(ctx context.Context, batch *document.Batch) error {
@@ -41,7 +51,7 @@ func (c *cutter) cutStored(ctx context.Context, batch *document.Batch) error {
 		if err := c.makeRoom(ctx, bytes, true); err != nil {
 			return err
 		}
-		if c.block.stored = batch.Slice(first, next); c.split.Options.NoMeta {
+		if c.block.stored = batch.Slice(first, next); c.NoMeta {
 			c.block.stored = c.block.stored.WithoutMeta()
 		}
 	}
@@ -54,12 +64,12 @@ func (p *Plan) Attrs(ctx context.Context, chosen *document.AttrSet) (all documen
 	var unreadWarning, headless string
 	for _, file := range p.Files() {
 		attrs := rawText.attrs()
-		if ext, _ := extension(file.Path); p.Options.Format == CoNLLU || p.Options.Format == Auto && ext == treebankExtension {
+		if ext, _ := extension(file.Path); p.Options.Format == CoNLLU || p.Options.Format == Auto && byExtension[ext] == CoNLLU {
 			attrs = treebank.attrs()
 		} else if p.Options.isShard(file) && !file.Stream {
 			var unread []document.Attr
-			if attrs, unread, err = file.openShard().Attrs(ctx); err != nil {
-				return 0, err
+			if attrs, unread, err = file.openShard().Attrs(ctx); err != nil && (!p.Options.SkipErrors || isOfTheMachine(err)) {
+				return 0, shardError(file, err)
 			} else if len(unread) > 0 {
 				unreadWarning = dataset.UnreadWarning(file.Path, unread)
 			}

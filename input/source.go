@@ -2,6 +2,7 @@ package input
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,34 +11,53 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/internal/decompress"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 const maxBufferSize = 128 << 10
 
-// A source is a file, or a range of it, open for reading as text.
+// An entry is a file, or a member of an archive.
+type entry struct {
+	path, name string // for messages, and for ids
+	named      bool   // the user named it, and it was not found in a folder or an archive
+	depth      int    // in archives
+
+	format Format
+	// decoded means that it is not UTF-8, so that U+FFFD is all that is left of a bad byte.
+	decoded  bool
+	kind     recordKind
+	entities bool // it is a treebank that has entity tags
+}
+
+func (f File) entry() *entry { return &entry{path: f.Path, name: f.Name, named: !f.Found} }
+
+// A source is an entry, or a range of a file, open for reading.
 type source struct {
-	text              *bufio.Reader
-	format            Format
-	compressed, utf16 bool
-	raw               *countingReader
-	close             func()
+	*entry
+	text       *bufio.Reader
+	start      record.Place
+	compressed bool
+	// whole is the file as it is stored, if it can be read at any offset.
+	whole *io.SectionReader
+	raw   *countingReader
+	close func()
 }
 
 type countingReader struct {
 	io.Reader
 	count int64
-	ended bool // a terminal reports its end only once
+	// The first error is kept: a terminal reports its end only once, and a look ahead swallows a fault.
+	err error
 }
 
-func (r *countingReader) Read(p []byte) (int, error) {
-	if r.ended {
-		return 0, io.EOF
+func (r *countingReader) Read(p []byte) (n int, _ error) {
+	if r.err == nil {
+		n, r.err = r.Reader.Read(p)
+		r.count += int64(n)
 	}
-	n, err := r.Reader.Read(p)
-	r.count, r.ended = r.count+int64(n), errors.Is(err, io.EOF)
-	return n, err
+	return n, r.err
 }
 
 var errChanged = errors.New("the file has changed since the job began; run the job again once nothing is writing to it")
@@ -72,58 +92,81 @@ func openUnchanged(ctx context.Context, file File) (storage.File, error) {
 	return opened, nil
 }
 
+// newSource takes the size as a hint, or -1 if it is not known.
+func newSource(e *entry, raw io.Reader, size int64, release func()) *source {
+	if size < 0 {
+		size = maxBufferSize
+	}
+	s := &source{entry: e, start: record.Place{Line: 1}, raw: &countingReader{Reader: raw}, close: release}
+	s.text = bufio.NewReaderSize(s.raw, int(min(max(size, headSize), maxBufferSize))) // a corpus may be a million tiny files
+	return s
+}
+
 // openSource opens a range of a file, or all of it if r is nil.
 func openSource(ctx context.Context, file File, o Options, r *Range) (*source, error) {
 	opened, err := openUnchanged(ctx, file)
 	if err != nil {
 		return nil, err
 	}
-	s := &source{format: o.Format, raw: &countingReader{Reader: opened}, close: func() { _ = opened.Close() }}
-	bufferSize := maxBufferSize
-	if !file.Stream {
-		bufferSize = int(min(max(file.Size, headSize), maxBufferSize)) // a corpus may be a million tiny files
+	raw, size := io.Reader(opened), file.Size
+	if file.Stream {
+		size = -1
+	} else if r != nil {
+		raw, o.Format = io.NewSectionReader(opened, r.Start, r.End-r.Start), r.Format
 	}
-	if r != nil {
-		s.format, s.raw.Reader = r.Format, io.NewSectionReader(opened, r.Start, r.End-r.Start)
-	}
-	s.text = bufio.NewReaderSize(s.raw, bufferSize)
+	s := newSource(file.entry(), raw, size, func() { _ = opened.Close() })
 	if r != nil && r.Start > 0 {
+		s.format, s.start = r.Format, record.Place{Line: r.FirstLine, Byte: r.Start}
 		return s, nil
 	}
-	if err := s.decode(file.Path, o); err != nil {
+	if !file.Stream {
+		s.whole = io.NewSectionReader(opened, 0, size)
+	}
+	if err := s.decode(o); err != nil {
 		s.close()
 		return nil, err
 	}
 	return s, nil
 }
 
-// decode sets up, from the first bytes of a file, the steps that turn it into text.
-func (s *source) decode(path string, o Options) error {
+// decode finds out from its first bytes what a source is, and sets up the steps that turn it into text.
+func (s *source) decode(o Options) error {
 	const magicSize = 4
-	if _, named := extension(path); named {
-		if head, _ := s.text.Peek(magicSize); len(head) < magicSize {
-			return &Error{Path: path, Err: errors.New("the compressed file is empty or cut short; download or copy it again")}
+	if _, named := extension(s.path); named {
+		if head, err := s.text.Peek(magicSize); len(head) < magicSize && errors.Is(err, io.EOF) {
+			return &Error{Path: s.path, Err: errors.New("the compressed file is empty or cut short; download or copy it again")}
 		}
 	}
 	plain, err := decompress.NewReader(s.text)
 	if err != nil {
-		return &Error{Path: path, Line: 1, Err: err}
+		return &Error{Path: s.path, Line: 1, Err: err}
 	}
-	closeFile := s.close
-	s.close = func() { plain.Close(); closeFile() }
-	encoded := bufio.NewReaderSize(plain, 16)
-	first, err := encoded.Peek(1)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return &Error{Path: path, Line: 1, Err: err}
+	closeRaw := s.close
+	if s.close, s.compressed = func() { plain.Close(); closeRaw() }, plain.Compressed(); s.compressed {
+		s.text, s.whole = bufio.NewReaderSize(plain, s.text.Size()), nil
 	}
-	s.compressed, s.utf16 = plain.Compressed(), len(first) == 1 && first[0] >= 0xFE
-	// Without a mark the bytes pass unchanged, and each record is checked later.
-	s.text = bufio.NewReaderSize(transform.NewReader(encoded, unicode.BOMOverride(transform.Nop)), s.text.Size())
-	if s.format == Auto {
-		head, _ := s.text.Peek(headSize) // an error comes again when the records are read
-		if s.format, err = o.detectFormat(path, head); err != nil {
-			return &Error{Path: path, Err: err}
-		}
+	head, _ := s.text.Peek(headSize) // an error comes again when the records are read
+	if s.format = o.detectBinary(s.path, head); s.format != "" {
+		return nil
+	}
+
+	// Without a mark or an encoding the bytes pass unchanged, and each record is checked later.
+	unmarked := transform.Transformer(transform.Nop)
+	if chosen, _ := o.encoding(); chosen != nil && !o.isJSON(head) {
+		unmarked, s.decoded = chosen.NewDecoder(), true
+	}
+	if bytes.HasPrefix(head, []byte("\ufeff")) {
+		s.start.Byte, s.decoded = int64(len("\ufeff")), false
+	} else if bytes.HasPrefix(head, []byte("\xFF\xFE")) || bytes.HasPrefix(head, []byte("\xFE\xFF")) {
+		s.decoded = true
+	}
+	s.text = bufio.NewReaderSize(&countingReader{Reader: transform.NewReader(s.text, unicode.BOMOverride(unmarked))}, s.text.Size())
+	if s.format = o.Format; o.Format != Auto {
+		return nil
+	}
+	head, _ = s.text.Peek(headSize)
+	if s.format, err = o.detectText(s.path, head); err != nil && (s.format != binary || s.named || isNamedAsCorpus(s.path)) {
+		return &Error{Path: s.path, Err: err}
 	}
 	return nil
 }

@@ -7,60 +7,67 @@ import (
 	"io"
 
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
+	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/internal/conllu"
 )
 
-// A recordScanner is a [plaintext.Scanner], or works like one.
-type recordScanner interface {
-	Next() (record []byte, line int64, err error)
-}
-
 // A treebankScanner joins the sentences of CoNLL-U into documents, with their lines where they were.
 type treebankScanner struct {
-	sentences   *plaintext.Scanner
-	grouper     conllu.Grouper
-	open, done  []byte
-	first, last int64 // the lines of the open document
+	sentences *plaintext.Scanner
+	limit     int
+	grouper   conllu.Grouper
+
+	open, done []byte
+	first      record.Place // of the open document
+	lastLine   int64
+	refused    bool // the open document is too long, and that has been said
 }
 
-func (s *treebankScanner) Next() (record []byte, line int64, err error) {
+func (s *treebankScanner) Next() ([]byte, record.Place, error) {
 	for {
 		sentence, at, err := s.sentences.Next()
-		if err != nil && (!errors.Is(err, io.EOF) || len(s.open) == 0) {
+		ended := err == io.EOF //nolint:errorlint // a wrapped EOF is a cut, not an end
+		if err != nil && (!ended || len(s.open) == 0) {
 			return nil, at, err
 		}
-		complete := err != nil || s.grouper.StartsDocument(sentence)
-		if line = s.first; complete {
-			s.open, s.done = s.done[:0], s.open
+		first, complete := s.first, ended || s.grouper.StartsDocument(sentence)
+		if complete {
+			s.open, s.done, s.refused = s.done[:0], s.open, false
+		} else if s.refused {
+			continue
 		}
 		if len(s.open) == 0 {
-			s.first, s.last = at, at
+			s.first, s.lastLine = at, at.Line
 		}
-		if int64(len(s.open)+len(sentence))+at-s.last > maxRecordBytes {
-			return nil, s.first, plaintext.ErrTooLong
+		if int64(len(s.open)+len(sentence))+at.Line-s.lastLine > int64(s.limit) {
+			s.open, s.refused = s.open[:0], true
+			return nil, s.first, record.Bad{Err: record.ErrTooLong}
 		}
-		s.open = append(append(s.open, bytes.Repeat([]byte("\n"), int(at-s.last))...), sentence...)
-		if s.last = at + int64(bytes.Count(sentence, []byte("\n"))); complete {
-			return s.done, line, nil
+		s.open = append(append(s.open, bytes.Repeat([]byte("\n"), int(at.Line-s.lastLine))...), sentence...)
+		if s.lastLine = at.Line + int64(bytes.Count(sentence, []byte("\n"))); complete && len(s.done) > 0 {
+			return s.done, first, nil
 		}
 	}
 }
 
 // hasEntityTags reads ahead through a treebank, since spaCy decides this for a whole
 // file. A stream cannot be read twice, so there each document decides for itself.
-func hasEntityTags(ctx context.Context, file File, o Options) bool {
+func hasEntityTags(ctx context.Context, file File, o Options) (bool, error) {
 	if file.Stream {
-		return false
+		return false, nil
 	}
-	source, err := openSource(ctx, file, o, nil)
+	s, err := openSource(ctx, file, o, nil)
 	if err != nil {
-		return false // like any fault here, it comes again in its turn
+		return false, err
 	}
-	defer source.close()
-	sentences := plaintext.NewScanner(source.text, plaintext.Paragraph, 1, maxRecordBytes)
+	defer s.close()
+	lines := plaintext.NewScanner(s.text, plaintext.Line, s.start, int(o.MaxDocSize))
 	for {
-		if sentence, _, err := sentences.Next(); err != nil || ctx.Err() != nil || conllu.HasEntityTags(sentence) {
-			return err == nil
+		switch line, _, err := lines.Next(); {
+		case ctx.Err() != nil || isOfTheMachine(err):
+			return false, errors.Join(ctx.Err(), err)
+		case err != nil || conllu.HasEntityTags(line):
+			return err == nil, nil //nolint:nilerr // a fault in the data comes again in its turn
 		}
 	}
 }

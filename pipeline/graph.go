@@ -19,18 +19,12 @@ const (
 	sampleBytes = 128_000_000
 )
 
-// A run is a job whose folder is ready. Its pipelines share one set of workers, with their warm caches.
-type run struct {
-	Options
-	plan  *input.Plan
-	attrs transforms.Option
-	job   *transforms.Job
-}
-
-func (r *run) execute(ctx context.Context, shape dataset.Settings, codebook []byte) (progress Progress, err error) {
-	if codebook != nil {
-		err = dataset.WriteCodebook(ctx, r.Output, codebook)
-	} else if r.Format == dataset.Pack {
+func (r *run) execute(ctx context.Context) (progress Progress, err error) {
+	switch {
+	case r.Format != dataset.Pack || r.begun.HasCodebook:
+	case r.codebook != nil:
+		err = dataset.WriteCodebook(ctx, r.Output, r.codebook)
+	default:
 		var removeCopies func()
 		removeCopies, err = r.plan.Spool(ctx, r.Output)
 		defer removeCopies()
@@ -58,9 +52,9 @@ func (r *run) execute(ctx context.Context, shape dataset.Settings, codebook []by
 	if r.Merge {
 		records = transforms.WriteMerged(s, r.Output, pieces, in)
 	} else {
-		records = transforms.Write(s, r.Output, r.ShardSize, pieces, in)
+		records = transforms.Write(s, r.Output, r.ShardSize, pieces, in, transforms.Resuming(r.begun))
 	}
-	transforms.CollectShards(s, r.Output, r.plan, shape, records, in)
+	transforms.CollectShards(s, r.Output, r.plan, r.shape, records, in)
 	return r.runPipeline(ctx, p, false)
 }
 
@@ -69,6 +63,9 @@ func (r *run) tokenized(s beam.Scope, plan *input.Plan) beam.PCollection {
 	options := []transforms.Option{in, transforms.WithLexicon(r.Lexicon)}
 	if r.Sentences {
 		options = append(options, transforms.WithSentences())
+	}
+	if r.Input.SkipErrors {
+		options = append(options, transforms.SkippingFailures())
 	}
 	return transforms.Tokenize(s, r.Tokenizer, transforms.Read(s, plan, in), options...)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -57,6 +58,8 @@ type Options struct {
 	Merge bool
 	// Force replaces what an earlier job wrote in the folder.
 	Force bool
+	// Append adds the inputs that a finished folder lacks. The other options must be those that it was made with.
+	Append bool
 
 	// The output does not depend on these.
 	Runner  string // default Direct
@@ -97,6 +100,8 @@ func (o Options) Validate() error {
 		return errors.New("--vectors-fallback, --max-rows and --token-rows are for a table of word vectors; add --vectors")
 	case o.Vectors.Path == storage.Stdin:
 		return errors.New("--vectors cannot be standard input; name a file")
+	case o.Append && (o.Force || o.Merge || o.Input.Limit > 0):
+		return errors.New("--append does not go with --force, --merge or --limit; leave one out")
 	case o.Workers < 0 || o.Workers > maxWorkers:
 		return fmt.Errorf("--workers is %d; give a number from 1 to %d", o.Workers, maxWorkers)
 	case o.Runner != Direct && o.Runner != Prism:
@@ -130,6 +135,17 @@ func (o Options) settings(in input.Options, rules *tokenizer.Rules, lexicon stri
 	}
 	if o.Sentences {
 		s.Options["sentences"] = true
+	}
+	for option, value := range map[string]any{
+		"encoding": in.Encoding, "no-quotes": in.NoQuotes, "limit": in.Limit,
+		dataset.OnErrorOption: map[bool]string{true: "skip"}[in.SkipErrors], dataset.InvalidOption: map[bool]string{true: "replace"}[in.ReplaceInvalid],
+	} {
+		if !reflect.ValueOf(value).IsZero() {
+			s.Options[option] = value
+		}
+	}
+	if in.MaxDocSize != input.DefaultMaxDocSize {
+		s.Options[dataset.MaxDocSizeOption] = in.MaxDocSize
 	}
 	if o.Merge {
 		s.Options["merge"] = true

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/transforms"
 	"github.com/corpuspack/corpuspack/vectors"
@@ -26,13 +28,17 @@ type Result struct {
 	InputBytes int64
 	// AlreadyDone means that the folder held this very job, and nothing was run.
 	AlreadyDone bool
+	// Resumed are the shards of a run that had not finished, which were kept.
+	Resumed []dataset.Shard
+	// Earlier is the manifest of the folder that was appended to, or nil.
+	Earlier *dataset.Manifest
 	// Warnings are about the result. Those about the input are in the plan.
 	Warnings []string
 }
 
-// Run runs a job. Unless it succeeds, no manifest is written. A fault in the
-// input is an [*input.Error]. Cancel ctx to stop it, but give it no deadline,
-// which can crash Prism.
+// Run runs a job, or goes on with it if the folder has part of it. Unless it succeeds, no manifest is
+// written. A fault in the input is an [*input.Error]. Cancel ctx to stop it, but give it no
+// deadline, which can crash Prism.
 //
 // The program must have called beam.Init.
 func Run(ctx context.Context, o Options) (*Result, error) {
@@ -42,66 +48,139 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	if !beam.Initialized() {
 		return nil, errors.New("Beam is not set up; call beam.Init at the start of main") //nolint:staticcheck // Beam is a name
 	}
-	o = o.withDefaults()
-	job := transforms.NewJob(o.Workers)
-	defer job.Close()
-	rules, lexicon, err := job.Rules(ctx, o.Tokenizer, o.Lexicon)
+	r := &run{Options: o.withDefaults(), job: transforms.NewJob(o.Workers), unlock: func() {}}
+	defer func() {
+		r.job.Close() // first, since work that has begun may still be writing
+		r.unlock()
+	}()
+	if err := r.prepare(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.begin(ctx); err != nil {
+		return nil, err
+	} else if r.begun.Finished != nil {
+		return &Result{Manifest: r.begun.Finished, AlreadyDone: true}, nil
+	}
+	if r.OnPlan != nil {
+		r.OnPlan(r.plan)
+	}
+	progress, err := r.execute(ctx)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := input.NewPlan(ctx, o.Inputs, o.Input)
-	if err != nil {
+	result := &Result{InputBytes: progress.InputBytes, Earlier: r.earlier}
+	if result.Manifest, err = dataset.ReadManifest(context.WithoutCancel(ctx), r.Output); err != nil {
 		return nil, err
 	}
-	if err := plan.TryFirstRecord(ctx); err != nil {
-		return nil, err
-	}
-	attrs, err := o.chooseAttrs(ctx, plan)
-	if err != nil {
-		return nil, err
-	}
-	// It is read first, because it may be the one that --force is about to remove.
-	var codebook []byte
-	if o.Codebook != "" {
-		if _, codebook, err = dataset.ReadCodebook(ctx, o.Codebook); err != nil {
-			return nil, err
+	for _, record := range slices.Concat(r.begun.Done, r.begun.Ahead) {
+		if record.Shard.Documents > 0 {
+			result.Resumed = append(result.Resumed, record.Shard)
 		}
 	}
-	r := &run{Options: o, plan: plan, attrs: attrs, job: job}
-	table, err := r.loadVectors(ctx)
-	if err != nil {
-		return nil, err
-	}
-	shape := o.settings(plan.Options, rules, lexicon, codebook, table)
-	if finished, err := dataset.Begin(ctx, o.Output, shape, plan.Inputs(), o.Force); err != nil {
-		return nil, err
-	} else if finished != nil {
-		return &Result{Manifest: finished, AlreadyDone: true}, nil
-	}
-	if o.OnPlan != nil {
-		o.OnPlan(plan)
-	}
-
-	progress, err := r.execute(ctx, shape, codebook)
-	if err != nil {
-		return nil, err
-	}
-	manifest, err := dataset.ReadManifest(context.WithoutCancel(ctx), o.Output)
-	if err != nil {
-		return nil, err
-	}
-	return &Result{Manifest: manifest, InputBytes: progress.InputBytes, Warnings: o.coverageWarnings(table, manifest.Vectors)}, nil
+	result.Warnings = r.coverageWarnings(r.table, result.Manifest.Vectors)
+	return result, nil
 }
 
-// chooseAttrs returns the option that gives every shard the same columns.
-func (o Options) chooseAttrs(ctx context.Context, plan *input.Plan) (transforms.Option, error) {
-	if o.Attrs == "" {
-		known, err := plan.Attrs(ctx, nil)
-		return transforms.AtLeastAttrs(known), err
+// A run is a job on its way. Its pipelines share one set of workers, with their warm caches.
+type run struct {
+	Options
+	job    *transforms.Job
+	unlock func()
+
+	plan     *input.Plan // nil if an append has nothing to add
+	attrs    transforms.Option
+	codebook []byte // if one was given
+	table    *vectors.Table
+	shape    dataset.Settings
+	earlier  *dataset.Manifest
+	begun    *dataset.Begun
+}
+
+// prepare loads and checks all that it can before a new folder is made, or an old one is changed.
+func (r *run) prepare(ctx context.Context) error {
+	rules, lexicon, err := r.job.Rules(ctx, r.Tokenizer, r.Lexicon)
+	if err != nil {
+		return err
 	}
-	chosen, _ := document.ParseAttrs(o.Attrs) // Validate has seen it
-	_, err := plan.Attrs(ctx, &chosen)
-	return transforms.OnlyAttrs(chosen), err
+	if r.plan, err = input.NewPlan(ctx, r.Inputs, r.Input); err != nil {
+		return err
+	}
+	// It is read first, because it may be the one that --force is about to remove.
+	if r.Codebook != "" {
+		if _, r.codebook, err = dataset.ReadCodebook(ctx, r.Codebook); err != nil {
+			return err
+		}
+	}
+	if r.table, err = r.loadVectors(ctx); err != nil {
+		return err
+	}
+	if r.shape = r.settings(r.plan.Options, rules, lexicon, r.codebook, r.table); r.Append {
+		if err := r.keepNewFiles(ctx); err != nil || r.plan == nil {
+			return err
+		}
+	}
+	if err := r.plan.TryFirstRecord(ctx); err != nil {
+		return err
+	}
+	return r.chooseAttrs(ctx)
+}
+
+func (r *run) lock(ctx context.Context) error {
+	unlock, err := dataset.Lock(ctx, r.Output)
+	if err == nil {
+		r.unlock = unlock
+	}
+	return err
+}
+
+// keepNewFiles leaves the plan as it is if the folder is not finished, so that the first of a series of appends makes it.
+func (r *run) keepNewFiles(ctx context.Context) (err error) {
+	if err := r.lock(ctx); err != nil {
+		return err
+	}
+	if r.earlier, err = dataset.ReadManifest(ctx, r.Output); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if given, own := huffman.FingerprintOf(r.codebook).String(), r.earlier.Fingerprints["codebook"]; r.codebook != nil && given != own {
+		return fmt.Errorf("%s: an append packs with the folder's own codebook, and this is another; leave out --codebook", r.Codebook)
+	}
+	r.plan, err = r.plan.Beyond(ctx, r.earlier)
+	return err
+}
+
+// chooseAttrs gives every shard the same columns.
+func (r *run) chooseAttrs(ctx context.Context) error {
+	if r.Attrs != "" {
+		chosen, _ := document.ParseAttrs(r.Attrs) // Validate has seen it
+		_, err := r.plan.Attrs(ctx, &chosen)
+		r.attrs = transforms.OnlyAttrs(chosen)
+		return err
+	}
+	known, err := r.plan.Attrs(ctx, nil)
+	if r.earlier != nil {
+		known |= r.earlier.Columns()
+	}
+	r.attrs = transforms.AtLeastAttrs(known)
+	return err
+}
+
+func (r *run) begin(ctx context.Context) (err error) {
+	job := dataset.Job{Settings: r.shape, Force: r.Force, Append: r.Append}
+	if r.plan != nil {
+		job.Inputs = r.plan.Inputs()
+	}
+	if !r.Append {
+		err = r.lock(ctx)
+	}
+	if err == nil {
+		r.begun, err = dataset.Begin(ctx, r.Output, job)
+	}
+	if err != nil || r.begun.Finished != nil {
+		return err
+	}
+	return r.plan.Resume(ctx, r.begun)
 }
 
 // loadVectors returns nil for a job without any. What is odd about them joins the plan's warnings.

@@ -17,7 +17,8 @@ type assembler struct {
 	Split     int
 	Shard     int           // the number of the open shard
 	Open      []Piece       // its pieces
-	Checksums []uint32      // of every piece taken so far, in sequence
+	Resumed   int           // how many pieces an earlier run has stored
+	Checksums []uint32      // of every piece taken since, in sequence
 	Early     map[int]Piece // by sequence: pieces that follow a gap
 	Finished  bool
 }
@@ -31,6 +32,9 @@ type run struct {
 // add takes a piece, and returns the shards that it completes.
 func (a *assembler) add(piece Piece, shardSize int64) (complete []run, err error) {
 	sequence := piece.Position.Sequence
+	if sequence <= a.Resumed {
+		return nil, nil
+	}
 	if earlier, repeated := a.checksumOf(sequence); repeated {
 		if earlier != piece.checksum() {
 			return nil, fmt.Errorf("split %d: two different batches are number %d; a step must emit one batch for each that it receives", a.Split, sequence)
@@ -42,7 +46,7 @@ func (a *assembler) add(piece Piece, shardSize int64) (complete []run, err error
 	}
 	a.Early[sequence] = piece
 	for !a.Finished {
-		next, found := a.Early[len(a.Checksums)+1]
+		next, found := a.Early[a.Resumed+len(a.Checksums)+1]
 		if !found {
 			break
 		}
@@ -62,8 +66,8 @@ func (a *assembler) add(piece Piece, shardSize int64) (complete []run, err error
 }
 
 func (a *assembler) checksumOf(sequence int) (checksum uint32, found bool) {
-	if sequence <= len(a.Checksums) {
-		return a.Checksums[sequence-1], true
+	if sequence <= a.Resumed+len(a.Checksums) {
+		return a.Checksums[sequence-1-a.Resumed], true
 	}
 	if piece, found := a.Early[sequence]; found {
 		return piece.checksum(), true
@@ -76,9 +80,14 @@ func (a *assembler) checksumOf(sequence int) (checksum uint32, found bool) {
 // not reach: it is for records that are mostly metadata, or words that never repeat.
 // Vectors have one too, since those of short documents are many times their text.
 func (a *assembler) fits(next Piece, shardSize int64) bool {
+	const maxSkipBytes = 32 << 20
 	load, limit := next.load()
+	skips := int64(0)
 	text, memory, vectors, documents := next.TextBytes, next.size(), next.vectorSize(), 0
 	for _, piece := range a.Open {
+		if skips += piece.skipSize(); skips > maxSkipBytes {
+			return false
+		}
 		used, _ := piece.load()
 		text, load, memory, documents = text+piece.TextBytes, load+used, memory+piece.size(), documents+piece.Documents
 		if vectors += piece.vectorSize(); piece.Documents > 0 && next.Documents > 0 && piece.Attrs != next.Attrs {
@@ -104,14 +113,17 @@ func (a assembler) clone() *assembler {
 	return &a
 }
 
-// commit writes a shard, unless it has no documents, and returns its record either way.
-func (r run) commit(ctx context.Context, folder string) (ShardRecord, error) {
-	first, last := r.pieces[0].Position, r.pieces[len(r.pieces)-1].Position
-	record := ShardRecord{First: first, Last: last}
-	merged, err := mergePieces(r.pieces)
-	if err != nil || merged.Documents == 0 {
-		return record, err
+// commit writes a shard, unless an earlier run has, and returns its record.
+func (r run) commit(ctx context.Context, to destination) (ShardRecord, error) {
+	at := ShardRecord{First: r.pieces[0].Position, Last: r.pieces[len(r.pieces)-1].Position, Number: r.number}
+	if i := slices.IndexFunc(to.Ahead, func(stored ShardRecord) bool {
+		return stored.First == at.First && stored.Last == at.Last && stored.Number == at.Number
+	}); i >= 0 {
+		return to.Ahead[i], nil
 	}
-	err = record.write(ctx, merged, dataset.Place{Folder: folder, Split: first.Split, Number: r.number})
-	return record, err
+	merged, err := mergePieces(r.pieces)
+	if err != nil {
+		return at, err
+	}
+	return dataset.WriteShard(ctx, string(to.Folder), at, merged.Contents)
 }

@@ -47,48 +47,55 @@ func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 	if err = errors.Join(err, json.Unmarshal(fn.Settings, &settings)); err != nil {
 		return err
 	}
-	shards, err := coveringShards(&plan, records)
-	if err != nil {
+	for _, split := range plan.Splits {
+		records = append(records, split.Done...)
+	}
+	if records, err = covering(&plan, records); err != nil {
 		return err
 	}
-	manifest := dataset.NewManifest(settings, plan.Inputs(), shards)
-	if manifest.TextBytes == 0 {
+	if !slices.ContainsFunc(records, func(r ShardRecord) bool { return r.Shard.TextBytes > 0 }) {
+		if i := slices.IndexFunc(records, func(r ShardRecord) bool { return r.Skipped > 0 }); i >= 0 {
+			return fmt.Errorf("no document with any text is left, and the first that was skipped is %s", records[i].FirstSkip)
+		}
 		return plan.ErrNoDocuments()
 	}
-	var attrs, dropped document.AttrSet
-	for _, record := range records {
-		attrs, dropped = attrs|record.Attrs, dropped|record.Dropped
-	}
-	manifest.Attrs, manifest.Dropped = dataset.AttrNames(attrs.Columns()), dataset.AttrNames(slices.Collect(dropped.All()))
-	return dataset.Commit(ctx, string(fn.Folder), manifest)
+	return dataset.Commit(ctx, string(fn.Folder), settings, plan.Inputs(), records)
 }
 
-// coveringShards returns the shards in input order, if the records leave no gap in the plan.
-func coveringShards(plan *input.Plan, records []ShardRecord) (shards []dataset.Shard, err error) {
+// following returns the position of the batch after one.
+func following(at document.Position) document.Position {
+	if at.Last {
+		return document.Position{Split: at.Split + 1, Sequence: 1}
+	}
+	return document.Position{Split: at.Split, Sequence: at.Sequence + 1}
+}
+
+// covering returns the records in input order, each once, if they leave no gap in the plan.
+func covering(plan *input.Plan, records []ShardRecord) ([]ShardRecord, error) {
 	slices.SortFunc(records, func(a, b ShardRecord) int {
 		return cmp.Or(a.First.Split-b.First.Split, a.First.Sequence-b.First.Sequence)
 	})
 	records = slices.CompactFunc(records, func(a, b ShardRecord) bool { return reflect.DeepEqual(a, b) }) // a shard may have been committed twice
-	for _, split := range plan.Splits {
-		for due, finished := 1, false; !finished; records = records[1:] {
-			if len(records) > 0 && precedes(records[0].First, document.Position{Split: split.Number, Sequence: due}) {
-				return nil, errSurplus(records[0])
-			}
-			if len(records) == 0 || records[0].First.Split != split.Number || records[0].First.Sequence != due {
-				return nil, fmt.Errorf("%s is incomplete: batch %d never reached a shard; a step must emit every batch, even an emptied one, as Filter does", split, due)
-			}
-			if records[0].Shard.Documents > 0 {
-				shards = append(shards, records[0].Shard)
-			}
-			due, finished = records[0].Last.Sequence+1, records[0].Last.Last
+	first := plan.Splits[0].Number
+	due, end := document.Position{Split: first, Sequence: 1}, first+len(plan.Splits)
+	for _, record := range records {
+		if precedes(record.First, due) || record.Last.Split >= end {
+			return nil, errSurplus(record.First)
+		} else if precedes(due, record.First) {
+			break
 		}
+		due = following(record.Last)
 	}
-	if len(records) > 0 {
-		return nil, errSurplus(records[0])
+	if due.Split < end {
+		return nil, errMissing(plan.Splits[due.Split-first].String(), due.Sequence)
 	}
-	return shards, nil
+	return records, nil
 }
 
-func errSurplus(r ShardRecord) error {
-	return fmt.Errorf("split %d: batch %d was written twice in different ways, or is not in the plan; write one Read's batches to a folder, each once", r.First.Split, r.First.Sequence)
+func errMissing(split string, sequence int) error {
+	return fmt.Errorf("%s is incomplete: batch %d never reached a shard; a step must emit every batch, even an emptied one, as Filter does", split, sequence)
+}
+
+func errSurplus(at document.Position) error {
+	return fmt.Errorf("split %d: batch %d was written twice in different ways, or is not in the plan; write one Read's batches to a folder, each once", at.Split, at.Sequence)
 }

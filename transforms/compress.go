@@ -49,7 +49,7 @@ func (fn *compressFn) StartBundle(func(beam.EventTime, Piece)) {
 func (fn *compressFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, emit func(beam.EventTime, Piece)) error {
 	job, packer, columns := findJob(fn.JobID), fn.packer, fn.Columns
 	return fn.queue.add(ctx, time, func() (piece Piece, err error) {
-		piece = Piece{Position: batch.Position, Documents: batch.Len(), TextBytes: int64(batch.TextBytes())}
+		piece = Piece{batch.Position, dataset.Contents{Documents: batch.Len(), TextBytes: int64(batch.TextBytes()), Account: batch.Account}}
 		batch, piece.Dropped = columns.apply(batch)
 		if packer != nil {
 			piece.Pack, err = packer.PackBatch(batch)

@@ -164,27 +164,39 @@ type writeMergedFn struct {
 	Folder []byte
 }
 
-// ProcessElement emits a record for each piece, so that CollectShards can see any that is missing. The first has the shard.
-func (fn *writeMergedFn) ProcessElement(ctx context.Context, merged mergedPieces, emit func(ShardRecord)) (err error) {
+// ProcessElement emits one record, which may span splits. CollectShards sees whether it has them all.
+func (fn *writeMergedFn) ProcessElement(ctx context.Context, merged mergedPieces, emit func(ShardRecord)) error {
 	job := findJob(fn.JobID)
-	if err := job.Err(); err != nil {
+	if err := job.Err(); err != nil || len(merged.Positions) == 0 {
 		return err // the pieces are of part of the input
 	}
-	records := make([]ShardRecord, len(merged.Positions))
-	for i, at := range merged.Positions {
-		if records[i] = (ShardRecord{First: at, Last: at}); at.Sequence < 1 {
-			return job.fail(afterInput, errNoPosition)
-		} else if i > 0 && !precedes(merged.Positions[i-1], at) {
-			return job.fail(afterInput, errSurplus(records[i]))
-		}
+	record := ShardRecord{First: merged.Positions[0], Last: merged.Positions[len(merged.Positions)-1]}
+	err := checkConsecutive(merged.Positions)
+	if err == nil {
+		record, err = dataset.WriteShard(ctx, string(fn.Folder), record, merged.Piece.Contents)
 	}
-	if merged.Piece.Documents > 0 {
-		if err := records[0].write(ctx, merged.Piece, dataset.Place{Folder: string(fn.Folder)}); err != nil {
-			return job.fail(afterInput, err)
-		}
-	}
-	for _, record := range records {
+	if err == nil {
 		countingShards(ctx, emit)(0, record)
+	}
+	return job.fail(afterInput, err)
+}
+
+// checkConsecutive fails unless the positions are all those of some splits in a row.
+func checkConsecutive(positions []document.Position) error {
+	due := document.Position{Split: positions[0].Split, Sequence: 1}
+	for _, at := range positions {
+		switch {
+		case at.Sequence < 1:
+			return errNoPosition
+		case precedes(at, due):
+			return errSurplus(at)
+		case precedes(due, at):
+			return errMissing(fmt.Sprint("split ", due.Split), due.Sequence)
+		}
+		due = following(at)
+	}
+	if due.Sequence > 1 {
+		return errMissing(fmt.Sprint("split ", due.Split), due.Sequence)
 	}
 	return nil
 }

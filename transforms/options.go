@@ -1,6 +1,9 @@
 package transforms
 
-import "github.com/corpuspack/corpuspack/document"
+import (
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+)
 
 // An Option configures a transform.
 type Option func(*settings)
@@ -25,7 +28,15 @@ func WithLexicon(path string) Option { return func(s *settings) { s.lexicon = pa
 // WithSentences makes [Tokenize] mark sentences, as [tokenizer.MarkSentences] does.
 func WithSentences() Option { return func(s *settings) { s.sentences = true } }
 
+// SkippingFailures makes [Tokenize] enter a document that it cannot tokenize in its batch's account, instead of failing.
+func SkippingFailures() Option { return func(s *settings) { s.skipFailures = true } }
+
+// Resuming makes [Write] go on from the shards that a folder has. The plan must have been given to [input.Plan.Resume].
+func Resuming(begun *dataset.Begun) Option { return func(s *settings) { s.begun = begun } }
+
 type settings struct {
+	begun          *dataset.Begun
+	skipFailures   bool
 	jobID, lexicon string
 	sentences      bool
 	columns        columnChoice

@@ -1,7 +1,6 @@
 package transforms
 
 import (
-	"context"
 	"errors"
 	"hash/crc32"
 
@@ -15,14 +14,8 @@ func init() { registerElement[Piece]() }
 
 // A Piece is one batch, compressed: by [Bind] to a DocBin, or by [Pack] to a pack file.
 type Piece struct {
-	Position  document.Position
-	Documents int
-	TextBytes int64
-	// Attrs are its columns, and Dropped those of its batch that had values and were left out.
-	Attrs, Dropped document.AttrSet
-	DocBin         *binder.Piece
-	Pack           []byte
-	Vectors        []*dataset.VectorData // of its documents in order, if they have any
+	Position document.Position
+	dataset.Contents
 }
 
 // size returns the bytes of memory that the DocBin or the pack holds.
@@ -32,6 +25,9 @@ func (p Piece) size() int64 {
 	}
 	return int64(len(p.Pack))
 }
+
+// skipSize is about the memory of its account, which is all that a run of bad records has.
+func (p Piece) skipSize() int64 { return 256 * int64(len(p.Account.Skips)) }
 
 func (p Piece) vectorSize() (bytes int64) {
 	for _, data := range p.Vectors {
@@ -67,6 +63,7 @@ func mergePieces(pieces []Piece) (merged Piece, err error) {
 		merged.Documents += p.Documents
 		merged.TextBytes += p.TextBytes
 		merged.Attrs, merged.Dropped = merged.Attrs|p.Attrs, merged.Dropped|p.Dropped
+		merged.Account.Add(p.Account)
 		merged.Vectors = append(merged.Vectors, p.Vectors...)
 		if p.DocBin != nil {
 			docBins = append(docBins, p.DocBin)
@@ -90,17 +87,4 @@ func (p Piece) file() ([]byte, error) {
 		return p.DocBin.MarshalBinary()
 	}
 	return p.Pack, nil
-}
-
-// write commits a piece as the record's shard.
-func (r *ShardRecord) write(ctx context.Context, p Piece, at dataset.Place) (err error) {
-	if r.Attrs, r.Dropped = p.Attrs, p.Dropped; p.DocBin != nil {
-		r.Shard, err = dataset.WriteDocBin(ctx, at, p.DocBin, p.TextBytes)
-	} else {
-		r.Shard, err = dataset.WritePack(ctx, at, p.Pack)
-	}
-	if err == nil && len(p.Vectors) > 0 {
-		r.Shard, err = dataset.WriteVectors(ctx, at.Folder, r.Shard, p.Vectors)
-	}
-	return err
 }

@@ -19,11 +19,11 @@ func init() {
 	registerDoFn[alignFn]()
 }
 
-// splits returns a plan's splits, ready to be read, as PCollection<input.Split>.
+// splits returns a plan's splits that are not done, ready to be read, as PCollection<input.Split>.
 // The workers survey the ranges of big files, so the submitter never reads the corpus.
 func splits(s beam.Scope, plan *input.Plan, jobID string) beam.PCollection {
 	s = s.Scope("Splits")
-	sealed := seal(plan)
+	sealed := seal(plan.Unfinished())
 	ranges := beam.ParDo(s, &rangesFn{Plan: sealed}, beam.Impulse(s))
 	surveys := beam.ParDo(s, &surveyFn{JobID: jobID}, beam.Reshuffle(s, ranges))
 	return beam.ParDo(s, &alignFn{Plan: sealed}, beam.Impulse(s), beam.SideInput{Input: surveys})
@@ -83,7 +83,9 @@ func (fn *alignFn) ProcessElement(_ []byte, surveys func(*input.Survey) bool, em
 	}
 	aligned, err := plan.Align(slices.Collect(values(surveys)))
 	for _, split := range aligned {
-		emit(split)
+		if !split.IsDone() {
+			emit(split)
+		}
 	}
 	return err
 }

@@ -1,7 +1,11 @@
 package transforms
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
+	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -15,17 +19,17 @@ var tokensMade = beam.NewCounter(counterNamespace, "tokens")
 
 // Tokenize turns PCollection<*document.Batch> into the same batches with tokens. Batches that
 // have tokens already keep them. The rules are a language or a path, as for [tokenizer.Load],
-// which each process loads once. It takes the options [WithLexicon] and [WithSentences].
+// which each process loads once. It takes the options [WithLexicon], [WithSentences] and [SkippingFailures].
 func Tokenize(s beam.Scope, rules string, batches beam.PCollection, options ...Option) beam.PCollection {
 	chosen := settingsOf(options)
-	fn := &tokenizeFn{JobID: chosen.jobID, Rules: []byte(rules), Lexicon: []byte(chosen.lexicon), Sentences: chosen.sentences, Windowed: isWindowed(batches)}
+	fn := &tokenizeFn{JobID: chosen.jobID, Rules: []byte(rules), Lexicon: []byte(chosen.lexicon), Sentences: chosen.sentences, Skip: chosen.skipFailures, Windowed: isWindowed(batches)}
 	return beam.ParDo(s.Scope("corpuspack.Tokenize"), fn, batches)
 }
 
 type tokenizeFn struct {
-	JobID               string
-	Rules, Lexicon      []byte
-	Sentences, Windowed bool
+	JobID                     string
+	Rules, Lexicon            []byte
+	Sentences, Skip, Windowed bool
 
 	rules *tokenizer.Rules
 	queue ordered[*document.Batch]
@@ -42,18 +46,33 @@ func (fn *tokenizeFn) StartBundle(func(beam.EventTime, *document.Batch)) {
 }
 
 func (fn *tokenizeFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, emit func(beam.EventTime, *document.Batch)) error {
-	job, rules, sentences := findJob(fn.JobID), fn.rules, fn.Sentences
+	job, rules, sentences, skip := findJob(fn.JobID), fn.rules, fn.Sentences, fn.Skip
 	return fn.queue.add(ctx, time, func() (tokenized *document.Batch, err error) {
 		if tokenized = batch; batch.Tokens() == nil {
 			t := job.tokenizers.take(rules)
 			defer job.tokenizers.give(rules, t)
-			tokenized, err = t.TokenizeBatch(batch)
+			if tokenized, err = t.TokenizeBatch(batch); err != nil && skip {
+				tokenized, err = t.TokenizeBatch(withoutFailures(t, batch))
+			}
 		}
 		if err == nil && sentences {
 			tokenized, err = tokenizer.MarkSentences(tokenized)
 		}
 		return tokenized, job.fail(batch.Position, err)
 	}, countingTokens(ctx, emit))
+}
+
+func withoutFailures(t *tokenizer.Tokenizer, batch *document.Batch) *document.Batch {
+	var failed document.Account
+	kept := *batch.Filter(func(doc document.Doc) bool {
+		_, err := t.Tokenize(doc.Text())
+		if err != nil {
+			failed.Skips = append(failed.Skips, document.Skip{ID: strings.Clone(doc.ID()), Cause: cmp.Or(errors.Unwrap(err), err).Error()})
+		}
+		return err == nil
+	})
+	kept.Account.Skips = slices.Concat(kept.Account.Skips, failed.Skips)
+	return &kept
 }
 
 func (fn *tokenizeFn) FinishBundle(ctx context.Context, emit func(beam.EventTime, *document.Batch)) error {

@@ -9,7 +9,6 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/dataset"
-	"github.com/corpuspack/corpuspack/document"
 )
 
 func init() {
@@ -25,22 +24,23 @@ var (
 	bytesWritten     = beam.NewCounter(counterNamespace, "bytes_written")
 )
 
-// A ShardRecord says that the batches from First to Last, of one split, are safely stored.
-type ShardRecord struct {
-	First, Last document.Position
-	Shard       dataset.Shard // zero if they held no documents, and so needed no file
-	// Attrs and Dropped are those of the shard's pieces.
-	Attrs, Dropped document.AttrSet
-}
+// A ShardRecord says that some batches are safely stored.
+type ShardRecord = dataset.ShardRecord
 
 // Write commits PCollection<Piece> to a folder as shards of up to shardSize
 // bytes of text, and returns PCollection<ShardRecord>. A shard is whole pieces
 // of one split, with no gap, and appears under its name only once it is complete.
 //
-// [dataset.Begin] readies the folder. Write refuses one that has a manifest.
+// [dataset.Begin] readies the folder. If that finds part of the job there, pass [Resuming].
 func Write(s beam.Scope, folder string, shardSize int64, pieces beam.PCollection, options ...Option) beam.PCollection {
 	s = s.Scope("corpuspack.Write")
 	to := destination{JobID: jobID(options), Folder: []byte(folder), ShardSize: shardSize}
+	if begun := settingsOf(options).begun; begun != nil {
+		to.Ahead, to.Resumed = begun.Ahead, map[int]ShardRecord{}
+		for _, record := range begun.Done {
+			to.Resumed[record.Last.Split] = ShardRecord{Last: record.Last, Number: record.Number}
+		}
+	}
 	// A split's pieces arrive in one bundle unless the graph has shuffled them.
 	// Only then do pieces reach the grouping. Otherwise it sees just their checksums.
 	records, progress := beam.ParDo2(s, &writeFn{To: to}, pieces)
@@ -52,6 +52,16 @@ type destination struct {
 	JobID     string
 	Folder    []byte // as a string it would have to be UTF-8
 	ShardSize int64
+	// What an earlier run has stored: by split, the last shard before any gap, and those after one.
+	Resumed map[int]ShardRecord
+	Ahead   []ShardRecord
+}
+
+func (d destination) newAssembler(split int) *assembler {
+	if last, resumed := d.Resumed[split]; resumed {
+		return &assembler{Split: split, Shard: last.Number + 1, Resumed: last.Last.Sequence}
+	}
+	return &assembler{Split: split}
 }
 
 // A shardWriter commits the shards that pieces complete.
@@ -74,7 +84,7 @@ func (w *shardWriter) add(ctx context.Context, a *assembler, piece Piece, emit f
 	}
 	for _, r := range complete {
 		err := w.queue.add(ctx, 0, func() (ShardRecord, error) {
-			record, err := r.commit(ctx, string(w.to.Folder))
+			record, err := r.commit(ctx, w.to)
 			return record, w.job.fail(record.First, err)
 		}, countingShards(ctx, emit))
 		if err != nil {
@@ -119,7 +129,7 @@ func (fn *writeFn) ProcessElement(ctx context.Context, piece Piece, emit func(Sh
 		return fn.writer.job.fail(piece.Position, errNoPosition)
 	}
 	if fn.splits[split] == nil {
-		fn.splits[split] = &assembler{Split: split}
+		fn.splits[split] = fn.To.newAssembler(split)
 	}
 	return fn.writer.add(ctx, fn.splits[split], piece, emit)
 }

@@ -32,7 +32,7 @@ func testPieces(t *testing.T, count int, meta string) (pieces []Piece) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		pieces = append(pieces, Piece{Position: document.Position{Sequence: i, Last: i == count}, Documents: 1, TextBytes: int64(batch.TextBytes()), DocBin: bound})
+		pieces = append(pieces, Piece{Position: document.Position{Sequence: i, Last: i == count}, Contents: dataset.Contents{Documents: 1, TextBytes: int64(batch.TextBytes()), DocBin: bound}})
 	}
 	return pieces
 }
@@ -75,7 +75,10 @@ func tryInBundles(t *testing.T, shardSize int64, bundles ...[]Piece) (shards []d
 			return true
 		}, emit))
 	}
-	shards, err := coveringShards(&input.Plan{Splits: []input.Split{{}}}, records)
+	records, err := covering(&input.Plan{Splits: []input.Split{{}}}, records)
+	for _, record := range records {
+		shards = append(shards, record.Shard)
+	}
 	return shards, errors.Join(failure, err)
 }
 

@@ -169,8 +169,6 @@ func detectBinary(head []byte) (Format, error) {
 		return "", errors.New("this is a NumPy matrix, which has no words; for a spaCy model, give its folder")
 	case len(head) > 1 && head[0] == 0x80 && head[1] <= 5:
 		return "", errors.New("this is a Python pickle, as gensim's save writes; have gensim write it with save_word2vec_format")
-	case starts("BZh") && bytes.HasPrefix(head[min(4, len(head)):], []byte("1AY&SY")):
-		return "", errors.New("bzip2 is not supported; decompress the file first")
 	case bytes.HasSuffix(head, []byte(tarMagic)) && head[tarMagicOffset-1] == 0:
 		return "", errors.New("this is a tar archive; unpack it, and give the file or the model's folder")
 	}

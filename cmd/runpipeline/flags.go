@@ -20,12 +20,46 @@ import (
 )
 
 func addInputFlags(flags *pflag.FlagSet, o *input.Options) {
-	flags.StringVar((*string)(&o.Format), "input-format", string(input.Auto), "the `FORMAT` of the files: auto, text, jsonl, conllu, docbin or pack")
+	flags.StringVar((*string)(&o.Format), "input-format", string(input.Auto), "the `FORMAT` of the files: auto, text, jsonl, json, csv, parquet, wet, conllu, docbin or pack")
 	flags.StringVar((*string)(&o.DocPer), "doc-per", string(input.PerFile), "in plain text, the `UNIT` that is one document: file, line or paragraph")
-	flags.StringVar(&o.TextKey, "text-key", "text", "in JSON Lines, the `KEY` of the text; dots reach nested fields")
-	flags.StringVar(&o.IDKey, "id-key", "id", "in JSON Lines, the `KEY` of the id; a record without it gets FILE:LINE")
-	flags.BoolVar(&o.NoMeta, "no-meta", false, "drop the other JSON fields, and the comments and extra columns of CoNLL-U, instead of keeping them as metadata")
+	flags.StringVar(&o.TextKey, "text-key", "text", "the `KEY` or column of the text; dots reach nested fields")
+	flags.StringVar(&o.IDKey, "id-key", "id", "the `KEY` or column of the id; a record without it gets FILE:LINE")
+	flags.BoolVar(&o.NoMeta, "no-meta", false, "drop the other fields, instead of keeping them as metadata")
+	flags.BoolVar(&o.NoQuotes, "no-quotes", false, "in CSV or TSV, take a quote as a character like any other")
+	flags.Var((*nonEmpty)(&o.Encoding), "encoding", "the `NAME` of the encoding of text and CSV without a byte order mark, such as windows-1252 (default: UTF-8)")
+	flags.Var(failOr{"replace", &o.ReplaceInvalid}, "invalid", "the `ACTION` for bad bytes and lone surrogates: fail, or replace them with U+FFFD")
+	flags.Var(failOr{"skip", &o.SkipErrors}, "on-error", "the `ACTION` for a bad record: fail, or skip and list it")
+	o.MaxDocSize = input.DefaultMaxDocSize
+	flags.Var((*byteSize)(&o.MaxDocSize), "max-doc-size", "the most bytes in one record")
+	flags.Func("limit", "read only the first `N` documents", func(text string) error {
+		var n positive
+		err := n.Set(text)
+		o.Limit = int64(n)
+		return err
+	})
 }
+
+// A failOr is a flag that takes fail, or one other word.
+type failOr struct {
+	other  string
+	chosen *bool
+}
+
+func (f failOr) Set(word string) error {
+	if *f.chosen = word == f.other; !*f.chosen && word != "fail" {
+		return fmt.Errorf("choose fail or %s", f.other)
+	}
+	return nil
+}
+
+func (f failOr) String() string {
+	if *f.chosen {
+		return f.other
+	}
+	return "fail"
+}
+
+func (failOr) Type() string { return "WORD" }
 
 func addTokenizerFlags(flags *pflag.FlagSet, o *pipeline.Options) {
 	o.Tokenizer = pipeline.DefaultTokenizer

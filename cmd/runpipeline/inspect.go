@@ -58,6 +58,7 @@ func describe(ctx context.Context, path string, m *dataset.Manifest) string {
 	l.add("format", m.Format)
 	l.add("contents", fmt.Sprintf("%s, %s of text", contents(m), size(m.TextBytes)))
 	l.add("size", stored(ctx, path, m))
+	l.addLosses(m)
 	l.addAttrs(m)
 	l.addVectors(m)
 	if len(m.Inputs) > 0 {

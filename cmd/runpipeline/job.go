@@ -1,25 +1,33 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline"
+	"github.com/corpuspack/corpuspack/tokenizer"
 )
 
 type jobCommand struct {
-	options        pipeline.Options
-	quiet, verbose bool
+	options                pipeline.Options
+	dryRun, quiet, verbose bool
 }
 
 func newRootCommand() *cobra.Command {
@@ -29,7 +37,8 @@ func newRootCommand() *cobra.Command {
 		Short: "Tokenize a corpus exactly as spaCy would, into DocBins or packs",
 		Long: `Tokenize a corpus exactly as spaCy would, and write it as shards.
 
-The input is plain text or JSON Lines, as it is or compressed with gzip or zstd.
+The input is plain text, JSON Lines, JSON, CSV, Parquet or WET, as it is, compressed
+or in archives. If a job stops, the same command goes on from there.
 CoNLL-U, DocBins and earlier output folders are input too, and keep their tokens
 and annotations.
 The output folder is finished when it has a manifest.json.`,
@@ -52,11 +61,16 @@ The output folder is finished when it has a manifest.json.`,
   # A treebank, for spacy train
   runpipeline --input en_ewt-ud-train.conllu --output train
 
+  # Look first; then go on past bad records, and add next month's files
+  runpipeline --input crawl --dry-run
+  runpipeline --input crawl --on-error skip --output out
+  runpipeline --input crawl --append --output out
+
   # Packs to DocBins, for spaCy
   runpipeline --input packed --output out
 
   # A document for each line, from a pipe
-  xzcat sentences.txt.xz | runpipeline --input - --doc-per line --output out`,
+  cut -f2 sentences.tsv | runpipeline --input - --doc-per line --output out`,
 		Version:       version(),
 		Args:          noArguments,
 		RunE:          job.run,
@@ -84,9 +98,17 @@ The output folder is finished when it has a manifest.json.`,
 	flags.IntVar(&job.options.Workers, "workers", 0, "use `N` cores (default: all)")
 	flags.StringVar(&job.options.Runner, "runner", pipeline.Direct, "the Beam runner's `NAME`: direct, or prism, which listens on every network interface")
 	flags.BoolVar(&job.options.Force, "force", false, "replace what an earlier job wrote in the output folder")
+	flags.BoolVar(&job.options.Append, "append", false, "add the inputs that a finished folder lacks, under its options")
+	flags.BoolVar(&job.dryRun, "dry-run", false, "show the files, their formats, the plan and the first documents, and write nothing")
 	flags.BoolVar(&job.quiet, "quiet", false, "print only warnings and errors")
 	flags.BoolVar(&job.verbose, "verbose", false, "also print Beam's logs")
 	root.MarkFlagsMutuallyExclusive("quiet", "verbose")
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if unknown, found := errors.AsType[*pflag.NotExistError](err); found && unknown.GetSpecifiedName() == "dry_run" {
+			return errors.New("--dry_run is Beam's, and is not offline; use --dry-run")
+		}
+		return err
+	})
 	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newMergeCommand(), newInspectCommand(), newVerifyCommand(), newVocabCommand(), newVectorsCommand())
 	return root
 }
@@ -116,9 +138,22 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 		command.SetOut(os.Stderr)
 		_ = command.Help()
 	}
-	if err := j.options.Validate(); err != nil {
+	if j.options.Append {
+		if err := inheritFlags(command.Context(), command.Flags(), j.options.Output); err != nil {
+			return failed(err)
+		}
+	}
+	checked := j.options
+	if j.dryRun && !checked.Append {
+		checked.Output = cmp.Or(checked.Output, "not needed")
+	}
+	if err := checked.Validate(); err != nil {
 		return err
 	}
+	if j.dryRun {
+		return failed(dryRun(command.Context(), j.options))
+	}
+	howToGoOn.Store(new(j.adviceOnInterrupt()))
 	tuneRuntime(j.options.Workers)
 	startBeam(j.verbose)
 
@@ -142,7 +177,46 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 	if dropped := result.Manifest.Dropped; j.quiet && len(dropped) > 0 {
 		say(os.Stderr, "warning: %s", describeDropped(dropped))
 	}
+	if !result.AlreadyDone {
+		warn(lossWarnings(result.Manifest.Losses, storage.Join(j.options.Output, dataset.SkippedName)))
+	}
 	warn(result.Warnings)
+	return nil
+}
+
+func (j *jobCommand) adviceOnInterrupt() string {
+	switch {
+	case slices.Contains(j.options.Inputs, storage.Stdin):
+		return "standard input cannot be resumed, so run the command again with --force"
+	case j.options.Force:
+		return "run the same command without --force to go on from here"
+	default:
+		return "run the same command to go on from here"
+	}
+}
+
+// inheritFlags gives the flags that are not given the values that a finished folder was made with.
+// Those that are paths have to be given again, since a manifest has only their names.
+func inheritFlags(ctx context.Context, flags *pflag.FlagSet, folder string) error {
+	m, err := dataset.ReadManifest(ctx, folder)
+	if err != nil {
+		return nil //nolint:nilerr // the job makes the folder, or says what is wrong with it
+	}
+	for name, value := range m.Options {
+		text := fmt.Sprint(value)
+		if number, isNumber := value.(float64); isNumber {
+			text = strconv.FormatFloat(number, 'f', -1, 64)
+		}
+		isPath := slices.Contains([]string{"vectors", "lexicon", "codebook"}, name) || name == "tokenizer" && !tokenizer.IsLanguage(text)
+		if isPath && !flags.Changed(name) && name != "codebook" {
+			return fmt.Errorf("%s: the folder was made with --%s %s; give that again", folder, name, text)
+		}
+		if flags.Lookup(name) != nil && !flags.Changed(name) && !isPath {
+			if err := flags.Set(name, text); err != nil {
+				return fmt.Errorf("%s: its manifest has an option that this build does not take: %w", folder, err)
+			}
+		}
+	}
 	return nil
 }
 

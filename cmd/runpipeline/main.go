@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"os/signal"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 	"unicode"
@@ -28,6 +30,9 @@ const (
 // gracePeriod is how long an interrupted command has to clear up. One that is
 // waiting on a pipe would otherwise wait for ever.
 const gracePeriod = time.Second
+
+// howToGoOn is what an interrupted job says. The signal's goroutine may be the one to say it.
+var howToGoOn atomic.Pointer[string]
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -61,7 +66,7 @@ func report(ctx context.Context, command *cobra.Command, err error) int {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:
-		say(os.Stderr, "interrupted; the output is not complete")
+		say(os.Stderr, "interrupted; %s", *cmp.Or(howToGoOn.Load(), new("the output is not complete")))
 		return exitInterrupted
 	case errors.As(err, &failure{}):
 		say(os.Stderr, "%v", err)

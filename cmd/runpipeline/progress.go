@@ -25,10 +25,8 @@ func (p *progressBar) show(plan *input.Plan) {
 	if !term.IsTerminal(int(os.Stderr.Fd())) {
 		return
 	}
-	var total int64
-	sized := true
+	total, sized := plan.BytesLeft(), true
 	for _, file := range plan.Files() {
-		total += file.Size
 		sized = sized && !file.Stream
 	}
 	documents := decor.Any(func(decor.Statistics) string {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -67,11 +68,24 @@ func summarize(ctx context.Context, w io.Writer, folder string, result *pipeline
 		rules += fmt.Sprint(", with the lexicon ", lexicon)
 	}
 	l.add("rules", rules)
-	l.add("in", fmt.Sprintf("%s in %s, holding %s of text", size(result.InputBytes), count(len(m.Inputs), "file"), size(m.TextBytes)))
+	earlier := cmp.Or(result.Earlier, &dataset.Manifest{})
+	text, kept := m.TextBytes-earlier.TextBytes, dataset.NewManifest(dataset.Settings{}, nil, result.Resumed)
+	var inputBytes int64
+	for _, input := range m.Inputs[len(earlier.Inputs):] {
+		inputBytes += input.Bytes
+	}
+	l.add("in", fmt.Sprintf("%s in %s, holding %s of text", size(max(inputBytes, result.InputBytes)), count(len(m.Inputs)-len(earlier.Inputs), "file"), size(text)))
+	if result.Earlier != nil {
+		l.add("appended", fmt.Sprintf("%s, to the %s that it had", count(m.Documents-earlier.Documents, "document"), number(earlier.Documents)))
+	}
+	if len(kept.Shards) > 0 {
+		l.add("resumed", fmt.Sprintf("%s in %s were done already", count(kept.Documents, "document"), count(len(kept.Shards), "shard")))
+	}
 	l.add("out", stored(ctx, folder, m))
+	l.addLosses(m)
 	l.addAttrs(m)
 	l.addVectors(m)
-	l.add("speed", fmt.Sprintf("%s/s of text, %.2f s in all", size(int64(float64(m.TextBytes)/elapsed.Seconds())), elapsed.Seconds()))
+	l.add("speed", fmt.Sprintf("%s/s of text, %.2f s in all", size(int64(float64(text-kept.TextBytes)/elapsed.Seconds())), elapsed.Seconds()))
 	_, _ = fmt.Fprintf(w, "Wrote %s to %s\n%s", contents(m), printable(folder), &l)
 }
 
@@ -93,6 +107,44 @@ func (l *listing) String() string {
 	}
 	_ = columns.Flush()
 	return text.String()
+}
+
+func describeSkips(l dataset.Losses) string {
+	records, files := count(l.Skipped-l.BrokenFiles, "bad record"), "the rest of "+count(l.BrokenFiles, "broken file")
+	switch l.BrokenFiles {
+	case 0:
+		return records
+	case l.Skipped:
+		return files
+	default:
+		return records + ", and " + files
+	}
+}
+
+func (l *listing) addLosses(m *dataset.Manifest) {
+	if m.Skipped > 0 {
+		l.add("skipped", describeSkips(m.Losses))
+	}
+	if m.Replaced > 0 {
+		l.add("replaced", count(m.Replaced, "bad character"))
+	}
+	if m.PassedOver > 0 {
+		l.add("passed over", count(m.PassedOver, "file"))
+	}
+}
+
+// lossWarnings takes the path of the list of skips, if there is one.
+func lossWarnings(l dataset.Losses, list string) (warnings []string) {
+	if l.Skipped > 0 && list != "" {
+		warnings = append(warnings, fmt.Sprintf("skipped %s, as %s lists; the first is %s", describeSkips(l), list, l.FirstSkip))
+	}
+	if l.Replaced > 0 {
+		warnings = append(warnings, fmt.Sprintf("replaced %s with U+FFFD", count(l.Replaced, "bad character")))
+	}
+	if l.PassedOver > 0 {
+		warnings = append(warnings, fmt.Sprintf("passed over %s as binary, hidden or a link; the first is %s", count(l.PassedOver, "file"), l.FirstPassedOver))
+	}
+	return warnings
 }
 
 func describeDropped(attrs []string) string {

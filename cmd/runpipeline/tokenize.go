@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/export"
@@ -61,6 +63,8 @@ func (c *tokenizeCommand) run(ctx context.Context, w *export.Writer, paths []str
 	}
 	warn(plan.Warnings)
 	tokenize, textBytes := c.newTokenizer(rules), 0
+	var losses dataset.Losses
+	defer func() { warn(lossWarnings(losses, "")) }()
 	for batch, err := range plan.Batches(ctx) {
 		if c.details.Rules = nil; err == nil && batch.Tokens() == nil {
 			batch, err = tokenize(batch)
@@ -73,6 +77,8 @@ func (c *tokenizeCommand) run(ctx context.Context, w *export.Writer, paths []str
 		if err != nil {
 			return err
 		}
+		losses.Enter(batch.Account)
+		warnOfSkips(batch.Account.Skips)
 		for doc := range batch.Docs() {
 			if err := w.Write(doc); err != nil {
 				return err
@@ -95,5 +101,15 @@ func (c *tokenizeCommand) newTokenizer(rules *tokenizer.Rules) func(*document.Ba
 	return func(batch *document.Batch) (tokenized *document.Batch, err error) {
 		tokenized, c.details.Rules, err = explainer.Explain(batch)
 		return tokenized, err
+	}
+}
+
+func warnOfSkips(skips []document.Skip) {
+	for _, skip := range skips {
+		if skip.RestOfFile {
+			say(os.Stderr, "warning: skipped the rest of %v", skip)
+		} else {
+			say(os.Stderr, "warning: skipped %v", skip)
+		}
 	}
 }

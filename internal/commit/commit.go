@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"runtime"
 	"syscall"
+
+	"github.com/corpuspack/corpuspack/internal/fault"
 )
 
 var temporaryName = regexp.MustCompile(`^\.(.+)\.[A-Z2-7]{8}\.tmp$`)
@@ -31,7 +33,7 @@ func Unfinished(name string) (target string, found bool) {
 func File(ctx context.Context, path string, write func(io.Writer) error) error {
 	err := commit(ctx, path, write)
 	if errno, fromSystem := errors.AsType[syscall.Errno](err); fromSystem {
-		return fmt.Errorf("%s: cannot write: %w; check the folder's permissions and free space", path, errno)
+		return fmt.Errorf("%s: cannot write: %w; check the folder's permissions and free space, and then run the command again", path, errno)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -58,14 +60,18 @@ func commit(ctx context.Context, path string, write func(io.Writer) error) (err 
 	buffered := bufio.NewWriterSize(eagerFile{file}, 64<<10)
 	for _, step := range []func() error{
 		func() error { return write(buffered) },
-		buffered.Flush, file.Sync, file.Close, ctx.Err,
+		buffered.Flush, file.Sync, file.Close,
 		func() error { return os.Rename(temporary, path) },
+		func() error { return syncFolder(folder) },
 	} {
+		if err := fault.Check(ctx); err != nil {
+			return err
+		}
 		if err := step(); err != nil {
 			return err
 		}
 	}
-	return syncFolder(folder)
+	return nil
 }
 
 // An eagerFile sends its bytes on to the disk as they come, so that the closing sync is short.

@@ -4,6 +4,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/corpuspack/corpuspack/internal/commit"
+	"github.com/corpuspack/corpuspack/internal/fault"
 	"github.com/corpuspack/corpuspack/internal/mmap"
 )
 
@@ -55,7 +57,7 @@ func Stat(ctx context.Context, path string) (Info, error) {
 	if errors.Is(err, syscall.ENOTDIR) {
 		return Info{}, fmt.Errorf("%s: part of the path is a file, not a folder; check the path", path)
 	}
-	if err = errors.Join(ctx.Err(), plain(path, err)); err != nil {
+	if err = cmp.Or(check(ctx, path), plain(path, err)); err != nil {
 		return Info{}, err
 	}
 	return describe(info), nil
@@ -71,6 +73,8 @@ func describe(info fs.FileInfo) Info {
 		return Info{Kind: Stream}
 	}
 }
+
+func check(ctx context.Context, path string) error { return plain(path, fault.Check(ctx)) }
 
 // plain words an error as "path: cause", without the name of the system call.
 func plain(path string, err error) error {
@@ -100,7 +104,7 @@ func Identity(path string) string {
 // List returns the names in a folder, sorted.
 func List(ctx context.Context, folder string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
-	if err = errors.Join(ctx.Err(), plain(folder, err)); err != nil {
+	if err = cmp.Or(check(ctx, folder), plain(folder, err)); err != nil {
 		return nil, err
 	}
 	names := make([]string, len(entries))
@@ -211,7 +215,7 @@ func Commit(ctx context.Context, path string, write func(io.Writer) error) error
 
 // Remove deletes a file.
 func Remove(ctx context.Context, path string) error {
-	if err := ctx.Err(); err != nil {
+	if err := check(ctx, path); err != nil {
 		return err
 	}
 	return plain(path, os.Remove(path))

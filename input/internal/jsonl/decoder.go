@@ -43,18 +43,18 @@ func (d *Decoder) Decode(line []byte) (Fields, error) {
 	d.path, d.hasText, d.tokens, d.spaces = d.path[:0], false, nil, nil
 	d.fields = Fields{Text: d.fields.Text[:0], ID: d.fields.ID[:0], Meta: d.fields.Meta[:0]}
 	if opening := bytes.TrimSpace(line); string(opening) == "{" || bytes.HasPrefix(opening, []byte("[")) {
-		return Fields{}, errors.New("this looks like JSON, not JSON Lines, which has one whole object on each line; repair the line, or convert the file with jq -c '.[]' (an array) or jq -c '.'")
+		return Fields{}, errors.New("this looks like JSON, not JSON Lines, which has one whole object on each line; repair the line, or pass --input-format json")
 	}
 	if kind := d.json.PeekKind(); kind != '{' {
 		if err := d.json.SkipValue(); err != nil {
 			return Fields{}, explain(err)
 		}
-		return Fields{}, fmt.Errorf("the line holds %s, not a JSON object; put one object on each line, or pass --input-format text", kindName(kind))
+		return Fields{}, fmt.Errorf("the record is %s, not a JSON object; make each an object with a field for its text, or pass --input-format text", kindName(kind))
 	}
 	if err := d.object(); err != nil {
 		return Fields{}, explain(err)
 	}
-	if end := d.json.InputOffset(); len(bytes.TrimLeft(line[end:], " \t\r")) > 0 {
+	if end := d.json.InputOffset(); len(bytes.TrimLeft(line[end:], " \t\r\n")) > 0 {
 		return Fields{}, fmt.Errorf("more follows the JSON object, from byte %d of the line; put one object on each line", end+1)
 	}
 	if !d.hasText && !d.Tokenized {
@@ -144,7 +144,7 @@ func (d *Decoder) leadsTo(key string) bool {
 // one that is empty once the text and id are taken out, which is not.
 func (d *Decoder) seesEmptyObject() bool {
 	_, members, _ := bytes.Cut(d.json.UnreadBuffer(), []byte("{"))
-	return bytes.HasPrefix(bytes.TrimLeft(members, " \t\r"), []byte("}"))
+	return bytes.HasPrefix(bytes.TrimLeft(members, " \t\r\n"), []byte("}"))
 }
 
 var errTooDeep = fmt.Errorf("the record is nested more than %d deep; flatten it", document.MaxMetaDepth)
@@ -176,7 +176,7 @@ func explain(err error) error {
 	case strings.Contains(syntax.Err.Error(), "max depth"):
 		return errTooDeep
 	default:
-		return fmt.Errorf("broken JSON at byte %d of the line: %w; repair or remove the line, or pass --input-format text if the file is not JSON Lines", syntax.ByteOffset+1, syntax.Err)
+		return fmt.Errorf("broken JSON at byte %d of the record: %w; repair or remove it, or pass --input-format text if the file is not JSON Lines", syntax.ByteOffset+1, syntax.Err)
 	}
 }
 

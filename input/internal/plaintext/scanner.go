@@ -10,6 +10,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+
+	"github.com/corpuspack/corpuspack/input/internal/record"
 )
 
 // A Unit is what makes one record.
@@ -20,88 +22,124 @@ const (
 	File      Unit = iota // everything, its last line ending included
 	Line                  // a line that is not blank, without its ending
 	Paragraph             // a run of such lines, without the last ending
+	AnyLine               // a line, even a blank one, without its ending
 )
 
-// ErrTooLong means that a record is over the scanner's limit.
-var ErrTooLong = errors.New("the record is too long")
+var errTooLong = record.Bad{Err: record.ErrTooLong}
 
-// A Scanner reads records. Unlike a bufio.Scanner, it never passes off the
+// A Scanner is a [record.Scanner]. Unlike a bufio.Scanner, it never passes off the
 // bytes before a read error as a last record.
 type Scanner struct {
 	source *bufio.Reader
 	unit   Unit
-	limit  int
-	line   int64 // the number of the next line
+	next   record.Place // of the next line
 	done   bool
+	// A record that is too long is refused at once, and the rest of it is read only if the caller goes on.
+	inLongLine, inLongRecord bool
 
-	longLine, record []byte
+	longLine, record record.Buffer
 }
 
-// NewScanner returns a scanner for text whose first line has the given number,
-// and whose records may be up to limit bytes long.
-func NewScanner(source *bufio.Reader, unit Unit, firstLine int64, limit int) *Scanner {
-	return &Scanner{source: source, unit: unit, limit: limit, line: firstLine}
+// NewScanner returns a scanner for text that starts at a place, and whose records may be up to limit bytes long.
+func NewScanner(source *bufio.Reader, unit Unit, start record.Place, limit int) *Scanner {
+	return &Scanner{source: source, unit: unit, next: start, longLine: record.Buffer{Limit: limit + len("\r\n")}, record: record.Buffer{Limit: limit}}
 }
 
-// Next returns a record, valid until the next call, and the line on which it
-// starts. After the last one the error is io.EOF. With any other error, the line
-// is where the trouble lies.
-func (s *Scanner) Next() (record []byte, line int64, err error) {
-	s.record, line = s.record[:0], s.line
-	for !s.done {
+// Next implements [record.Scanner]. With an error that ends the reading, the place is where the trouble lies.
+func (s *Scanner) Next() (_ []byte, at record.Place, err error) {
+	if err := s.passLongRecord(); err != nil {
+		return nil, s.next, err
+	}
+	s.record.Reset()
+	for lines := 0; !s.done; lines++ {
+		if lines == 0 {
+			at = s.next
+		}
 		text, err := s.readLine()
-		if err != nil {
-			return nil, s.line, err
-		}
-		s.line++
-		if s.unit != File && isBlank(text) {
-			if len(s.record) > 0 {
-				break
-			}
-			line = s.line
+		switch {
+		case errors.Is(err, errTooLong):
+			s.inLongRecord = true
+			return nil, at, err
+		case err != nil:
+			return nil, s.next, err
+		case s.unit == AnyLine && (len(text) > 0 || !s.done):
+			return text, at, nil
+		case s.unit != File && isBlank(text) && lines > 0:
+			return s.record.Bytes(), at, nil
+		case s.unit != File && isBlank(text):
+			lines = -1
 			continue
+		case s.unit == Line:
+			return text, at, nil
+		case lines > 0:
+			s.record.Add([]byte{'\n'})
 		}
-		if s.unit == Line {
-			return text, line, nil
+		if s.record.Add(text); s.record.TooLong() {
+			s.inLongRecord = true
+			return nil, at, errTooLong
+		} else if s.done {
+			return s.record.Bytes(), at, nil
 		}
-		if len(s.record)+len(text) > s.limit {
-			return nil, line, ErrTooLong
-		}
-		s.record = append(s.record, text...)
-		if s.unit == File && s.done {
-			return s.record, line, nil
-		}
-		s.record = append(s.record, '\n')
 	}
-	if len(s.record) == 0 {
-		return nil, line, io.EOF
+	return nil, s.next, io.EOF
+}
+
+// passLongRecord reads to the end of one that has been refused.
+func (s *Scanner) passLongRecord() error {
+	if s.inLongRecord && s.unit == File {
+		s.done = true
 	}
-	return s.record[:len(s.record)-1], line, nil
+	for !s.done && (s.inLongLine || s.inLongRecord && s.unit == Paragraph) {
+		wasInLine := s.inLongLine
+		text, err := s.readLine()
+		if err != nil && !errors.Is(err, errTooLong) {
+			return err
+		} else if err == nil && !wasInLine && isBlank(text) {
+			break
+		}
+	}
+	s.inLongRecord = false
+	return nil
 }
 
 // readLine returns a line without its ending. The last may be empty, and has none.
 func (s *Scanner) readLine() ([]byte, error) {
 	text, err := s.source.ReadSlice('\n')
-	if errors.Is(err, bufio.ErrBufferFull) {
-		s.longLine = append(s.longLine[:0], text...)
-		for errors.Is(err, bufio.ErrBufferFull) {
-			if len(s.longLine) > s.limit+len("\r") {
-				return nil, ErrTooLong
-			}
-			text, err = s.source.ReadSlice('\n')
-			s.longLine = append(s.longLine, text...)
-		}
-		text = s.longLine
+	if s.next.Byte += int64(len(text)); errors.Is(err, bufio.ErrBufferFull) || s.inLongLine {
+		text, err = s.readLongLine(text, err)
 	}
-	if s.done = err == io.EOF; err == nil {
-		text = bytes.TrimSuffix(text[:len(text)-1], []byte("\r"))
+	if s.done = err == io.EOF; err == nil { //nolint:errorlint // a wrapped EOF is a cut, not an end
+		text = bytes.TrimSuffix(bytes.TrimSuffix(text, []byte("\n")), []byte("\r"))
 	} else if !s.done {
 		return nil, err
 	}
-	if len(text) > s.limit {
-		return nil, ErrTooLong
+	if s.next.Line++; len(text) > s.record.Limit {
+		return nil, errTooLong
 	}
 	return text, nil
+}
+
+// readLongLine goes on from what a read gave. The rest of a line that was refused comes back empty.
+func (s *Scanner) readLongLine(text []byte, err error) ([]byte, error) {
+	s.longLine.Reset()
+	for {
+		if !s.inLongLine {
+			s.longLine.Add(text)
+		}
+		goesOn := errors.Is(err, bufio.ErrBufferFull)
+		if s.longLine.TooLong() && goesOn {
+			s.inLongLine = true
+			return nil, errTooLong
+		} else if s.longLine.TooLong() {
+			s.next.Line++
+			return nil, errTooLong
+		} else if !goesOn {
+			s.inLongLine = false
+			return s.longLine.Bytes(), err
+		}
+		text, err = s.source.ReadSlice('\n')
+		s.next.Byte += int64(len(text))
+	}
 }
 
 func isBlank(line []byte) bool {

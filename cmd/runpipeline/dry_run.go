@@ -1,0 +1,93 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/pipeline"
+	"github.com/corpuspack/corpuspack/tokenizer"
+)
+
+const shownFiles, shownDocuments, shownTokens = 20, 3, 12
+
+func dryRun(ctx context.Context, o pipeline.Options) error {
+	rules, err := tokenizer.Load(o.Tokenizer)
+	if err != nil {
+		return err
+	}
+	plan, err := pipeline.Plan(ctx, o)
+	if err != nil {
+		return err
+	} else if plan == nil {
+		_, err := fmt.Printf("%s has all these files already.\n", printable(o.Output))
+		return err
+	}
+	warn(plan.Warnings)
+	filesErr := printFiles(ctx, plan)
+	fmt.Printf("\nPlan: %s, each to shards of at most %s of text, as %s under the rules %s\n", count(len(plan.Splits), "split"), size(o.ShardSize), o.Format, printable(o.Tokenizer))
+	docs, account, err := plan.First(ctx, shownDocuments)
+	t := tokenizer.New(rules)
+	for i := 0; i < len(docs) && ctx.Err() == nil; i++ {
+		err = cmp.Or(printDocument(t, docs[i]), err)
+	}
+	warnOfSkips(account.Skips[:min(len(account.Skips), shownDocuments)])
+	if len(docs) == 0 {
+		err = cmp.Or(err, plan.ErrNoDocuments())
+	}
+	return cmp.Or(err, filesErr)
+}
+
+// printFiles looks into every file, and lists the first. It returns the first fault that would fail the job.
+func printFiles(ctx context.Context, plan *input.Plan) (fault error) {
+	files, kinds, l := plan.Files(), map[string]int{}, listing{indent: "  "}
+	var bytes int64
+	for i, file := range files {
+		kind, err := plan.Describe(ctx, file)
+		if err != nil && !input.IsInTheData(err) {
+			return err
+		} else if err != nil && !plan.Options.SkipErrors {
+			fault = cmp.Or(fault, err)
+		}
+		kind = cmp.Or(kind, "cannot be read")
+		if kinds[kind], bytes = kinds[kind]+1, bytes+file.Size; i < shownFiles {
+			l.add(printable(file.Name), fmt.Sprintf("%s, %s", kind, size(file.Size)))
+		}
+	}
+	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+		if len(files) > shownFiles {
+			l.add("(in all)", fmt.Sprintf("%s: %s", kind, count(kinds[kind], "file")))
+		}
+	}
+	fmt.Printf("Input: %s in %s\n%s", size(bytes), count(len(files), "file"), &l)
+	return fault
+}
+
+func printDocument(t *tokenizer.Tokenizer, doc document.Doc) (err error) {
+	l := listing{indent: "  "}
+	l.add("text", fmt.Sprintf("%.100q (%s)", doc.Text(), size(int64(len(doc.Text())))))
+	tokenized := doc
+	if doc.Len() == 0 {
+		if tokenized, err = t.Tokenize(doc.Text()); err != nil {
+			return err
+		}
+	}
+	var tokens []string
+	for i, token := range tokenized.Tokens() {
+		if i == shownTokens {
+			break
+		}
+		tokens = append(tokens, fmt.Sprintf("%.30q", token.Text))
+	}
+	l.add("tokens", fmt.Sprintf("%s (%s)", strings.Join(tokens, " "), count(tokenized.Len(), "token")))
+	if doc.Meta() != "" {
+		l.add("metadata", fmt.Sprintf("%.200s", doc.Meta()))
+	}
+	_, err = fmt.Printf("\nDocument %s\n%s", printable(fmt.Sprintf("%.200s", doc.ID())), &l)
+	return err
+}

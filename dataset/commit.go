@@ -1,0 +1,125 @@
+package dataset
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// Commit writes the manifest of a job whose records, in input order, cover its inputs. That marks
+// the folder as finished. If it was finished already, the job's shards follow those that it had.
+func Commit(ctx context.Context, folder string, settings Settings, inputs []Input, records []ShardRecord) error {
+	m := NewManifest(settings, inputs, nil)
+	earlier, err := ReadManifest(ctx, folder)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		earlier = &Manifest{}
+	case err != nil:
+		return err
+	case earlier.NextSplit() >= m.NextSplit():
+		return nil // a runner may repeat a commit that has succeeded
+	}
+	shards, losses := slices.Clone(earlier.Shards), earlier.Losses
+	attrs, dropped := parseNames(earlier.Attrs), parseNames(earlier.Dropped)
+	for _, record := range records {
+		if record.Shard.Documents > 0 {
+			shards = append(shards, record.Shard)
+		}
+		attrs, dropped = attrs|record.Attrs, dropped|record.Dropped
+		losses.add(record.Losses)
+	}
+	m = NewManifest(settings, slices.Concat(earlier.Inputs, inputs), shards)
+	m.Attrs, m.Dropped, m.Losses = AttrNames(attrs.Columns()), AttrNames(slices.Collect(dropped.All())), losses
+	if codebook, packed := earlier.Options["codebook"]; packed {
+		m.Options = maps.Clone(m.Options)
+		m.Options["codebook"] = codebook
+	}
+	if m.Vectors, err = sumTallies(ctx, folder, earlier.Vectors, records); err != nil {
+		return err
+	}
+	if m.Skipped > earlier.Skipped {
+		if err := writeSkipped(ctx, folder, earlier.Skipped, records); err != nil {
+			return err
+		}
+	}
+	return m.commit(ctx, folder)
+}
+
+func parseNames(names []string) document.AttrSet {
+	set, _ := document.ParseAttrs(strings.Join(names, ",")) // none is ORTH alone
+	return set
+}
+
+// Columns returns the attributes of the folder's shards.
+func (m *Manifest) Columns() document.AttrSet { return parseNames(m.Attrs) }
+
+// writeSkipped keeps so many lines of the list that is there. It may have more, from an append that did not finish.
+func writeSkipped(ctx context.Context, folder string, keep int64, records []ShardRecord) error {
+	path := storage.Join(folder, SkippedName)
+	var earlier io.Reader = strings.NewReader("")
+	if keep > 0 {
+		file, _, err := storage.Open(ctx, path)
+		if err != nil {
+			return fmt.Errorf("%w; restore the list of what was skipped", err)
+		}
+		defer func() { _ = file.Close() }()
+		earlier = file
+	}
+	return storage.Commit(ctx, path, func(w io.Writer) error {
+		if _, err := copyLines(w, bufio.NewReader(earlier), keep); err != nil {
+			return fmt.Errorf("it lacks some of the %d lines that the manifest counts (%w); restore it", keep, err)
+		}
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		for _, record := range slices.DeleteFunc(slices.Clone(records), func(r ShardRecord) bool { return r.Skipped == 0 }) {
+			stored, err := readRecord(ctx, storage.Join(folder, record.name()))
+			for i := 0; i < len(stored.Skips) && err == nil; i++ {
+				err = encoder.Encode(stored.Skips[i])
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// commit adds the fingerprint of the packs' codebook.
+func (m *Manifest) commit(ctx context.Context, folder string) error {
+	if err := m.check(); err != nil {
+		return fmt.Errorf("%s: the manifest would not be valid: %w", folder, err)
+	}
+	if m.Format == Pack {
+		packer, _, err := ReadCodebook(ctx, CodebookPath(folder))
+		if err != nil {
+			return err
+		}
+		fingerprints := map[string]string{"codebook": packer.Fingerprint().String()}
+		maps.Insert(fingerprints, maps.All(m.Fingerprints))
+		m.Fingerprints = fingerprints
+	}
+	if err := m.write(ctx, storage.Join(folder, manifestName)); err != nil {
+		return err
+	}
+	clearUp(ctx, folder)
+	return nil
+}
+
+func (m *Manifest) write(ctx context.Context, path string) error {
+	return storage.Commit(ctx, path, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(m)
+	})
+}

@@ -1,0 +1,149 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/corpuspack/corpuspack/input/internal/csv"
+	"github.com/corpuspack/corpuspack/input/internal/jsonarray"
+	"github.com/corpuspack/corpuspack/input/internal/jsonl"
+	"github.com/corpuspack/corpuspack/input/internal/parquet"
+	"github.com/corpuspack/corpuspack/input/internal/plaintext"
+	"github.com/corpuspack/corpuspack/input/internal/record"
+	"github.com/corpuspack/corpuspack/input/internal/wet"
+	"github.com/corpuspack/corpuspack/internal/spill"
+)
+
+func (c *cutter) cutFile(ctx context.Context, file File) (err error) {
+	if c.isShard(file) {
+		err = c.cutShard(ctx, file)
+	} else {
+		err = c.cutOpened(ctx, file)
+	}
+	if err != nil && !IsInTheData(err) {
+		return err
+	}
+	// A file that is being written looks damaged, and must not be skipped for that.
+	if err := checkUnchanged(ctx, file); err != nil {
+		return err
+	}
+	return c.tolerate(ctx, file.entry(), err, true)
+}
+
+func (c *cutter) cutOpened(ctx context.Context, file File) error {
+	s, err := openSource(ctx, file, c.Options, c.split.Range)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	if s.format == CoNLLU {
+		if s.entities, err = hasEntityTags(ctx, file, c.Options); err != nil {
+			return err
+		}
+	}
+	c.file = s.raw
+	defer c.countInput()
+	return c.cutSource(ctx, s)
+}
+
+func (c *cutter) cutSource(ctx context.Context, s *source) error {
+	limit := int(c.MaxDocSize)
+	switch s.format {
+	case binary:
+		return c.passOver(ctx, s.name)
+	case tarArchive, zipArchive:
+		return c.cutArchive(ctx, s)
+	case Parquet:
+		return s.atAnyOffset(func(file *io.SectionReader) error {
+			rows, err := parquet.NewScanner(file, file.Size(), limit)
+			if err != nil {
+				return &Error{Path: s.path, Err: err}
+			}
+			defer rows.Close()
+			return c.cutRecords(ctx, s, rows)
+		})
+	case CSV:
+		rows, err := csv.NewScanner(s.text, s.start, c.csv())
+		if err != nil {
+			return &Error{Path: s.path, Err: err}
+		}
+		return c.cutRecords(ctx, s, rows)
+	case JSON:
+		return c.cutRecords(ctx, s, jsonarray.NewScanner(s.text, s.start, limit))
+	case WET:
+		return c.cutRecords(ctx, s, wet.NewScanner(s.text, limit))
+	case CoNLLU:
+		s.kind = treebank
+		return c.cutRecords(ctx, s, &treebankScanner{sentences: plaintext.NewScanner(s.text, plaintext.Paragraph, s.start, limit), limit: limit})
+	default:
+		return c.cutRecords(ctx, s, plaintext.NewScanner(s.text, c.unit(s.format), s.start, limit))
+	}
+}
+
+func (c *cutter) cutRecords(ctx context.Context, s *source, scanner record.Scanner) error {
+	numbered := s.format == JSON || s.format == Parquet || s.format == WET
+	mayBeTokenized := s.format == JSONL || s.format == JSON || s.format == Parquet
+	for r := (rawRecord{entry: s.entry}); ; {
+		data, at, err := scanner.Next()
+		if r.Place = at; numbered {
+			r.number++
+		}
+		switch bad, isBad := errors.AsType[record.Bad](err); {
+		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a cut, not an end
+			return nil
+		case isBad:
+			err = c.tolerate(ctx, s.entry, r.fault(0, c.explainTooLong(s.format, bad.Err)), false)
+		case err != nil:
+			return r.fault(0, err)
+		default:
+			if mayBeTokenized && jsonl.IsTokenized(data, c.TextKey) {
+				s.kind = tokenLists
+			}
+			mayBeTokenized, err = false, c.add(ctx, r, data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (o Options) explainTooLong(format Format, err error) error {
+	if err != record.ErrTooLong { //nolint:errorlint // one that is wrapped has its words
+		return err
+	}
+	remedy := map[Format]string{Text: "divide the text with --doc-per line or paragraph, or ", CoNLLU: "divide it with # newdoc, or "}[format]
+	return fmt.Errorf("the document is over the limit of %s; %sraise --max-doc-size", humanize.Bytes(uint64(o.MaxDocSize)), remedy)
+}
+
+// atAnyOffset gives use the source's bytes, by way of a temporary file if they come as a stream.
+func (s *source) atAnyOffset(use func(*io.SectionReader) error) error {
+	if s.whole != nil {
+		s.raw.count = 0 // what use reads is counted instead
+		return use(io.NewSectionReader(countingReaderAt{s.whole, s.raw}, 0, s.whole.Size()))
+	}
+	var copied spill.Buffer
+	defer copied.Close()
+	if _, err := s.text.WriteTo(&copied); err != nil {
+		return &Error{Path: s.path, Err: err}
+	}
+	file, err := copied.Section(0, copied.Size())
+	if err != nil {
+		return err
+	}
+	return use(file)
+}
+
+type countingReaderAt struct {
+	io.ReaderAt
+	counter *countingReader
+}
+
+func (r countingReaderAt) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := r.ReaderAt.ReadAt(p, offset)
+	r.counter.count += int64(n)
+	return n, err
+}

@@ -1,0 +1,115 @@
+package csv
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/input/internal/record"
+)
+
+// A rowReader cuts lines into cells. encoding/csv would not do: it has no bound on a record,
+// and takes a quote inside a bare cell only together with quoting that can swallow whole rows.
+type rowReader struct {
+	lines     record.Scanner
+	separator byte
+	noQuotes  bool
+	spaced    bool // spaces follow the separators, and are not text
+	limit     int
+
+	cells [][]byte
+	text  []byte // of the cells
+	ends  []int
+	// The lines after a row's first, which are read again if that proves to be broken.
+	taken, again []line
+}
+
+type line struct {
+	text []byte
+	at   record.Place
+	err  error
+}
+
+func (r *rowReader) nextLine() (l line) {
+	if len(r.again) > 0 {
+		l, r.again = r.again[0], r.again[1:]
+		return l
+	}
+	l.text, l.at, l.err = r.lines.Next()
+	return l
+}
+
+var errQuotes = errors.New(`a cell opens a quote that is not closed before a separator; put the cell in quotes and double those in it, or pass --no-quotes if the file uses none`)
+
+// next returns a row's cells, valid until the next call.
+func (r *rowReader) next() (cells [][]byte, at record.Place, err error) {
+	first := r.nextLine()
+	if first.err != nil {
+		return nil, first.at, first.err
+	}
+	r.text, r.ends, r.taken = r.text[:0], r.ends[:0], r.taken[:0]
+	firstCells := bytes.Count(first.text, []byte{r.separator})
+	for rest, more := first.text, true; more && err == nil; r.ends = append(r.ends, len(r.text)) {
+		rest, more, err = r.cell(rest)
+	}
+	// In a file without quoting, one stray quote can pair with another some rows on.
+	if last := len(r.taken) - 1; err == nil && last >= 0 && r.separator == '\t' && firstCells > 0 &&
+		firstCells == len(r.ends)-1 && firstCells == bytes.Count(r.taken[last].text, []byte{r.separator}) {
+		err = fmt.Errorf("a quoted cell runs on to line %d, and both lines look like whole rows; pass --no-quotes if the file uses none, or save it with commas", r.taken[last].at.Line)
+	}
+	if err != nil {
+		r.again = append(slices.Clone(r.taken), r.again...)
+		return nil, first.at, record.Bad{Err: err}
+	}
+	r.cells = r.cells[:0]
+	for i, start := 0, 0; i < len(r.ends); i, start = i+1, r.ends[i] {
+		r.cells = append(r.cells, r.text[start:r.ends[i]])
+	}
+	return r.cells, first.at, nil
+}
+
+// cell takes one off a line, and reports whether another follows.
+func (r *rowReader) cell(text []byte) (rest []byte, more bool, err error) {
+	if r.spaced {
+		text = bytes.TrimLeft(text, " ")
+	}
+	if len(text) > 0 && text[0] == '"' && !r.noQuotes {
+		start, lines := len(r.text), len(r.taken)
+		if rest, err = r.quoted(text[1:]); err != nil {
+			return nil, false, err
+		}
+		if rest = bytes.TrimLeft(rest, " "); len(rest) == 0 || rest[0] == r.separator {
+			return rest[min(1, len(rest)):], len(rest) > 0, nil
+		}
+		// Between tabs, a cell such as "Go," she said can only mean itself.
+		if r.text = r.text[:start]; len(r.taken) > lines || r.separator != '\t' {
+			return nil, false, errQuotes
+		}
+	}
+	cell, rest, more := bytes.Cut(text, []byte{r.separator})
+	r.text = append(r.text, cell...)
+	return rest, more, nil
+}
+
+// quoted reads up to the closing quote, and returns what follows that on its line.
+func (r *rowReader) quoted(text []byte) (rest []byte, err error) {
+	for {
+		part, after, closed := bytes.Cut(text, []byte{'"'})
+		switch r.text = append(r.text, part...); {
+		case len(r.text) > r.limit:
+			return nil, fmt.Errorf("%w, or %w", record.ErrTooLong, errQuotes)
+		case closed && !bytes.HasPrefix(after, []byte{'"'}):
+			return after, nil
+		case closed:
+			r.text, text = append(r.text, '"'), after[1:]
+		default:
+			next := r.nextLine()
+			next.text = bytes.Clone(next.text)
+			if r.taken = append(r.taken, next); next.err != nil {
+				return nil, errQuotes
+			}
+			r.text, text = append(r.text, '\n'), next.text
+		}
+	}
+}

@@ -1,0 +1,120 @@
+package input
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+)
+
+// lastDone returns the position of the last batch that is stored already, which is zero if none is.
+func (s Split) lastDone() document.Position {
+	if len(s.Done) == 0 {
+		return document.Position{}
+	}
+	return s.Done[len(s.Done)-1].Last
+}
+
+// IsDone reports whether all of the split is stored already.
+func (s Split) IsDone() bool { return s.lastDone().Last }
+
+// Resume fits the plan to a job that has been begun, whose files may have been repaired
+// since. Each keeps the splits that it had, so that the others' shards keep their names.
+func (p *Plan) Resume(ctx context.Context, begun *dataset.Begun) error {
+	if !slices.EqualFunc(begun.Inputs, p.Inputs(), func(a, b dataset.Input) bool { return a.Splits == b.Splits }) {
+		if err := p.layOutAs(ctx, begun.Inputs); err != nil {
+			return err
+		}
+	}
+	first := p.Splits[0].Number
+	for _, record := range begun.Done {
+		for number := record.First.Split; number <= record.Last.Split; number++ {
+			p.Splits[number-first].Done = append(p.Splits[number-first].Done, record)
+		}
+	}
+	return nil
+}
+
+func (p *Plan) layOutAs(ctx context.Context, inputs []dataset.Input) error {
+	files := p.Files()
+	p.Splits = nil
+	for i, file := range files {
+		first, last := inputs[i].Splits[0], inputs[i].Splits[1]
+		if i > 0 && first == inputs[i-1].Splits[1] {
+			p.Splits[len(p.Splits)-1].Files = append(p.Splits[len(p.Splits)-1].Files, file)
+			continue
+		}
+		format, err := Format(""), error(nil)
+		if first < last {
+			if format, err = p.Options.divisibleFormat(ctx, file); err != nil {
+				return err
+			}
+		}
+		for number := first; number <= last; number++ {
+			split := Split{Number: number, Options: p.Options, Files: []File{file}}
+			if count := int64(last - first + 1); format != "" && file.Size >= count {
+				split.Range = nthRange(file, format, int64(number-first), count)
+			} else if number > first {
+				split.Range, split.Quota = &Range{Start: 1, End: 1, Format: Text}, -1 // it can no longer be divided, so the first reads it all
+			}
+			p.Splits = append(p.Splits, split)
+		}
+	}
+	return nil
+}
+
+// Unfinished returns the plan without the files that are all stored already. Others' splits that are done remain, to be aligned.
+func (p *Plan) Unfinished() *Plan {
+	rest := &Plan{Options: p.Options}
+	for splits := p.Splits; len(splits) > 0; {
+		end := 1
+		for end < len(splits) && splits[end].continues() {
+			end++
+		}
+		if slices.ContainsFunc(splits[:end], func(s Split) bool { return !s.IsDone() }) {
+			rest.Splits = append(rest.Splits, splits[:end]...)
+		}
+		splits = splits[end:]
+	}
+	return rest
+}
+
+// BytesLeft returns the size of the splits that are not done, as they are stored.
+func (p *Plan) BytesLeft() (bytes int64) {
+	for _, split := range p.Splits {
+		for _, file := range split.Files {
+			if split.Range != nil {
+				file.Size = split.Range.End - split.Range.Start
+			}
+			if !split.IsDone() {
+				bytes += file.Size
+			}
+		}
+	}
+	return bytes
+}
+
+// Beyond returns a plan of the files that a finished folder lacks, numbered after its splits, or nil if
+// there are none. A file is known by its name. One that has changed since the folder took it is an error.
+func (p *Plan) Beyond(ctx context.Context, m *dataset.Manifest) (*Plan, error) {
+	taken := map[string][]dataset.Input{}
+	for _, input := range m.Inputs {
+		taken[input.Name] = append(taken[input.Name], input)
+	}
+	var files []File
+	for _, file := range p.Files() {
+		same := func(input dataset.Input) bool { return input.Bytes == file.Size && input.Modified.Equal(file.Modified) }
+		if known := taken[file.Name]; file.Stream || known == nil {
+			files = append(files, file)
+		} else if !slices.ContainsFunc(known, same) {
+			return nil, fmt.Errorf("%s: the folder already has an input named %s, with another size or time; restore the file, or if this is a new one, rename it or give its folder as the --input", file, file.Name)
+		}
+	}
+	if len(files) == 0 {
+		return nil, nil
+	}
+	rest := &Plan{Options: p.Options, Warnings: p.Warnings}
+	return rest, rest.layOut(ctx, files, m.NextSplit())
+}
