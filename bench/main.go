@@ -39,7 +39,7 @@ type section struct {
 
 // Memory comes early: a child's peak memory is never reported as less than this process's.
 var sections = []section{
-	{"speed", (*bench).speed}, {"scaling", (*bench).scaling}, {"memory", (*bench).memory},
+	{"speed", (*bench).speed}, {"scaling", (*bench).scaling}, {"memory", (*bench).memory}, {"extremes", (*bench).extremes},
 	{"merge", (*bench).merge}, {"packs", (*bench).packs}, {"stalls", (*bench).stalls}, {"languages", (*bench).languages},
 	{"tables", (*bench).tables}, {"vectors", (*bench).vectors},
 }
@@ -51,7 +51,7 @@ func main() {
 	flag.StringVar(&b.model, "model", "", "the `folder` of a spaCy model with word vectors, for the sections merge and vectors")
 	flag.StringVar(&b.texts, "texts", "", "a `folder` of files such as de.txt, with a few MB of paragraphs on lines, for the section languages")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many times corpuspack runs; the median counts")
-	only := flag.String("only", "speed,scaling,memory,merge,packs,stalls,languages,tables,vectors", "the `sections` to run")
+	only := flag.String("only", "speed,scaling,memory,extremes,merge,packs,stalls,languages,tables,vectors", "the `sections` to run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error

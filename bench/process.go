@@ -24,14 +24,18 @@ type usage struct {
 	peakBytes int64
 }
 
-func measure(command *exec.Cmd) (usage, error) {
+func measure(command *exec.Cmd) (used usage, _ error) {
 	var stderr bytes.Buffer
 	command.Stderr = &stderr
 	started := time.Now()
-	if err := command.Run(); err != nil {
-		return usage{}, fmt.Errorf("%s: %w\n%s", command.Path, err, &stderr)
+	err := command.Run()
+	if command.ProcessState != nil {
+		used = usage{time.Since(started).Seconds(), command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss * 1024}
 	}
-	return usage{time.Since(started).Seconds(), command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss * 1024}, nil
+	if err != nil {
+		err = fmt.Errorf("%s: %w\n%s", command.Path, err, &stderr)
+	}
+	return used, err
 }
 
 // job runs the command in a new process, so that every cache of ours is cold.

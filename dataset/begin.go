@@ -120,14 +120,22 @@ func examine(ctx context.Context, folder string) (f *usedFolder, err error) {
 
 // checkNamesAreOurs keeps a user's own file of an ordinary name from being removed or replaced.
 func (f *usedFolder) checkNamesAreOurs(ctx context.Context) error {
-	if f.finished != nil || f.begun != nil || slices.ContainsFunc(f.names, shardName.MatchString) {
-		return nil
+	skips, packs := false, false
+	for _, m := range []*Manifest{f.finished, f.begun} {
+		if m != nil {
+			skips, packs = skips || m.Skipped > 0 || m.Options[OnErrorOption] != nil, packs || m.Options["format"] == Pack || m.Format == Pack
+		}
 	}
-	if f.has(SkippedName) {
+	if f.finished == nil && f.begun == nil && slices.ContainsFunc(f.names, shardName.MatchString) {
+		return nil // a job was here, and nothing says what it wrote
+	}
+	if f.has(SkippedName) && !skips {
 		return fmt.Errorf("%s: no job here wrote this; move it away, or choose another --output", storage.Join(f.path, SkippedName))
 	}
-	if _, _, err := ReadCodebook(ctx, CodebookPath(f.path)); err != nil && f.has(codebookName) {
-		return fmt.Errorf("%s: this is not a corpuspack codebook; move it away, or choose another --output", CodebookPath(f.path))
+	if f.has(codebookName) && !packs {
+		if _, _, err := ReadCodebook(ctx, CodebookPath(f.path)); err != nil && ctx.Err() == nil {
+			return fmt.Errorf("%s: this is not a corpuspack codebook; move it away, or choose another --output", CodebookPath(f.path))
+		}
 	}
 	return nil
 }

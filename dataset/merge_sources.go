@@ -34,6 +34,9 @@ func (m *merge) survey(ctx context.Context) (warnings []string, err error) {
 			return nil, err
 		}
 		warnings = append(warnings, d.warnings...)
+		if d.manifest != nil && d.manifest.Skipped > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s lists %d of that job's records as skipped; keep it, since the merge does not", storage.Join(path, SkippedName), d.manifest.Skipped))
+		}
 		for _, file := range d.shards {
 			s, err := m.newSource(ctx, file, manifests)
 			if err != nil {

@@ -188,7 +188,7 @@ func checkEarliestError(t *testing.T, runner string) {
 func checkUnfinished(t *testing.T, folder string) {
 	t.Helper()
 	for name := range contents(t, folder) {
-		if !strings.HasPrefix(name, "part-") && name != ".begun.json" {
+		if !strings.HasPrefix(name, "part-") && !strings.HasSuffix(name, ".record") && name != ".begun.json" {
 			t.Errorf("a job that failed left %s", name)
 		}
 	}

@@ -143,6 +143,9 @@ func (r *run) keepNewFiles(ctx context.Context) (err error) {
 	} else if err != nil {
 		return err
 	}
+	if made := r.earlier.Options; made["command"] != nil || made["merge"] != nil || made["limit"] != nil {
+		return fmt.Errorf("%s: nothing can be appended to a folder that was merged, or made with --limit; write the new files to another, and merge the two", r.Output)
+	}
 	if given, own := huffman.FingerprintOf(r.codebook).String(), r.earlier.Fingerprints["codebook"]; r.codebook != nil && given != own {
 		return fmt.Errorf("%s: an append packs with the folder's own codebook, and this is another; leave out --codebook", r.Codebook)
 	}

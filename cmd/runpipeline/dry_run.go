@@ -25,7 +25,7 @@ func dryRun(ctx context.Context, o pipeline.Options) error {
 	if err != nil {
 		return err
 	} else if plan == nil {
-		_, err := fmt.Printf("%s has all these files already.\n", printable(o.Output))
+		_, err := fmt.Print(describeNothingNew(o.Output))
 		return err
 	}
 	warn(plan.Warnings)

@@ -153,7 +153,7 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 	if j.dryRun {
 		return failed(dryRun(command.Context(), j.options))
 	}
-	howToGoOn.Store(new(j.adviceOnInterrupt()))
+	howToGoOn.Store(new(j.howToResume()))
 	tuneRuntime(j.options.Workers)
 	startBeam(j.verbose)
 
@@ -171,20 +171,22 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 	if err != nil {
 		return failed(err)
 	}
-	if !j.quiet {
+	if !j.quiet && j.options.Append && result.AlreadyDone {
+		_, _ = fmt.Fprint(os.Stderr, describeNothingNew(j.options.Output))
+	} else if !j.quiet {
 		summarize(command.Context(), os.Stderr, j.options.Output, result, time.Since(started))
 	}
 	if dropped := result.Manifest.Dropped; j.quiet && len(dropped) > 0 {
 		say(os.Stderr, "warning: %s", describeDropped(dropped))
 	}
 	if !result.AlreadyDone {
-		warn(lossWarnings(result.Manifest.Losses, storage.Join(j.options.Output, dataset.SkippedName)))
+		warn(lossWarnings(newLosses(result), storage.Join(j.options.Output, dataset.SkippedName)))
 	}
 	warn(result.Warnings)
 	return nil
 }
 
-func (j *jobCommand) adviceOnInterrupt() string {
+func (j *jobCommand) howToResume() string {
 	switch {
 	case slices.Contains(j.options.Inputs, storage.Stdin):
 		return "standard input cannot be resumed, so run the command again with --force"
@@ -211,7 +213,7 @@ func inheritFlags(ctx context.Context, flags *pflag.FlagSet, folder string) erro
 		if isPath && !flags.Changed(name) && name != "codebook" {
 			return fmt.Errorf("%s: the folder was made with --%s %s; give that again", folder, name, text)
 		}
-		if flags.Lookup(name) != nil && !flags.Changed(name) && !isPath {
+		if flags.Lookup(name) != nil && !flags.Changed(name) && !isPath && name != "merge" && name != "limit" { // the job refuses those folders
 			if err := flags.Set(name, text); err != nil {
 				return fmt.Errorf("%s: its manifest has an option that this build does not take: %w", folder, err)
 			}

@@ -56,6 +56,10 @@ func describeDone(folder string, m *dataset.Manifest) string {
 	return fmt.Sprintf("Nothing to do: %s already holds this job (%s). Pass --force to run it again.\n", printable(folder), contents(m))
 }
 
+func describeNothingNew(folder string) string {
+	return fmt.Sprintf("Nothing to do: %s has all these files already.\n", printable(folder))
+}
+
 func summarize(ctx context.Context, w io.Writer, folder string, result *pipeline.Result, elapsed time.Duration) {
 	m := result.Manifest
 	if result.AlreadyDone {
@@ -133,16 +137,33 @@ func (l *listing) addLosses(m *dataset.Manifest) {
 	}
 }
 
+// newLosses leaves out those that a folder had before an append. It names a first one only if that is new.
+func newLosses(result *pipeline.Result) dataset.Losses {
+	l := result.Manifest.Losses
+	if old := result.Earlier; old != nil {
+		l.Skipped, l.BrokenFiles, l.Replaced, l.PassedOver = l.Skipped-old.Skipped, l.BrokenFiles-old.BrokenFiles, l.Replaced-old.Replaced, l.PassedOver-old.PassedOver
+		l.FirstSkip, l.FirstPassedOver = strings.TrimPrefix(l.FirstSkip, old.FirstSkip), strings.TrimPrefix(l.FirstPassedOver, old.FirstPassedOver)
+	}
+	return l
+}
+
+func describeFirst(first string) string {
+	if first == "" {
+		return ""
+	}
+	return "; the first is " + first
+}
+
 // lossWarnings takes the path of the list of skips, if there is one.
 func lossWarnings(l dataset.Losses, list string) (warnings []string) {
 	if l.Skipped > 0 && list != "" {
-		warnings = append(warnings, fmt.Sprintf("skipped %s, as %s lists; the first is %s", describeSkips(l), list, l.FirstSkip))
+		warnings = append(warnings, fmt.Sprintf("skipped %s, as %s lists%s", describeSkips(l), list, describeFirst(l.FirstSkip)))
 	}
 	if l.Replaced > 0 {
 		warnings = append(warnings, fmt.Sprintf("replaced %s with U+FFFD", count(l.Replaced, "bad character")))
 	}
 	if l.PassedOver > 0 {
-		warnings = append(warnings, fmt.Sprintf("passed over %s as binary, hidden or a link; the first is %s", count(l.PassedOver, "file"), l.FirstPassedOver))
+		warnings = append(warnings, fmt.Sprintf("passed over %s as binary, hidden or a link%s", count(l.PassedOver, "file"), describeFirst(l.FirstPassedOver)))
 	}
 	return warnings
 }
