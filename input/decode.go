@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"strconv"
@@ -83,7 +84,7 @@ func (d *blockDecoder) add(r *rawRecord, data []byte) *Error {
 	}
 	fields := jsonl.Fields{Text: data}
 	if r.format != Text {
-		fields, err = d.decodeJSON(data)
+		fields, err = d.decodeJSON(bytes.TrimPrefix(data, []byte("\ufeff"))) // files that have been joined keep their marks
 	}
 	var extras document.Extras
 	if err == nil && d.json.Tokenized {

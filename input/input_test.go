@@ -18,7 +18,7 @@ import (
 )
 
 // inFolder makes a new folder of files the working one.
-func inFolder(t *testing.T, files map[string]string) {
+func inFolder(t testing.TB, files map[string]string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, content := range files {
@@ -28,7 +28,7 @@ func inFolder(t *testing.T, files map[string]string) {
 	}
 }
 
-func mustPlan(t *testing.T, options input.Options, inputs ...string) *input.Plan {
+func mustPlan(t testing.TB, options input.Options, inputs ...string) *input.Plan {
 	t.Helper()
 	plan, err := input.NewPlan(t.Context(), inputs, options)
 	if err != nil {
@@ -89,8 +89,9 @@ func TestCuttingAnywhereChangesNothing(t *testing.T) {
 	inFolder(t, map[string]string{
 		"a.txt":   "\ufeffone\r\n\r\n\ufefftwo é\r\nmore\r\n \t\r\n\r\n\r \n\r\r\na line that is longer than several ranges\r\n\nlast",
 		"a.jsonl": "\ufeff{\"text\":\"a\"}\r\n\r\n{\"text\":\"b\\nc\",\"id\":2}\r\n{\"text\":\"d\"}",
+		"b.csv":   "id,text\r\n1,\"a\r\n2,b\"\r\n\r\n3,c", // which has to be read whole
 	})
-	for per, count := range map[input.DocPer]int{input.PerLine: 10, input.PerParagraph: 7} {
+	for per, count := range map[input.DocPer]int{input.PerLine: 12, input.PerParagraph: 9} {
 		want := mustRead(t, mustPlan(t, input.Options{DocPer: per}, "."))
 		if len(want) != count {
 			t.Fatalf("by %s: got %q", per, want)
@@ -125,7 +126,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 			}
 			want := read(clean)
 			for name, saved := range map[string]string{
-				"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "a byte order mark": "\ufeff" + clean,
+				"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"), "a byte order mark": "\ufeff" + clean,
 				"UTF-16LE": utf16(clean, unicode.LittleEndian), "UTF-16BE in gzip": gzipped(utf16(clean, unicode.BigEndian)),
 				"two gzip members": gzipped(clean[:5]) + gzipped(clean[5:]),
 			} {
@@ -201,15 +202,16 @@ func TestErrorsNameFileAndPlace(t *testing.T) {
 		{"a.gz", zipped[:len(zipped)-3], "a.gz: line 51: the gzip data is cut short"},
 		{"a.gz", gzipped("{\"text\":1}\n" + good)[:40], "a.gz: line 1: "},
 		{"a.gz", zipped[:5], "a.gz: line 1: the gzip data is cut short"},
-		{"a.json", "[\n {\"text\": \"a\"}\n]", "a.json: line 1: this looks like JSON, not JSON Lines"},
+		{"a.json", "[\n {\"text\": \"a\"},\n {\"text\": 1}\n]", "a.json: record 2, at line 3: the field \"text\" holds a number"},
+		{"a.jsonl", good + "[\n {\"text\": \"a\"}\n]", "a.jsonl: line 51: this looks like JSON, not JSON Lines"},
 		{"a.jsonl.gz", "", "a.jsonl.gz: the compressed file is empty or cut short"},
 		{"a.zst", "(\xb5", "a.zst: the compressed file is empty or cut short"},
 		{"a.gz", zipped + "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00", "a.gz: line 51: the gzip data is damaged here, or other bytes follow it"},
-		{"a", "\xfd7zXZ\x00", "a: line 1: xz is not supported"},
-		{"a.txt", "\xff\xfea\x00\n\x00b", "a.txt: line 2: the UTF-16 text is cut or broken"},
-		{"a.txt", "\xff\xfe\x3d\xd8a\x00", "a.txt: line 1: the UTF-16 text is cut or broken"},
-		{"a.CSV.gz", gzipped("id,text\n"), "a.CSV.gz: .csv files are not supported"},
-		{"a.txt", "n\x00o\x00", "a.txt: the file has NUL bytes"},
+		{"a", "\xfd7zXZ\x00", "a: line 1: the xz data is cut short"},
+		{"a.txt", "\xff\xfea\x00\n\x00b", "a.txt: line 2: the text is cut or broken"},
+		{"a.txt", "\xff\xfe\x3d\xd8a\x00", "a.txt: line 1: the text is cut or broken"},
+		{"a.CSV.gz", gzipped("id,body\n"), `a.CSV.gz: no row near the top names a column "text", and the likeliest header is ["id" "body"]`},
+		{"a.txt", "n\x00o\x00", "a.txt: the file is binary, or is UTF-16 without a byte order mark"},
 	} {
 		inFolder(t, map[string]string{c.name: c.content})
 		for _, size := range []int64{0, 100} {

@@ -52,7 +52,7 @@ func (o Options) divisibleFormat(ctx context.Context, file File) (Format, error)
 		return "", err
 	}
 	defer s.close()
-	if s.compressed || s.decoded || s.format != JSONL && (s.format != Text || o.DocPer == PerFile) {
+	if s.compressed || s.decoded || s.endsInCR || s.format != JSONL && (s.format != Text || o.DocPer == PerFile) {
 		return "", nil
 	}
 	return s.format, nil

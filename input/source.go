@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/corpuspack/corpuspack/input/internal/plaintext"
 	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/internal/decompress"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -39,6 +40,7 @@ type source struct {
 	text       *bufio.Reader
 	start      record.Place
 	compressed bool
+	endsInCR   bool // its lines do, and are given with LF
 	// whole is the file as it is stored, if it can be read at any offset.
 	whole *io.SectionReader
 	raw   *countingReader
@@ -161,10 +163,13 @@ func (s *source) decode(o Options) error {
 		s.decoded = true
 	}
 	s.text = bufio.NewReaderSize(&countingReader{Reader: transform.NewReader(s.text, unicode.BOMOverride(unmarked))}, s.text.Size())
+	if head, _ = s.text.Peek(headSize); plaintext.EndsLinesWithCR(head) {
+		s.text, s.endsInCR = bufio.NewReaderSize(&countingReader{Reader: plaintext.FromCR(s.text)}, s.text.Size()), true
+		head, _ = s.text.Peek(headSize)
+	}
 	if s.format = o.Format; o.Format != Auto {
 		return nil
 	}
-	head, _ = s.text.Peek(headSize)
 	if s.format, err = o.detectText(s.path, head); err != nil && (s.format != binary || s.named || isNamedAsCorpus(s.path)) {
 		return &Error{Path: s.path, Err: err}
 	}

@@ -9,10 +9,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
 )
 
 // maxZstdWindow admits files made with zstd --long=31.
@@ -42,7 +42,7 @@ func NewReader(source *bufio.Reader) (*Reader, error) {
 		}
 	case bytes.HasPrefix(head, []byte("\xFD7zX")):
 		r.codec = "xz"
-		if r.plain, err = xz.NewReader(source); err != nil {
+		if r.plain, err = newXZReader(source); err != nil {
 			return nil, r.explain(err)
 		}
 	case isBzip2(head):
@@ -65,7 +65,10 @@ func isZstd(head []byte) bool {
 
 // isBzip2 looks past the three letters, with which a text may start, to the mark of a block or of the end.
 func isBzip2(head []byte) bool {
-	return len(head) == 10 && string(head[:3]) == "BZh" && (string(head[4:]) == "1AY&SY" || string(head[4:]) == "\x17\x72\x45\x38\x50\x90")
+	if len(head) < 4 || string(head[:3]) != "BZh" || head[3] < '1' || head[3] > '9' {
+		return false
+	}
+	return strings.HasPrefix("1AY&SY", string(head[4:])) || strings.HasPrefix("\x17\x72\x45\x38\x50\x90", string(head[4:]))
 }
 
 // Compressed reports whether the source is compressed.

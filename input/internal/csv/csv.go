@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -24,10 +25,14 @@ const (
 	separators = ",\t;|"
 	// maxTitleRows is how many rows that are not empty may come above the header.
 	maxTitleRows = 20
+	// likelyTitleRows is the same where it is in doubt that there is a header.
+	likelyTitleRows = 3
 )
 
 func (o Options) rows(text *bufio.Reader, separator byte, start record.Place) *rowReader {
-	return &rowReader{lines: plaintext.NewScanner(text, plaintext.AnyLine, start, o.Limit), separator: separator, noQuotes: o.NoQuotes, limit: o.Limit}
+	r := &rowReader{lines: plaintext.NewScanner(text, plaintext.AnyLine, start, o.Limit), separator: separator, noQuotes: o.NoQuotes, limit: o.Limit}
+	r.lines.Refused = r.follow
+	return r
 }
 
 // A header is the first row that names the text's column.
@@ -36,6 +41,7 @@ type header struct {
 	spaced    bool
 	line      int64
 	names     []string // as they are written, without the space around them
+	width     int      // without the empty names at the end
 	titles    int
 	// The rows after it that are in the sample, and those among them that have as many cells.
 	following, alike int
@@ -56,47 +62,70 @@ func trimmed(cells [][]byte) (names []string) {
 // and of equals the earliest. If no row will do, it returns the likeliest, for a message.
 func (o Options) findHeader(head []byte) (best header, found bool) {
 	head = head[:max(bytes.LastIndexByte(head, '\n')+1, bytes.IndexByte(append(head[:len(head):len(head)], '\n'), '\n'))]
-	var widest header
+	o.Limit = len(head) // a small limit must not hide the header, or the rows that bear it out
+	var likeliest []string
 	for _, separator := range []byte(separators) {
-		rows, h := o.rows(bufio.NewReader(bytes.NewReader(head)), separator, record.Place{Line: 1}), header{separator: separator}
-		rows.spaced = true
-		for h.titles <= maxTitleRows && h.following < maxTitleRows {
-			cells, at, err := rows.next()
-			if err != nil && !errors.As(err, &record.Bad{}) {
-				break
-			}
-			switch {
-			case err != nil || isEmpty(cells):
-			case h.names != nil:
-				if h.following++; len(cells) == len(h.names) {
-					h.alike++
-				}
-			case column(trimmed(cells), o.TextKey) >= 0:
-				h.names, h.line = trimmed(cells), at.Line
-			default:
-				if h.titles++; len(cells) > len(widest.names) && h.titles <= 3 {
-					widest.names = trimmed(cells)
-				}
+		h, widest := o.tryHeader(head, separator, 1)
+		if h.width == 1 { // which may be a title that happens to be the column's name
+			if below, _ := o.tryHeader(head, separator, 2); below.titles <= likelyTitleRows && below.beats(h) {
+				h = below
 			}
 		}
 		if h.names != nil && (!found || h.beats(best)) {
 			best, found = h, true
 		}
+		if len(widest) > len(likeliest) {
+			likeliest = widest
+		}
 	}
 	if !found {
-		return widest, false
+		return header{names: likeliest}, false
 	}
 	line := bytes.SplitN(head, []byte("\n"), int(best.line)+1)[best.line-1]
 	best.spaced = bytes.Contains(line, []byte{best.separator, ' '}) && best.separator != '\t'
 	return best, true
 }
 
+// tryHeader looks for a header of at least some width. It also returns the widest of the first rows above that.
+func (o Options) tryHeader(head []byte, separator byte, leastWidth int) (h header, widest []string) {
+	rows := o.rows(bufio.NewReader(bytes.NewReader(head)), separator, record.Place{Line: 1})
+	rows.spaced, h.separator = true, separator
+	for h.titles <= maxTitleRows && h.following < maxTitleRows {
+		cells, at, err := rows.next()
+		if err != nil && !errors.As(err, &record.Bad{}) || h.names != nil && rows.ranOut() {
+			break // the sample may end inside a cell
+		}
+		switch names := trimmed(cells); {
+		case err != nil || isEmpty(cells):
+		case h.names != nil:
+			if h.following++; len(cells) >= h.width && width(names) <= len(h.names) {
+				h.alike++
+			}
+		case column(names, o.TextKey) >= 0 && width(names) >= leastWidth:
+			h.names, h.width, h.line = names, width(names), at.Line
+		default:
+			if h.titles++; len(names) > len(widest) && h.titles <= likelyTitleRows {
+				widest = names
+			}
+		}
+	}
+	return h, widest
+}
+
+// width counts a row's cells up to the last that is not empty.
+func width(cells []string) int {
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return len(cells)
+}
+
 // beats prefers the header that the rows below it bear out.
 func (h header) beats(other header) bool {
-	if fits, otherFits := 2*h.alike >= h.following, 2*other.alike >= other.following; len(h.names) > 1 && len(other.names) > 1 && fits != otherFits {
+	if fits, otherFits := 2*h.alike >= h.following, 2*other.alike >= other.following; h.width > 1 && other.width > 1 && fits != otherFits {
 		return fits
 	}
-	return len(h.names) > len(other.names) && (h.line <= other.line || 2*h.alike > h.following)
+	return h.width > other.width && (h.line <= other.line || 2*h.alike > h.following)
 }
 
 // column prefers a name that is spelled exactly so.
@@ -114,11 +143,11 @@ func Detect(head []byte, o Options) bool {
 	}
 	h, found := o.findHeader(head)
 	isPhrase := func(name string) bool { return len(strings.Fields(name)) > 3 || strings.ContainsAny(name, "!?()") }
-	if !found || len(h.names) < 2 || h.alike < h.following || slices.ContainsFunc(h.names, isPhrase) {
+	if !found || h.width < 2 || h.alike < h.following || slices.ContainsFunc(h.names, isPhrase) {
 		return false
 	}
 	// A first line of names without spaces needs no rows to bear it out.
-	return h.titles == 0 && !h.spaced || h.following >= 2 && h.titles <= 3
+	return h.titles == 0 && !h.spaced || h.following >= 2 && h.titles <= likelyTitleRows
 }
 
 // A Scanner is a [record.Scanner].
@@ -133,12 +162,15 @@ type Scanner struct {
 
 // NewScanner finds the header in what the reader has buffered.
 func NewScanner(text *bufio.Reader, start record.Place, o Options) (*Scanner, error) {
-	head, _ := text.Peek(text.Size()) // an error comes again when the rows are read
+	head, err := text.Peek(text.Size()) // an error comes again when the rows are read
 	h, found := o.findHeader(head)
+	if !found && err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a cut, not an end
+		return nil, err
+	}
+	if first, _, _ := bytes.Cut(head, []byte("\n")); bytes.Contains(bytes.TrimSpace(first), []byte("\r")) {
+		return nil, errors.New("some of its lines end in CR alone and some in LF; convert them all to LF")
+	}
 	if !found && len(bytes.TrimSpace(head)) > 0 {
-		if bytes.Contains(bytes.TrimSpace(head), []byte("\r")) && !bytes.Contains(head, []byte("\n")) {
-			return nil, errors.New("its lines end in CR alone; convert them to LF")
-		}
 		return nil, fmt.Errorf("no row near the top names a column %q, and the likeliest header is %.300s; name the column of the text with --text-key, or add a header", o.TextKey, fmt.Sprintf("%.40q", h.names))
 	}
 	if len(h.names) <= 1 {
@@ -171,9 +203,7 @@ func (s *Scanner) nameColumns(o Options) error {
 	}
 	// Some programs leave out empty cells at the end. If the text is first, a broken line would pass for that.
 	if s.least = max(text, s.id) + 1; text == 0 {
-		for s.least = len(names); names[s.least-1] == ""; {
-			s.least--
-		}
+		s.least = s.header.width
 	}
 	return nil
 }

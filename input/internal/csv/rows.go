@@ -4,15 +4,17 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
+	"github.com/corpuspack/corpuspack/input/internal/plaintext"
 	"github.com/corpuspack/corpuspack/input/internal/record"
 )
 
 // A rowReader cuts lines into cells. encoding/csv would not do: it has no bound on a record,
 // and takes a quote inside a bare cell only together with quoting that can swallow whole rows.
 type rowReader struct {
-	lines     record.Scanner
+	lines     *plaintext.Scanner
 	separator byte
 	noQuotes  bool
 	spaced    bool // spaces follow the separators, and are not text
@@ -23,6 +25,9 @@ type rowReader struct {
 	ends  []int
 	// The lines after a row's first, which are read again if that proves to be broken.
 	taken, again []line
+	// Of a row that is too long: where it starts, and how far it has been followed.
+	refused record.Place
+	state   state
 }
 
 type line struct {
@@ -44,11 +49,17 @@ var errQuotes = errors.New(`a cell opens a quote that is not closed before a sep
 
 // next returns a row's cells, valid until the next call.
 func (r *rowReader) next() (cells [][]byte, at record.Place, err error) {
+	if at, err := r.passRefused(); err != nil {
+		return nil, at, err
+	}
+	r.text, r.ends, r.taken, r.state = r.text[:0], r.ends[:0], r.taken[:0], atCell
 	first := r.nextLine()
+	if errors.Is(first.err, record.ErrTooLong) {
+		r.refused = first.at
+	}
 	if first.err != nil {
 		return nil, first.at, first.err
 	}
-	r.text, r.ends, r.taken = r.text[:0], r.ends[:0], r.taken[:0]
 	firstCells := bytes.Count(first.text, []byte{r.separator})
 	for rest, more := first.text, true; more && err == nil; r.ends = append(r.ends, len(r.text)) {
 		rest, more, err = r.cell(rest)
@@ -58,8 +69,16 @@ func (r *rowReader) next() (cells [][]byte, at record.Place, err error) {
 		firstCells == len(r.ends)-1 && firstCells == bytes.Count(r.taken[last].text, []byte{r.separator}) {
 		err = fmt.Errorf("a quoted cell runs on to line %d, and both lines look like whole rows; pass --no-quotes if the file uses none, or save it with commas", r.taken[last].at.Line)
 	}
-	if err != nil {
-		r.again = append(slices.Clone(r.taken), r.again...)
+	switch {
+	case errors.Is(err, record.ErrTooLong):
+		r.refused = first.at
+		return nil, first.at, record.Bad{Err: record.ErrTooLong}
+	case errors.As(err, &readError{}):
+		return nil, first.at, errors.Unwrap(err)
+	case err != nil:
+		if len(r.taken) > 0 {
+			r.again = slices.Concat(r.taken, r.again)
+		}
 		return nil, first.at, record.Bad{Err: err}
 	}
 	r.cells = r.cells[:0]
@@ -68,6 +87,16 @@ func (r *rowReader) next() (cells [][]byte, at record.Place, err error) {
 	}
 	return r.cells, first.at, nil
 }
+
+// ranOut reports whether the text ended inside the last row's quotes.
+func (r *rowReader) ranOut() bool {
+	return len(r.taken) > 0 && r.taken[len(r.taken)-1].err == io.EOF //nolint:errorlint // a wrapped EOF is a cut, not an end
+}
+
+// A readError is no fault of the row in which it comes.
+type readError struct{ error }
+
+func (e readError) Unwrap() error { return e.error }
 
 // cell takes one off a line, and reports whether another follows.
 func (r *rowReader) cell(text []byte) (rest []byte, more bool, err error) {
@@ -98,16 +127,23 @@ func (r *rowReader) quoted(text []byte) (rest []byte, err error) {
 		part, after, closed := bytes.Cut(text, []byte{'"'})
 		switch r.text = append(r.text, part...); {
 		case len(r.text) > r.limit:
-			return nil, fmt.Errorf("%w, or %w", record.ErrTooLong, errQuotes)
+			r.state = inQuotes
+			r.follow(text)
+			return nil, record.ErrTooLong
 		case closed && !bytes.HasPrefix(after, []byte{'"'}):
 			return after, nil
 		case closed:
 			r.text, text = append(r.text, '"'), after[1:]
 		default:
+			r.state = inQuotes // in case the line is too long
 			next := r.nextLine()
 			next.text = bytes.Clone(next.text)
-			if r.taken = append(r.taken, next); next.err != nil {
+			if r.taken = append(r.taken, next); r.ranOut() {
 				return nil, errQuotes
+			} else if errors.Is(next.err, record.ErrTooLong) {
+				return nil, record.ErrTooLong
+			} else if next.err != nil {
+				return nil, readError{next.err}
 			}
 			r.text, text = append(r.text, '\n'), next.text
 		}

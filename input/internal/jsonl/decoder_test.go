@@ -50,7 +50,7 @@ func TestErrors(t *testing.T) {
 		`{"text":"a"}{"text":"b"}`:    "more follows the JSON object, from byte 13",
 		`[{"text":"a"}]`:              "JSON, not JSON Lines",
 		` {`:                          "JSON, not JSON Lines",
-		`"text"`:                      "holds a string, not a JSON object",
+		`"text"`:                      "is a string, not a JSON object",
 		`plain words`:                 "--input-format text",
 		`{"text":null}`:               `"text" holds null, not a string`,
 		`{"text":["a"]}`:              `"text" holds an array, not a string`,

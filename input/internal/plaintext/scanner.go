@@ -38,6 +38,9 @@ type Scanner struct {
 	inLongLine, inLongRecord bool
 
 	longLine, record record.Buffer
+
+	// Refused, if it is set, is shown all of each line that is too long, in pieces.
+	Refused func([]byte)
 }
 
 // NewScanner returns a scanner for text that starts at a place, and whose records may be up to limit bytes long.
@@ -47,7 +50,7 @@ func NewScanner(source *bufio.Reader, unit Unit, start record.Place, limit int) 
 
 // Next implements [record.Scanner]. With an error that ends the reading, the place is where the trouble lies.
 func (s *Scanner) Next() (_ []byte, at record.Place, err error) {
-	if err := s.passLongRecord(); err != nil {
+	if err := s.PassRefused(); err != nil {
 		return nil, s.next, err
 	}
 	s.record.Reset()
@@ -84,8 +87,8 @@ func (s *Scanner) Next() (_ []byte, at record.Place, err error) {
 	return nil, s.next, io.EOF
 }
 
-// passLongRecord reads to the end of one that has been refused.
-func (s *Scanner) passLongRecord() error {
+// PassRefused reads to the end of a record that has been refused, if the last was. [Scanner.Next] calls it.
+func (s *Scanner) PassRefused() error {
 	if s.inLongRecord && s.unit == File {
 		s.done = true
 	}
@@ -114,6 +117,7 @@ func (s *Scanner) readLine() ([]byte, error) {
 		return nil, err
 	}
 	if s.next.Line++; len(text) > s.record.Limit {
+		s.show(text)
 		return nil, errTooLong
 	}
 	return text, nil
@@ -123,7 +127,13 @@ func (s *Scanner) readLine() ([]byte, error) {
 func (s *Scanner) readLongLine(text []byte, err error) ([]byte, error) {
 	s.longLine.Reset()
 	for {
-		if !s.inLongLine {
+		if s.inLongLine {
+			s.show(text)
+		} else {
+			if s.longLine.Len()+len(text) > s.longLine.Limit {
+				s.longLine.Each(s.show)
+				s.show(text)
+			}
 			s.longLine.Add(text)
 		}
 		goesOn := errors.Is(err, bufio.ErrBufferFull)
@@ -139,6 +149,12 @@ func (s *Scanner) readLongLine(text []byte, err error) ([]byte, error) {
 		}
 		text, err = s.source.ReadSlice('\n')
 		s.next.Byte += int64(len(text))
+	}
+}
+
+func (s *Scanner) show(refused []byte) {
+	if s.Refused != nil {
+		s.Refused(refused)
 	}
 }
 

@@ -10,19 +10,20 @@ import (
 	"testing/iotest"
 
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
+	"github.com/corpuspack/corpuspack/input/internal/record"
 )
 
 // scan uses the smallest buffer, so that most lines are longer than it.
 func scan(text io.Reader, unit plaintext.Unit, limit int) string {
-	scanner, shown := plaintext.NewScanner(bufio.NewReaderSize(text, 16), unit, 1, limit), ""
+	scanner, shown := plaintext.NewScanner(bufio.NewReaderSize(text, 16), unit, record.Place{Line: 1}, limit), ""
 	for {
-		record, line, err := scanner.Next()
+		text, at, err := scanner.Next()
 		if errors.Is(err, io.EOF) {
 			return shown
 		} else if err != nil {
-			return fmt.Sprintf("%s%d!%v", shown, line, err)
+			return fmt.Sprintf("%s%d!%v", shown, at.Line, err)
 		}
-		shown += fmt.Sprintf("%d%q", line, record)
+		shown += fmt.Sprintf("%d%q", at.Line, text)
 	}
 }
 
@@ -70,7 +71,7 @@ func TestLimit(t *testing.T) {
 		{plaintext.Line, endless('a'), `1!`},
 		{plaintext.File, endless('\n'), `1!`},
 	} {
-		if got, want := scan(c.text, c.unit, 5), c.want+plaintext.ErrTooLong.Error(); got != want {
+		if got, want := scan(c.text, c.unit, 5), c.want+record.ErrTooLong.Error(); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

@@ -92,6 +92,14 @@ func (b *Buffer) Add(data []byte) {
 	}
 }
 
+// Each shows what has been added, in pieces, without copying it.
+func (b *Buffer) Each(show func([]byte)) {
+	for _, piece := range b.full {
+		show(piece)
+	}
+	show(b.last)
+}
+
 // Bytes returns what has been added, until the next call of any other method.
 func (b *Buffer) Bytes() []byte {
 	if b.full != nil {

@@ -1,0 +1,125 @@
+package input_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input"
+)
+
+func manyRows(count int) (rows []row) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range count {
+		rows = append(rows, row{fmt.Sprint(i), fmt.Sprintf("%x,\n%x,%x", random.Uint64(), random.Uint64(), random.Uint64()), "u"})
+	}
+	return rows
+}
+
+func TestEachBadRecordIsOneSkip(t *testing.T) {
+	const limit = 300
+	lines := strings.Repeat("looks,like,\"a\" row\n", limit)
+	for fault, c := range map[string]struct{ text, want string }{
+		"a bad byte":               {"caf\xe9", "--invalid replace"},
+		"a long line":              {strings.Repeat("x", limit+1), "--max-doc-size"},
+		"many lines":               {lines, "--max-doc-size"},
+		"a long first line":        {strings.Repeat("x", limit+1) + "\n" + lines, "--max-doc-size"},
+		"a line over a buffer":     {strings.Repeat(`x"`, 100_000) + "\n" + lines, "--max-doc-size"},
+		"a long line in the midst": {"a\n" + strings.Repeat(`x"`, 100_000) + "\n" + lines, "--max-doc-size"},
+	} {
+		for _, s := range savers {
+			rows := manyRows(6)
+			want := recordsOf([]row{rows[1], rows[2], rows[4]})
+			rows[0].Text, rows[3].Text, rows[5].Text = c.text, c.text, c.text
+			content := strings.ReplaceAll(s.save(rows), `\ufffd`, "\xe9\xe9\xe9\xe9\xe9\xe9") // encoding/json mends bad bytes
+			if s.name == "a.zip" && fault == "a bad byte" {
+				continue
+			}
+			if _, _, err := readFile(t, input.Options{MaxDocSize: limit}, s.name, content); !input.IsInTheData(err) || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("%s in %s: got %v", fault, s.name, err)
+			}
+			got, account, err := readInputs(t, input.Options{MaxDocSize: limit, SkipErrors: true}, s.name)
+			if err != nil || !slices.Equal(got, want) || len(account.Skips) != 3 || slices.ContainsFunc(account.Skips, lostTheRest) {
+				t.Errorf("%s in %s: got %.40q, %d skips, %v", fault, s.name, got, len(account.Skips), err)
+			}
+		}
+	}
+}
+
+func lostTheRest(skip document.Skip) bool { return skip.RestOfFile }
+
+func TestSkipsNameTheirPlace(t *testing.T) {
+	for _, c := range []struct{ name, content, want string }{
+		{"a.jsonl", "{\"text\":\"a\"}\n\n{\"text\":\n{\"text\":\"b\"}", "a.jsonl line 3 record 0 byte 14"},
+		{"a.jsonl", "{\"text\":\n {\"text\":\"a\"}\n{\"text\":\"b\"}", "a.jsonl line 1 record 0 byte 0"},
+		{"a.json", "[{\"text\":\"a\"},\nnull,{\"text\":\"b\"}]", "a.json line 2 record 2 byte 15"},
+		{"a.csv", "id,text\n1,a\n2,x,y\n3,b", "a.csv line 3 record 0 byte 12"},
+		{"a.csv", "id,text\n1,\"open\n2,a\n3,b", "a.csv line 2 record 0 byte 8"},
+		{"a.csv", "id,text\n1,\"open\n2,a\n3,\"b\"", "a.csv line 2 record 0 byte 8"},
+		{"a.tar", tarred("1.txt", "a", "2.txt", "\xff", "3.txt", "b"), "a.tar/2.txt line 1 record 0 byte 0"},
+	} {
+		got, account, err := readFile(t, input.Options{SkipErrors: true}, c.name, c.content)
+		if err != nil || len(got) != 2 || got[0].Text != "a" || got[1].Text != "b" || len(account.Skips) != 1 {
+			t.Errorf("%q: got %q, %+v, %v", c.content, got, account, err)
+		} else if s := account.Skips[0]; fmt.Sprint(s.File, " line ", s.Line, " record ", s.Record, " byte ", s.Byte) != c.want {
+			t.Errorf("%q: got %#v, want %s", c.content, s, c.want)
+		}
+	}
+}
+
+func TestABrokenFileNeverLooksWhole(t *testing.T) {
+	rows := manyRows(100)
+	whole := recordsOf(rows)
+	check := func(name, content, cause string, least int) {
+		t.Helper()
+		if _, _, err := readFile(t, input.Options{}, name, content); !input.IsInTheData(err) || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%s of %d bytes: got %v, want %s", name, len(content), err, cause)
+		}
+		got, account, err := readInputs(t, input.Options{SkipErrors: true}, name)
+		if err != nil || len(got) < least || !slices.Equal(got, whole[:len(got)]) || len(account.Skips) == 0 || !lostTheRest(account.Skips[0]) {
+			t.Errorf("%s of %d bytes: got %d documents, %+v, %v", name, len(content), len(got), account, err)
+		}
+	}
+	for _, s := range savers {
+		clean, least := s.save(rows), 40
+		if s.name == "a.parquet" || s.name == "a.zip" {
+			least = 0 // their index is at the end
+		}
+		packed := []byte(gzipped(clean))
+		for shift := range 20 {
+			check(s.name+".gz", string(packed[:len(packed)*6/10+3*shift]), "gzip data is cut short", least)
+		}
+		packed[len(packed)-6] ^= 1
+		check(s.name+".gz", string(packed), "gzip data is damaged", least)
+		if s.name != "a.jsonl" && s.name != "a.csv" { // in which a cut is one bad record
+			check(s.name, clean[:len(clean)*6/10], "cut short", least)
+		}
+	}
+}
+
+func TestDeepNestingIsRefused(t *testing.T) {
+	deep := `{"text":"a","m":` + strings.Repeat("[", 1_000_000) + strings.Repeat("]", 1_000_000) + "}"
+	for name, content := range map[string]string{"a.jsonl": deep + "\n" + `{"text":"b"}`, "a.json": "[" + deep + `,{"text":"b"}]`} {
+		if _, _, err := readFile(t, input.Options{}, name, content); err == nil || !strings.Contains(err.Error(), "nested more than 1000 deep") {
+			t.Errorf("%s: got %v", name, err)
+		}
+		if got, account, err := readInputs(t, input.Options{SkipErrors: true}, name); err != nil || len(got) != 1 || got[0].Text != "b" || len(account.Skips) != 1 {
+			t.Errorf("%s: got %q, %+v, %v", name, got, account, err)
+		}
+	}
+}
+
+func TestLimitCountsDocumentsAndReadsNoFurther(t *testing.T) {
+	rows := manyRows(document.BatchDocs + 10)
+	inFolder(t, map[string]string{"a.jsonl": asJSONL(rows[:3]), "b.csv": asCSV(rows[3:], ',') + "a,bad,row,here\n", "c.gz": "\x1f\x8b", "0.jsonl": "{\"text\":\n"})
+	for _, limit := range []int{1, 3, 4, document.BatchDocs, len(rows)} {
+		for skip, inputs := range map[bool][]string{false: {"a.jsonl", "b.csv", "c.gz"}, true: {"."}} {
+			if got := mustRead(t, mustPlan(t, input.Options{Limit: int64(limit), SkipErrors: skip}, inputs...)); !slices.Equal(got, recordsOf(rows[:limit])) {
+				t.Errorf("a limit of %d gives %d documents", limit, len(got))
+			}
+		}
+	}
+}
