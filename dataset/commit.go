@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -58,6 +59,13 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 func parseNames(names []string) document.AttrSet {
 	set, _ := document.ParseAttrs(strings.Join(names, ",")) // none is ORTH alone
 	return set
+}
+
+// Language returns the code of the language whose rules made the tokens, or "" if that is not known.
+func (m *Manifest) Language() string {
+	language, _ := m.Options["language"].(string)
+	name, _ := m.Options["tokenizer"].(string)
+	return cmp.Or(language, name)
 }
 
 // Columns returns the attributes of the folder's shards.

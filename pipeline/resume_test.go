@@ -193,6 +193,7 @@ func TestOneBadRecordDoesNotCostTheRun(t *testing.T) {
 
 func TestResumingRefusesAnotherJob(t *testing.T) {
 	o := smallJob(t, dataset.DocBin)
+	writeFile(t, o.Inputs[0], "a.jsonl.gz", gzipped(t, randomLines(1, 3000, textRecord)))
 	o.Output, o.Input.SkipErrors = t.TempDir(), false
 	if _, err := pipeline.Run(t.Context(), o); err == nil {
 		t.Fatal("the bad record was taken")

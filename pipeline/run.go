@@ -3,10 +3,13 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -114,7 +117,11 @@ func (r *run) prepare(ctx context.Context) error {
 	if r.table, err = r.loadVectors(ctx); err != nil {
 		return err
 	}
-	if r.shape = r.settings(r.plan.Options, rules, lexicon, r.codebook, r.table); r.Append {
+	r.shape = r.settings(r.plan.Options, rules, lexicon, r.codebook, r.table)
+	if err := r.inheritLanguage(ctx, rules.Language()); err != nil {
+		return err
+	}
+	if r.Append {
 		if err := r.keepNewFiles(ctx); err != nil || r.plan == nil {
 			return err
 		}
@@ -123,6 +130,33 @@ func (r *run) prepare(ctx context.Context) error {
 		return err
 	}
 	return r.chooseAttrs(ctx)
+}
+
+// inheritLanguage is for a job on output folders alone, whose tokens its own rules will not touch.
+func (r *run) inheritLanguage(ctx context.Context, own string) error {
+	languages := map[string]string{} // by folder
+	for _, file := range r.plan.Files() {
+		if file.Listed == nil {
+			return nil
+		}
+		languages[filepath.Dir(file.Path)] = ""
+	}
+	for folder := range languages {
+		m, err := dataset.ReadManifest(ctx, folder)
+		if err != nil {
+			return err
+		}
+		languages[folder] = cmp.Or(m.Language(), "xx")
+	}
+	if found := slices.Compact(slices.Sorted(maps.Values(languages))); len(found) > 1 {
+		r.shape.Options["language"] = "xx"
+	} else if len(found) == 1 && found[0] != own {
+		r.shape.Options["language"] = found[0]
+	}
+	if r.Lexicon != "" || r.shape.Options["language"] != nil && own != "en" {
+		r.plan.Warnings = append(r.plan.Warnings, "the input has tokens and norms already, which --tokenizer and --lexicon do not change")
+	}
+	return nil
 }
 
 func (r *run) lock(ctx context.Context) error {

@@ -54,5 +54,8 @@ func appendCauses(names []string, why cause, special []token) []string {
 
 // noteRejoined replaces the causes of some tokens.
 func (t *Tokenizer) noteRejoined(first, count int, special []token) {
+	if count == 1 && len(special) == 1 {
+		return // nothing was cut, so nothing is joined
+	}
 	t.causes = slices.Replace(t.causes, first, first+count, appendCauses(nil, byRejoining, special)...)
 }

@@ -70,7 +70,7 @@ func readPath(name string) (source *rulefile.Rules, language string, err error) 
 		return nil, "", fmt.Errorf("%w; %s", rulefile.ErrNotSpaCys, whatToGive)
 	}
 	folder, file := os.DirFS(filepath.Dir(name)), filepath.Base(name)
-	if strings.HasSuffix(file, rulefile.Extension) {
+	if rulefile.IsNamed(file) {
 		return readWritten(folder, file)
 	}
 	return readSaved(folder, file)

@@ -42,7 +42,8 @@ type ownFlag struct {
 var flagName = regexp.MustCompile(`^\w{1,64}$`)
 
 // AddFlag defines a flag, which is what test says of a word unless it has been set. A nil test says
-// false. A saved lexicon keeps its words' values, and not the test: add the name again to restore that.
+// false. A saved lexicon keeps its words' values, and not the test: add the name again to restore
+// that, for words that are added later.
 func (l *Lexicon) AddFlag(name string, test func(word string) bool) (Flag, error) {
 	flag, found := l.FlagNamed(name)
 	switch {

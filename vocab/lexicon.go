@@ -92,7 +92,12 @@ type Word struct {
 	index   uint32
 }
 
-func (w Word) properties() *properties { return &w.lexicon.words[w.index] }
+func (w Word) properties() *properties {
+	if w.index == 0 { // a word that was not found keeps nothing
+		return &properties{logProb: DefaultLogProb}
+	}
+	return &w.lexicon.words[w.index]
+}
 
 // Text returns the word itself.
 func (w Word) Text() string { return w.lexicon.strings.lexemes.Text(w.index) }

@@ -137,3 +137,15 @@ func ExampleLexicon() {
 	fmt.Println(word.Norm(), word.Shape(), word.Is(vocab.IsTitle), word.Is(isBritish))
 	// Output: color Xxxxx true true
 }
+
+func TestAMissingWordKeepsNothing(t *testing.T) {
+	l, err := vocab.NewLexicon("xx")
+	if err != nil {
+		t.Fatal(err)
+	}
+	missing, _ := l.Get("one")
+	missing.SetLogProb(-1)
+	if other, found := l.Get("other"); found || other.LogProb() != vocab.DefaultLogProb {
+		t.Errorf("got %v, %v", other.LogProb(), found)
+	}
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline"
+	"github.com/corpuspack/corpuspack/tokenizer"
 	"github.com/corpuspack/corpuspack/vectors"
 )
 
@@ -68,6 +69,9 @@ func summarize(ctx context.Context, w io.Writer, folder string, result *pipeline
 	}
 	l := listing{indent: "  "}
 	rules := fmt.Sprint(m.Options["tokenizer"])
+	if tokenizer.IsLanguage(rules) && m.Language() != rules {
+		rules = m.Language() + ", as the input was cut"
+	}
 	if lexicon, given := m.Options["lexicon"]; given {
 		rules += fmt.Sprint(", with the lexicon ", lexicon)
 	}

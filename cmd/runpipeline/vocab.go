@@ -94,9 +94,7 @@ func (c *vocabCommand) limit() int64 { return cmp.Or(int64(c.top), math.MaxInt64
 func languageOf(m *dataset.Manifest) string {
 	var language string
 	if m != nil {
-		language, _ = m.Options["language"].(string)
-		name, _ := m.Options["tokenizer"].(string)
-		language = cmp.Or(language, name)
+		language = m.Language()
 	}
 	if language == "en" {
 		return "en"

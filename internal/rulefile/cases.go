@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,8 +23,14 @@ func (r *reader) addCase(tokens ...Token) {
 	r.cases[key.String()] = tokens
 }
 
+// looksLikeACase finds a norm or a quoted text, and not an emoticon such as =D.
+var looksLikeACase = regexp.MustCompile(`\pL\.?=\pL\pL|(^|\s)"\pL`)
+
 // keep adds each word of a line as a special case of one token.
 func (r *reader) keep(line string) error {
+	if looksLikeACase.MatchString(line) {
+		return errors.New("keep takes bare words; put one with a norm or in quotes under cases")
+	}
 	words, err := r.items(wordsKind, line)
 	for _, word := range words {
 		r.addCase(Token{Text: word})

@@ -29,7 +29,9 @@ type definition struct {
 
 var (
 	reference = regexp.MustCompile(`\{[a-z][a-z_]*\}`)
-	classItem = regexp.MustCompile(`^(U\+[0-9A-F]{4,6}|.)(?:-(U\+[0-9A-F]{4,6}|.))?$`)
+	// misspelled finds what Python would take for literal braces.
+	misspelled = regexp.MustCompile(`(?:^|[^\\])(\{[A-Za-z]\w*\})`)
+	classItem  = regexp.MustCompile(`^(U\+[0-9A-F]{4,6}|.)(?:-(U\+[0-9A-F]{4,6}|.))?$`)
 )
 
 func isReference(field string) bool { return field != "" && reference.FindString(field) == field }
@@ -111,6 +113,9 @@ func (r *reader) expandPattern(line string) (string, error) {
 	// With a stand-in of the same length for each name, an error's offset is true of the line.
 	standIns := reference.ReplaceAllStringFunc(line, func(key string) string { return strings.Repeat("x", len(key)) })
 	err := match.Check(standIns)
+	if name := misspelled.FindStringSubmatch(standIns); name != nil && err == nil {
+		return "", fmt.Errorf("%s is not a name; write one of a-z and _, or \\{ for a brace", name[1])
+	}
 	for _, class := range inBrackets.FindAllString(line, -1) {
 		if key := reference.FindString(class); key != "" {
 			return "", fmt.Errorf("%s cannot be used inside brackets; define a class that has it and the other characters", key)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -68,8 +69,13 @@ func (r *reader) spend(bytes int) error {
 
 // Names returns the rule files of a folder, in order.
 func Names(folder fs.FS) []string {
-	names, _ := fs.Glob(folder, "[^.]*"+Extension) // the pattern is valid
-	return names
+	names, _ := fs.Glob(folder, "[^.]*") // the pattern is valid
+	return slices.DeleteFunc(names, func(name string) bool { return !IsNamed(name) })
+}
+
+// IsNamed reports whether a name is a rule file's, in any letter case or with the .txt that an editor may add.
+func IsNamed(name string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(strings.ToLower(name), ".txt"), Extension)
 }
 
 // Read reads the named files of a folder, or else all its rule files. They may extend what builtIn gives.
@@ -119,6 +125,11 @@ func noSection(string) error {
 	return fmt.Errorf("an indented line comes before any heading; put a heading such as %q above it", "prefixes")
 }
 
+var (
+	comment         = regexp.MustCompile(`^#+(\s|$)`)
+	trailingComment = regexp.MustCompile(`\s#+\s+[\pL\d]`)
+)
+
 func (r *reader) readFile(name, text string) error {
 	current := section(noSection)
 	for i, raw := range strings.Split(text, "\n") {
@@ -129,7 +140,9 @@ func (r *reader) readFile(name, text string) error {
 			err = errors.New("the line is not UTF-8 text; save the file as that")
 		case strings.Contains(line, "\r"):
 			err = errors.New("its lines end in CR alone; convert them to LF")
-		case line == "" || line == "#" || strings.HasPrefix(line, "# ") || raw[0] == '#':
+		case line == "" || comment.MatchString(line) || raw[0] == '#' && !strings.ContainsAny(line, `\[{`):
+		case trailingComment.MatchString(line):
+			err = errors.New("a comment needs a line of its own; move it there, or put a # that is meant as text last")
 		case raw[0] == ' ' || raw[0] == '\t':
 			err = current(line)
 		default:
@@ -181,7 +194,7 @@ func (r *reader) extend(code string) error {
 	}
 	base, err := r.builtIn(code)
 	if err != nil {
-		return fmt.Errorf("only a built-in language can be extended, and %w", err)
+		return fmt.Errorf("only a built-in language can be extended, and %.20q is none; name one such as en or xx, or add to another's rules in spaCy and save them", code)
 	}
 	r.base, r.definitions, r.cases = code, maps.Clone(base.written.definitions), maps.Clone(base.written.cases)
 	for title, lines := range base.written.patterns {

@@ -80,7 +80,12 @@ func TestMistakesNameFileAndLine(t *testing.T) {
 		"extends en\ninfixes\n  [{digit}-]": "line 3: {digit} cannot be used inside brackets",
 		"keep\n  caf\xe9":                   "line 2: the line is not UTF-8",
 		"words a\n " + strings.Repeat("a ", 999) + "\nwords b\n {a}\nwords c\n {a}\ncases\n {a} {b} {c}": "line 8: the names expand to over",
-		"respell\n  a": "line 2: this is not a pair",
+		"keep\n  approx.  # short":  "line 2: a comment needs a line of its own",
+		"keep\n  a.=about":          "line 2: keep takes bare words",
+		"keep\n  \"New York\"":      "line 2: keep takes bare words",
+		"suffixes\n  (?<={Digit})x": "line 2: {Digit} is not a name",
+		"tokens\n#\\w+":             `line 2: "#\\w+" is not a heading`,
+		"respell\n  a":              "line 2: this is not a pair",
 	} {
 		if _, err := read(text); err == nil || !strings.HasPrefix(err.Error(), "a.rules: "+want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
@@ -89,7 +94,7 @@ func TestMistakesNameFileAndLine(t *testing.T) {
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	const clean = "extends en\n#no space\nkeep\n  café\nprefixes first\n  ~\n"
+	const clean = "extends en\n#no space\nkeep\n  ## two\n  #\ttab\n  café\nprefixes first\n  ~\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for _, text := range []string{clean, "\ufeff" + clean, utf16, strings.ReplaceAll(clean, "\n", " \r\n"), strings.ReplaceAll(strings.TrimSpace(clean), "  ", "\t")} {
 		rules, err := read(text)

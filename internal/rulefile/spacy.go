@@ -115,7 +115,9 @@ func (t *Token) readAttr(d *msgpack.Decoder) error {
 	case name == "65" || name == "ORTH" || name == "F":
 		t.Text, err = d.DecodeString()
 	case name == "67" || name == "NORM":
-		t.Norm, err = d.DecodeString()
+		if t.Norm, err = d.DecodeString(); err != nil {
+			err = errors.New("its NORM is not a string; give spaCy the text and not its id, and save the tokenizer again")
+		}
 	default:
 		err = fmt.Errorf("it sets the attribute %.20s, and spaCy 3 allows only ORTH and NORM; save the tokenizer with spaCy 3", name)
 	}
