@@ -19,10 +19,13 @@ import (
 // maxArchiveDepth stops an archive that holds itself.
 const maxArchiveDepth = 3
 
+const memberBufferSize = 32 << 10
+
 func (c *cutter) cutArchive(ctx context.Context, s *source) error {
 	if s.depth == maxArchiveDepth {
 		return &Error{Path: s.path, Err: fmt.Errorf("archives are nested more than %d deep; unpack some", maxArchiveDepth)}
 	}
+	s.members = bufio.NewReaderSize(nil, memberBufferSize)
 	if s.format == tarArchive {
 		return c.cutTar(ctx, s)
 	}
@@ -113,7 +116,7 @@ func (c *cutter) cutMember(ctx context.Context, archive *source, name string, in
 	if err != nil {
 		return c.tolerate(ctx, e, &Error{Path: e.path, Err: fmt.Errorf("it cannot be unpacked here (%w); unpack the archive first", err)}, true)
 	}
-	s := newSource(e, memberReader{contents, archive.format}, info.Size(), func() { _ = contents.Close() })
+	s := newSource(e, memberReader{contents, archive.format}, archive.members, func() { _ = contents.Close() })
 	defer func() { s.close() }()
 	if err = s.decode(c.Options); err == nil {
 		err = c.cutSource(ctx, s)

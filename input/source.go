@@ -44,7 +44,9 @@ type source struct {
 	// whole is the file as it is stored, if it can be read at any offset.
 	whole *io.SectionReader
 	raw   *countingReader
-	close func()
+	// members is the buffer that those of an archive take turns with.
+	members *bufio.Reader
+	close   func()
 }
 
 type countingReader struct {
@@ -94,13 +96,10 @@ func openUnchanged(ctx context.Context, file File) (storage.File, error) {
 	return opened, nil
 }
 
-// newSource takes the size as a hint, or -1 if it is not known.
-func newSource(e *entry, raw io.Reader, size int64, release func()) *source {
-	if size < 0 {
-		size = maxBufferSize
-	}
-	s := &source{entry: e, start: record.Place{Line: 1}, raw: &countingReader{Reader: raw}, close: release}
-	s.text = bufio.NewReaderSize(s.raw, int(min(max(size, headSize), maxBufferSize))) // a corpus may be a million tiny files
+// newSource has the use of the buffer until it is closed.
+func newSource(e *entry, raw io.Reader, buffer *bufio.Reader, release func()) *source {
+	s := &source{entry: e, text: buffer, start: record.Place{Line: 1}, raw: &countingReader{Reader: raw}, close: release}
+	buffer.Reset(s.raw)
 	return s
 }
 
@@ -112,11 +111,12 @@ func openSource(ctx context.Context, file File, o Options, r *Range) (*source, e
 	}
 	raw, size := io.Reader(opened), file.Size
 	if file.Stream {
-		size = -1
+		size = maxBufferSize
 	} else if r != nil {
 		raw, o.Format = io.NewSectionReader(opened, r.Start, r.End-r.Start), r.Format
 	}
-	s := newSource(file.entry(), raw, size, func() { _ = opened.Close() })
+	buffer := bufio.NewReaderSize(nil, int(min(max(size, headSize), maxBufferSize))) // a corpus may be a million tiny files
+	s := newSource(file.entry(), raw, buffer, func() { _ = opened.Close() })
 	if r != nil && r.Start > 0 {
 		s.format, s.start = r.Format, record.Place{Line: r.FirstLine, Byte: r.Start}
 		return s, nil
@@ -162,7 +162,9 @@ func (s *source) decode(o Options) error {
 	} else if bytes.HasPrefix(head, []byte("\xFF\xFE")) || bytes.HasPrefix(head, []byte("\xFE\xFF")) {
 		s.decoded = true
 	}
-	s.text = bufio.NewReaderSize(&countingReader{Reader: transform.NewReader(s.text, unicode.BOMOverride(unmarked))}, s.text.Size())
+	if s.decoded || s.start.Byte > 0 {
+		s.text = bufio.NewReaderSize(&countingReader{Reader: transform.NewReader(s.text, unicode.BOMOverride(unmarked))}, s.text.Size())
+	}
 	if head, _ = s.text.Peek(headSize); plaintext.EndsLinesWithCR(head) {
 		s.text, s.endsInCR = bufio.NewReaderSize(&countingReader{Reader: plaintext.FromCR(s.text)}, s.text.Size()), true
 		head, _ = s.text.Peek(headSize)

@@ -53,6 +53,18 @@ func compressed(t *testing.T, codec, text string) []byte {
 	return out.Bytes()
 }
 
+// This test is first because on a fresh heap the window is only reserved, and not cleared.
+func TestZstdMayDeclareAWindowOf2GiB(t *testing.T) {
+	data, _ := hex.DecodeString("28b52ffd04a8d50000907b2274657874223a2261227d0a6263227d0a0200800b50cc2faa269552") // from a pipe into zstd --long=31
+	if got, err := readAll(data); got != "{\"text\":\"a\"}\n{\"text\":\"b\"}\n{\"text\":\"c\"}\n" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+	data[5] += 1 << 3 // the exponent of the window's size
+	if _, err := readAll(data); err == nil || !strings.Contains(err.Error(), "over 2 GiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestEveryMemberIsReadAndEveryCutIsSeen(t *testing.T) {
 	for _, codec := range []string{"gzip", "zstd", "bzip2", "xz"} {
 		first := compressed(t, codec, one)
@@ -76,17 +88,6 @@ func TestEveryMemberIsReadAndEveryCutIsSeen(t *testing.T) {
 func TestZstdMayStartWithASkippableFrame(t *testing.T) {
 	if got, err := readAll(append([]byte("\x50\x2A\x4D\x18\x02\x00\x00\x00xx"), compressed(t, "zstd", "text")...)); got != "text" || err != nil {
 		t.Errorf("got %q, %v", got, err)
-	}
-}
-
-func TestZstdMayDeclareAWindowOf2GiB(t *testing.T) {
-	data, _ := hex.DecodeString("28b52ffd04a8d50000907b2274657874223a2261227d0a6263227d0a0200800b50cc2faa269552") // from a pipe into zstd --long=31
-	if got, err := readAll(data); got != "{\"text\":\"a\"}\n{\"text\":\"b\"}\n{\"text\":\"c\"}\n" || err != nil {
-		t.Errorf("got %q, %v", got, err)
-	}
-	data[5] += 1 << 3 // the exponent of the window's size
-	if _, err := readAll(data); err == nil || !strings.Contains(err.Error(), "over 2 GiB") {
-		t.Errorf("got %v", err)
 	}
 }
 

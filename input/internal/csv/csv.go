@@ -138,7 +138,7 @@ func column(names []string, key string) int {
 
 // Detect reports whether the start of a text is plainly a table that has the text's column, and not prose.
 func Detect(head []byte, o Options) bool {
-	if !bytes.Contains(bytes.ToLower(head), []byte(strings.ToLower(o.TextKey))) {
+	if !startsACell(head, []byte(o.TextKey)) {
 		return false
 	}
 	h, found := o.findHeader(head)
@@ -148,6 +148,18 @@ func Detect(head []byte, o Options) bool {
 	}
 	// A first line of names without spaces needs no rows to bear it out.
 	return h.titles == 0 && !h.spaced || h.following >= 2 && h.titles <= likelyTitleRows
+}
+
+// startsACell is a quick test that spares most prose the search for a header.
+func startsACell(head, name []byte) bool {
+	for _, before := range []byte(separators + "\n") {
+		for rest, found := head, true; found; _, rest, found = bytes.Cut(rest, []byte{before}) {
+			if rest = bytes.TrimLeft(rest, ` "`); len(rest) >= len(name) && bytes.EqualFold(rest[:len(name)], name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // A Scanner is a [record.Scanner].

@@ -2,7 +2,6 @@
 package parquet
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -47,28 +46,13 @@ func guard(err *error) {
 // NewScanner returns a scanner whose rows may be up to limit bytes long.
 func NewScanner(file io.ReaderAt, size int64, limit int) (s *Scanner, err error) {
 	defer guard(&err)
-	if err := checkFooter(file, size); err != nil {
-		return nil, err
-	}
 	s = &Scanner{limit: limit, buffer: make([]parquet.Row, rowsAtOnce)}
-	if s.file, err = parquet.OpenFile(file, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10)); err != nil {
+	if s.file, err = open(file, size); err != nil {
 		return nil, err
 	}
-	s.root, s.groups = newField(s.file.Root()), s.file.RowGroups()
+	s.root, s.groups = newField(s.file.Root(), leaves(s.file.Metadata())), s.file.RowGroups()
 	s.columns = make([][]parquet.Value, s.root.endLeaf)
 	return s, nil
-}
-
-// checkFooter comes first because the library allocates what the footer's length says.
-func checkFooter(file io.ReaderAt, size int64) error {
-	var end [8]byte
-	if _, err := file.ReadAt(end[:], max(size-8, 0)); err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	if string(end[4:]) != Magic || int64(binary.LittleEndian.Uint32(end[:])) > size {
-		return errors.New("it has no footer")
-	}
-	return nil
 }
 
 // Close releases the open row group.
@@ -132,14 +116,14 @@ type field struct {
 	format           formatter // of a leaf
 }
 
-func newField(column *parquet.Column) *field {
+func newField(column *parquet.Column, leaves []format.SchemaElement) *field {
 	f := &field{Column: column}
 	if column.Leaf() {
-		f.firstLeaf, f.endLeaf, f.format = column.Index(), column.Index()+1, formatterFor(column.Type())
+		f.firstLeaf, f.endLeaf, f.format = column.Index(), column.Index()+1, formatterFor(column.Type(), leaves[column.Index()])
 		return f
 	}
 	for _, child := range column.Columns() {
-		f.children = append(f.children, newField(child))
+		f.children = append(f.children, newField(child, leaves))
 	}
 	f.firstLeaf, f.endLeaf = f.children[0].firstLeaf, f.children[len(f.children)-1].endLeaf
 	switch only := f.children[0]; logicalType(column.Type()).(type) {

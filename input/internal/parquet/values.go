@@ -28,7 +28,10 @@ func logicalType(t parquet.Type) format.LogicalTypeValue {
 	return nil
 }
 
-func formatterFor(t parquet.Type) formatter {
+func formatterFor(t parquet.Type, declared format.SchemaElement) formatter {
+	if _, isHalf := declared.LogicalType.Value.(*format.Float16Type); isHalf { // which the library has no type for
+		return appendFloat16
+	}
 	switch logical := logicalType(t).(type) {
 	case *format.StringType, *format.EnumType, *format.JsonType:
 		return func(dst []byte, v parquet.Value) []byte { return record.AppendString(dst, v.ByteArray()) }
@@ -48,8 +51,6 @@ func formatterFor(t parquet.Type) formatter {
 			id := v.ByteArray()
 			return fmt.Appendf(dst, `"%x-%x-%x-%x-%x"`, id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 		}
-	case *format.Float16Type:
-		return appendFloat16
 	case *format.IntType:
 		if !logical.IsSigned {
 			return appendUnsigned

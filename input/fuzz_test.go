@@ -1,0 +1,43 @@
+package input_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/corpuspack/corpuspack/input"
+)
+
+// FuzzAnyFile holds that a file either reads whole or has its loss in the account, and gives only valid text.
+func FuzzAnyFile(f *testing.F) {
+	names := []string{"a", "a.txt", "a.csv", "a.json", "a.jsonl", "a.conllu"}
+	for _, s := range savers {
+		f.Add(s.save(cleanRows[:2]), uint8(0))
+	}
+	f.Add("Title\n\nID; Text\n1; \"a\"\n2; b\n", uint8(2))
+	f.Add("\xff\xfea\x00\r\x00b\x00", uint8(1))
+	f.Add(gzipped(`{"tokens":["a"],"spaces":[false]}`), uint8(4))
+	f.Add("# newdoc\n1\ta\ta\tX\tX\t_\t0\troot\t_\t_\n\n", uint8(5))
+	folder := f.TempDir()
+	f.Fuzz(func(t *testing.T, content string, name uint8) {
+		path := filepath.Join(folder, names[int(name)%len(names)])
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		options := input.Options{MaxDocSize: 200, SplitSize: 4096, DocPer: input.PerLine, ReplaceInvalid: name >= 128}
+		strict, _, fault := readInputs(t, options, path)
+		options.SkipErrors = true
+		lenient, account, err := readInputs(t, options, path)
+		if err != nil || (fault != nil) != (len(account.Skips) > 0) || fault == nil && !slices.Equal(strict, lenient) {
+			t.Fatalf("got %q and %v; with skipping, %q, %+v and %v", strict, fault, lenient, account, err)
+		}
+		for _, r := range lenient {
+			if !utf8.ValidString(r.ID+" "+r.Text+" "+r.Meta) || r.Meta != "" && !json.Valid([]byte(r.Meta)) {
+				t.Fatalf("got %q", r)
+			}
+		}
+	})
+}

@@ -1,0 +1,127 @@
+"""Write Parquet files with pyarrow, and print the rows that it reads from each, as JSON.
+
+Usage: tables.py FOLDER
+"""
+
+import base64
+import datetime
+import decimal
+import json
+import math
+import random
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.parquet as pq  # type: ignore[import-untyped]
+
+ROWS = 300
+WORDS = ["the", "Café", "日本語", "😀", '"quoted"', "back\\slash", "line\r\nbreak", "\x00\t", ""]
+WAYS: dict[str, dict[str, Any]] = {
+    **{codec: {"compression": codec} for codec in ["none", "snappy", "gzip", "zstd", "lz4", "brotli"]},
+    **{f"{codec}-v2": {"compression": codec, "data_page_version": "2.0"} for codec in ["none", "zstd", "lz4"]},
+    "plain": {"use_dictionary": False, "write_page_checksum": True, "write_page_index": True},
+    "full-dictionary": {"dictionary_pagesize_limit": 100},
+    "delta": {
+        "use_dictionary": False,
+        "column_encoding": {
+            "text": "DELTA_LENGTH_BYTE_ARRAY",
+            "id": "DELTA_BYTE_ARRAY",
+            "long": "DELTA_BINARY_PACKED",
+            "double": "BYTE_STREAM_SPLIT",
+        },
+    },
+    "spark": {"flavor": "spark", "use_compliant_nested_type": False, "store_decimal_as_integer": True},
+}
+
+
+def table() -> pa.Table:
+    rng = random.Random(1)
+
+    def text() -> str:
+        return " ".join(rng.choices(WORDS, k=rng.randrange(30)))
+
+    def maybe(make: Callable[[], object]) -> object:
+        return None if rng.random() < 0.2 else make()
+
+    def some(make: Callable[[], object]) -> list[object]:
+        return [maybe(make) for _ in range(rng.randrange(4))]
+
+    def number() -> int:
+        return rng.randrange(-100, 100)
+
+    def moment() -> datetime.datetime:
+        return datetime.datetime.fromtimestamp(rng.randrange(-(10**12), 10**12) / 1000, datetime.UTC)
+
+    def span() -> dict[str, object]:
+        return {"start": maybe(number), "labels": maybe(lambda: some(text))}
+
+    span_type = pa.struct([("start", pa.int32()), ("labels", pa.list_(pa.string()))])
+    columns: dict[str, tuple[Any, Callable[[], object]]] = {
+        "label": (pa.dictionary(pa.int8(), pa.string()), lambda: rng.choice(WORDS)),
+        "large": (pa.large_string(), text),
+        "flag": (pa.bool_(), lambda: rng.random() < 0.5),
+        "byte": (pa.int8(), number),
+        "long": (pa.int64(), lambda: rng.randrange(-(2**63), 2**63)),
+        "unsigned": (pa.uint64(), lambda: rng.randrange(2**64)),
+        "unsigned32": (pa.uint32(), lambda: rng.randrange(2**32)),
+        "half": (pa.float16(), lambda: number() / 8),
+        "float": (pa.float32(), rng.random),
+        "double": (pa.float64(), lambda: rng.choice([rng.random(), 2.0, 1e300, math.nan, math.inf])),
+        "decimal": (pa.decimal128(12, 3), lambda: decimal.Decimal(number() * 12345).scaleb(-3)),
+        "bytes": (pa.binary(), lambda: b"\xff" + rng.randbytes(5)),
+        "date": (pa.date32(), lambda: moment().date()),
+        "time": (pa.time64("us"), lambda: moment().time()),
+        "local": (pa.timestamp("us"), lambda: moment().replace(tzinfo=None)),
+        "utc": (pa.timestamp("ms", "UTC"), moment),
+        "nothing": (pa.null(), lambda: None),
+        "empty": (pa.list_(pa.null()), lambda: some(lambda: None)),
+        "lists": (pa.list_(pa.list_(pa.int64())), lambda: some(lambda: some(number))),
+        "span": (span_type, span),
+        "spans": (pa.list_(span_type), lambda: some(span)),
+        "single": (pa.list_(pa.struct([("n", pa.int64())])), lambda: some(lambda: {"n": maybe(number)})),
+        "map": (pa.map_(pa.string(), span_type), lambda: {w: maybe(span) for w in rng.sample(WORDS, rng.randrange(3))}),
+        "numbered": (pa.map_(pa.int32(), pa.string()), lambda: {number(): maybe(text)}),
+    }
+    return pa.table(
+        {
+            "text": [text() for _ in range(ROWS)],
+            "id": [f"row-{i}" for i in range(ROWS)],
+            **{name: pa.array([maybe(make) for _ in range(ROWS)], kind) for name, (kind, make) in columns.items()},
+        }
+    )
+
+
+def as_json(value: object) -> object:
+    """Spell what JSON lacks as the metadata does."""
+    match value:
+        case dict():
+            return {str(key): as_json(member) for key, member in value.items()}
+        case list():
+            return [as_json(element) for element in value]
+        case float() if not math.isfinite(value):
+            return None
+        case bytes():
+            return {"base64": base64.b64encode(value).decode()}
+        case datetime.datetime() | datetime.time():
+            local = value.replace(tzinfo=None).isoformat(timespec="microseconds").rstrip("0").rstrip(".")
+            return local + ("Z" if value.tzinfo else "")
+        case datetime.date() | decimal.Decimal():
+            return str(value)
+    return value
+
+
+def write(folder: Path) -> dict[str, object]:
+    rows, answers = table(), {}
+    for name, way in WAYS.items():
+        path = folder / f"{name}.parquet"
+        pq.write_table(rows, path, row_group_size=130, data_page_size=200, write_batch_size=17, **way)
+        answers[str(path)] = as_json(pq.read_table(path).to_pylist(maps_as_pydicts="strict"))
+    pq.write_table(rows.slice(0, 0), folder / "empty.parquet")
+    return {**answers, str(folder / "empty.parquet"): []}
+
+
+if __name__ == "__main__":
+    json.dump(write(Path(sys.argv[1])), sys.stdout)
