@@ -162,7 +162,7 @@ func TestOneBadRecordDoesNotCostTheRun(t *testing.T) {
 		"skip":    {"{", func(o *pipeline.Options, _ string) { o.Input.SkipErrors = true }, 4500},
 		"replace": {`{"text": "a \ud83d b"}`, func(o *pipeline.Options, _ string) { o.Input.ReplaceInvalid = true }, 4501},
 		"larger":  {fmt.Sprintf(textRecord, strings.Repeat("a ", 900)), func(o *pipeline.Options, _ string) { o.Input.MaxDocSize = 5000 }, 4501},
-		"repair":  {"{", func(o *pipeline.Options, folder string) { writeFile(t, folder, "b.jsonl", before+after) }, 4500},
+		"repair":  {"{", func(_ *pipeline.Options, folder string) { writeFile(t, folder, "b.jsonl", before+after) }, 4500},
 	}
 	for name, c := range cures {
 		for _, format := range []string{dataset.DocBin, dataset.Pack} {

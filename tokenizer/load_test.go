@@ -68,7 +68,7 @@ func TestPaths(t *testing.T) {
 		}
 	}
 	own := folderOf(t, "._a.rules", "\x00", "a.RULES.txt", "extends en\ncases\n gim=give me\ntokens\n #\\w+\nexcept infixes\n (?<={letter}),(?={letter})")
-	for _, path := range []string{own, filepath.Join(own, "a.rules")} {
+	for _, path := range []string{own, filepath.Join(own, "a.RULES.txt")} {
 		if got := tokensUnder(t, must(Load(path)), "gimme #tag a,b can't"); got != "gim→give¦me␣¦#tag␣¦a,b␣¦ca→can¦n't→not" {
 			t.Errorf("%s gives %s", path, got)
 		}
@@ -83,7 +83,7 @@ func TestWhatCannotBeLoadedSaysWhy(t *testing.T) {
 		"out":              "or a path, as in ./out",
 		"en_core_web_none": "no such file or directory; give a language's code",
 		folderOf(t, "meta.json", `{"lang":"zh"}`, "tokenizer/cfg", "{}"):     "spaCy cuts zh with a segmenter",
-		folderOf(t, "rules.txt", "extends en"):                             "none whose name ends in .rules",
+		folderOf(t, "rules.txt", "extends en"):                               "none whose name ends in .rules",
 		folderOf(t, "a.rules", "# nothing"):                                  "hold no rules",
 		folderOf(t, "a.rules", "extends en\nprefixes\n (a)\\1"):              "a.rules: line 3: back-references are not supported",
 		folderOf(t, "a/tokenizer", "", "b/tokenizer", ""):                    "several spaCy models",

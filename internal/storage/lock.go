@@ -38,7 +38,7 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 		// The last holder removes the file, perhaps after it was opened here.
 		held, heldErr := lock.Stat()
 		if named, err := os.Stat(path); heldErr != nil || err == nil && os.SameFile(held, named) {
-			return func() {
+			return func() { //nolint:nilerr // some systems cannot describe the held file, and the lock holds all the same
 				_ = os.Remove(path) // if it stays, it means nothing
 				_ = lock.Close()
 			}, nil
