@@ -91,6 +91,8 @@ func (o Options) detectText(path string, head []byte) (Format, error) {
 		return binary, errors.New("a shard cannot be read from an archive or when it is compressed; unpack it first")
 	case bytes.HasPrefix(head, []byte("version https://git-lfs")):
 		return "", errors.New("this is a Git LFS pointer, not the data; fetch that with git lfs pull")
+	case named == CSV && csv.Detect(head, o.csv()):
+		return CSV, nil // though a cell may hold a NUL
 	case bytes.IndexByte(head, 0) >= 0 || bytes.HasPrefix(head, []byte("%PDF-")):
 		return binary, errors.New("the file is binary, or is UTF-16 without a byte order mark; leave it out, or pass --encoding utf-16le if it is that, --input-format docbin if it is one, or --input-format text")
 	case named == Text || named == "":

@@ -100,6 +100,19 @@ func TestABrokenFileNeverLooksWhole(t *testing.T) {
 	}
 }
 
+func TestAQuoteThatIsNeverClosedIsALossOfUnknownSize(t *testing.T) {
+	lines := "id,text\n1,a\n2,\"open" + strings.Repeat("\n", 600_000)
+	for _, limit := range []int64{100, 0} {
+		got, account, err := readFile(t, input.Options{MaxDocSize: limit, SkipErrors: true}, "a.csv", lines)
+		if len(got) != 1 || err != nil || !slices.ContainsFunc(account.Skips, lostTheRest) {
+			t.Errorf("with a limit of %d: got %q, %+v, %v", limit, got, account, err)
+		}
+	}
+	if got, _, err := readFile(t, input.Options{}, "a.csv", lines+`"`); err != nil || len(got) != 2 || len(got[1].Text) != 600_004 {
+		t.Errorf("once it is closed, got %d documents and %v", len(got), err)
+	}
+}
+
 func TestDeepNestingIsRefused(t *testing.T) {
 	deep := `{"text":"a","m":` + strings.Repeat("[", 1_000_000) + strings.Repeat("]", 1_000_000) + "}"
 	for name, content := range map[string]string{"a.jsonl": deep + "\n" + `{"text":"b"}`, "a.json": "[" + deep + `,{"text":"b"}]`} {

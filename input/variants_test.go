@@ -2,6 +2,7 @@ package input_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -49,6 +50,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		empty := strings.Repeat(string(separator), 2) + "\n"
 		asSaved(t, string(separator), "a.csv", clean)
 		checkClean(t, "windows-1252", input.Options{Encoding: "cp1252"}, "a.csv", encoded(clean, charmap.Windows1252))
+		checkClean(t, "CR after rows and LF in cells", input.Options{}, "a.csv", regexp.MustCompile(`(url|u\d)\n`).ReplaceAllString(clean, "$1\r"))
 		for variant, saved := range map[string]string{
 			"a title":         "Survey of text, 2024\n\n" + clean,
 			"a padded title":  "Survey" + empty + empty + clean,
@@ -70,6 +72,13 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 func TestALoneColumnTakesWholeLines(t *testing.T) {
 	got, _, err := readFile(t, input.Options{}, "a.csv", "Text\nsome, text, here\n\"a\nb\"\nthe end; at last\n")
 	if want := "[{a.csv:2 some, text, here } {a.csv:3 a\nb } {a.csv:5 the end; at last }]"; fmt.Sprint(got) != want || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestACellMayHoldANUL(t *testing.T) {
+	rows := []row{{"1", "padded\x00", "u"}}
+	if got, _, err := readFile(t, input.Options{}, "a.csv", asCSV(rows, ',')); err != nil || !slices.Equal(got, recordsOf(rows)) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
@@ -142,7 +151,6 @@ func TestWhatIsAmbiguousIsRefusedWithItsRemedy(t *testing.T) {
 		{"a.csv", "id,text\n1,\"one\n2,two\n", "--no-quotes"},
 		{"a.tsv", "id\ttext\n1\t\"one\n2\ttwo\"\n", "--no-quotes"},
 		{"a.csv", "text,text\na,b\n", "two columns"},
-		{"a.csv", "text,id\r\"a\nb\",1\r", "CR alone"},
 		{"a.json", `{"data":[{"text":"a"}]}`, "--text-key"},
 		{"a.warc", "WARC/1.0\r\nWARC-Type: response\r\nContent-Length: 0\r\n\r\n", "WET files"},
 		{"a.parquet", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},

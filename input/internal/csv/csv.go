@@ -175,12 +175,14 @@ type Scanner struct {
 // NewScanner finds the header in what the reader has buffered.
 func NewScanner(text *bufio.Reader, start record.Place, o Options) (*Scanner, error) {
 	head, err := text.Peek(text.Size()) // an error comes again when the rows are read
+	// Old Macintosh programs end rows with CR, though a cell may hold LF.
+	if first, _, _ := bytes.Cut(head, []byte("\n")); plaintext.EndsLinesWithCR(first) {
+		text = bufio.NewReaderSize(plaintext.FromCR(text), text.Size())
+		head, err = text.Peek(text.Size())
+	}
 	h, found := o.findHeader(head)
 	if !found && err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a cut, not an end
 		return nil, err
-	}
-	if first, _, _ := bytes.Cut(head, []byte("\n")); bytes.Contains(bytes.TrimSpace(first), []byte("\r")) {
-		return nil, errors.New("some of its lines end in CR alone and some in LF; convert them all to LF")
 	}
 	if !found && len(bytes.TrimSpace(head)) > 0 {
 		return nil, fmt.Errorf("no row near the top names a column %q, and the likeliest header is %.300s; name the column of the text with --text-key, or add a header", o.TextKey, fmt.Sprintf("%.40q", h.names))

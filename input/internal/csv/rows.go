@@ -25,6 +25,7 @@ type rowReader struct {
 	ends  []int
 	// The lines after a row's first, which are read again if that proves to be broken.
 	taken, again []line
+	overran      bool // there were too many, and taken has only some and the last
 	// Of a row that is too long: where it starts, and how far it has been followed.
 	refused record.Place
 	state   state
@@ -52,7 +53,7 @@ func (r *rowReader) next() (cells [][]byte, at record.Place, err error) {
 	if at, err := r.passRefused(); err != nil {
 		return nil, at, err
 	}
-	r.text, r.ends, r.taken, r.state = r.text[:0], r.ends[:0], r.taken[:0], atCell
+	r.text, r.ends, r.taken, r.overran, r.state = r.text[:0], r.ends[:0], r.taken[:0], false, atCell
 	first := r.nextLine()
 	if errors.Is(first.err, record.ErrTooLong) {
 		r.refused = first.at
@@ -75,6 +76,8 @@ func (r *rowReader) next() (cells [][]byte, at record.Place, err error) {
 		return nil, first.at, record.Bad{Err: record.ErrTooLong}
 	case errors.As(err, &readError{}):
 		return nil, first.at, errors.Unwrap(err)
+	case err != nil && r.overran:
+		return nil, first.at, err
 	case err != nil:
 		if len(r.taken) > 0 {
 			r.again = slices.Concat(r.taken, r.again)
@@ -86,6 +89,17 @@ func (r *rowReader) next() (cells [][]byte, at record.Place, err error) {
 		r.cells = append(r.cells, r.text[start:r.ends[i]])
 	}
 	return r.cells, first.at, nil
+}
+
+// These bound what is kept for reading again. A row that proves broken beyond them ends the file.
+const maxTakenLines, maxTakenBytes = 1 << 19, 64 << 20
+
+func (r *rowReader) take(l line) {
+	if len(r.taken) == maxTakenLines || len(r.taken) > 0 && len(r.text) > maxTakenBytes {
+		r.taken, r.overran = r.taken[:len(r.taken)-1], true
+	}
+	l.text = bytes.Clone(l.text)
+	r.taken = append(r.taken, l)
 }
 
 // ranOut reports whether the text ended inside the last row's quotes.
@@ -112,7 +126,7 @@ func (r *rowReader) cell(text []byte) (rest []byte, more bool, err error) {
 			return rest[min(1, len(rest)):], len(rest) > 0, nil
 		}
 		// Between tabs, a cell such as "Go," she said can only mean itself.
-		if r.text = r.text[:start]; len(r.taken) > lines || r.separator != '\t' {
+		if r.text = r.text[:start]; len(r.taken) > lines || r.overran || r.separator != '\t' {
 			return nil, false, errQuotes
 		}
 	}
@@ -137,8 +151,7 @@ func (r *rowReader) quoted(text []byte) (rest []byte, err error) {
 		default:
 			r.state = inQuotes // in case the line is too long
 			next := r.nextLine()
-			next.text = bytes.Clone(next.text)
-			if r.taken = append(r.taken, next); r.ranOut() {
+			if r.take(next); r.ranOut() {
 				return nil, errQuotes
 			} else if errors.Is(next.err, record.ErrTooLong) {
 				return nil, record.ErrTooLong
