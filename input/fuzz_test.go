@@ -27,6 +27,7 @@ func FuzzAnyFile(f *testing.F) {
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
+		defer func() { _ = os.Remove(path) }() // overwriting would wait for the disk
 		options := input.Options{MaxDocSize: 200, SplitSize: 4096, DocPer: input.PerLine, ReplaceInvalid: name >= 128}
 		strict, _, fault := readInputs(t, options, path)
 		options.SkipErrors = true

@@ -21,6 +21,7 @@ const rowsAtOnce = 32
 
 // A Scanner is a [record.Scanner]. Close it when done.
 type Scanner struct {
+	data   *io.SectionReader
 	file   *parquet.File
 	root   *field
 	limit  int
@@ -46,7 +47,7 @@ func guard(err *error) {
 // NewScanner returns a scanner whose rows may be up to limit bytes long.
 func NewScanner(file io.ReaderAt, size int64, limit int) (s *Scanner, err error) {
 	defer guard(&err)
-	s = &Scanner{limit: limit, buffer: make([]parquet.Row, rowsAtOnce)}
+	s = &Scanner{data: io.NewSectionReader(file, 0, size), limit: limit, buffer: make([]parquet.Row, rowsAtOnce)}
 	if s.file, err = open(file, size); err != nil {
 		return nil, err
 	}
@@ -93,6 +94,12 @@ func (s *Scanner) fill() error {
 	if s.left == 0 {
 		if s.Close(); len(s.groups) == 0 {
 			return io.EOF
+		}
+		described := s.file.Metadata().RowGroups
+		for _, column := range described[len(described)-len(s.groups)].Columns {
+			if err := checkPages(s.data, &column.MetaData); err != nil {
+				return err
+			}
 		}
 		s.rows, s.left, s.groups = s.groups[0].Rows(), s.groups[0].NumRows(), s.groups[1:]
 		return nil
