@@ -131,6 +131,15 @@ func openSource(ctx context.Context, file File, o Options, r *Range) (*source, e
 	return s, nil
 }
 
+// peekFirstLine looks beyond the head only if that has no LF, so that a stream's first records are not held up.
+func (s *source) peekFirstLine() []byte {
+	head, _ := s.text.Peek(headSize)
+	if bytes.IndexByte(head, '\n') < 0 {
+		head, _ = s.text.Peek(s.text.Size())
+	}
+	return head
+}
+
 // decode finds out from its first bytes what a source is, and sets up the steps that turn it into text.
 func (s *source) decode(o Options) error {
 	const magicSize = 4
@@ -165,13 +174,13 @@ func (s *source) decode(o Options) error {
 	if s.decoded || s.start.Byte > 0 {
 		s.text = bufio.NewReaderSize(&countingReader{Reader: transform.NewReader(s.text, unicode.BOMOverride(unmarked))}, s.text.Size())
 	}
-	if head, _ = s.text.Peek(headSize); plaintext.EndsLinesWithCR(head) {
+	if plaintext.EndsLinesWithCR(s.peekFirstLine()) {
 		s.text, s.endsInCR = bufio.NewReaderSize(&countingReader{Reader: plaintext.FromCR(s.text)}, s.text.Size()), true
-		head, _ = s.text.Peek(headSize)
 	}
 	if s.format = o.Format; o.Format != Auto {
 		return nil
 	}
+	head, _ = s.text.Peek(headSize)
 	if s.format, err = o.detectText(s.path, head); err != nil && (s.format != binary || s.named || isNamedAsCorpus(s.path)) {
 		return &Error{Path: s.path, Err: err}
 	}

@@ -67,7 +67,7 @@ func hasEntityTags(ctx context.Context, file File, o Options) (bool, error) {
 		case ctx.Err() != nil || isOfTheMachine(err):
 			return false, errors.Join(ctx.Err(), err)
 		case err != nil || conllu.HasEntityTags(line):
-			return err == nil, nil //nolint:nilerr // a fault in the data comes again in its turn
+			return err == nil, nil // a fault in the data comes again in its turn
 		}
 	}
 }

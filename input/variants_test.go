@@ -76,6 +76,13 @@ func TestALoneColumnTakesWholeLines(t *testing.T) {
 	}
 }
 
+func TestACRInALongFirstLineEndsNothing(t *testing.T) {
+	first := "a\rb" + strings.Repeat("c", 5000)
+	if got, _, err := readFile(t, input.Options{DocPer: input.PerLine}, "a.txt", first+"\nd\n"); err != nil || len(got) != 2 || got[0].Text != first {
+		t.Errorf("got %.20q, %v", got, err)
+	}
+}
+
 func TestACellMayHoldANUL(t *testing.T) {
 	rows := []row{{"1", "padded\x00", "u"}}
 	if got, _, err := readFile(t, input.Options{}, "a.csv", asCSV(rows, ',')); err != nil || !slices.Equal(got, recordsOf(rows)) {

@@ -181,7 +181,7 @@ func NewScanner(text *bufio.Reader, start record.Place, o Options) (*Scanner, er
 		head, err = text.Peek(text.Size())
 	}
 	h, found := o.findHeader(head)
-	if !found && err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a cut, not an end
+	if !found && err != nil && err != io.EOF {
 		return nil, err
 	}
 	if !found && len(bytes.TrimSpace(head)) > 0 {

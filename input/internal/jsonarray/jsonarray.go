@@ -59,7 +59,7 @@ func (s *Scanner) findValue() error {
 	for {
 		next, err := s.text.Peek(1)
 		switch {
-		case err == io.EOF && s.inArray: //nolint:errorlint // a wrapped EOF has its own message
+		case err == io.EOF && s.inArray:
 			return errCutShort
 		case err != nil:
 			return err
@@ -84,7 +84,7 @@ func isSpace(b byte) bool { return b == ' ' || b == '\n' || b == '\t' || b == '\
 // readValue reads to the end of the open value.
 func (s *Scanner) readValue(keep bool) error {
 	for s.open {
-		if _, err := s.text.Peek(1); err == io.EOF { //nolint:errorlint // likewise
+		if _, err := s.text.Peek(1); err == io.EOF {
 			return errCutShort
 		} else if err != nil {
 			return err
