@@ -171,6 +171,8 @@ func (f *usedFolder) checkUnused(job Job) error {
 	switch {
 	case visible < 0:
 		return nil
+	case f.begun != nil && len(job.Inputs) < len(f.begun.Inputs) && strings.Contains(difference, "input "):
+		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; to go on, put back what is missing, even as an empty file, or %s", f.path, difference, forceOrMove)
 	case isOurs(f.names[visible]) || slices.ContainsFunc(f.names, shardName.MatchString):
 		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; %s", f.path, difference, forceOrMove)
 	default:

@@ -41,9 +41,13 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 	}
 	m = NewManifest(settings, slices.Concat(earlier.Inputs, inputs), shards)
 	m.Attrs, m.Dropped, m.Losses = AttrNames(attrs.Columns()), AttrNames(slices.Collect(dropped.All())), losses
-	if codebook, packed := earlier.Options["codebook"]; packed {
-		m.Options = maps.Clone(m.Options)
-		m.Options["codebook"] = codebook
+	m.Options = maps.Clone(m.Options)
+	for _, option := range []string{"codebook", "encoding"} { // an append's own must not become the next one's
+		if value, given := earlier.Options[option]; given {
+			m.Options[option] = value
+		} else if earlier.Options != nil {
+			delete(m.Options, option)
+		}
 	}
 	if m.Vectors, err = sumTallies(ctx, folder, earlier.Vectors, records); err != nil {
 		return err

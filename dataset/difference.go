@@ -35,7 +35,7 @@ const (
 func (m *Manifest) difference(job Job, how comparison) string {
 	var free []string
 	if how == appending {
-		free = []string{OnErrorOption, InvalidOption, MaxDocSizeOption, "codebook"}
+		free = []string{OnErrorOption, InvalidOption, MaxDocSizeOption, "codebook", "encoding"}
 	} else if how == unfinished || m.Skipped == 0 {
 		free = m.loosened(job.Settings)
 	}

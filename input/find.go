@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -58,8 +59,11 @@ func findFiles(ctx context.Context, inputs []string, exclude string) (files []Fi
 		f.exclude = storage.Identity(exclude)
 	}
 	for _, input := range inputs {
-		before := f.matched
+		before, first := f.matched, len(f.files)
 		if err := f.addInput(ctx, input); err != nil {
+			return nil, nil, err
+		}
+		if err := f.dropEarlierOutput(ctx, first); err != nil {
 			return nil, nil, err
 		}
 		if f.matched == before {
@@ -95,6 +99,30 @@ func (f *finder) addInput(ctx context.Context, input string) error {
 		walked = match
 		if err := f.addFound(ctx, storage.Join(folder, match), path.Join(lastComponent(folder), match)); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// dropEarlierOutput leaves out an output folder that lies among the files that it was made from, since they would count twice.
+func (f *finder) dropEarlierOutput(ctx context.Context, first int) error {
+	folders, raw := map[string]bool{}, map[stamp]bool{}
+	for _, file := range f.files[first:] {
+		if file.Listed != nil {
+			folders[filepath.Dir(file.Path)] = true
+		} else {
+			raw[stampOf(file.Name, file.Size, file.Modified)] = true
+		}
+	}
+	for _, folder := range slices.Sorted(maps.Keys(folders)) {
+		m, err := dataset.ReadManifest(ctx, folder)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(m.Inputs, func(in dataset.Input) bool { return raw[stampOf(in.Name, in.Bytes, in.Modified)] }) {
+			f.unlisted = append(f.unlisted, folder+" is not read, since it was made from files beside it")
+			kept := slices.DeleteFunc(f.files[first:], func(file File) bool { return file.Listed != nil && filepath.Dir(file.Path) == folder })
+			f.files = f.files[:first+len(kept)]
 		}
 	}
 	return nil
@@ -172,7 +200,7 @@ func (f *finder) addFolder(ctx context.Context, found, name string) error {
 		}
 	}
 	for _, entry := range entries {
-		if strings.HasPrefix(entry, ".") {
+		if strings.HasPrefix(entry, ".") || entry == "_SUCCESS" { // the mark that Spark and Hadoop leave
 			f.hidden = append(f.hidden, storage.Join(found, entry))
 		} else if dataset.IsBeside(entry, entries) {
 			f.vectors = append(f.vectors, storage.Join(found, entry))

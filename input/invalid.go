@@ -43,7 +43,9 @@ func describeBadByte(format Format, data []byte) (lines int, err error) {
 	}
 	place := fmt.Sprintf("byte %d of the line (0x%02X)", at-bytes.LastIndexByte(data[:at], '\n'), data[at])
 	if format == CSV || format == Parquet || format == WET || format == JSON {
-		place = fmt.Sprintf("the byte 0x%02X after %q", data[at], bytes.ToValidUTF8(data[max(at-12, 0):at], nil))
+		before := data[max(at-12, 0):at]
+		before = before[bytes.LastIndexByte(before, '"')+1:] // the keys may be ours, and not the file's
+		place = fmt.Sprintf("the byte 0x%02X after %q", data[at], bytes.ToValidUTF8(before, nil))
 	}
 	remedy := "convert the file to UTF-8, or pass --invalid replace"
 	if format == Text || format == CSV || format == CoNLLU {

@@ -3,7 +3,10 @@ package input
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
@@ -96,20 +99,26 @@ func (p *Plan) BytesLeft() (bytes int64) {
 	return bytes
 }
 
-// Beyond returns a plan of the files that a finished folder lacks, numbered after its splits, or nil if
-// there are none. A file is known by its name. One that has changed since the folder took it is an error.
+// Beyond returns a plan of the files that a finished folder lacks, numbered after its splits, or nil if there are none.
+// A file is known by its name, or with the same size and time, by a name that starts higher or lower in its path.
+// One that has changed since the folder took it is an error.
 func (p *Plan) Beyond(ctx context.Context, m *dataset.Manifest) (*Plan, error) {
-	taken := map[string][]dataset.Input{}
+	names, taken := map[string]bool{}, map[stamp][]string{}
 	for _, input := range m.Inputs {
-		taken[input.Name] = append(taken[input.Name], input)
+		key := stampOf(input.Name, input.Bytes, input.Modified)
+		names[input.Name], taken[key] = true, append(taken[key], "/"+input.Name)
 	}
 	var files []File
 	for _, file := range p.Files() {
-		same := func(input dataset.Input) bool { return input.Bytes == file.Size && input.Modified.Equal(file.Modified) }
-		if known := taken[file.Name]; file.Stream || known == nil {
-			files = append(files, file)
-		} else if !slices.ContainsFunc(known, same) {
+		same := func(name string) bool {
+			return strings.HasSuffix(name, "/"+file.Name) || strings.HasSuffix("/"+file.Name, name)
+		}
+		switch {
+		case !file.Stream && slices.ContainsFunc(taken[stampOf(file.Name, file.Size, file.Modified)], same):
+		case !file.Stream && names[file.Name]:
 			return nil, fmt.Errorf("%s: the folder already has an input named %s, with another size or time; restore the file, or if this is a new one, rename it or give its folder as the --input", file, file.Name)
+		default:
+			files = append(files, file)
 		}
 	}
 	if len(files) == 0 {
@@ -117,4 +126,14 @@ func (p *Plan) Beyond(ctx context.Context, m *dataset.Manifest) (*Plan, error) {
 	}
 	rest := &Plan{Options: p.Options, Warnings: p.Warnings}
 	return rest, rest.layOut(ctx, files, m.NextSplit())
+}
+
+// A stamp is what stays the same of a file, by whichever folder it is reached.
+type stamp struct {
+	base            string
+	bytes, modified int64
+}
+
+func stampOf(name string, bytes int64, modified time.Time) stamp {
+	return stamp{path.Base(name), bytes, modified.UnixNano()}
 }

@@ -53,7 +53,8 @@ func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 	if records, err = covering(&plan, records); err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(records, func(r ShardRecord) bool { return r.Shard.TextBytes > 0 }) {
+	// An append, whose splits follow others, may add nothing.
+	if plan.Splits[0].Number == 0 && !slices.ContainsFunc(records, func(r ShardRecord) bool { return r.Shard.TextBytes > 0 }) {
 		if i := slices.IndexFunc(records, func(r ShardRecord) bool { return r.Skipped > 0 }); i >= 0 {
 			return fmt.Errorf("no document with any text is left, and the first that was skipped is %s", records[i].FirstSkip)
 		}

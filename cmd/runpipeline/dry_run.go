@@ -37,7 +37,7 @@ func dryRun(ctx context.Context, o pipeline.Options) error {
 		err = cmp.Or(printDocument(t, docs[i]), err)
 	}
 	warnOfSkips(account.Skips[:min(len(account.Skips), shownDocuments)])
-	if len(docs) == 0 {
+	if len(docs) == 0 && plan.Splits[0].Number == 0 {
 		err = cmp.Or(err, plan.ErrNoDocuments())
 	}
 	return cmp.Or(err, filesErr)

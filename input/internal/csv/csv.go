@@ -230,6 +230,8 @@ func (s *Scanner) Next() ([]byte, record.Place, error) {
 		case at.Line <= s.header.line && (err == nil || errors.As(err, &record.Bad{})):
 		case err != nil:
 			return nil, at, err
+		case len(s.keys) == 1 && len(cells) == 1 && s.rows.opensQuote: // "" is how one column writes an empty text
+			return s.object(cells), at, nil
 		case isEmpty(cells) || s.repeatsHeader(cells):
 		case len(cells) < s.least || len(cells) > len(s.keys) && !isEmpty(cells[len(s.keys):]):
 			return nil, at, record.Bad{Err: fmt.Errorf("the row has %d cells, and the header on line %d has %d; put quotes around a cell that holds a %q or a line break, or remove the row", len(cells), s.header.line, len(s.keys), s.header.separator)}

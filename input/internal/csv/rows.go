@@ -20,9 +20,10 @@ type rowReader struct {
 	spaced    bool // spaces follow the separators, and are not text
 	limit     int
 
-	cells [][]byte
-	text  []byte // of the cells
-	ends  []int
+	cells      [][]byte
+	text       []byte // of the cells
+	ends       []int
+	opensQuote bool
 	// The lines after a row's first, which are read again if that proves to be broken.
 	taken, again []line
 	overran      bool // there were too many, and taken has only some and the last
@@ -61,6 +62,7 @@ func (r *rowReader) next() (cells [][]byte, at record.Place, err error) {
 	if first.err != nil {
 		return nil, first.at, first.err
 	}
+	r.opensQuote = !r.noQuotes && bytes.HasPrefix(first.text, []byte{'"'})
 	firstCells := bytes.Count(first.text, []byte{r.separator})
 	for rest, more := first.text, true; more && err == nil; r.ends = append(r.ends, len(r.text)) {
 		rest, more, err = r.cell(rest)
@@ -81,6 +83,7 @@ func (r *rowReader) next() (cells [][]byte, at record.Place, err error) {
 	case err != nil:
 		if len(r.taken) > 0 {
 			r.again = slices.Concat(r.taken, r.again)
+			err = fmt.Errorf("%w (skipping it reads the lines after its first as rows)", err)
 		}
 		return nil, first.at, record.Bad{Err: err}
 	}

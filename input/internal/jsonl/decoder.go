@@ -55,7 +55,7 @@ func (d *Decoder) Decode(line []byte) (Fields, error) {
 		return Fields{}, explain(err)
 	}
 	if end := d.json.InputOffset(); len(bytes.TrimLeft(line[end:], " \t\r\n")) > 0 {
-		return Fields{}, fmt.Errorf("more follows the JSON object, from byte %d of the line; put one object on each line", end+1)
+		return Fields{}, fmt.Errorf("more follows the JSON object, from byte %d of the line; put one object on each line, or pass --input-format text if this is prose", end+1)
 	}
 	if !d.hasText && !d.Tokenized {
 		return Fields{}, fmt.Errorf("there is no field %q; the record has %s; name the one that holds the text with --text-key", d.TextKey, d.listFields(line))
