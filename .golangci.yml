@@ -17,14 +17,14 @@ linters:
       rules:
         beam:
           list-mode: lax
-          files: ["!**/transforms/*.go", "!**/pipeline/*.go", "!**/cmd/**"]
+          files: ["!**/transforms/*.go", "!**/pipeline/**", "!**/cmd/**"]
           deny:
             - {pkg: github.com/apache/beam, desc: "only transforms, pipeline and cmd use Beam"}
             - {pkg: github.com/corpuspack/corpuspack/transforms, desc: it brings in Beam}
             - {pkg: github.com/corpuspack/corpuspack/pipeline, desc: it brings in Beam}
         file-access:
           list-mode: lax
-          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/commit/*.go", "!**/internal/spill/*.go", "!**/vectors/open.go", "!**/tokenizer/load.go", "!**/internal/oracle/*.go", "!**/cmd/**", "!**/bench/*.go"]
+          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/commit/*.go", "!**/internal/spill/*.go", "!**/internal/assets/*.go", "!**/internal/cluster/*.go", "!**/transforms/worker.go", "!**/vectors/open.go", "!**/tokenizer/load.go", "!**/internal/oracle/*.go", "!**/cmd/**", "!**/bench/*.go"]
           deny:
             - {pkg: os$, desc: files are reached through internal/storage}
         leaves:

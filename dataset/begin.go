@@ -34,6 +34,8 @@ type Job struct {
 	Force bool
 	// Append adds the inputs to the folder, if it is finished. Their splits must follow its own.
 	Append bool
+	// Provisional means that until the job is finished, another that differs only in its inputs may take its place.
+	Provisional bool
 }
 
 // Begun is what a folder has of a job.
@@ -46,6 +48,8 @@ type Begun struct {
 	Done, Ahead []ShardRecord
 	// HasCodebook means that the folder has the one to pack with.
 	HasCodebook bool
+
+	identical bool // the job is resumed with nothing changed, so whatever it has written is right
 }
 
 // Begin readies a folder for a job, and finds out whether it can be written.
@@ -54,6 +58,7 @@ type Begun struct {
 // job unfinished, it keeps the shards of the inputs that have not changed. Anything else
 // in it is refused, unless the job has Force.
 func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
+	ctx = storage.TrustingListings(ctx)
 	f, err := examine(ctx, folder)
 	if err != nil {
 		return nil, err
@@ -74,6 +79,7 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 		}
 	case f.begun != nil && f.begun.difference(job, unfinished) == "":
 		begun, err = f.resume(ctx, job)
+	case f.begun != nil && f.begun.Provisional && f.begun.difference(job, appending) == "":
 	default:
 		err = f.checkUnused(job)
 	}
@@ -81,10 +87,15 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 		return nil, err
 	}
 	begun.HasCodebook = begun.HasCodebook || f.finished != nil
-	if err := f.clear(ctx, begun); err != nil {
-		return nil, err
+	// Without a lock, the earlier run may still be going, and about to list files that look like its leavings.
+	if !begun.identical || !storage.IsRemote(folder) {
+		if err := f.clear(ctx, begun); err != nil {
+			return nil, err
+		}
 	}
-	return begun, NewManifest(job.Settings, begun.Inputs, nil).write(ctx, storage.Join(folder, begunName))
+	started := NewManifest(job.Settings, begun.Inputs, nil)
+	started.Provisional = job.Provisional
+	return begun, started.write(ctx, storage.Join(folder, begunName))
 }
 
 // A usedFolder is an output folder as a job finds it.
@@ -111,7 +122,7 @@ func examine(ctx context.Context, folder string) (f *usedFolder, err error) {
 		}
 	}
 	if f.has(begunName) {
-		if f.begun, err = readManifest(ctx, storage.Join(folder, begunName)); err != nil && !errors.Is(err, errBadManifest) {
+		if f.begun, err = ReadUnfinished(ctx, folder); err != nil && !errors.Is(err, errBadManifest) {
 			return nil, err
 		}
 	}
@@ -195,13 +206,24 @@ func (f *usedFolder) clear(ctx context.Context, begun *Begun) error {
 			keep[file.Name] = true
 		}
 	}
-	// The manifest goes before all that it lists, and records, being hidden, sort before their shards.
-	others := slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return name == manifestName })
-	for _, name := range append([]string{manifestName}, others...) {
-		if f.has(name) && isOurs(name) && !keep[name] {
-			if err := storage.Remove(ctx, storage.Join(f.path, name)); err != nil {
-				return err
-			}
+	gone := slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return !isOurs(name) || keep[name] })
+	// The manifest goes before all that it lists, and records before their shards.
+	for _, isDue := range []func(string) bool{func(name string) bool { return name == manifestName }, isHidden, isOurs} {
+		if err := removeAll(ctx, f.path, gone, isDue); err != nil {
+			return err
+		}
+		gone = slices.DeleteFunc(gone, isDue)
+	}
+	return nil
+}
+
+func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
+
+func removeAll(ctx context.Context, folder string, names []string, chosen func(string) bool) error {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !chosen(name) })
+	for _, err := range storage.Each(names, storage.IsRemote(folder), func(name string) (any, error) { return nil, storage.Remove(ctx, storage.Join(folder, name)) }) {
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -211,12 +233,7 @@ func (f *usedFolder) clear(ctx context.Context, begun *Begun) error {
 func clearUp(ctx context.Context, folder string) {
 	ctx = context.WithoutCancel(ctx)
 	names, err := storage.List(ctx, folder)
-	for _, name := range names {
-		if strings.HasPrefix(name, ".") && isOurs(name) && name != begunName {
-			err = cmp.Or(err, storage.Remove(ctx, storage.Join(folder, name)))
-		}
-	}
-	if err == nil {
+	if err == nil && removeAll(ctx, folder, names, func(name string) bool { return isHidden(name) && isOurs(name) && name != begunName }) == nil {
 		_ = storage.Remove(ctx, storage.Join(folder, begunName)) // last, as the sign that there is more to do
 	}
 }

@@ -93,8 +93,7 @@ func writeSkipped(ctx context.Context, folder string, keep int64, records []Shar
 		}
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
-		for _, record := range slices.DeleteFunc(slices.Clone(records), func(r ShardRecord) bool { return r.Skipped == 0 }) {
-			stored, err := readRecord(ctx, storage.Join(folder, record.name()))
+		for stored, err := range readRecords(ctx, folder, slices.DeleteFunc(slices.Clone(records), func(r ShardRecord) bool { return r.Skipped == 0 })) {
 			for i := 0; i < len(stored.Skips) && err == nil; i++ {
 				err = encoder.Encode(stored.Skips[i])
 			}

@@ -55,6 +55,8 @@ type Manifest struct {
 	Vectors *VectorInfo `json:"vectors,omitempty"`
 	Inputs  []Input     `json:"inputs"`
 	Shards  []Shard     `json:"shards"` // in input order
+	// Provisional is that of a [Job] that is under way. No finished folder has it.
+	Provisional bool `json:"provisional,omitempty"`
 }
 
 // Losses sum up the accounts of some batches.
@@ -173,6 +175,11 @@ func NewManifest(settings Settings, inputs []Input, shards []Shard) *Manifest {
 // ReadManifest reads a folder's manifest. If it has none, the error is fs.ErrNotExist.
 func ReadManifest(ctx context.Context, folder string) (*Manifest, error) {
 	return readManifest(ctx, storage.Join(folder, manifestName))
+}
+
+// ReadUnfinished reads what [Begin] has recorded of a job: a manifest without shards. If none is under way, the error is fs.ErrNotExist.
+func ReadUnfinished(ctx context.Context, folder string) (*Manifest, error) {
+	return readManifest(ctx, storage.Join(folder, begunName))
 }
 
 var errBadManifest = errors.New("this is not a corpuspack manifest, or it is damaged")

@@ -9,7 +9,6 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
@@ -132,7 +131,7 @@ func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
 func (m *merge) begin(ctx context.Context) (*Manifest, error) {
 	output := storage.Identity(m.Output)
 	for _, s := range m.sources {
-		if input := storage.Identity(s.path); input == output || strings.HasPrefix(input, output+string(filepath.Separator)) {
+		if storage.Within(storage.Identity(s.path), output) {
 			return nil, fmt.Errorf("%s: this input is the output, or is in it; choose another --output", s.path)
 		}
 	}

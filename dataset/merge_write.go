@@ -42,9 +42,13 @@ type openOutput struct {
 }
 
 func newShardWriter(m *merge) *shardWriter {
-	w := &shardWriter{merge: m, taken: map[*source]*Shard{}, spilled: spill.Buffer{Folder: m.Output}}
-	if m.toFile() {
+	w := &shardWriter{merge: m, taken: map[*source]*Shard{}}
+	switch {
+	case storage.IsRemote(m.Output):
+	case m.toFile():
 		w.spilled.Folder = storage.Parent(m.Output)
+	default:
+		w.spilled.Folder = m.Output
 	}
 	return w
 }

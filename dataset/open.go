@@ -42,6 +42,7 @@ type shardFile struct {
 // Open opens an output folder or a single shard. Any other folder is the DocBins and
 // packs in it, at any depth and in the order in which spacy train would read them.
 func Open(ctx context.Context, path string) (*Dataset, error) {
+	ctx = storage.TrustingListings(ctx)
 	info, err := storage.Stat(ctx, path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 
 	"github.com/corpuspack/corpuspack/document"
@@ -54,6 +55,11 @@ func readRecord(ctx context.Context, path string) (r storedRecord, err error) {
 	return r, err
 }
 
+// readRecords yields the files of some shards' records, in order.
+func readRecords(ctx context.Context, folder string, records []ShardRecord) iter.Seq2[storedRecord, error] {
+	return storage.Each(records, storage.IsRemote(folder), func(r ShardRecord) (storedRecord, error) { return readRecord(ctx, storage.Join(folder, r.name())) })
+}
+
 // resume finds what an unfinished run of the job has left that is still right.
 func (f *usedFolder) resume(ctx context.Context, job Job) (*Begun, error) {
 	begun, changed := &Begun{Inputs: slices.Clone(job.Inputs)}, map[int]bool{}
@@ -66,8 +72,8 @@ func (f *usedFolder) resume(ctx context.Context, job Job) (*Begun, error) {
 	// What was skipped might now be taken.
 	admitsMore := slices.ContainsFunc(f.begun.loosened(job.Settings), func(option string) bool { return option != OnErrorOption })
 	var last document.Position
-	for _, name := range slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return !recordName.MatchString(name) }) {
-		stored, err := readRecord(ctx, storage.Join(f.path, name))
+	names := slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return !recordName.MatchString(name) })
+	for stored, err := range storage.Each(names, storage.IsRemote(f.path), func(name string) (storedRecord, error) { return readRecord(ctx, storage.Join(f.path, name)) }) {
 		r, whole := stored.ShardRecord, false
 		if err == nil {
 			whole, err = f.hasFiles(ctx, r.Shard)
@@ -91,8 +97,9 @@ func (f *usedFolder) resume(ctx context.Context, job Job) (*Begun, error) {
 		begun.Ahead = nil // nothing says what was skipped in the gaps
 	}
 	begun.HasCodebook = f.has(codebookName) && (len(begun.Done)+len(begun.Ahead) > 0 || len(changed) == 0 && !admitsMore)
+	begun.identical = len(changed) == 0 && !admitsMore
 	if job.Options["format"] == Pack && !f.has(codebookName) {
-		begun.Done, begun.Ahead = nil, nil
+		begun.Done, begun.Ahead, begun.identical = nil, nil, false
 	}
 	return begun, nil
 }

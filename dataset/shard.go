@@ -18,11 +18,12 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// An openShard is a shard that is ready to be read. A pack is also mapped into memory.
+// An openShard is a shard that is ready to be read. A local pack is also mapped into memory.
 type openShard struct {
 	shardFile
 	file    *io.SectionReader // it outlasts release
 	release func() error
+	far     bool // each read is a request
 
 	// These are nil for a DocBin.
 	pack   *huffman.File
@@ -31,7 +32,7 @@ type openShard struct {
 
 // open reads the header and the indexes of a pack, and next to nothing of a DocBin.
 func (d *Dataset) open(ctx context.Context, file shardFile) (s *openShard, err error) {
-	s = &openShard{shardFile: file, release: func() error { return nil }}
+	s = &openShard{shardFile: file, release: func() error { return nil }, far: storage.IsRemote(file.path)}
 	if s.file, err = storage.Ranges(ctx, s.path); err != nil {
 		return nil, fmt.Errorf("%w; %s", err, restoreShard)
 	}
@@ -42,16 +43,50 @@ func (d *Dataset) open(ctx context.Context, file shardFile) (s *openShard, err e
 	return s, nil
 }
 
-func (s *openShard) load(ctx context.Context, d *Dataset) error {
+func (s *openShard) isPack() bool {
+	if formatOf(s.path) == Pack {
+		return true
+	}
 	magic := make([]byte, len(huffman.Magic))
 	_, _ = s.file.ReadAt(magic, 0) // any fault comes again
-	if formatOf(s.path) == Pack || string(magic) == huffman.Magic {
-		data, release, err := storage.Map(ctx, s.path)
-		if err != nil {
-			return err
-		}
-		s.release = release
-		if s.pack, err = huffman.Load(data); err != nil {
+	return string(magic) == huffman.Magic
+}
+
+func (s *openShard) openPack(ctx context.Context) (*huffman.File, error) {
+	if s.far {
+		return huffman.Open(s.file, s.file.Size())
+	}
+	data, release, err := storage.Map(ctx, s.path)
+	if err != nil {
+		return nil, err
+	}
+	s.release = release
+	return huffman.Load(data)
+}
+
+// nearby is for reading a shard through, which is done more than once. It downloads one that is far.
+func (s *openShard) nearby(ctx context.Context, use func(*openShard) error) (err error) {
+	if !s.far {
+		return use(s)
+	}
+	data, release, err := storage.Map(ctx, s.path)
+	if err != nil {
+		return err
+	}
+	copied := *s
+	copied.file, copied.far = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), false
+	if s.pack != nil {
+		copied.pack, err = huffman.Load(data)
+	}
+	if err = s.blame(err); err == nil {
+		err = use(&copied)
+	}
+	return cmp.Or(err, release())
+}
+
+func (s *openShard) load(ctx context.Context, d *Dataset) (err error) {
+	if s.isPack() {
+		if s.pack, err = s.openPack(ctx); err != nil {
 			return s.blame(err)
 		}
 		if s.packer = d.codebook.Load(); s.packer == nil || s.packer.Fingerprint() != s.pack.Fingerprint() {
@@ -139,6 +174,9 @@ func (s *openShard) batches() iter.Seq2[*document.Batch, error] {
 
 // eachBatch checks the shard against its manifest, and then reads it.
 func (s *openShard) eachBatch(ctx context.Context, use func(*document.Batch) error) error {
+	if s.far {
+		return s.nearby(ctx, func(s *openShard) error { return s.eachBatch(ctx, use) })
+	}
 	if err := s.checkListed(); err != nil {
 		return err
 	}

@@ -176,14 +176,13 @@ func sumTallies(ctx context.Context, folder string, earlier *VectorInfo, records
 	if earlier != nil {
 		info = newVectorInfo(earlier.VectorLayout)
 	}
+	if slices.ContainsFunc(records, func(r ShardRecord) bool { return len(r.Shard.Files) != len(records[0].Shard.Files) }) {
+		return nil, fmt.Errorf("%s: %w", folder, errMixedVectors)
+	} else if len(records) == 0 || len(records[0].Shard.Files) == 0 {
+		return info, nil
+	}
 	var total vectors.Tally
-	for _, record := range records {
-		if len(record.Shard.Files) != len(records[0].Shard.Files) {
-			return nil, fmt.Errorf("%s: %w", folder, errMixedVectors)
-		} else if len(record.Shard.Files) == 0 {
-			continue
-		}
-		stored, err := readRecord(ctx, storage.Join(folder, record.name()))
+	for stored, err := range readRecords(ctx, folder, records) {
 		if err != nil {
 			return nil, err
 		}

@@ -90,6 +90,9 @@ func openListed(ctx context.Context, folder string, listed File) (*io.SectionRea
 }
 
 func (s *openShard) verify(ctx context.Context) (err error) {
+	if s.far {
+		return s.nearby(ctx, func(s *openShard) error { return s.verify(ctx) })
+	}
 	if s.pack != nil {
 		err = cmp.Or(s.pack.Verify(s.packer), s.checkListed())
 	} else if _, err = binder.OpenPiece(s.file, s.file.Size()); errors.Is(err, binder.ErrNoIndex) {

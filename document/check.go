@@ -1,9 +1,12 @@
 package document
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode/utf8"
 )
 
 // CheckTokens returns an error unless the batch has token columns that fit its
@@ -58,6 +61,17 @@ func (d Doc) CheckAnnotations() error {
 				return fmt.Errorf("the span group %.40q has the span [%d:%d], outside its %d tokens", group.Name, span.Start, span.End, end-start)
 			}
 		}
+	}
+	return nil
+}
+
+// Check returns an error unless the id and the text are UTF-8, and the metadata is empty or a JSON object.
+func (r Record) Check() error {
+	if !utf8.ValidString(r.ID) || !utf8.ValidString(r.Text) || !utf8.ValidString(r.Meta) {
+		return errors.New("it is not valid UTF-8; decode it, or mend it with strings.ToValidUTF8")
+	}
+	if r.Meta != "" && (!strings.HasPrefix(strings.TrimSpace(r.Meta), "{") || !json.Valid([]byte(r.Meta))) {
+		return errors.New("its metadata is not a JSON object; make it one, or empty")
 	}
 	return nil
 }

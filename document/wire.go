@@ -65,3 +65,16 @@ func (b *Batch) UnmarshalBinary(data []byte) error {
 	b.vectors = wire.Vectors
 	return b.CheckTokens()
 }
+
+// MarshalBinary encodes a document as [Batch.MarshalBinary] would a batch of it alone.
+func (d Doc) MarshalBinary() ([]byte, error) {
+	alone := *d.batch.Slice(d.index, d.index+1)
+	alone.Position, alone.Account = Position{}, Account{}
+	return alone.MarshalBinary()
+}
+
+// UnmarshalBinary decodes what [Doc.MarshalBinary] made.
+func (d *Doc) UnmarshalBinary(data []byte) error {
+	*d = Doc{batch: &Batch{}}
+	return d.batch.UnmarshalBinary(data)
+}

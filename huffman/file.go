@@ -1,10 +1,12 @@
 package huffman
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"iter"
 	"math"
 	"math/bits"
@@ -48,44 +50,68 @@ func (h *header) attrs() document.AttrSet {
 	return document.AttrSet(h.Flags&attrFlags) ^ document.TokenizerAttrs
 }
 
-// A File is a pack file in memory, or mapped into it. It may be shared between goroutines.
+// A File is a pack file. It may be shared between goroutines.
 type File struct {
-	h         header
-	data      []byte
-	ends, ids []byte // the two indexes
-	codebook  []byte
+	h    header
+	size int
+	// It is either in memory, or mapped into it, or else read as it is needed.
+	data   []byte
+	source io.ReaderAt
+
+	index, ends, ids []byte // the first is the other two
+	codebook         []byte
 }
 
 // Load checks a pack's header and indexes, and reads none of its records. The
 // file keeps data, which must not change. The error is a [*DamageError].
-func Load(data []byte) (*File, error) {
-	if err := checkStart(data, Magic, packVersion, "pack"); err != nil {
+func Load(data []byte) (*File, error) { return (&File{data: data, size: len(data)}).load() }
+
+// Open is [Load] for a file that is far away. It reads the header and the indexes, and after that once for each document.
+func Open(source io.ReaderAt, size int64) (*File, error) {
+	return (&File{source: source, size: int(size)}).load()
+}
+
+func (f *File) read(start, end int) ([]byte, error) {
+	if f.source == nil {
+		return f.data[start:end], nil
+	}
+	part := make([]byte, end-start)
+	_, err := io.ReadFull(io.NewSectionReader(f.source, int64(start), int64(len(part))), part)
+	return part, err
+}
+
+func (f *File) load() (*File, error) {
+	head, err := f.read(0, min(headerSize, f.size))
+	if err = cmp.Or(err, checkStart(head, Magic, packVersion, "pack")); err != nil {
 		return nil, err
 	}
-	f := &File{data: data}
-	if _, err := binary.Decode(data, binary.LittleEndian, &f.h); err != nil {
-		return nil, damage(0, len(data), "the pack is cut short")
+	if _, err := binary.Decode(head, binary.LittleEndian, &f.h); err != nil {
+		return nil, damage(0, f.size, "the pack is cut short")
 	}
-	if f.h.CRC != crc32.Checksum(data[:headerSize-checksumSize], castagnoli) || f.h.IndexOffset < headerSize {
+	if f.h.CRC != crc32.Checksum(head[:headerSize-checksumSize], castagnoli) || f.h.IndexOffset < headerSize {
 		return nil, damage(0, headerSize, "the pack's header does not match its checksum")
 	}
 	size := int64(f.h.IndexOffset) + int64(f.h.Documents)*(endSize+idEntrySize)
 	switch {
 	case f.h.Flags&^(attrFlags|codebookFlag) != 0:
 		return nil, damage(6, 8, "the pack has flags that this build does not know, so it needs a newer corpuspack")
-	case size > int64(len(data)):
-		return nil, damage(len(data), int(size), "the pack is cut short")
-	case f.h.Flags&codebookFlag != 0:
-		if f.codebook = data[size:]; FingerprintOf(f.codebook) != f.h.Codebook {
-			return nil, damage(int(size), len(data), "the codebook in the pack is cut short or damaged, or more follows it")
-		}
-	case size < int64(len(data)):
-		return nil, damage(int(size), len(data), "more follows the pack")
+	case size > int64(f.size):
+		return nil, damage(f.size, int(size), "the pack is cut short")
+	case size < int64(f.size) && f.h.Flags&codebookFlag == 0:
+		return nil, damage(int(size), f.size, "more follows the pack")
 	}
-	index := data[f.h.IndexOffset:size]
-	f.ends, f.ids = index[:f.Len()*endSize], index[f.Len()*endSize:]
-	if f.h.IndexCRC != crc32.Checksum(index, castagnoli) {
-		return nil, damage(int(f.h.IndexOffset), len(data), "the pack's index does not match its checksum")
+	tail, err := f.read(int(f.h.IndexOffset), f.size)
+	if err != nil {
+		return nil, err
+	}
+	if f.index = tail[:size-int64(f.h.IndexOffset)]; f.h.Flags&codebookFlag != 0 {
+		if f.codebook = tail[len(f.index):]; FingerprintOf(f.codebook) != f.h.Codebook {
+			return nil, damage(int(size), f.size, "the codebook in the pack is cut short or damaged, or more follows it")
+		}
+	}
+	f.ends, f.ids = f.index[:f.Len()*endSize], f.index[f.Len()*endSize:]
+	if f.h.IndexCRC != crc32.Checksum(f.index, castagnoli) {
+		return nil, damage(int(f.h.IndexOffset), f.size, "the pack's index does not match its checksum")
 	}
 	return f, nil
 }
@@ -115,7 +141,7 @@ func (f *File) bounds(n int) (start, end int) {
 }
 
 func (f *File) badIndex(format string, args ...any) error {
-	return damage(int(f.h.IndexOffset), len(f.data), "the pack's index "+format, args...)
+	return damage(int(f.h.IndexOffset), f.size, "the pack's index "+format, args...)
 }
 
 // record returns record n, if it is whole and the packer is the one for it.
@@ -130,10 +156,13 @@ func (f *File) record(p *Packer, n int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !matchesChecksum(f.data[start:end]) {
+	record, err := f.read(start, end)
+	if err != nil {
+		return nil, err
+	} else if !matchesChecksum(record) {
 		return nil, errChecksum(start, end, n)
 	}
-	return f.data[start : end-checksumSize], nil
+	return record[:len(record)-checksumSize], nil
 }
 
 func (f *File) checkedBounds(n int) (start, end int, err error) {
@@ -245,7 +274,7 @@ func (f *File) Verify(p *Packer) error {
 	if rebuilt.Tokens != f.h.Tokens || rebuilt.TextBytes != f.h.TextBytes {
 		return damage(0, headerSize, "the pack's header counts %d tokens in %d bytes, and its documents have %d in %d", f.h.Tokens, f.h.TextBytes, rebuilt.Tokens, rebuilt.TextBytes)
 	}
-	if !slices.Equal(rebuilt.appendIndex(nil), f.data[f.h.IndexOffset:len(f.data)-len(f.codebook)]) {
+	if !slices.Equal(rebuilt.appendIndex(nil), f.index) {
 		return f.badIndex("is not that of its documents")
 	}
 	return nil

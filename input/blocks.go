@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input/internal/record"
+	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // A Block is the records of one batch, cut apart but not yet decoded.
@@ -109,8 +111,9 @@ func (s Split) allBlocks(ctx context.Context) iter.Seq2[*Block, error] {
 			yield(nil, fmt.Errorf("split %d cannot be read before its plan is aligned", s.Number))
 			return
 		}
+		ctx, storeFault := storage.NotingFaults(ctx)
 		// A shard is whole batches, so small shards need small batches.
-		c := &cutter{Options: s.Options, split: s, limit: int(min(document.BatchBytes, s.Options.SplitSize/4)), yield: yield}
+		c := &cutter{Options: s.Options, split: s, limit: int(min(document.BatchBytes, s.Options.SplitSize/4)), yield: yield, storeFault: storeFault}
 		c.open(1)
 		var err error
 		for i := 0; i < len(s.Files) && err == nil && s.Quota >= 0; i++ {
@@ -142,7 +145,8 @@ type cutter struct {
 	block *Block
 	yield func(*Block, error) bool
 	// file is that being read, whose bytes count as input.
-	file *countingReader
+	file       *countingReader
+	storeFault func() error
 }
 
 func (c *cutter) open(sequence int) {
@@ -165,11 +169,11 @@ func (c *cutter) makeRoom(ctx context.Context, bytes int, needNew bool) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		next := b.position.Sequence + 1
-		if c.countInput(); !c.yield(b, nil) {
+		c.countInput()
+		// The next is opened first, since this one is the caller's from now on, even if that wants no more.
+		if c.open(b.position.Sequence + 1); !c.yield(b, nil) {
 			return errStopped
 		}
-		c.open(next)
 	}
 	return nil
 }
@@ -198,7 +202,7 @@ func (c *cutter) addLoss(ctx context.Context, loss document.Account) error {
 
 // tolerate returns an error unless it is one to skip. With rest, it has ended the reading of its entry.
 func (c *cutter) tolerate(ctx context.Context, e *entry, err error, rest bool) error {
-	if !c.SkipErrors || !IsInTheData(err) {
+	if err = cmp.Or(c.storeFault(), err); !c.SkipErrors || !IsInTheData(err) {
 		return err
 	}
 	fault, _ := errors.AsType[*Error](err)

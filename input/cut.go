@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,7 @@ func (c *cutter) cutFile(ctx context.Context, file File) (err error) {
 	} else {
 		err = c.cutOpened(ctx, file)
 	}
-	if err != nil && !IsInTheData(err) {
+	if err = cmp.Or(c.storeFault(), err); err != nil && !IsInTheData(err) {
 		return err
 	}
 	// A file that is being written looks damaged, and must not be skipped for that.

@@ -52,5 +52,5 @@ func IsInTheData(err error) bool {
 func isOfTheMachine(err error) bool {
 	_, fromDisk := errors.AsType[*fs.PathError](err)
 	_, fromSystem := errors.AsType[syscall.Errno](err)
-	return fromDisk || fromSystem || slices.ContainsFunc([]error{errChanged, storage.ErrChanged, spill.Err, context.Canceled}, func(target error) bool { return errors.Is(err, target) })
+	return fromDisk || fromSystem || slices.ContainsFunc([]error{errChanged, storage.ErrChanged, storage.ErrStore, spill.Err, context.Canceled}, func(target error) bool { return errors.Is(err, target) })
 }

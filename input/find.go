@@ -46,6 +46,8 @@ func (f File) String() string {
 type finder struct {
 	exclude string          // the identity of a folder, or empty
 	seen    map[string]bool // files and folders, by identity
+	// watching means that files come and go, so there need not be any.
+	watching bool
 
 	files                     []File
 	matched                   int // files reached, repeats included
@@ -53,8 +55,9 @@ type finder struct {
 	unlisted                  []string // warnings
 }
 
-func findFiles(ctx context.Context, inputs []string, exclude string) (files []File, warnings []string, err error) {
-	f := &finder{seen: map[string]bool{}}
+func findFiles(ctx context.Context, inputs []string, exclude string, watching bool) (files []File, warnings []string, err error) {
+	ctx = storage.TrustingListings(ctx)
+	f := &finder{seen: map[string]bool{}, watching: watching}
 	if exclude != "" {
 		f.exclude = storage.Identity(exclude)
 	}
@@ -66,7 +69,7 @@ func findFiles(ctx context.Context, inputs []string, exclude string) (files []Fi
 		if err := f.dropEarlierOutput(ctx, first); err != nil {
 			return nil, nil, err
 		}
-		if f.matched == before {
+		if f.matched == before && !watching {
 			return nil, nil, fmt.Errorf("%s: there are no files to read here (hidden files and the output folder do not count); check the path", input)
 		}
 	}
@@ -82,7 +85,9 @@ func (f *finder) addInput(ctx context.Context, input string) error {
 		return f.add(ctx, input, lastComponent(input), info)
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
-	case !strings.ContainsAny(input, "*?[{"):
+	case !isGlob(input) && f.watching:
+		return nil
+	case !isGlob(input):
 		return fmt.Errorf("%w; check the path", err)
 	}
 	folder, matches, err := storage.Glob(ctx, input)
@@ -104,12 +109,14 @@ func (f *finder) addInput(ctx context.Context, input string) error {
 	return nil
 }
 
+func isGlob(input string) bool { return strings.ContainsAny(input, "*?[{") }
+
 // dropEarlierOutput leaves out an output folder that lies among the files that it was made from, since they would count twice.
 func (f *finder) dropEarlierOutput(ctx context.Context, first int) error {
 	folders, raw := map[string]bool{}, map[stamp]bool{}
 	for _, file := range f.files[first:] {
 		if file.Listed != nil {
-			folders[filepath.Dir(file.Path)] = true
+			folders[storage.Parent(file.Path)] = true
 		} else {
 			raw[stampOf(file.Name, file.Size, file.Modified)] = true
 		}
@@ -121,7 +128,7 @@ func (f *finder) dropEarlierOutput(ctx context.Context, first int) error {
 		}
 		if slices.ContainsFunc(m.Inputs, func(in dataset.Input) bool { return raw[stampOf(in.Name, in.Bytes, in.Modified)] }) {
 			f.unlisted = append(f.unlisted, folder+" is not read, since it was made from files beside it")
-			kept := slices.DeleteFunc(f.files[first:], func(file File) bool { return file.Listed != nil && filepath.Dir(file.Path) == folder })
+			kept := slices.DeleteFunc(f.files[first:], func(file File) bool { return file.Listed != nil && storage.Parent(file.Path) == folder })
 			f.files = f.files[:first+len(kept)]
 		}
 	}
@@ -137,13 +144,15 @@ func lastComponent(input string) string {
 }
 
 func (f *finder) isExcluded(identity string) bool {
-	return f.exclude != "" && (identity == f.exclude || strings.HasPrefix(identity, f.exclude+string(filepath.Separator)))
+	return f.exclude != "" && storage.Within(identity, f.exclude)
 }
 
 // addFound adds what a folder or a glob turned up.
 func (f *finder) addFound(ctx context.Context, found, name string) error {
 	info, err := storage.Stat(ctx, found)
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && f.watching:
+		return nil
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%w; it is a broken link or has just gone, so restore or remove it", err)
 	case err != nil:
@@ -179,7 +188,9 @@ func (f *finder) add(ctx context.Context, found, name string, info storage.Info)
 
 func (f *finder) addFolder(ctx context.Context, found, name string) error {
 	entries, err := storage.List(ctx, found)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) && f.watching {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	shards, err := dataset.ShardsIn(ctx, found, entries)

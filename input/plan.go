@@ -9,6 +9,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 const (
@@ -40,16 +41,24 @@ type Split struct {
 // NewPlan finds the files of each input, which is a file, a folder, a glob or
 // "-" for standard input. An input without files is an error.
 func NewPlan(ctx context.Context, inputs []string, options Options) (*Plan, error) {
-	if err := options.Validate(); err != nil {
+	if err := check(inputs, options); err != nil {
 		return nil, err
 	}
-	if len(inputs) == 0 {
-		return nil, errors.New("there is no input; name a file, a folder or a glob")
-	}
-	files, warnings, err := findFiles(ctx, inputs, options.Exclude)
+	files, warnings, err := findFiles(ctx, inputs, options.Exclude, false)
 	if err != nil {
 		return nil, err
 	}
+	return newPlan(ctx, files, options, warnings)
+}
+
+func check(inputs []string, options Options) error {
+	if len(inputs) == 0 {
+		return errors.New("there is no input; name a file, a folder or a glob")
+	}
+	return options.Validate()
+}
+
+func newPlan(ctx context.Context, files []File, options Options, warnings []string) (*Plan, error) {
 	p := &Plan{Options: options.withDefaults(), Warnings: warnings}
 	if strays := p.Options.strays(files); len(strays) > 0 {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("files that are not named as a corpus are read too, unless they are binary: %s; if they are not documents, give a glob such as 'DIR/**/*.jsonl*'", examples(strays)))
@@ -67,8 +76,10 @@ func (p *Plan) layOut(ctx context.Context, files []File, first int) error {
 		return nil
 	}
 	var room int64 // in the last split, if it is a run that can grow
-	for _, file := range files {
-		ranges, err := p.Options.divide(ctx, file)
+	remote, next := slices.ContainsFunc(files, func(f File) bool { return storage.IsRemote(f.Path) }), 0
+	for ranges, err := range storage.Each(files, remote, func(f File) ([]*Range, error) { return p.Options.divide(ctx, f) }) {
+		file := files[next]
+		next++
 		size, last := p.Options.likelyText(file), len(p.Splits)-1
 		switch {
 		case err != nil:

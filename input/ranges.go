@@ -1,12 +1,14 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"slices"
 
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
+	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // A Range is the bytes [Start, End) of an uncompressed UTF-8 file.
@@ -42,16 +44,19 @@ func nthRange(file File, format Format, n, count int64) *Range {
 
 // divisibleFormat returns "" unless a file is lines or paragraphs of plain UTF-8.
 func (o Options) divisibleFormat(ctx context.Context, file File) (Format, error) {
-	if o.isShard(file) {
+	if _, compressed := extension(file.Path); compressed || o.isShard(file) {
 		return "", nil
 	}
+	ctx, storeFault := storage.NotingFaults(ctx)
 	s, err := openSource(ctx, file, o, nil)
-	if IsInTheData(err) {
+	if err == nil {
+		defer s.close()
+	}
+	if err = cmp.Or(storeFault(), err); IsInTheData(err) {
 		return "", nil // reading it will fail too, in its turn among the input's errors
 	} else if err != nil {
 		return "", err
 	}
-	defer s.close()
 	if s.compressed || s.decoded || s.endsInCR || s.format != JSONL && (s.format != Text || o.DocPer == PerFile) {
 		return "", nil
 	}

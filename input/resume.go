@@ -103,29 +103,36 @@ func (p *Plan) BytesLeft() (bytes int64) {
 // A file is known by its name, or with the same size and time, by a name that starts higher or lower in its path.
 // One that has changed since the folder took it is an error.
 func (p *Plan) Beyond(ctx context.Context, m *dataset.Manifest) (*Plan, error) {
+	files, changed := lackedBy(m, p.Files())
+	if changed != nil {
+		return nil, fmt.Errorf("%s: the folder already has an input named %s, with another size or time; restore the file, or if this is a new one, rename it or give its folder as the --input", changed, changed.Name)
+	} else if len(files) == 0 {
+		return nil, nil
+	}
+	rest := &Plan{Options: p.Options, Warnings: p.Warnings}
+	return rest, rest.layOut(ctx, files, m.NextSplit())
+}
+
+// lackedBy returns the files that a folder lacks, or else the first that has changed since it took it.
+func lackedBy(m *dataset.Manifest, all []File) (files []File, changed *File) {
 	names, taken := map[string]bool{}, map[stamp][]string{}
 	for _, input := range m.Inputs {
 		key := stampOf(input.Name, input.Bytes, input.Modified)
 		names[input.Name], taken[key] = true, append(taken[key], "/"+input.Name)
 	}
-	var files []File
-	for _, file := range p.Files() {
+	for _, file := range all {
 		same := func(name string) bool {
 			return strings.HasSuffix(name, "/"+file.Name) || strings.HasSuffix("/"+file.Name, name)
 		}
 		switch {
 		case !file.Stream && slices.ContainsFunc(taken[stampOf(file.Name, file.Size, file.Modified)], same):
 		case !file.Stream && names[file.Name]:
-			return nil, fmt.Errorf("%s: the folder already has an input named %s, with another size or time; restore the file, or if this is a new one, rename it or give its folder as the --input", file, file.Name)
+			return nil, &file
 		default:
 			files = append(files, file)
 		}
 	}
-	if len(files) == 0 {
-		return nil, nil
-	}
-	rest := &Plan{Options: p.Options, Warnings: p.Warnings}
-	return rest, rest.layOut(ctx, files, m.NextSplit())
+	return files, nil
 }
 
 // A stamp is what stays the same of a file, by whichever folder it is reached.

@@ -3,13 +3,16 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/pipeline/internal/cluster"
 	"github.com/corpuspack/corpuspack/transforms"
 )
 
@@ -19,7 +22,7 @@ const (
 	sampleBytes = 128_000_000
 )
 
-func (r *run) execute(ctx context.Context) (progress Progress, err error) {
+func (r *run) execute(ctx context.Context) (_ cluster.Counters, err error) {
 	switch {
 	case r.Format != dataset.Pack || r.begun.HasCodebook:
 	case r.codebook != nil:
@@ -33,7 +36,7 @@ func (r *run) execute(ctx context.Context) (progress Progress, err error) {
 		}
 	}
 	if err != nil {
-		return progress, err
+		return nil, err
 	}
 
 	p, s := beam.NewPipelineWithRoot()
@@ -67,7 +70,7 @@ func (r *run) tokenized(s beam.Scope, plan *input.Plan) beam.PCollection {
 	if r.Input.SkipErrors {
 		options = append(options, transforms.SkippingFailures())
 	}
-	return transforms.Tokenize(s, r.Tokenizer, transforms.Read(s, plan, in), options...)
+	return transforms.Tokenize(s, r.Tokenizer, transforms.Read(s, plan, in, transforms.WritingTo(r.Output)), options...)
 }
 
 // count makes the codebook in a pipeline of its own. As a side input it would
@@ -81,20 +84,42 @@ func (r *run) count(ctx context.Context) error {
 	return err
 }
 
-func (r *run) runPipeline(ctx context.Context, p *beam.Pipeline, counting bool) (Progress, error) {
+func (r *run) runPipeline(ctx context.Context, p *beam.Pipeline, counting bool) (cluster.Counters, error) {
 	before := r.job.Progress()
-	progress := func() Progress {
-		now := r.job.Progress()
-		return Progress{transforms.Progress{InputBytes: now.InputBytes - before.InputBytes, Documents: now.Documents - before.Documents}, counting}
-	}
+	var elsewhere atomic.Pointer[transforms.Progress]
 	if r.OnProgress != nil {
-		defer repeat(func() { r.OnProgress(progress()) })()
+		defer repeat(func() {
+			now := r.job.Progress()
+			here := transforms.Progress{InputBytes: now.InputBytes - before.InputBytes, Documents: now.Documents - before.Documents}
+			r.OnProgress(Progress{*cmp.Or(elsewhere.Load(), &here), counting})
+		})()
 	}
-	if _, err := beam.Run(ctx, r.Runner, p); err != nil {
-		// Beam's own error buries the cause in a dump of the plan.
-		return Progress{}, cmp.Or(ctx.Err(), r.job.Err(), err)
+	counted := func(c cluster.Counters) {
+		if !cluster.InProcess(r.Runner) {
+			elsewhere.Store(&transforms.Progress{InputBytes: c["input_bytes"], Documents: c["documents_read"]})
+		}
 	}
-	return progress(), nil
+	counters, err := cluster.Run(ctx, r.Runner, p, cluster.Observer{Counted: counted, Submitted: func(id, howToCancel string) {
+		if r.OnSubmit != nil && howToCancel != "" {
+			r.OnSubmit(id, howToCancel)
+		}
+	}})
+	counted(counters)
+	return counters, r.explain(ctx, err)
+}
+
+// explain digs the cause out of Beam's error, which buries it in a dump of the plan.
+func (r *run) explain(ctx context.Context, err error) error {
+	if err == nil || errors.Is(err, ErrStillRunning) {
+		return err
+	}
+	if failure, failed := errors.AsType[*cluster.Failure](err); failed {
+		report := errors.New(failure.Report)
+		if cause := r.job.Cause(report); !errors.Is(cause, report) {
+			err = cause
+		}
+	}
+	return cmp.Or(ctx.Err(), r.job.Err(), err)
 }
 
 // repeat calls report at intervals until stop is called, and once more then.

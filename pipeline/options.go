@@ -19,14 +19,6 @@ import (
 	"github.com/corpuspack/corpuspack/vectors"
 )
 
-// The runners.
-const (
-	Direct = "direct"
-	// Prism starts Beam's portable runner in this process. While it runs, it takes
-	// jobs from anyone who can reach the machine.
-	Prism = "prism"
-)
-
 const (
 	// DefaultShardSize is the default of [Options].ShardSize.
 	DefaultShardSize = dataset.DefaultShardSize
@@ -37,7 +29,7 @@ const (
 
 // Options describe a job. Only Inputs and Output are required.
 type Options struct {
-	Inputs []string // files, folders, globs, or "-" for standard input
+	Inputs []string // files, folders, globs, or "-" for standard input. Any path may start with gs:// or s3://.
 	Output string   // a folder
 	// Input says how to read. Its SplitSize and Exclude are set from ShardSize and Output.
 	Input input.Options
@@ -63,10 +55,12 @@ type Options struct {
 
 	// The output does not depend on these.
 	Runner  string // default Direct
-	Workers int    // default: one for each core
+	Workers int    // in this process; default: one for each core
 
 	// OnPlan, if set, is called once the input is found and the folder is ready.
 	OnPlan func(*input.Plan)
+	// OnSubmit, if set, is called when another process's runner has taken a pipeline. A pack job may have two.
+	OnSubmit func(jobID, howToCancel string)
 	// OnProgress, if set, is called several times a second, by one goroutine at a time.
 	OnProgress func(Progress)
 }
@@ -85,7 +79,7 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
-// Validate reports what is wrong with the options themselves. It looks at no file.
+// Validate reports what is wrong with the options themselves. It makes no request, and looks at no input.
 func (o Options) Validate() error {
 	switch o = o.withDefaults(); {
 	case len(o.Inputs) == 0 || slices.Contains(o.Inputs, ""):
@@ -104,15 +98,13 @@ func (o Options) Validate() error {
 		return errors.New("--append does not go with --force, --merge or --limit; leave one out")
 	case o.Workers < 0 || o.Workers > maxWorkers:
 		return fmt.Errorf("--workers is %d; give a number from 1 to %d", o.Workers, maxWorkers)
-	case o.Runner != Direct && o.Runner != Prism:
-		return fmt.Errorf("--runner %q is not known; use %s or %s", o.Runner, Direct, Prism)
 	}
 	if attrs, err := document.ParseAttrs(o.Attrs); err != nil && o.Attrs != "" {
 		return fmt.Errorf("--attrs: %w", err)
 	} else if err == nil && o.Sentences && !attrs.Has(document.SentStart) {
 		return errors.New("--sentences are stored as SENT_START; add that to --attrs")
 	}
-	return cmp.Or(dataset.CheckShardSize(o.ShardSize), o.Input.Validate())
+	return cmp.Or(dataset.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkRunner())
 }
 
 // settings are what shapes the output, under the names of the command's flags.
@@ -168,4 +160,6 @@ func (o Options) settings(in input.Options, rules *tokenizer.Rules, lexicon stri
 }
 
 // nameOf leaves out where a file is kept, so that a job is the same from any folder.
-func nameOf(path string) string { return strings.ToValidUTF8(filepath.Base(path), "?") }
+func nameOf(path string) string {
+	return strings.ToValidUTF8(filepath.Base(storage.Absolute(path)), "?")
+}

@@ -9,17 +9,16 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/direct" //nolint:staticcheck // deprecated, but the only local runner that opens no port
-	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"  // registers the runner
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/pipeline/internal/cluster"
 	"github.com/corpuspack/corpuspack/transforms"
 	"github.com/corpuspack/corpuspack/vectors"
 )
@@ -29,6 +28,8 @@ type Result struct {
 	Manifest *dataset.Manifest
 	// InputBytes is how much was read, as it is stored.
 	InputBytes int64
+	// Counters are those that the runner has reported, as package transforms names them. Unlike the manifest, they may count a retried bundle twice.
+	Counters map[string]int64
 	// AlreadyDone means that the folder held this very job, and nothing was run.
 	AlreadyDone bool
 	// Resumed are the shards of a run that had not finished, which were kept.
@@ -40,22 +41,58 @@ type Result struct {
 }
 
 // Run runs a job, or goes on with it if the folder has part of it. Unless it succeeds, no manifest is
-// written. A fault in the input is an [*input.Error]. Cancel ctx to stop it, but give it no
-// deadline, which can crash Prism.
+// written. A fault in the input is an [*input.Error], or if a worker elsewhere has found it, has the
+// same text. Ending ctx cancels the job, on any runner.
 //
 // The program must have called beam.Init.
-func Run(ctx context.Context, o Options) (*Result, error) {
-	if err := o.Validate(); err != nil {
+func Run(ctx context.Context, o Options) (_ *Result, err error) {
+	if err := cmp.Or(o.Validate(), checkBeam()); err != nil {
 		return nil, err
 	}
-	if !beam.Initialized() {
-		return nil, errors.New("Beam is not set up; call beam.Init at the start of main") //nolint:staticcheck // Beam is a name
+	r := newRun(o)
+	defer r.close()
+	if r.plan, err = input.NewPlan(ctx, r.Inputs, r.Input); err != nil {
+		return nil, err
 	}
-	r := &run{Options: o.withDefaults(), job: transforms.NewJob(o.Workers), unlock: func() {}}
-	defer func() {
-		r.job.Close() // first, since work that has begun may still be writing
+	return r.finish(ctx)
+}
+
+func checkBeam() error {
+	if !beam.Initialized() {
+		return errors.New("Beam is not set up; call beam.Init at the start of main") //nolint:staticcheck // Beam is a name
+	}
+	return nil
+}
+
+// A run is a job on its way. Its pipelines share one set of workers, with their warm caches.
+type run struct {
+	Options
+	job      *transforms.Job
+	unlock   func() // nil until the folder is locked
+	watching bool
+
+	plan     *input.Plan // nil if an append has nothing to add
+	attrs    transforms.Option
+	codebook []byte // if one was given
+	table    *vectors.Table
+	shape    dataset.Settings
+	earlier  *dataset.Manifest
+	begun    *dataset.Begun
+}
+
+func newRun(o Options) *run {
+	return &run{Options: o.withDefaults().anchored(), job: transforms.NewJob(o.Workers)}
+}
+
+func (r *run) close() {
+	r.job.Close() // first, since work that has begun may still be writing
+	if r.unlock != nil {
 		r.unlock()
-	}()
+	}
+}
+
+// finish takes a run that has its plan to the end.
+func (r *run) finish(ctx context.Context) (*Result, error) {
 	if err := r.prepare(ctx); err != nil {
 		return nil, err
 	}
@@ -67,11 +104,11 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	if r.OnPlan != nil {
 		r.OnPlan(r.plan)
 	}
-	progress, err := r.execute(ctx)
+	counters, err := r.execute(ctx)
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{InputBytes: progress.InputBytes, Earlier: r.earlier}
+	result := &Result{InputBytes: counters["input_bytes"], Counters: counters, Earlier: r.earlier}
 	if result.Manifest, err = dataset.ReadManifest(context.WithoutCancel(ctx), r.Output); err != nil {
 		return nil, err
 	}
@@ -84,28 +121,30 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	return result, nil
 }
 
-// A run is a job on its way. Its pipelines share one set of workers, with their warm caches.
-type run struct {
-	Options
-	job    *transforms.Job
-	unlock func()
-
-	plan     *input.Plan // nil if an append has nothing to add
-	attrs    transforms.Option
-	codebook []byte // if one was given
-	table    *vectors.Table
-	shape    dataset.Settings
-	earlier  *dataset.Manifest
-	begun    *dataset.Begun
-}
-
 // prepare loads and checks all that it can before a new folder is made, or an old one is changed.
 func (r *run) prepare(ctx context.Context) error {
-	rules, lexicon, err := r.job.Rules(ctx, r.Tokenizer, r.Lexicon)
-	if err != nil {
+	if err := r.anchor(r.plan); err != nil {
 		return err
 	}
-	if r.plan, err = input.NewPlan(ctx, r.Inputs, r.Input); err != nil {
+	if err := r.load(ctx); err != nil {
+		return err
+	}
+	r.plan.Warnings = append(r.plan.Warnings, cluster.Warnings(r.Runner)...)
+	if r.Append {
+		if err := r.keepNewFiles(ctx); err != nil || r.plan == nil {
+			return err
+		}
+	}
+	if err := r.plan.TryFirstRecord(ctx); err != nil {
+		return err
+	}
+	return r.chooseAttrs(ctx)
+}
+
+// load reads the files that shape the output.
+func (r *run) load(ctx context.Context) error {
+	rules, lexicon, err := r.job.Rules(ctx, r.Tokenizer, r.Lexicon)
+	if err != nil {
 		return err
 	}
 	// It is read first, because it may be the one that --force is about to remove.
@@ -118,18 +157,7 @@ func (r *run) prepare(ctx context.Context) error {
 		return err
 	}
 	r.shape = r.settings(r.plan.Options, rules, lexicon, r.codebook, r.table)
-	if err := r.inheritLanguage(ctx, rules.Language()); err != nil {
-		return err
-	}
-	if r.Append {
-		if err := r.keepNewFiles(ctx); err != nil || r.plan == nil {
-			return err
-		}
-	}
-	if err := r.plan.TryFirstRecord(ctx); err != nil {
-		return err
-	}
-	return r.chooseAttrs(ctx)
+	return r.inheritLanguage(ctx, rules.Language())
 }
 
 // inheritLanguage is for a job on output folders alone, whose tokens its own rules will not touch.
@@ -139,7 +167,7 @@ func (r *run) inheritLanguage(ctx context.Context, own string) error {
 		if file.Listed == nil {
 			return nil
 		}
-		languages[filepath.Dir(file.Path)] = ""
+		languages[storage.Parent(file.Path)] = ""
 	}
 	for folder := range languages {
 		m, err := dataset.ReadManifest(ctx, folder)
@@ -159,10 +187,9 @@ func (r *run) inheritLanguage(ctx context.Context, own string) error {
 	return nil
 }
 
-func (r *run) lock(ctx context.Context) error {
-	unlock, err := dataset.Lock(ctx, r.Output)
-	if err == nil {
-		r.unlock = unlock
+func (r *run) lock(ctx context.Context) (err error) {
+	if r.unlock == nil {
+		r.unlock, err = dataset.Lock(ctx, r.Output)
 	}
 	return err
 }
@@ -204,14 +231,11 @@ func (r *run) chooseAttrs(ctx context.Context) error {
 }
 
 func (r *run) begin(ctx context.Context) (err error) {
-	job := dataset.Job{Settings: r.shape, Force: r.Force, Append: r.Append}
+	job := dataset.Job{Settings: r.shape, Force: r.Force, Append: r.Append, Provisional: r.watching}
 	if r.plan != nil {
 		job.Inputs = r.plan.Inputs()
 	}
-	if !r.Append {
-		err = r.lock(ctx)
-	}
-	if err == nil {
+	if err = r.lock(ctx); err == nil {
 		r.begun, err = dataset.Begin(ctx, r.Output, job)
 	}
 	if err != nil || r.begun.Finished != nil {

@@ -30,13 +30,23 @@ func Load(name string) (*Rules, error) {
 	if IsLanguage(name) {
 		return loadBuiltIn(name)
 	}
-	source, language, err := readPath(name)
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return loadPath(os.DirFS(name), ".", name)
+	}
+	return loadPath(os.DirFS(filepath.Dir(name)), filepath.Base(name), name)
+}
+
+// LoadFS is [Load] for a path in a file system, such as an embedded one.
+func LoadFS(files fs.FS, name string) (*Rules, error) { return loadPath(files, name, name) }
+
+func loadPath(files fs.FS, name, shown string) (*Rules, error) {
+	source, language, err := readPath(files, name)
 	var rules *Rules
 	if err == nil {
 		rules, err = compile(source, language)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", shown, err)
 	}
 	return rules, nil
 }
@@ -59,21 +69,22 @@ const (
 	whatToGive   = "give a language's code such as de, a spaCy model's folder or its file named tokenizer, or a folder of " + rulefile.Extension + " files"
 )
 
-func readPath(name string) (source *rulefile.Rules, language string, err error) {
-	info, err := os.Stat(name)
+func readPath(files fs.FS, name string) (source *rulefile.Rules, language string, err error) {
+	info, err := fs.Stat(files, name)
 	switch {
 	case err != nil:
-		return nil, "", fmt.Errorf("%w; %s", errors.Unwrap(err), whatToGive)
+		return nil, "", fmt.Errorf("%w; %s", cmp.Or(errors.Unwrap(err), err), whatToGive)
 	case info.IsDir():
-		return readFolder(os.DirFS(name))
+		folder, _ := fs.Sub(files, name) // the name is valid
+		return readFolder(folder)
 	case info.Size() > maxFileBytes:
 		return nil, "", fmt.Errorf("%w; %s", rulefile.ErrNotSpaCys, whatToGive)
 	}
-	folder, file := os.DirFS(filepath.Dir(name)), filepath.Base(name)
-	if rulefile.IsNamed(file) {
-		return readWritten(folder, file)
+	folder, _ := fs.Sub(files, path.Dir(name))
+	if rulefile.IsNamed(path.Base(name)) {
+		return readWritten(folder, path.Base(name))
 	}
-	return readSaved(folder, file)
+	return readSaved(folder, path.Base(name))
 }
 
 func readFolder(folder fs.FS) (*rulefile.Rules, string, error) {

@@ -3,9 +3,11 @@ package transforms
 import (
 	"bytes"
 	"encoding/gob"
+	"errors"
 	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/klauspost/compress/flate"
 )
 
 func init() {
@@ -35,17 +37,18 @@ func decodeElement(t reflect.Type, data []byte) (beam.T, error) {
 	return element.Elem().Interface(), err
 }
 
-// seal encodes a DoFn's setting. Beam sends settings as JSON, which would mangle
-// a path that is not UTF-8. Like Beam's own steps, it panics if the graph cannot be built.
+// seal encodes a DoFn's setting. Beam sends settings as JSON, which would mangle a path that is not UTF-8,
+// and a cluster limits the size of a graph, which holds the plan. Like Beam's own steps, it panics if the graph cannot be built.
 func seal(setting any) []byte {
-	sealed, err := encodeElement(setting)
-	if err != nil {
+	var sealed bytes.Buffer
+	compressed, _ := flate.NewWriter(&sealed, flate.BestSpeed) // the level is valid
+	if err := errors.Join(gob.NewEncoder(compressed).Encode(setting), compressed.Close()); err != nil {
 		panic(err)
 	}
-	return sealed
+	return sealed.Bytes()
 }
 
 func unseal[T any](sealed []byte) (setting T, err error) {
-	err = gob.NewDecoder(bytes.NewReader(sealed)).Decode(&setting)
+	err = gob.NewDecoder(flate.NewReader(bytes.NewReader(sealed))).Decode(&setting)
 	return setting, err
 }

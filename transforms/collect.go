@@ -22,6 +22,7 @@ func init() { registerDoFn[collectFn]() }
 // records the settings in it. It fails, and writes none, unless the records
 // cover every batch of every split of the plan, and hold some text.
 func CollectShards(s beam.Scope, folder string, plan *input.Plan, settings dataset.Settings, records beam.PCollection, options ...Option) {
+	failures := findJob(jobID(options)).readFailures(s)
 	s = s.Scope("corpuspack.CollectShards")
 	fn := &collectFn{JobID: jobID(options), Folder: []byte(folder), Plan: seal(plan)}
 	var err error
@@ -29,7 +30,7 @@ func CollectShards(s beam.Scope, folder string, plan *input.Plan, settings datas
 		panic(fmt.Sprintf("transforms.CollectShards: the settings must be JSON: %v", err))
 	}
 	// As a side input, since a step whose main input is empty never runs.
-	beam.ParDo0(s, fn, beam.Impulse(s), beam.SideInput{Input: records})
+	beam.ParDo0(s, fn, beam.Impulse(s), beam.SideInput{Input: records}, failures)
 }
 
 type collectFn struct {
@@ -37,8 +38,12 @@ type collectFn struct {
 	Folder, Plan, Settings []byte
 }
 
-func (fn *collectFn) ProcessElement(ctx context.Context, _ []byte, records func(*ShardRecord) bool) error {
-	return findJob(fn.JobID).fail(afterInput, fn.collect(ctx, slices.Collect(values(records))))
+func (fn *collectFn) ProcessElement(ctx context.Context, _ []byte, records func(*ShardRecord) bool, failures func(*readFailure) bool) error {
+	err := earliest(failures)
+	if err == nil {
+		err = fn.collect(ctx, slices.Collect(values(records)))
+	}
+	return findJob(fn.JobID).fail(afterInput, err)
 }
 
 func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {

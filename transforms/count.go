@@ -1,6 +1,7 @@
 package transforms
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -118,7 +119,8 @@ func (*mergeCountsFn) ExtractOutput(a countsAccumulator) *huffman.Counts {
 
 // WriteCodebook commits the codebook for what [MergeCounts] gives, at [dataset.CodebookPath] of the folder.
 func WriteCodebook(s beam.Scope, folder string, counts beam.PCollection, options ...Option) {
-	beam.ParDo0(s.Scope("corpuspack.WriteCodebook"), &writeCodebookFn{JobID: jobID(options), Folder: []byte(folder)}, counts)
+	id := jobID(options)
+	beam.ParDo0(s.Scope("corpuspack.WriteCodebook"), &writeCodebookFn{JobID: id, Folder: []byte(folder)}, counts, findJob(id).readFailures(s))
 }
 
 type writeCodebookFn struct {
@@ -126,10 +128,10 @@ type writeCodebookFn struct {
 	Folder []byte
 }
 
-func (fn *writeCodebookFn) ProcessElement(ctx context.Context, counts *huffman.Counts) error {
+func (fn *writeCodebookFn) ProcessElement(ctx context.Context, counts *huffman.Counts, failures func(*readFailure) bool) error {
 	job := findJob(fn.JobID)
-	if err := job.Err(); err != nil {
-		return err // the counts are of part of the input
+	if err := cmp.Or(job.Err(), earliest(failures)); err != nil {
+		return job.fail(afterInput, err) // the counts are of part of the input
 	}
 	return job.fail(afterInput, dataset.WriteCodebook(ctx, string(fn.Folder), counts.Codebook()))
 }

@@ -2,6 +2,7 @@
 //
 //	Read -> Tokenize -> [AttachVectors] -> [Filter] -> Bind or Pack -> Write -> CollectShards
 //	Read -> Tokenize -> Count -> MergeCounts -> WriteCodebook        (a run of its own, before Pack)
+//	FromRecords -> Tokenize -> ToDocs, or Bind -> MergeBytes         (for a stream of your own)
 //
 // Documents flow between the steps in batches, as PCollection<*document.Batch>.
 // Steps of your own can go in between, under three rules:
@@ -17,6 +18,6 @@
 // cluster's workers, and under windows, it works on one at a time, since the
 // runner brings the parallelism.
 //
-// The counters are in the namespace "corpuspack": documents_read, text_bytes,
-// tokens, documents_dropped, documents_written, shards and bytes_written.
+// The counters are in the namespace "corpuspack": input_bytes, documents_read,
+// text_bytes, tokens, documents_dropped, documents_written, shards and bytes_written.
 package transforms

@@ -15,8 +15,6 @@ import (
 
 func init() { registerDoFn[filterFn]() }
 
-var documentsDropped = beam.NewCounter(counterNamespace, "documents_dropped")
-
 // closureName matches the names that Go gives to function literals and method values.
 var closureName = regexp.MustCompile(`\.func\d+(\.\d+)*$|-fm$`)
 

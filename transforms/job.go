@@ -2,6 +2,7 @@ package transforms
 
 import (
 	"crypto/rand"
+	"errors"
 	"math"
 	"runtime"
 	"sync"
@@ -30,6 +31,7 @@ type Job struct {
 	recorded bool // whether failures are kept, which a shared Job cannot do
 	failure  error
 	failedAt document.Position
+	read     lastRead
 }
 
 // jobs holds this process's open jobs by id. A worker elsewhere finds none there.
@@ -61,6 +63,9 @@ func findJob(id string) *Job {
 	}
 	return inlineJob
 }
+
+// isElsewhere reports whether this process is a worker, and another has built the graph.
+func (j *Job) isElsewhere() bool { return j == inlineJob }
 
 // Close waits for the work that has begun, and lets no more begin. A runner
 // that fails or is cancelled leaves both kinds behind.
@@ -97,8 +102,11 @@ func (j *Job) Err() error {
 // afterInput is the position of a failure that is more likely an effect than a cause.
 var afterInput = document.Position{Split: math.MaxInt}
 
-// fail records err, if it is not nil, and returns it.
+// fail records err, if it is not nil, and returns it for a step to return.
 func (j *Job) fail(at document.Position, err error) error {
+	if err != nil && j.isElsewhere() && !errors.As(err, &workerError{}) {
+		return workerError{err}
+	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if err != nil && j.recorded && (j.failure == nil || precedes(at, j.failedAt)) {

@@ -51,9 +51,10 @@ func MergeBytesPerKey(s beam.Scope, parts beam.PCollection) beam.PCollection {
 
 // WriteMerged is [Write] to a single shard, which the combiner of [MergeBytes] makes.
 func WriteMerged(s beam.Scope, folder string, pieces beam.PCollection, options ...Option) beam.PCollection {
-	s = s.Scope("corpuspack.WriteMerged")
 	id := jobID(options)
-	return beam.ParDo(s, &writeMergedFn{JobID: id, Folder: []byte(folder)}, beam.Combine(s, &mergeBytesFn{JobID: id}, pieces))
+	failures := findJob(id).readFailures(s)
+	s = s.Scope("corpuspack.WriteMerged")
+	return beam.ParDo(s, &writeMergedFn{JobID: id, Folder: []byte(folder)}, beam.Combine(s, &mergeBytesFn{JobID: id}, pieces), failures)
 }
 
 func toPiece(part beam.T) (piece Piece, err error) {
@@ -165,10 +166,10 @@ type writeMergedFn struct {
 }
 
 // ProcessElement emits one record, which may span splits. CollectShards sees whether it has them all.
-func (fn *writeMergedFn) ProcessElement(ctx context.Context, merged mergedPieces, emit func(ShardRecord)) error {
+func (fn *writeMergedFn) ProcessElement(ctx context.Context, merged mergedPieces, failures func(*readFailure) bool, emit func(ShardRecord)) error {
 	job := findJob(fn.JobID)
-	if err := job.Err(); err != nil || len(merged.Positions) == 0 {
-		return err // the pieces are of part of the input
+	if err := cmp.Or(job.Err(), earliest(failures)); err != nil || len(merged.Positions) == 0 {
+		return job.fail(afterInput, err) // the pieces are of part of the input
 	}
 	record := ShardRecord{First: merged.Positions[0], Last: merged.Positions[len(merged.Positions)-1]}
 	err := checkConsecutive(merged.Positions)

@@ -31,11 +31,15 @@ func WithSentences() Option { return func(s *settings) { s.sentences = true } }
 // SkippingFailures makes [Tokenize] enter a document that it cannot tokenize in its batch's account, instead of failing.
 func SkippingFailures() Option { return func(s *settings) { s.skipFailures = true } }
 
+// WritingTo makes [Read] fail at once on a worker that cannot see a folder, which [dataset.Begin] has readied.
+func WritingTo(folder string) Option { return func(s *settings) { s.begunFolder = folder } }
+
 // Resuming makes [Write] go on from the shards that a folder has. The plan must have been given to [input.Plan.Resume].
 func Resuming(begun *dataset.Begun) Option { return func(s *settings) { s.begun = begun } }
 
 type settings struct {
 	begun          *dataset.Begun
+	begunFolder    string
 	skipFailures   bool
 	jobID, lexicon string
 	sentences      bool

@@ -14,41 +14,18 @@ import (
 
 func init() {
 	registerElement[*document.Batch]()
-	registerElement[readFailure]()
 	registerDoFn[readFn]()
-	beam.RegisterFunction(failWithEarliest)
 }
-
-const counterNamespace = "corpuspack"
-
-var (
-	documentsRead = beam.NewCounter(counterNamespace, "documents_read")
-	textBytes     = beam.NewCounter(counterNamespace, "text_bytes")
-)
 
 // Read returns the documents of a plan as PCollection<*document.Batch>. Every
 // split gives at least one batch. Bad input fails the pipeline, with the error
-// that is earliest in the input.
+// that is earliest in the input. It takes the option [WritingTo].
 func Read(s beam.Scope, plan *input.Plan, options ...Option) beam.PCollection {
-	s = s.Scope("corpuspack.Read")
-	id := jobID(options)
-	// A runner takes splits in any order, so failures are gathered before one is chosen.
-	failures, batches := beam.ParDo2(s, &readFn{JobID: id}, beam.Reshuffle(s, splits(s, plan, id)))
-	beam.ParDo0(s, failWithEarliest, beam.Impulse(s), beam.SideInput{Input: failures})
+	id, expected, inner := jobID(options), newExpectation(options), s.Scope("corpuspack.Read")
+	failures, batches := beam.ParDo2(inner, &readFn{JobID: id, Expected: expected}, beam.Reshuffle(inner, splits(inner, plan, id, expected)))
+	beam.ParDo0(inner, &failFn{JobID: id}, beam.Impulse(inner), beam.SideInput{Input: failures})
+	findJob(id).noteRead(s, failures)
 	return batches
-}
-
-type readFailure struct {
-	Split   int
-	Message string
-}
-
-func failWithEarliest(_ []byte, failures func(*readFailure) bool) error {
-	all := slices.Collect(values(failures))
-	if len(all) == 0 {
-		return nil
-	}
-	return errors.New(slices.MinFunc(all, func(a, b readFailure) int { return a.Split - b.Split }).Message)
 }
 
 // A lane is a split being read. Its goroutine decompresses, which only one can
@@ -101,12 +78,15 @@ func (l *lane) take(ctx context.Context, job *Job) (decoded, error) {
 }
 
 type readFn struct {
-	JobID string
+	JobID    string
+	Expected expectation
 
 	job         *Job
 	lanes       []*lane
 	failedSplit int // no split after it is worth reading
 }
+
+func (fn *readFn) Setup(ctx context.Context) error { return fn.Expected.check(ctx, findJob(fn.JobID)) }
 
 func (fn *readFn) StartBundle(func(readFailure), func(*document.Batch)) {
 	fn.Teardown()
@@ -143,7 +123,11 @@ func (fn *readFn) readUntil(ctx context.Context, open int, fail func(readFailure
 			return errors.Join(err, ctx.Err())
 		}
 		if err != nil {
-			err = fn.job.fail(document.Position{Split: current.split, Sequence: current.next}, err)
+			failure := fn.job.fail(document.Position{Split: current.split, Sequence: current.next}, err)
+			if fn.job.isElsewhere() && !input.IsInTheData(err) {
+				fn.Teardown()
+				return failure // the runner may try the bundle again
+			}
 			fail(readFailure{current.split, err.Error()})
 			fn.failedSplit = current.split
 			fn.closeLanes(func(l *lane) bool { return l.split >= current.split })
@@ -155,8 +139,8 @@ func (fn *readFn) readUntil(ctx context.Context, open int, fail func(readFailure
 		}
 		fn.job.inputBytes.Add(next.inputBytes)
 		fn.job.documents.Add(int64(next.batch.Len()))
-		documentsRead.Inc(ctx, int64(next.batch.Len()))
-		textBytes.Inc(ctx, int64(next.batch.TextBytes()))
+		inputBytes.Inc(ctx, next.inputBytes)
+		countRead(ctx, next.batch)
 		emit(next.batch)
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/corpuspack/corpuspack/internal/assets"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/tokenizer"
 	"github.com/corpuspack/corpuspack/vocab"
@@ -35,13 +36,23 @@ type rulesCache struct {
 	loaded map[[2]string]loadedRules
 }
 
+// fingerprint returns "" for rules that have not been loaded.
+func (c *rulesCache) fingerprint(name, lexiconPath string) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if loaded, found := c.loaded[[2]string{name, lexiconPath}]; found {
+		return loaded.rules.Fingerprint() + loaded.lexiconFingerprint
+	}
+	return ""
+}
+
 type loadedRules struct {
 	rules              *tokenizer.Rules
 	lexiconFingerprint string
 }
 
 func loadRules(ctx context.Context, name, lexiconPath string) (loadedRules, error) {
-	rules, err := tokenizer.Load(name)
+	rules, err := assets.Rules(ctx, name)
 	if err != nil || lexiconPath == "" {
 		return loadedRules{rules: rules}, err
 	}

@@ -21,10 +21,10 @@ func init() {
 
 // splits returns a plan's splits that are not done, ready to be read, as PCollection<input.Split>.
 // The workers survey the ranges of big files, so the submitter never reads the corpus.
-func splits(s beam.Scope, plan *input.Plan, jobID string) beam.PCollection {
+func splits(s beam.Scope, plan *input.Plan, jobID string, expected expectation) beam.PCollection {
 	s = s.Scope("Splits")
 	sealed := seal(plan.Unfinished())
-	ranges := beam.ParDo(s, &rangesFn{Plan: sealed}, beam.Impulse(s))
+	ranges := beam.ParDo(s, &rangesFn{JobID: jobID, Plan: sealed, Expected: expected}, beam.Impulse(s))
 	surveys := beam.ParDo(s, &surveyFn{JobID: jobID}, beam.Reshuffle(s, ranges))
 	return beam.ParDo(s, &alignFn{Plan: sealed}, beam.Impulse(s), beam.SideInput{Input: surveys})
 }
@@ -41,7 +41,15 @@ func values[T any](next func(*T) bool) iter.Seq[T] {
 	}
 }
 
-type rangesFn struct{ Plan []byte }
+type rangesFn struct {
+	JobID    string
+	Plan     []byte
+	Expected expectation
+}
+
+func (fn *rangesFn) Setup(ctx context.Context) error {
+	return fn.Expected.check(ctx, findJob(fn.JobID))
+}
 
 func (fn *rangesFn) ProcessElement(_ []byte, emit func(input.Split)) error {
 	plan, err := unseal[input.Plan](fn.Plan)

@@ -15,19 +15,18 @@ import (
 
 func init() { registerDoFn[tokenizeFn]() }
 
-var tokensMade = beam.NewCounter(counterNamespace, "tokens")
-
 // Tokenize turns PCollection<*document.Batch> into the same batches with tokens. Batches that
 // have tokens already keep them. The rules are a language or a path, as for [tokenizer.Load],
 // which each process loads once. It takes the options [WithLexicon], [WithSentences] and [SkippingFailures].
 func Tokenize(s beam.Scope, rules string, batches beam.PCollection, options ...Option) beam.PCollection {
 	chosen := settingsOf(options)
 	fn := &tokenizeFn{JobID: chosen.jobID, Rules: []byte(rules), Lexicon: []byte(chosen.lexicon), Sentences: chosen.sentences, Skip: chosen.skipFailures, Windowed: isWindowed(batches)}
+	fn.Fingerprint = findJob(fn.JobID).rules.fingerprint(rules, chosen.lexicon)
 	return beam.ParDo(s.Scope("corpuspack.Tokenize"), fn, batches)
 }
 
 type tokenizeFn struct {
-	JobID                     string
+	JobID, Fingerprint        string
 	Rules, Lexicon            []byte
 	Sentences, Skip, Windowed bool
 
@@ -37,7 +36,10 @@ type tokenizeFn struct {
 
 func (fn *tokenizeFn) Setup(ctx context.Context) (err error) {
 	job := findJob(fn.JobID)
-	fn.rules, _, err = job.Rules(ctx, string(fn.Rules), string(fn.Lexicon))
+	rules, lexicon := string(fn.Rules), string(fn.Lexicon)
+	if fn.rules, _, err = job.Rules(ctx, rules, lexicon); err == nil {
+		err = checkSameFile(strings.TrimSuffix(rules+" or "+lexicon, " or "), fn.Fingerprint, job.rules.fingerprint(rules, lexicon))
+	}
 	return job.fail(document.Position{}, err)
 }
 

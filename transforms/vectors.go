@@ -9,6 +9,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/assets"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/vectors"
 )
@@ -17,7 +18,7 @@ func init() { registerDoFn[attachFn]() }
 
 // VectorOptions name a table, and say how to use it.
 type VectorOptions struct {
-	Path string // as for [vectors.Open]
+	Path string // as for [vectors.Open], or in an object store
 	vectors.Options
 	vectors.AttachOptions
 }
@@ -26,13 +27,14 @@ type VectorOptions struct {
 // with vectors, which [Write] stores beside each shard. Each process loads the table once.
 func AttachVectors(s beam.Scope, o VectorOptions, batches beam.PCollection, options ...Option) beam.PCollection {
 	fn := &attachFn{JobID: jobID(options), Options: seal(o), Windowed: isWindowed(batches)}
+	fn.Fingerprint = findJob(fn.JobID).tables.fingerprint(tableKey{path: o.Path, options: o.Options})
 	return beam.ParDo(s.Scope("corpuspack.AttachVectors"), fn, batches)
 }
 
 type attachFn struct {
-	JobID    string
-	Options  []byte
-	Windowed bool
+	JobID, Fingerprint string
+	Options            []byte
+	Windowed           bool
 
 	options VectorOptions
 	table   *vectors.Table
@@ -43,6 +45,9 @@ func (fn *attachFn) Setup(ctx context.Context) (err error) {
 	job := findJob(fn.JobID)
 	if fn.options, err = unseal[VectorOptions](fn.Options); err == nil {
 		fn.table, err = job.Vectors(ctx, fn.options)
+	}
+	if err == nil && job.isElsewhere() {
+		err = checkSameFile(fn.options.Path, fn.Fingerprint, fn.table.Fingerprint())
 	}
 	return job.fail(document.Position{}, err)
 }
@@ -87,7 +92,7 @@ func (j *Job) Vectors(ctx context.Context, o VectorOptions) (*vectors.Table, err
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.tables[key] == nil {
-		table, err := vectors.Open(o.Path, o.Options)
+		table, err := assets.Vectors(ctx, o.Path, o.Options)
 		if err != nil {
 			return nil, err
 		}
@@ -101,6 +106,16 @@ func (j *Job) Vectors(ctx context.Context, o VectorOptions) (*vectors.Table, err
 		return nil, fmt.Errorf("%s: %w", o.Path, err)
 	}
 	return table, nil
+}
+
+// fingerprint returns "" for a table that has not been loaded.
+func (c *tableCache) fingerprint(key tableKey) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if table := c.tables[key]; table != nil {
+		return table.Fingerprint()
+	}
+	return ""
 }
 
 func (c *tableCache) close() {

@@ -18,12 +18,6 @@ func init() {
 	registerDoFn[writeRestFn]()
 }
 
-var (
-	documentsWritten = beam.NewCounter(counterNamespace, "documents_written")
-	shardsWritten    = beam.NewCounter(counterNamespace, "shards")
-	bytesWritten     = beam.NewCounter(counterNamespace, "bytes_written")
-)
-
 // A ShardRecord says that some batches are safely stored.
 type ShardRecord = dataset.ShardRecord
 

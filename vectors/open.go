@@ -29,11 +29,31 @@ const (
 // Open reads the table at a local path: a file as for [Read], a spaCy model or
 // vocab folder, or a zip archive of either. ARCHIVE.zip/NAME picks one of several
 // files. A native file is mapped, not read, and must not change until [Table.Close].
-func Open(path string, o Options) (*Table, error) {
+func Open(path string, o Options) (*Table, error) { return open(localFiles{}, path, o) }
+
+// OpenFS is [Open] for a path in a file system, such as an embedded one. A native file is read into memory.
+func OpenFS(files fs.FS, name string, o Options) (*Table, error) { return open(files, name, o) }
+
+// localFiles takes any path of the system, which [os.DirFS] does not.
+type localFiles struct{}
+
+func (localFiles) Open(path string) (fs.File, error) { return os.Open(path) }
+
+func (localFiles) Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }
+
+func folderIn(files fs.FS, path string) fs.FS {
+	if _, isLocal := files.(localFiles); isLocal {
+		return os.DirFS(path)
+	}
+	folder, _ := fs.Sub(files, path) // it has been found, so its name is valid
+	return folder
+}
+
+func open(files fs.FS, path string, o Options) (*Table, error) {
 	if err := o.validate(); err != nil {
 		return nil, err
 	}
-	t, err := open(path, "", o)
+	t, err := openMember(files, path, "", o)
 	if pathErr, fromSystem := errors.AsType[*fs.PathError](err); fromSystem && strings.HasPrefix(path, pathErr.Path) {
 		err = fmt.Errorf("%w; give the path of a vector file, or of a spaCy model's folder", pathErr.Err)
 	}
@@ -45,28 +65,32 @@ func Open(path string, o Options) (*Table, error) {
 
 var inArchive = regexp.MustCompile(`(?is)^(.*?\.zip)/(.+)$`)
 
-func open(path, member string, o Options) (*Table, error) {
-	file, err := os.Open(path)
+func openMember(files fs.FS, path, member string, o Options) (*Table, error) {
+	info, err := fs.Stat(files, path)
 	if err != nil {
 		if parts := inArchive.FindStringSubmatch(filepath.ToSlash(path)); parts != nil && member == "" {
-			return open(parts[1], parts[2], o)
+			return openMember(files, parts[1], parts[2], o)
 		}
 		return nil, err
 	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
+	if info.IsDir() && member == "" {
+		return readSpaCy(folderIn(files, path), o)
+	}
+	file, err := files.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	if info.IsDir() && member == "" {
-		return readSpaCy(os.DirFS(path), o)
+	defer func() { _ = file.Close() }()
+	atOffset, seekable := file.(io.ReaderAt)
+	if !seekable {
+		return Read(file, o)
 	}
 	var magic [4]byte
-	_, _ = file.ReadAt(magic[:], 0) // a pipe cannot, and Read reports any other fault
-	switch {
+	_, _ = atOffset.ReadAt(magic[:], 0) // a pipe cannot, and Read reports any other fault
+	switch _, isLocal := files.(localFiles); {
 	case string(magic[:]) == zipMagic || member != "":
-		return readZip(file, info.Size(), member, o)
-	case string(magic[:]) == nativeMagic && (o.Format == "" || o.Format == Native):
+		return readZip(atOffset, info.Size(), member, o)
+	case isLocal && string(magic[:]) == nativeMagic && (o.Format == "" || o.Format == Native):
 		return mapNative(path, o)
 	default:
 		return Read(file, o)

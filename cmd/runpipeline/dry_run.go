@@ -10,6 +10,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/assets"
 	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/tokenizer"
 )
@@ -17,7 +18,7 @@ import (
 const shownFiles, shownDocuments, shownTokens = 20, 3, 12
 
 func dryRun(ctx context.Context, o pipeline.Options) error {
-	rules, err := tokenizer.Load(o.Tokenizer)
+	rules, err := assets.Rules(ctx, o.Tokenizer)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -14,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -25,9 +23,14 @@ import (
 	"github.com/corpuspack/corpuspack/tokenizer"
 )
 
+// unusedOutput stands in where none is needed. Any runner's workers could see it.
+const unusedOutput = "gs://unused"
+
 type jobCommand struct {
 	options                pipeline.Options
 	dryRun, quiet, verbose bool
+	watch                  bool
+	settle                 time.Duration
 }
 
 func newRootCommand() *cobra.Command {
@@ -40,7 +43,7 @@ func newRootCommand() *cobra.Command {
 The input is plain text, JSON Lines, JSON, CSV, Parquet or WET, as it is, compressed
 or in archives. If a job stops, the same command goes on from there.
 CoNLL-U, DocBins and earlier output folders are input too, and keep their tokens
-and annotations.
+and annotations. Any path may start with gs:// or s3://.
 The output folder is finished when it has a manifest.json.`,
 		Example: `  # Every file under a folder
   runpipeline --input corpus --output out
@@ -65,6 +68,13 @@ The output folder is finished when it has a manifest.json.`,
   runpipeline --input crawl --dry-run
   runpipeline --input crawl --on-error skip --output out
   runpipeline --input crawl --append --output out
+
+  # Keep adding the files that arrive
+  runpipeline --input inbox --watch --output out
+
+  # From and to object stores, on Dataflow
+  runpipeline --input 'gs://corpus/**/*.gz' --output gs://tokens/v1 --runner dataflow \
+    --project my-project --region us-central1 --staging_location gs://tokens/staging
 
   # Packs to DocBins, for spaCy
   runpipeline --input packed --output out
@@ -96,12 +106,15 @@ The output folder is finished when it has a manifest.json.`,
 	flags.Var((*byteSize)(&job.options.ShardSize), "shard-size", "the most text in one shard")
 	flags.BoolVar(&job.options.Merge, "merge", false, "write one shard, which is made in memory")
 	flags.IntVar(&job.options.Workers, "workers", 0, "use `N` cores (default: all)")
-	flags.StringVar(&job.options.Runner, "runner", pipeline.Direct, "the Beam runner's `NAME`: direct, or prism, which listens on every network interface")
+	flags.StringVar(&job.options.Runner, "runner", pipeline.Direct, "the Beam runner's `NAME`: direct, flink, dataflow, or prism, which listens on every network interface")
 	flags.BoolVar(&job.options.Force, "force", false, "replace what an earlier job wrote in the output folder")
 	flags.BoolVar(&job.options.Append, "append", false, "add the inputs that a finished folder lacks, under its options")
+	flags.BoolVar(&job.watch, "watch", false, "keep appending the files that arrive in the input, until Ctrl-C")
+	flags.DurationVar(&job.settle, "settle", pipeline.DefaultSettle, "with --watch, the `TIME` for which a file must stand still before it is taken")
 	flags.BoolVar(&job.dryRun, "dry-run", false, "show the files, their formats, the plan and the first documents, and write nothing")
 	flags.BoolVar(&job.quiet, "quiet", false, "print only warnings and errors")
 	flags.BoolVar(&job.verbose, "verbose", false, "also print Beam's logs")
+	addBeamFlags(flags)
 	root.MarkFlagsMutuallyExclusive("quiet", "verbose")
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if unknown, found := errors.AsType[*pflag.NotExistError](err); found && unknown.GetSpecifiedName() == "dry_run" {
@@ -138,16 +151,17 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 		command.SetOut(os.Stderr)
 		_ = command.Help()
 	}
-	if j.options.Append {
+	// What does not depend on the folder is checked before any request is made.
+	bare := pipeline.Options{Inputs: j.options.Inputs, Output: cmp.Or(j.options.Output, unusedOutput), Runner: j.options.Runner}
+	if err := cmp.Or(bare.Validate(), checkBeamFlags(command.Flags(), j.options.Runner)); err != nil {
+		return err
+	}
+	if j.options.Append = j.options.Append || j.watch; j.options.Append {
 		if err := inheritFlags(command.Context(), command.Flags(), j.options.Output); err != nil {
 			return failed(err)
 		}
 	}
-	checked := j.options
-	if j.dryRun && !checked.Append {
-		checked.Output = cmp.Or(checked.Output, "not needed")
-	}
-	if err := checked.Validate(); err != nil {
+	if err := j.check(command.Flags()); err != nil {
 		return err
 	}
 	if j.dryRun {
@@ -156,7 +170,36 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 	howToGoOn.Store(new(j.howToResume()))
 	tuneRuntime(j.options.Workers)
 	startBeam(j.verbose)
+	if j.options.Runner != pipeline.Direct {
+		gracePeriod.Store(int64(timeToCancel))
+	}
+	j.options.OnSubmit = func(id, howToCancel string) {
+		if !j.quiet {
+			_, _ = fmt.Fprintln(os.Stderr, printable(fmt.Sprintf("Submitted the job %s. Ctrl-C cancels it. If this command is gone, then %s", id, howToCancel)))
+		}
+	}
+	if j.watch {
+		return j.watchForFiles(command.Context())
+	}
+	return j.runOnce(command.Context())
+}
 
+func (j *jobCommand) check(flags *pflag.FlagSet) error {
+	o := j.options
+	switch {
+	case flags.Changed("settle") && !j.watch:
+		return errors.New("--settle is for files that keep arriving; add --watch")
+	case j.watch && j.settle <= 0:
+		return fmt.Errorf("--settle is %v; give a time such as 5s", j.settle)
+	case j.watch:
+		return pipeline.WatchOptions{Options: o, Settle: j.settle}.Validate()
+	case j.dryRun && !o.Append:
+		o.Output = cmp.Or(o.Output, unusedOutput)
+	}
+	return o.Validate()
+}
+
+func (j *jobCommand) runOnce(ctx context.Context) error {
 	var bar progressBar
 	j.options.OnProgress = bar.update
 	j.options.OnPlan = func(plan *input.Plan) {
@@ -166,7 +209,7 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 		}
 	}
 	started := time.Now()
-	result, err := pipeline.Run(command.Context(), j.options)
+	result, err := pipeline.Run(ctx, j.options)
 	bar.hide()
 	if err != nil {
 		return failed(err)
@@ -174,8 +217,16 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 	if !j.quiet && j.options.Append && result.AlreadyDone {
 		_, _ = fmt.Fprint(os.Stderr, describeNothingNew(j.options.Output))
 	} else if !j.quiet {
-		summarize(command.Context(), os.Stderr, j.options.Output, result, time.Since(started))
+		summarize(ctx, os.Stderr, j.options.Output, result, time.Since(started))
 	}
+	if j.verbose && len(result.Counters) > 0 {
+		_, _ = fmt.Fprint(os.Stderr, describeCounters(result.Counters))
+	}
+	j.warnOf(result)
+	return nil
+}
+
+func (j *jobCommand) warnOf(result *pipeline.Result) {
 	if dropped := result.Manifest.Dropped; j.quiet && len(dropped) > 0 {
 		say(os.Stderr, "warning: %s", describeDropped(dropped))
 	}
@@ -183,7 +234,6 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 		warn(lossWarnings(newLosses(result), storage.Join(j.options.Output, dataset.SkippedName)))
 	}
 	warn(result.Warnings)
-	return nil
 }
 
 func (j *jobCommand) howToResume() string {
@@ -229,15 +279,6 @@ func tuneRuntime(workers int) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50) // the heap is columns without pointers, so collecting often is cheap
 	}
-}
-
-func startBeam(verbose bool) {
-	beam.Init()
-	handler := slog.DiscardHandler
-	if verbose {
-		handler = slog.NewTextHandler(os.Stderr, nil)
-	}
-	slog.SetDefault(slog.New(handler)) // after Init, which installs a logger of its own
 }
 
 func warn(warnings []string) {

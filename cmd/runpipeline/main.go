@@ -19,6 +19,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
+
+	"github.com/corpuspack/corpuspack/pipeline"
 )
 
 const (
@@ -27,19 +29,24 @@ const (
 	exitInterrupted = 130
 )
 
-// gracePeriod is how long an interrupted command has to clear up. One that is
-// waiting on a pipe would otherwise wait for ever.
-const gracePeriod = time.Second
+// An interrupted command has a second to clear up, since one that is waiting on a pipe would otherwise wait for ever.
+const timeToClearUp, timeToCancel = time.Second, time.Minute
 
-// howToGoOn is what an interrupted job says. The signal's goroutine may be the one to say it.
-var howToGoOn atomic.Pointer[string]
+// The signal's goroutine reads these.
+var (
+	gracePeriod  atomic.Int64
+	howToGoOn    atomic.Pointer[string]
+	stopsCleanly atomic.Bool // an interruption is no failure
+)
 
 func main() {
+	pipeline.ServeIfWorker()
+	gracePeriod.Store(int64(timeToClearUp))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	status := make(chan int, 2)
 	context.AfterFunc(ctx, func() {
 		stop() // a second signal ends the process at once
-		time.Sleep(gracePeriod)
+		time.Sleep(time.Duration(gracePeriod.Load()))
 		status <- report(ctx, nil, ctx.Err())
 	})
 	go func() {
@@ -51,6 +58,8 @@ func main() {
 
 // A failure is an error that is not the fault of the command line.
 type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
 
 // failed marks an error as a failure. Every other error, cobra's included, is wrong usage.
 func failed(err error) error {
@@ -64,6 +73,11 @@ func failed(err error) error {
 func report(ctx context.Context, command *cobra.Command, err error) int {
 	switch {
 	case err == nil:
+		return 0
+	case ctx.Err() != nil && errors.Is(err, pipeline.ErrStillRunning):
+		say(os.Stderr, "interrupted, but %v", err)
+		return exitInterrupted
+	case ctx.Err() != nil && stopsCleanly.Load():
 		return 0
 	case ctx.Err() != nil:
 		say(os.Stderr, "interrupted; %s", *cmp.Or(howToGoOn.Load(), new("the output is not complete")))

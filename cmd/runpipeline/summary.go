@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -95,6 +97,14 @@ func summarize(ctx context.Context, w io.Writer, folder string, result *pipeline
 	l.addVectors(m)
 	l.add("speed", fmt.Sprintf("%s/s of text, %.2f s in all", size(int64(float64(text-kept.TextBytes)/elapsed.Seconds())), elapsed.Seconds()))
 	_, _ = fmt.Fprintf(w, "Wrote %s to %s\n%s", contents(m), printable(folder), &l)
+}
+
+func describeCounters(counters map[string]int64) string {
+	l := listing{indent: "  "}
+	for _, name := range slices.Sorted(maps.Keys(counters)) {
+		l.add(name, number(counters[name]))
+	}
+	return "The runner's counters:\n" + l.String()
 }
 
 // A listing is labels with their values, which it lines up.

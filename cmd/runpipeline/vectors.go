@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/corpuspack/corpuspack/internal/assets"
 	"github.com/corpuspack/corpuspack/vectors"
 )
 
@@ -47,7 +48,7 @@ func onTable(command *cobra.Command, run func(ctx context.Context, args []string
 		return nil
 	}
 	command.RunE = func(command *cobra.Command, args []string) error {
-		table, err := vectors.Open(args[0], options)
+		table, err := assets.Vectors(command.Context(), args[0], options)
 		if err != nil {
 			return failed(err)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/assets"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/vectors"
 )
@@ -101,7 +102,7 @@ func (c *convertCommand) run(ctx context.Context, args []string, t *vectors.Tabl
 			return err
 		}
 	}
-	notes, err := t.Save(ctx, args[1], vectors.Format(c.to.chosen))
+	notes, err := assets.SaveVectors(ctx, t, args[1], vectors.Format(c.to.chosen))
 	if err != nil {
 		return err
 	}

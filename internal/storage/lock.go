@@ -17,8 +17,11 @@ import (
 var ErrLocked = errors.New("it is locked")
 
 // Lock makes a file, and its folder, and holds it against other callers until unlock is called or
-// the process ends. Where nothing can be written or locked it holds nothing, and succeeds.
+// the process ends. Where nothing can be written or locked, as in an object store, it holds nothing, and succeeds.
 func Lock(ctx context.Context, path string) (unlock func(), err error) {
+	if IsRemote(path) {
+		return func() {}, nil
+	}
 	for {
 		if err = fault.Check(ctx); err == nil {
 			err = os.MkdirAll(filepath.Dir(path), 0o777)

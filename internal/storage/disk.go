@@ -1,0 +1,120 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"github.com/corpuspack/corpuspack/internal/commit"
+	"github.com/corpuspack/corpuspack/internal/mmap"
+)
+
+type disk struct{}
+
+func (disk) stat(ctx context.Context, path string) (Info, error) {
+	if path == Stdin {
+		return Info{Kind: Stream}, nil
+	}
+	info, err := os.Stat(path)
+	if errors.Is(err, syscall.ENOTDIR) {
+		return Info{}, fmt.Errorf("%s: part of the path is a file, not a folder; check the path", path)
+	}
+	switch err = cmp.Or(check(ctx, path), plain(path, err)); {
+	case err != nil:
+		return Info{}, err
+	case info.IsDir():
+		return Info{Kind: Folder}, nil
+	case info.Mode().IsRegular():
+		return Info{Kind: Regular, Size: info.Size(), Modified: info.ModTime().UTC()}, nil
+	default:
+		return Info{Kind: Stream}, nil
+	}
+}
+
+func (disk) list(ctx context.Context, folder string) ([]string, error) {
+	entries, err := os.ReadDir(folder)
+	if err = cmp.Or(check(ctx, folder), plain(folder, err)); err != nil {
+		return nil, err
+	}
+	return namesOf(entries), nil
+}
+
+func namesOf(entries []fs.DirEntry) []string {
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names
+}
+
+type stdin struct{ *os.File }
+
+func (stdin) Close() error { return nil }
+
+func (d disk) open(ctx context.Context, path string) (File, Info, error) {
+	info, err := d.stat(ctx, path)
+	if err != nil {
+		return nil, info, err
+	}
+	if path == Stdin {
+		return stdin{os.Stdin}, info, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, info, plain(path, err)
+	}
+	return file, info, nil
+}
+
+func (d disk) ranges(ctx context.Context, path string) (io.ReaderAt, Info, error) {
+	info, err := d.stat(ctx, path)
+	return &reopened{ctx, path, info}, info, err
+}
+
+// A reopened is a file that is opened for each read.
+type reopened struct {
+	ctx  context.Context
+	path string
+	info Info
+}
+
+func (r *reopened) ReadAt(p []byte, offset int64) (int, error) {
+	file, now, err := disk{}.open(r.ctx, r.path)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = file.Close() }()
+	if now.Size != r.info.Size || !now.Modified.Equal(r.info.Modified) {
+		return 0, fmt.Errorf("%s: %w", r.path, ErrChanged)
+	}
+	return file.ReadAt(p, offset)
+}
+
+func (disk) mapFile(ctx context.Context, path string) (data []byte, release func() error, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	data, release, err = mmap.Open(path)
+	if errno, fromSystem := errors.AsType[syscall.Errno](err); fromSystem {
+		err = fmt.Errorf("%s: %w", path, errno)
+	}
+	return data, release, err
+}
+
+func (disk) commit(ctx context.Context, path string, write func(io.Writer) error) error {
+	return commit.File(ctx, path, write)
+}
+
+func (disk) remove(ctx context.Context, path string) error {
+	if err := check(ctx, path); err != nil {
+		return err
+	}
+	return plain(path, os.Remove(path))
+}
+
+func (disk) files(_ context.Context, folder string) fs.FS { return os.DirFS(folder) }

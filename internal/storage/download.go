@@ -1,0 +1,233 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"sync"
+	"time"
+
+	gcs "cloud.google.com/go/storage"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"gocloud.dev/blob"
+	"gocloud.dev/gcerrors"
+)
+
+// An object is one version of what is at a remote path. Reading it fails once that has been replaced.
+type object struct {
+	ctx    context.Context
+	path   string
+	bucket *blob.Bucket
+	key    string
+	info   Info
+
+	etag       string // in S3
+	generation int64  // in Google's store
+}
+
+func findObject(ctx context.Context, path string) (o *object, err error) {
+	o = &object{ctx: ctx, path: path}
+	if o.bucket, o.key, err = bucketOf(ctx, path); err != nil {
+		return o, err
+	} else if o.key == "." {
+		return o, fmt.Errorf("%s: %w", path, noObject{})
+	}
+	attrs, err := o.bucket.Attributes(ctx, o.key)
+	if err != nil {
+		return o, explain(ctx, path, err)
+	}
+	o.info, o.etag = Info{Kind: Regular, Size: attrs.Size, Modified: writtenAt(attrs.ModTime, attrs.As)}, attrs.ETag
+	if google := new(gcs.ObjectAttrs); attrs.As(google) {
+		o.generation = google.Generation
+	}
+	return o, nil
+}
+
+// pin makes a request fail unless the object is still this version.
+func (o *object) pin(as func(any) bool) error {
+	var request *s3.GetObjectInput
+	var handle **gcs.ObjectHandle
+	if as(&request) {
+		request.IfMatch = &o.etag
+	} else if as(&handle) {
+		// Otherwise an object that is marked as gzip would come decompressed, and whole.
+		*handle = (*handle).If(gcs.Conditions{GenerationMatch: o.generation}).ReadCompressed(true)
+	}
+	return nil
+}
+
+// ReadAt fetches exactly the bytes that are asked for.
+func (o *object) ReadAt(p []byte, offset int64) (int, error) {
+	d := &download{object: o, at: offset, end: min(offset+int64(len(p)), o.info.Size)}
+	defer d.close()
+	return d.fill(p)
+}
+
+// stallLimit ends a connection that has gone silent, which nothing else would notice.
+var stallLimit = time.Minute
+
+// A download is the bytes of an object from at up to end. If its connection is cut, it goes on from where it was.
+type download struct {
+	*object
+	at, end int64
+
+	body     *blob.Reader
+	hangUp   context.CancelFunc
+	failures int // since bytes last came
+}
+
+func (d *download) Read(p []byte) (int, error) {
+	for d.at < d.end && len(p) > 0 {
+		if d.body == nil {
+			if err := d.connect(); err != nil {
+				return 0, err
+			}
+		}
+		watchdog := time.AfterFunc(stallLimit, d.hangUp)
+		n, err := d.body.Read(p[:min(int64(len(p)), d.end-d.at)])
+		watchdog.Stop()
+		if d.at += int64(n); err != nil {
+			d.close()
+		}
+		if n > 0 {
+			d.failures = 0
+			return n, nil
+		} else if err != nil {
+			if err := d.waitToRetry(err); err != nil {
+				return 0, err
+			}
+		}
+	}
+	if d.at < d.end {
+		return 0, nil
+	}
+	return 0, io.EOF
+}
+
+func (d *download) connect() error {
+	if err := check(d.ctx, d.path); err != nil {
+		return err
+	}
+	ctx, hangUp := context.WithCancel(d.ctx)
+	body, err := d.bucket.NewRangeReader(ctx, d.key, d.at, d.end-d.at, &blob.ReaderOptions{BeforeRead: d.pin})
+	if d.body, d.hangUp = body, hangUp; err != nil {
+		hangUp()
+	}
+	replaced := gcerrors.Code(err) == gcerrors.FailedPrecondition || err == nil && body.Size() != d.info.Size
+	if !replaced {
+		err = explain(d.ctx, d.path, err) // the client has tried again by itself
+	}
+	if replaced || errors.Is(err, fs.ErrNotExist) {
+		d.close()
+		return noteFault(d.ctx, d.path, ErrChanged)
+	}
+	return err
+}
+
+func (d *download) waitToRetry(cause error) error {
+	if d.failures++; d.failures == attempts {
+		return noteFault(d.ctx, d.path, storeError{fmt.Sprintf("the download was cut %d times at byte %d (%.300v); check the network, and run the command again", attempts, d.at, cause)})
+	}
+	select {
+	case <-time.After(pause(d.failures)):
+		return nil
+	case <-d.ctx.Done():
+		return d.ctx.Err()
+	}
+}
+
+// fill reads as [io.ReaderAt] does.
+func (d *download) fill(p []byte) (int, error) {
+	n, err := io.ReadFull(d, p)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = io.EOF
+	}
+	return n, err
+}
+
+func (d *download) close() {
+	if d.body != nil {
+		_ = d.body.Close()
+		d.hangUp()
+		d.body = nil
+	}
+}
+
+const (
+	// maxCursors is for the columns of a Parquet file, which are read side by side.
+	maxCursors = 16
+	// maxGap is about as much as comes in the time that a new request takes.
+	maxGap       = 256 << 10
+	windowGrowth = 8
+	maxWindow    = 64 << 20
+)
+
+// An openObject keeps a download open for each place where it is being read in order, and asks for
+// more at a time the longer that lasts. So a look costs few bytes, and reading it through few requests.
+type openObject struct {
+	*object
+	position int64 // of Read
+
+	mu      sync.Mutex
+	cursors []*cursor // the last is the last used
+}
+
+type cursor struct {
+	download
+	window int64
+}
+
+func (o *openObject) Read(p []byte) (int, error) {
+	n, err := o.ReadAt(p, o.position)
+	o.position += int64(n)
+	return n, err
+}
+
+func (o *openObject) ReadAt(p []byte, offset int64) (n int, err error) {
+	if offset >= o.info.Size {
+		return 0, io.EOF
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	c := o.cursorBefore(offset)
+	if offset >= c.end {
+		c.at, c.end = offset, offset
+	} else if _, err := io.CopyN(io.Discard, &c.download, offset-c.at); err != nil {
+		return 0, err
+	}
+	for {
+		more, err := c.fill(p[n:])
+		if n += more; err != io.EOF || c.at == o.info.Size { //nolint:errorlint // fill gives it bare
+			return n, err
+		}
+		c.close()
+		c.window = max(min(c.window*windowGrowth, maxWindow), int64(len(p)-n))
+		c.end = min(c.at+c.window, o.info.Size)
+	}
+}
+
+func (o *openObject) cursorBefore(offset int64) *cursor {
+	c := &cursor{download: download{object: o.object}}
+	if i := slices.IndexFunc(o.cursors, func(c *cursor) bool { return c.at <= offset && offset-c.at <= maxGap }); i >= 0 {
+		c = o.cursors[i]
+		o.cursors = slices.Delete(o.cursors, i, i+1)
+	} else if len(o.cursors) == maxCursors {
+		o.cursors[0].close()
+		o.cursors = slices.Delete(o.cursors, 0, 1)
+	}
+	o.cursors = append(o.cursors, c)
+	return c
+}
+
+func (o *openObject) Close() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, c := range o.cursors {
+		c.close()
+	}
+	o.cursors = nil
+	return nil
+}

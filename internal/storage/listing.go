@@ -1,0 +1,152 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"gocloud.dev/blob"
+)
+
+func prefixOf(key string) string {
+	if key == "." {
+		return ""
+	}
+	return key + "/"
+}
+
+// entries lists a folder, a page at a time.
+func (buckets) entries(ctx context.Context, folder string) (entries []fs.DirEntry, err error) {
+	bucket, key, err := bucketOf(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	prefix, found := prefixOf(key), map[string]Info{}
+	for pages := bucket.List(&blob.ListOptions{Prefix: prefix, Delimiter: "/"}); ; {
+		listed, err := pages.Next(ctx)
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a lost connection
+			break
+		} else if err != nil {
+			return nil, explain(ctx, folder, err)
+		}
+		if err := enter(found, strings.TrimPrefix(listed.Key, prefix), listed); err != nil {
+			root, _ := Split(folder)
+			return nil, fmt.Errorf("%s/%s: %w; rename it, or name the other inputs one by one", root, listed.Key, err)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(found)) {
+		entries = append(entries, fs.FileInfoToDirEntry(fileInfo{name, found[name]}))
+		listingsOf(ctx).remember(Join(folder, name), found[name])
+	}
+	return entries, nil
+}
+
+// enter refuses what a bucket can hold and a tree of folders cannot, since passing over it would lose documents.
+func enter(found map[string]Info, name string, listed *blob.ListObject) error {
+	info := Info{Kind: Folder}
+	if !listed.IsDir {
+		info = Info{Kind: Regular, Size: listed.Size, Modified: writtenAt(listed.ModTime, listed.As)}
+	}
+	name = strings.TrimSuffix(name, "/")
+	other, taken := found[name]
+	switch isMark := !listed.IsDir && listed.Size == 0; {
+	case isMark && (name == "" || taken || strings.HasSuffix(name, "_$folder$")): // as consoles and Hadoop mark a folder
+	case name == "" || name == "." || name == "..":
+		return errors.New("this key has an empty part, or one of dots alone")
+	case taken && other.Size+info.Size > 0:
+		return errors.New("this is both an object and a folder")
+	default:
+		found[name] = info
+	}
+	return nil
+}
+
+type listingsKey struct{}
+
+// A listings has what the listings under one context have said, by path. A nil one has nothing.
+type listings struct{ sync.Map }
+
+// TrustingListings returns a context under which [Stat] believes what [List] has seen of an
+// object. That saves a request for each file in a walk. Use it for one look at a folder, and no longer.
+func TrustingListings(ctx context.Context) context.Context {
+	return context.WithValue(ctx, listingsKey{}, &listings{})
+}
+
+func listingsOf(ctx context.Context) *listings {
+	l, _ := ctx.Value(listingsKey{}).(*listings)
+	return l
+}
+
+func (l *listings) remember(path string, info Info) {
+	if l != nil {
+		l.Store(path, info)
+	}
+}
+
+func (l *listings) stat(path string) (Info, bool) {
+	if l != nil {
+		if info, found := l.Load(path); found {
+			return info.(Info), true
+		}
+	}
+	return Info{}, false
+}
+
+// A bucketFS is a folder of a bucket. That of gocloud.dev cannot read at an offset, or go on with a cut download.
+type bucketFS struct {
+	ctx    context.Context
+	folder string
+}
+
+func (b bucketFS) Open(name string) (fs.File, error) {
+	file, info, err := Open(b.ctx, Join(b.folder, name))
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.Unwrap(err)}
+	}
+	return describedFile{file, fileInfo{path.Base(name), info}}, nil
+}
+
+func (b bucketFS) Stat(name string) (fs.FileInfo, error) {
+	info, err := Stat(b.ctx, Join(b.folder, name))
+	if err != nil {
+		return nil, &fs.PathError{Op: "stat", Path: name, Err: errors.Unwrap(err)}
+	}
+	return fileInfo{path.Base(name), info}, nil
+}
+
+func (b bucketFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	return buckets{}.entries(b.ctx, Join(b.folder, name))
+}
+
+type describedFile struct {
+	File
+	info fileInfo
+}
+
+func (f describedFile) Stat() (fs.FileInfo, error) { return f.info, nil }
+
+type fileInfo struct {
+	name string
+	info Info
+}
+
+func (f fileInfo) Name() string       { return f.name }
+func (f fileInfo) Size() int64        { return f.info.Size }
+func (f fileInfo) ModTime() time.Time { return f.info.Modified }
+func (f fileInfo) IsDir() bool        { return f.info.Kind == Folder }
+func (f fileInfo) Sys() any           { return nil }
+
+func (f fileInfo) Mode() fs.FileMode {
+	if f.IsDir() {
+		return fs.ModeDir | 0o555
+	}
+	return 0o444
+}

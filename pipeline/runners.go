@@ -1,0 +1,95 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/pipeline/internal/cluster"
+	"github.com/corpuspack/corpuspack/tokenizer"
+)
+
+// The runners. All but the first take their settings from Beam's own flags, such as --endpoint and --project, in [flag.CommandLine].
+const (
+	Direct = cluster.Direct
+	// Prism, without --endpoint, starts Beam's portable runner in this process. From then on, that
+	// takes jobs from anyone who can reach the machine.
+	Prism    = cluster.Prism
+	Flink    = cluster.Flink
+	Dataflow = cluster.Dataflow
+)
+
+// ErrStillRunning is in the error of a job that could be neither followed nor cancelled. The error says how to cancel it.
+var ErrStillRunning = cluster.ErrStillRunning
+
+// ServeIfWorker makes a program its own worker binary. Call it first in main: it returns at once, unless a runner has started this process.
+func ServeIfWorker() { cluster.ServeIfWorker() }
+
+// workerPaths are those that the workers open, besides the input's.
+func (o *Options) workerPaths() map[string]*string {
+	paths := map[string]*string{"--output": &o.Output, "--vectors": &o.Vectors.Path, "--lexicon": &o.Lexicon}
+	if !tokenizer.IsLanguage(o.Tokenizer) {
+		paths["--tokenizer"] = &o.Tokenizer
+	}
+	maps.DeleteFunc(paths, func(_ string, path *string) bool { return *path == "" })
+	return paths
+}
+
+var errStreamToWorkers = errors.New("standard input and pipes reach only this process; save the text to a file that the workers can see, or use --runner direct")
+
+// checkRunner refuses what the workers could not possibly read.
+func (o Options) checkRunner() error {
+	if err := cluster.Check(o.Runner); err != nil {
+		return err
+	}
+	if slices.Contains(o.Inputs, storage.Stdin) && !o.takesStreams() {
+		return errStreamToWorkers
+	}
+	if cluster.MayShareDisks(o.Runner) {
+		return nil
+	}
+	remedy := "use a gs:// or s3:// path"
+	if o.Runner != Dataflow {
+		remedy += ", or if every worker mounts it, --environment_type PROCESS"
+	}
+	paths := o.workerPaths()
+	if i := slices.IndexFunc(o.Inputs, func(path string) bool { return !storage.IsRemote(path) }); i >= 0 {
+		paths["--input"] = &o.Inputs[i]
+	}
+	for _, name := range slices.Sorted(maps.Keys(paths)) {
+		if !storage.IsRemote(*paths[name]) {
+			return fmt.Errorf("%s %s is local, and the workers' containers cannot see it; %s", name, *paths[name], remedy)
+		}
+	}
+	return nil
+}
+
+func (o Options) takesStreams() bool { return o.Runner != Flink && cluster.InProcess(o.Runner) }
+
+// anchored returns options whose paths mean the same in a worker's own working folder. The inputs
+// stay as they are, since ids derive from their spelling.
+func (o Options) anchored() Options {
+	if !cluster.InProcess(o.Runner) {
+		for _, path := range o.workerPaths() {
+			*path = storage.Absolute(*path)
+		}
+	}
+	return o
+}
+
+// anchor does that for the files of a plan.
+func (o Options) anchor(plan *input.Plan) error {
+	for _, split := range plan.Splits {
+		for i := range split.Files {
+			if file := &split.Files[i]; file.Stream && !o.takesStreams() {
+				return fmt.Errorf("%s: %w", file, errStreamToWorkers)
+			} else if !cluster.InProcess(o.Runner) {
+				file.Path = storage.Absolute(file.Path)
+			}
+		}
+	}
+	return nil
+}
