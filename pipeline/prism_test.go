@@ -1,27 +1,27 @@
-//go:build prism
+//go:build cluster
 
 package pipeline_test
 
 import (
 	"testing"
 
-	"github.com/corpuspack/corpuspack/internal/isolation"
+	"github.com/corpuspack/corpuspack/internal/servers"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
 
 func TestPrismWritesTheSameBytes(t *testing.T) {
-	isolation.Require(t)
+	servers.RequireIsolation(t)
 	o, _ := mixedJob(t)
 	checkSameBytes(t, pipeline.Prism, o)
 }
 
 func TestPrismReportsTheEarliestError(t *testing.T) {
-	isolation.Require(t)
+	servers.RequireIsolation(t)
 	checkEarliestError(t, pipeline.Prism)
 }
 
 func TestPrismReadsAndWritesNamesThatAreNotUTF8(t *testing.T) {
-	isolation.Require(t)
+	servers.RequireIsolation(t)
 	o := pipeline.Options{Inputs: []string{writeFile(t, t.TempDir(), "caf\xe9.txt", "text")}, Output: t.TempDir() + "/\xff", Runner: pipeline.Prism}
 	mustRun(t, o)
 	if id := readAll(t, o.Output)[0].ID(); id != `caf\xe9.txt` {
@@ -30,21 +30,21 @@ func TestPrismReadsAndWritesNamesThatAreNotUTF8(t *testing.T) {
 }
 
 func TestPrismWritesTheSamePacks(t *testing.T) {
-	isolation.Require(t)
+	servers.RequireIsolation(t)
 	o, _ := mixedJob(t)
 	o.Format = "pack"
 	checkSameBytes(t, pipeline.Prism, o)
 }
 
 func TestPrismWritesTheSameVectors(t *testing.T) {
-	isolation.Require(t)
+	servers.RequireIsolation(t)
 	o, _ := mixedJob(t)
 	o.Vectors, o.ShardSize = withTokenRows, 200_000
 	checkSameBytes(t, pipeline.Prism, o)
 }
 
 func TestPrismMergesToTheSameBytes(t *testing.T) {
-	isolation.Require(t)
+	servers.RequireIsolation(t)
 	o, _ := mixedJob(t)
 	o.Inputs, o.Merge, o.Vectors = append(o.Inputs, sampleTreebank, spaCysFile), true, withTokenRows
 	checkSameBytes(t, pipeline.Prism, o)

@@ -1,4 +1,4 @@
-//go:build prism
+//go:build cluster
 
 package transforms_test
 
@@ -7,10 +7,10 @@ import (
 
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
 
-	"github.com/corpuspack/corpuspack/internal/isolation"
+	"github.com/corpuspack/corpuspack/internal/servers"
 )
 
 func TestPrism(t *testing.T) {
-	isolation.Require(t)
+	servers.RequireIsolation(t)
 	runGraphTests(t, "prism")
 }

@@ -22,7 +22,7 @@ import (
 
 var (
 	inGCS        = regexp.MustCompile(`^gs://[^/]+`)
-	dataflowName = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,1022}[a-z0-9])?$`)
+	dataflowName = regexp.MustCompile(`^[a-z]([-a-z0-9]*[a-z0-9])?$`)
 )
 
 // checkDataflow wants the flags themselves. For a missing one, Beam would search for credentials or run gcloud.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"sync"
 	"time"
@@ -39,6 +40,10 @@ func checkPortable(runner string) error {
 		var given struct{ Command string }
 		if json.Unmarshal([]byte(config), &given) != nil || given.Command == "" {
 			return errors.New(`--environment_config has no command; give JSON such as {"command": "/opt/bin/runpipeline"}`)
+		}
+		// Prism would wait for ever for a worker that has not started.
+		if _, err := exec.LookPath(given.Command); err != nil && *jobopts.Endpoint == "" {
+			return fmt.Errorf("--environment_config: %s is not a program here; check the path", given.Command)
 		}
 	}
 	return nil

@@ -32,7 +32,8 @@ func ServeIfWorker() {
 	}
 	if args[0] != "--worker=true" {
 		var err error
-		if args, err = provision(argument(args, "id"), argument(args, "provision_endpoint")); err != nil {
+		// Prism quotes the id as if for a shell.
+		if args, err = provision(strings.Trim(argument(args, "id"), "'"), argument(args, "provision_endpoint")); err != nil {
 			fmt.Fprintf(os.Stderr, "this worker has not been given its job (%s); see the runner's logs\n", gist(err.Error()))
 			os.Exit(1)
 		}

@@ -1,0 +1,87 @@
+//go:build cluster
+
+package servers
+
+import (
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+)
+
+// A Fault is what a store does to one request. The zero value is nothing.
+type Fault struct {
+	Status int // it answers with this, and does nothing
+	// Cut ends the connection after so many bytes of the answer, or with Stall, goes silent there.
+	Cut, Stall bool
+	After      int
+}
+
+type proxy struct {
+	fault              atomic.Pointer[func(*http.Request) Fault]
+	requests, received atomic.Int64
+}
+
+// IsDownload reports whether a request is for the bytes of an object.
+func IsDownload(r *http.Request) bool {
+	return r.Method == http.MethodGet && (r.URL.Query().Get("alt") == "media" || r.URL.Query().Get("x-id") == "GetObject")
+}
+
+// Misbehave has each request judged by fault, until the test ends or it is given nil.
+func (p *proxy) Misbehave(t *testing.T, fault func(*http.Request) Fault) {
+	t.Cleanup(func() { p.fault.Store(nil) })
+	p.fault.Store(&fault)
+}
+
+// Traffic returns the requests, and the bytes that clients have been sent, since it was last called.
+func (p *proxy) Traffic() (requests, bytes int64) { return p.requests.Swap(0), p.received.Swap(0) }
+
+func startProxy(address, target string) (*proxy, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	p, forward := &proxy{}, httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: target})
+	forward.ErrorLog, forward.Transport = log.New(io.Discard, "", 0), &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: 64}
+	go func() {
+		_ = http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			var fault Fault
+			if judge := p.fault.Load(); judge != nil && *judge != nil {
+				fault = (*judge)(r)
+			}
+			if p.requests.Add(1); fault.Status != 0 {
+				_, _ = io.Copy(io.Discard, r.Body)
+				http.Error(w, strings.ToLower(http.StatusText(fault.Status)), fault.Status)
+				return
+			}
+			forward.ServeHTTP(&faultyWriter{w, r, fault, p}, r)
+		}))
+	}()
+	return p, nil
+}
+
+type faultyWriter struct {
+	http.ResponseWriter
+	request *http.Request
+	fault   Fault
+	proxy   *proxy
+}
+
+func (w *faultyWriter) Write(p []byte) (int, error) {
+	if w.fault.Cut && len(p) > w.fault.After {
+		_, _ = w.ResponseWriter.Write(p[:w.fault.After])
+		_ = http.NewResponseController(w.ResponseWriter).Flush()
+		if w.fault.Stall {
+			<-w.request.Context().Done()
+		}
+		panic(http.ErrAbortHandler)
+	}
+	w.fault.After -= len(p)
+	w.proxy.received.Add(int64(len(p)))
+	return w.ResponseWriter.Write(p)
+}

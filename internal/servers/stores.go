@@ -1,0 +1,154 @@
+//go:build cluster
+
+package servers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// A Store is a real server, SeaweedFS or fake-gcs-server, behind a proxy that can make it fail.
+type Store struct {
+	Scheme string
+	*proxy
+	makeBucket func(ctx context.Context, name string) error
+}
+
+const (
+	s3Address, s3Proxy   = "127.0.0.1:8333", "127.0.0.1:8334"
+	gcsAddress, gcsProxy = "127.0.0.1:4443", "127.0.0.1:4444"
+	identities           = `{"identities": [{"name": "test", "credentials": [{"accessKey": "test", "secretKey": "test"}], "actions": ["Admin", "Read", "Write", "List"]}]}`
+)
+
+// clientSettings keep the clients from looking anywhere else for an endpoint or credentials.
+var clientSettings = map[string]string{
+	"AWS_ENDPOINT_URL": "http://" + s3Proxy, "AWS_REGION": "us-east-1", "AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test",
+	"AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
+	"STORAGE_EMULATOR_HOST": gcsProxy, "GOOGLE_CLOUD_UNIVERSE_DOMAIN": "googleapis.com",
+}
+
+var stores = sync.OnceValues(func() (_ []*Store, err error) {
+	for name, value := range clientSettings {
+		err = errors.Join(err, os.Setenv(name, value))
+	}
+	folder := filepath.Join(os.TempDir(), "weed") // .ci/loopback-only gives each test binary its own
+	err = errors.Join(err, os.Mkdir(folder, 0o700), os.WriteFile(folder+".json", []byte(identities), 0o600),
+		start("weed", "server", "-ip=127.0.0.1", "-dir="+folder, "-volume.max=500", "-master.volumeSizeLimitMB=256", "-master.raftHashicorp", "-master.electionTimeout=1s", "-master.heartbeatInterval=100ms", "-s3", "-s3.config="+folder+".json"),
+		start("fake-gcs-server", "-scheme=http", "-host=127.0.0.1", "-port=4443", "-backend=memory", "-external-url=http://"+gcsProxy))
+	all := []*Store{{Scheme: "s3", makeBucket: makeS3Bucket}, {Scheme: "gs", makeBucket: makeGCSBucket}}
+	if err == nil {
+		all[0].proxy, err = startProxy(s3Proxy, s3Address)
+	}
+	if err == nil {
+		all[1].proxy, err = startProxy(gcsProxy, gcsAddress)
+	}
+	return all, err
+})
+
+// start runs a server until the test binary ends.
+func start(name string, args ...string) error {
+	server, started := exec.Command(name, args...), make(chan error)
+	server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	go func() {
+		runtime.LockOSThread() // the signal comes when this thread ends
+		started <- server.Start()
+		_ = server.Wait()
+	}()
+	return <-started
+}
+
+func makeS3Bucket(ctx context.Context, name string) error {
+	settings, err := config.LoadDefaultConfig(ctx)
+	if err == nil {
+		_, err = s3.NewFromConfig(settings).CreateBucket(ctx, &s3.CreateBucketInput{Bucket: &name})
+	}
+	return err
+}
+
+func makeGCSBucket(_ context.Context, name string) error {
+	answer, err := http.Post("http://"+gcsAddress+"/storage/v1/b", "application/json", strings.NewReader(`{"name": "`+name+`"}`))
+	if err != nil {
+		return err
+	}
+	return answer.Body.Close()
+}
+
+// Stores returns S3 and Google's store, and points the clients of this process and its children at them.
+func Stores(t *testing.T) []*Store {
+	t.Helper()
+	RequireIsolation(t)
+	all, err := stores()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
+
+// EachStore runs a test for each, with the path of a new bucket.
+func EachStore(t *testing.T, test func(t *testing.T, s *Store, bucket string)) {
+	for _, s := range Stores(t) {
+		t.Run(s.Scheme, func(t *testing.T) { test(t, s, s.NewBucket(t)) })
+	}
+}
+
+var buckets atomic.Int64
+
+// NewBucket returns the path of one.
+func (s *Store) NewBucket(t *testing.T) string {
+	t.Helper()
+	name := fmt.Sprint("bucket-", buckets.Add(1))
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
+		if err := s.makeBucket(t.Context(), name); err == nil {
+			return s.Scheme + "://" + name
+		} else if time.Now().After(deadline) {
+			t.Fatalf("the server has not started: %v", err)
+		}
+	}
+}
+
+// Put makes an object.
+func Put(t *testing.T, path, contents string) {
+	t.Helper()
+	if err := storage.Commit(t.Context(), path, func(w io.Writer) error {
+		_, err := io.WriteString(w, contents)
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Upload copies a local file or folder into a remote folder, and returns its path there.
+func Upload(t *testing.T, local, remote string) string {
+	t.Helper()
+	files := os.DirFS(filepath.Dir(local))
+	if err := fs.WalkDir(files, filepath.Base(local), func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(files, name)
+		Put(t, storage.Join(remote, name), string(data))
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
+	return storage.Join(remote, filepath.Base(local))
+}

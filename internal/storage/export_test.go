@@ -1,0 +1,4 @@
+package storage
+
+// StallLimit is shortened by a test.
+var StallLimit = &stallLimit
