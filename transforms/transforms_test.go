@@ -199,6 +199,9 @@ var graphTests = map[string]func(*testing.T, harness){
 			"documents_read": lines, "text_bytes": 2*m.TextBytes + lines/2, "tokens": 4 * lines,
 			"documents_dropped": lines / 2, "documents_written": lines / 2, "shards": int64(len(m.Shards)),
 		}
+		for _, in := range m.Inputs {
+			want["input_bytes"] += in.Bytes
+		}
 		for _, shard := range m.Shards {
 			want["bytes_written"] += shard.Bytes
 		}

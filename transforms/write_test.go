@@ -54,7 +54,9 @@ func tryInBundles(t *testing.T, shardSize int64, bundles ...[]Piece) (shards []d
 	check := func(err error) { failure = errors.Join(failure, err) }
 	emit := func(r ShardRecord) { records = append(records, r) }
 	shuffle := func(_ int, a assembler) {
-		decoded, err := decodeElement(reflect.TypeOf(a), seal(a))
+		encoded, err := encodeElement(a)
+		check(err)
+		decoded, err := decodeElement(reflect.TypeOf(a), encoded)
 		check(err)
 		rest = append(rest, decoded.(assembler))
 	}

@@ -34,10 +34,20 @@ func writeCorpus(t *testing.T, random *rand.Rand, name string) (folder string) {
 	return folder
 }
 
-func mustExec(t *testing.T, args ...string) {
+// mustExec returns both the output and the messages.
+func mustExec(t *testing.T, args ...string) string {
 	t.Helper()
-	if output, err := exec.CommandContext(t.Context(), "runpipeline", args...).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %v: %s", args, err, output)
+	output, err := exec.CommandContext(t.Context(), "runpipeline", args...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %v: %s", args, err, output[max(len(output)-3000, 0):])
+	}
+	return string(output)
+}
+
+func mustFail(t *testing.T, want string, args ...string) {
+	t.Helper()
+	if output, err := exec.CommandContext(t.Context(), "runpipeline", args...).CombinedOutput(); err == nil || !strings.Contains(string(output), want) {
+		t.Errorf("%v: got %v, want a failure with %q: %.3000s", args, err, want, output)
 	}
 }
 

@@ -32,6 +32,9 @@ func IsDownload(r *http.Request) bool {
 	return r.Method == http.MethodGet && (r.URL.Query().Get("alt") == "media" || r.URL.Query().Get("x-id") == "GetObject")
 }
 
+// IsUpload reports whether a request is to make an object.
+func IsUpload(r *http.Request) bool { return r.Method == http.MethodPut || r.Method == http.MethodPost }
+
 // Misbehave has each request judged by fault, until the test ends or it is given nil.
 func (p *proxy) Misbehave(t *testing.T, fault func(*http.Request) Fault) {
 	t.Cleanup(func() { p.fault.Store(nil) })

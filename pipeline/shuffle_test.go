@@ -1,0 +1,80 @@
+//go:build cluster
+
+package pipeline_test
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/util/grpcx"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/corpuspack/corpuspack/internal/servers"
+	"github.com/corpuspack/corpuspack/pipeline"
+)
+
+type meteredStream struct {
+	grpc.ClientStream
+	sent *atomic.Int64
+}
+
+func (s meteredStream) SendMsg(message any) error {
+	s.sent.Add(int64(proto.Size(message.(proto.Message))))
+	return s.ClientStream.SendMsg(message)
+}
+
+// meterWorkers counts the elements that workers hand to the runner, which is all that a shuffle or a side input can hold.
+func meterWorkers(t *testing.T) *atomic.Int64 {
+	var sent atomic.Int64
+	t.Cleanup(func() { grpcx.Dial = grpcx.DefaultDial })
+	grpcx.Dial = func(_ context.Context, endpoint string, _ time.Duration) (*grpc.ClientConn, error) {
+		return grpc.NewClient("passthrough:///"+endpoint, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
+			grpc.WithStreamInterceptor(func(ctx context.Context, d *grpc.StreamDesc, c *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+				stream, err := open(ctx, d, c, method, options...)
+				if strings.HasSuffix(method, "BeamFnData/Data") {
+					stream = meteredStream{stream, &sent}
+				}
+				return stream, err
+			}))
+	}
+	return &sent
+}
+
+func TestPrismShufflesNoDocuments(t *testing.T) {
+	servers.RequireIsolation(t)
+	if os.Getenv("CORPUSPACK_DATA") == "" {
+		t.Fatal("set CORPUSPACK_DATA, as docs/testing.md says")
+	}
+	copies := t.TempDir()
+	for i := range 10 {
+		if err := os.CopyFS(filepath.Join(copies, fmt.Sprint(i)), os.DirFS(filepath.Join(os.Getenv("CORPUSPACK_DATA"), "bench"))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	sent := meterWorkers(t)
+	shuffled := func(name, glob string, o pipeline.Options) (shareOfText float64) {
+		o.Inputs, o.Output, o.Runner = []string{copies + glob + "/*.zst"}, t.TempDir(), pipeline.Prism
+		text := mustRun(t, o).Manifest.TextBytes
+		t.Logf("%s: %d bytes for %d of text", name, sent.Load(), text)
+		return float64(sent.Swap(0)) / float64(text)
+	}
+	if share := shuffled("--merge", "/0", pipeline.Options{Merge: true}); share < 0.5 {
+		t.Fatalf("the meter has missed the documents that --merge shuffles: %.2g", share)
+	}
+	for name, o := range map[string]pipeline.Options{"DocBins": {}, "with vectors": {Vectors: withTokenRows}, "packs": {Format: "pack"}} {
+		once, tenfold := shuffled(name, "/0", o), shuffled(name, "/*", o)
+		// Counts follow the words of the sample, which stops growing.
+		if o.Format == "" && max(once, tenfold) > 0.001 || o.Format == "pack" && tenfold > once/3 {
+			t.Errorf("%s: %.2g of the text is shuffled, and %.2g of ten times the text", name, once, tenfold)
+		}
+	}
+}
