@@ -116,6 +116,9 @@ type wireCounts struct {
 // MarshalBinary encodes the counts for another process of the same build. It is not a storage format.
 func (c *Counts) MarshalBinary() ([]byte, error) {
 	wire := wireCounts{Tallies: c.tallies}
+	for m := range wire.Tallies {
+		wire.Tallies[m].compact()
+	}
 	for i := range uint32(c.strings.Lexemes().Len()) {
 		wire.Strings = append(wire.Strings, c.strings.Lexemes().Text(i))
 	}

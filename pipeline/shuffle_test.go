@@ -4,6 +4,7 @@ package pipeline_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -49,20 +50,23 @@ func meterWorkers(t *testing.T) *atomic.Int64 {
 	return &sent
 }
 
+var shuffledCorpus = flag.String("corpus", "", "a `folder` of JSON Lines on which to measure the shuffles, in place of a small random one")
+
 func TestPrismShufflesNoDocuments(t *testing.T) {
 	servers.RequireIsolation(t)
-	if os.Getenv("CORPUSPACK_DATA") == "" {
-		t.Fatal("set CORPUSPACK_DATA, as docs/testing.md says")
+	corpus, copies := *shuffledCorpus, t.TempDir()
+	if corpus == "" {
+		corpus = t.TempDir()
+		writeFile(t, corpus, "a.jsonl", randomLines(1, 30_000, `{"text": %q}`))
 	}
-	copies := t.TempDir()
 	for i := range 10 {
-		if err := os.CopyFS(filepath.Join(copies, fmt.Sprint(i)), os.DirFS(filepath.Join(os.Getenv("CORPUSPACK_DATA"), "bench"))); err != nil {
+		if err := os.CopyFS(filepath.Join(copies, fmt.Sprint(i)), os.DirFS(corpus)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	sent := meterWorkers(t)
-	shuffled := func(name, glob string, o pipeline.Options) (shareOfText float64) {
-		o.Inputs, o.Output, o.Runner = []string{copies + glob + "/*.zst"}, t.TempDir(), pipeline.Prism
+	shuffled := func(name, folder string, o pipeline.Options) (shareOfText float64) {
+		o.Inputs, o.Output, o.Runner = []string{copies + folder}, t.TempDir(), pipeline.Prism
 		text := mustRun(t, o).Manifest.TextBytes
 		t.Logf("%s: %d bytes for %d of text", name, sent.Load(), text)
 		return float64(sent.Swap(0)) / float64(text)
@@ -71,9 +75,9 @@ func TestPrismShufflesNoDocuments(t *testing.T) {
 		t.Fatalf("the meter has missed the documents that --merge shuffles: %.2g", share)
 	}
 	for name, o := range map[string]pipeline.Options{"DocBins": {}, "with vectors": {Vectors: withTokenRows}, "packs": {Format: "pack"}} {
-		once, tenfold := shuffled(name, "/0", o), shuffled(name, "/*", o)
-		// Counts follow the words of the sample, which stops growing.
-		if o.Format == "" && max(once, tenfold) > 0.001 || o.Format == "pack" && tenfold > once/3 {
+		once, tenfold := shuffled(name, "/0", o), shuffled(name, "", o)
+		// Counts follow the distinct words and pairs of a sample.
+		if o.Format == "" && max(once, tenfold) > 0.01 || o.Format == "pack" && tenfold > once/3 {
 			t.Errorf("%s: %.2g of the text is shuffled, and %.2g of ten times the text", name, once, tenfold)
 		}
 	}

@@ -215,3 +215,16 @@ func TestClusterSaysWhatAWorkerFound(t *testing.T) {
 		mustFail(t, "on a disk that every worker mounts", append(paths, elsewhere...)...)
 	}
 }
+
+// Beam's boot program is what starts a worker in a container. It fetches the staged binary from the runner.
+func TestClusterStartsWorkersThroughBeamsBoot(t *testing.T) {
+	job, folder, out := newTestJob(t, "docbin"), t.TempDir(), t.TempDir()
+	for _, program := range []string{"github.com/apache/beam/sdks/v2/go/container", "."} {
+		if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", folder, program).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	flags := onJobServer(t, fmt.Sprintf(`exec %s/container --semi_persist_dir=%[1]s $(echo "$@" | tr -d \')`, folder))
+	mustExec(t, job.args(job.corpus, sampleVectors, out, append(flags, "--worker_binary", folder+"/runpipeline")...)...)
+	checkSameShards(t, out, job.want)
+}

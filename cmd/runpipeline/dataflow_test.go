@@ -104,7 +104,7 @@ func staged(t *testing.T, job *df.Job) (model *pipepb.Pipeline, binary []byte) {
 // runStaged gives the staged graph to Prism, with the staged binary as its worker.
 func runStaged(t *testing.T, model *pipepb.Pipeline, binary []byte, server jobpb.JobServiceClient) {
 	t.Helper()
-	worker := filepath.Join(t.TempDir(), "worker")
+	worker := filepath.Join(t.TempDir(), "runpipeline") // by any other name, it runs the tests
 	err := os.WriteFile(worker, binary, 0o700)
 	for _, env := range model.Components.Environments {
 		env.Urn, env.Dependencies = graphx.URNEnvProcess, nil

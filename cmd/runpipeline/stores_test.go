@@ -23,7 +23,7 @@ func mustPrint(t *testing.T, args ...string) string {
 	command.Stderr = &messages
 	output, err := command.Output()
 	if err != nil {
-		t.Fatalf("%v: %v: %s", args, err, &messages)
+		t.Fatalf("%v: %v: %.2000s", args, err, &messages)
 	}
 	return string(output)
 }

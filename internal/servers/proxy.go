@@ -29,7 +29,7 @@ type proxy struct {
 
 // IsDownload reports whether a request is for the bytes of an object.
 func IsDownload(r *http.Request) bool {
-	return r.Method == http.MethodGet && (r.URL.Query().Get("alt") == "media" || r.URL.Query().Get("x-id") == "GetObject")
+	return r.Method == http.MethodGet && (r.URL.Query().Has("generation") || r.URL.Query().Get("x-id") == "GetObject")
 }
 
 // IsUpload reports whether a request is to make an object.

@@ -12,11 +12,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -52,8 +50,8 @@ var stores = sync.OnceValues(func() (_ []*Store, err error) {
 	}
 	folder := filepath.Join(os.TempDir(), "weed") // .ci/loopback-only gives each test binary its own
 	err = errors.Join(err, os.Mkdir(folder, 0o700), os.WriteFile(folder+".json", []byte(identities), 0o600),
-		start("weed", "server", "-ip=127.0.0.1", "-dir="+folder, "-volume.max=500", "-master.volumeSizeLimitMB=256", "-master.raftHashicorp", "-master.electionTimeout=1s", "-master.heartbeatInterval=100ms", "-s3", "-s3.config="+folder+".json"),
-		start("fake-gcs-server", "-scheme=http", "-host=127.0.0.1", "-port=4443", "-backend=memory", "-external-url=http://"+gcsProxy))
+		start("weed", "server", "-ip=127.0.0.1", "-dir="+folder, "-volume.max=500", "-master.volumeSizeLimitMB=256", "-master.peers=none", "-s3", "-s3.config="+folder+".json"),
+		start("fake-gcs-server", "-scheme=http", "-host=127.0.0.1", "-port=4443", "-backend=memory", "-external-url=http://"+gcsProxy, "-public-host="+gcsProxy))
 	all := []*Store{{Scheme: "s3", makeBucket: makeS3Bucket}, {Scheme: "gs", makeBucket: makeGCSBucket}}
 	if err == nil {
 		all[0].proxy, err = startProxy(s3Proxy, s3Address)
@@ -64,17 +62,8 @@ var stores = sync.OnceValues(func() (_ []*Store, err error) {
 	return all, err
 })
 
-// start runs a server until the test binary ends.
-func start(name string, args ...string) error {
-	server, started := exec.Command(name, args...), make(chan error)
-	server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	go func() {
-		runtime.LockOSThread() // the signal comes when this thread ends
-		started <- server.Start()
-		_ = server.Wait()
-	}()
-	return <-started
-}
+// start leaves it to .ci/loopback-only to end the server.
+func start(name string, args ...string) error { return exec.Command(name, args...).Start() }
 
 func makeS3Bucket(ctx context.Context, name string) error {
 	settings, err := config.LoadDefaultConfig(ctx)

@@ -88,8 +88,9 @@ func (buckets) mapFile(ctx context.Context, path string) (data []byte, release f
 		_, err = io.Copy(copied, whole)
 		err = cmp.Or(err, copied.Close())
 	}
+	var unmap func() error
 	if err == nil {
-		data, release, err = mmap.Open(copied.Name())
+		data, unmap, err = mmap.Open(copied.Name())
 	}
 	if _, fromDisk := errors.AsType[*fs.PathError](err); fromDisk {
 		return nil, nil, fmt.Errorf("%s: it cannot be copied to a temporary file (%w); check that folder's permissions and free space", path, err)
@@ -98,7 +99,7 @@ func (buckets) mapFile(ctx context.Context, path string) (data []byte, release f
 	}
 	return data, func() error {
 		defer func() { _ = os.Remove(copied.Name()) }() // Windows has refused until now
-		return release()
+		return unmap()
 	}, nil
 }
 

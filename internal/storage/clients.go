@@ -63,7 +63,7 @@ func openBucket(ctx context.Context, root string) (*blob.Bucket, error) {
 }
 
 func openGCS(ctx context.Context, name string) (*blob.Bucket, error) {
-	client, err := gcs.NewClient(ctx, gcs.WithJSONReads())
+	client, err := gcs.NewClient(ctx) // with JSON reads, it would refuse ReadCompressed
 	if err != nil {
 		return nil, fmt.Errorf("there are no credentials for Google Cloud (%w); run gcloud auth application-default login, or set GOOGLE_APPLICATION_CREDENTIALS", err)
 	}

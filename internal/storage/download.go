@@ -54,7 +54,7 @@ func (o *object) pin(as func(any) bool) error {
 		request.IfMatch = &o.etag
 	} else if as(&handle) {
 		// Otherwise an object that is marked as gzip would come decompressed, and whole.
-		*handle = (*handle).If(gcs.Conditions{GenerationMatch: o.generation}).ReadCompressed(true)
+		*handle = (*handle).Generation(o.generation).ReadCompressed(true)
 	}
 	return nil
 }
