@@ -20,14 +20,10 @@ type chunkKey struct{ lo, hi uint64 }
 
 var longChunkSeed = maphash.MakeSeed()
 
-// keyOf returns the key of text[start:end].
-func keyOf(text string, start, end int) chunkKey {
-	length := uint(end - start)
-	if length > maxInlineChunk || start+16 > len(text) {
-		return slowKeyOf(text[start:end])
-	}
+// inlineKey takes the sixteen bytes from a chunk's start.
+func inlineKey(lo, hi uint64, length uint) chunkKey {
 	mask := &keyMasks[length]
-	return chunkKey{load8(text[start:]) & mask.lo, load8(text[start+8:])&mask.hi | uint64(length)<<56}
+	return chunkKey{lo & mask.lo, hi&mask.hi | uint64(length)<<56}
 }
 
 // keyMasks[n] keeps the first n of sixteen bytes.
@@ -38,13 +34,13 @@ var keyMasks = func() (masks [maxInlineChunk + 1]chunkKey) {
 	return masks
 }()
 
-func slowKeyOf(chunk string) chunkKey {
-	if len(chunk) > maxInlineChunk {
-		return chunkKey{maphash.String(longChunkSeed, chunk), 255<<56 | uint64(len(chunk))}
-	}
-	var padded [16]byte
-	copy(padded[:], chunk)
-	return keyOf(string(padded[:]), 0, len(chunk))
+func longKey(chunk string) chunkKey {
+	return chunkKey{maphash.String(longChunkSeed, chunk), 255<<56 | uint64(len(chunk))}
+}
+
+func (k chunkKey) hash() uint32 {
+	hi, lo := bits.Mul64(k.lo^0x9E3779B97F4A7C15, k.hi^0xD6E8FEB86659FD93)
+	return uint32(hi ^ lo)
 }
 
 // A cacheEntry fills half a cache line.
@@ -83,11 +79,6 @@ func newChunkCache(buckets int) *chunkCache {
 func (c *chunkCache) clear() {
 	clear(c.buckets)
 	c.spilledTokens, c.spilledText = c.spilledTokens[:0], c.spilledText[:0]
-}
-
-func (c *chunkCache) bucket(key chunkKey) *cacheBucket {
-	hi, lo := bits.Mul64(key.lo^0x9E3779B97F4A7C15, key.hi^0xD6E8FEB86659FD93)
-	return &c.buckets[(hi^lo)&uint64(len(c.buckets)-1)]
 }
 
 // appendTokens appends a chunk's tokens, if it has them.

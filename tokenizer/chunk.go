@@ -1,61 +1,92 @@
 package tokenizer
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"unicode/utf8"
 )
 
-// nextChunk returns the end of the run of whitespace, or of anything else, that
-// begins at start, and where the next chunk begins. The two differ when a U+0020
-// follows a run of the second kind, since it becomes a token's space flag.
-func nextChunk(text string, start int) (end, next int) {
-	end = skipVisible(text, start)
-	for end < len(text) {
-		if text[end] == ' ' && end > start {
-			return end, end + 1
-		}
-		if spaceWidth(text[end:]) > 0 {
-			break
-		}
-		end = skipVisible(text, end+1)
-	}
-	if end > start {
-		return end, end
-	}
-	for end < len(text) {
-		width := spaceWidth(text[end:])
-		if width == 0 {
-			break
-		}
-		end += width
-	}
-	return end, end
+// A chunk is a run of whitespace, or of anything else. A U+0020 that follows
+// a run of the second kind is in no chunk, since it becomes a token's space flag.
+type chunk struct {
+	key        chunkKey
+	hash       uint32
+	start, end int32
+	space      token // spaceFollows or 0
 }
 
-// skipVisible passes over bytes that cannot start whitespace, eight at a time. It may stop early near the end.
-func skipVisible(text string, at int) int {
-	const ones, highBits = 0x0101010101010101, 0x8080808080808080
-	for ; at+8 <= len(text); at += 8 {
-		word := load8(text[at:])
-		// A borrow can set bits above the first byte that is too low, never below it.
-		others := (word - 0x21*ones) &^ word & highBits
-		if word&highBits != 0 {
-			// Wide spaces start with C2 or E2, which differ in one bit, or with E1 or E3, which differ in another.
-			a, b := word&(0xDF*ones)^0xC2*ones, word&(0xFD*ones)^0xE1*ones
-			others |= ((a-ones)&^a | (b-ones)&^b) & highBits
-		}
-		if others != 0 {
-			return at + bits.TrailingZeros64(others)/8
-		}
-	}
-	return at
+const (
+	windowBlocks = 8
+	windowBytes  = windowBlocks * blockBytes
+	margin       = maxInlineChunk + 1
+)
+
+// A chunker cuts a text a window at a time. It works on a bit for each byte,
+// since a branch on the length of each word would mostly be guessed wrong.
+type chunker struct {
+	text      string
+	at, start int // of the next window, and of the next chunk
+	// What the last block leaves to the next: whether its last byte is whitespace, or a space flag, and the rest of a wide space.
+	white, flag, wide uint64
+
+	// The window is a copy with margins, so that any key can be loaded whole.
+	window  [margin + windowBytes + margin]byte
+	classes [windowBlocks]byteClasses
+	found   [windowBytes]chunk
 }
 
-// load8 reads the first eight bytes, little-endian, in one instruction.
-func load8(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+func (c *chunker) reset(text string) {
+	c.text, c.at, c.start, c.white, c.flag, c.wide = text, 0, 0, 0, 0, 0
+	if text != "" && spaceWidth(text) > 0 {
+		c.white = 1
+	}
+}
+
+func (c *chunker) done() bool { return c.start >= len(c.text) }
+
+// next returns the chunks that end in the next window, valid until it is called again.
+func (c *chunker) next() []chunk {
+	text, first, start, count := c.text, c.at, c.start, 0
+	before := min(first, margin)
+	copy(c.window[margin-before:margin+windowBytes], text[first-before:])
+	classes := c.classes[:min((len(text)-first)/blockBytes+1, windowBlocks)]
+	classify(classes, c.window[margin:])
+	for b := range classes {
+		base := first + b*blockBytes
+		ends, flags := c.findEnds(&classes[b], base)
+		for ; ends != 0; ends &= ends - 1 {
+			bit := bits.TrailingZeros64(ends)
+			end, space := base+bit, int(flags>>(bit&63)&1)
+			found := &c.found[count%windowBytes]
+			if length := uint(end - start); length <= maxInlineChunk {
+				bytes := (*[16]byte)(c.window[margin+start-first:])
+				found.key = inlineKey(binary.LittleEndian.Uint64(bytes[:]), binary.LittleEndian.Uint64(bytes[8:]), length)
+			} else {
+				found.key = longKey(text[start:end])
+			}
+			found.hash, found.start, found.end, found.space = found.key.hash(), int32(start), int32(end), token(space)*spaceFollows
+			start, count = end+space, count+1
+		}
+	}
+	c.at, c.start = first+windowBytes, start
+	return c.found[:count]
+}
+
+// findEnds returns the places in a block at which a chunk has ended, and those of its spaces that are flags.
+func (c *chunker) findEnds(classes *byteClasses, base int) (ends, flags uint64) {
+	end := uint64(1) << min(uint(len(c.text)-base), 64) // zero, unless the text ends here
+	white := classes.white | c.wide
+	c.wide = 0
+	for leads := classes.wideLeads & (end - 1); leads != 0; leads &= leads - 1 {
+		bit := uint(bits.TrailingZeros64(leads))
+		run := uint64(1)<<wideSpaceWidth(c.text[base+int(bit):]) - 1
+		white, c.wide = white|run<<bit, c.wide|run>>(64-bit)
+	}
+	afterWhite := white<<1 | c.white
+	flags = classes.spaces &^ afterWhite & (end - 1)
+	ends = ((white^afterWhite)&(end-1) | end) &^ (flags<<1 | c.flag)
+	c.white, c.flag = white>>63, flags>>63
+	return ends, flags
 }
 
 // spaceWidth returns the length of the whitespace character that s starts with,
@@ -69,9 +100,6 @@ func spaceWidth(s string) int {
 }
 
 func wideSpaceWidth(s string) int {
-	if s[0] != 0xC2 && (s[0] < 0xE1 || s[0] > 0xE3) {
-		return 0
-	}
 	switch r, width := utf8.DecodeRuneInString(s); {
 	case r == 0x85, r == 0xA0, r == 0x1680, 0x2000 <= r && r <= 0x200A,
 		r == 0x2028, r == 0x2029, r == 0x202F, r == 0x205F, r == 0x3000:

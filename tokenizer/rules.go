@@ -157,7 +157,7 @@ func (r *Rules) compileWords() error {
 
 // compileSecondPass finds out how the special cases are cut when they are not recognized.
 func (r *Rules) compileSecondPass(keys []string) error {
-	plain := newSplitter(&r.patterns, &specialCases{})
+	plain, chunks := newSplitter(&r.patterns, &specialCases{}), new(chunker)
 	var sequences [][]uint32
 	// They share one budget, so that many cannot add up to a hang.
 	plain.budget.Steps = stepsPerChunk
@@ -165,10 +165,10 @@ func (r *Rules) compileSecondPass(keys []string) error {
 		plain.budget.Steps += stepsPerByte * int64(len(key))
 		mayBeCut := r.source.RejoinAll || strings.Contains(key, " ") || plain.prefixLength(key) > 0 || plain.suffixLength(key) > 0 || len(plain.findInfixes(key)) > 0
 		var words []uint32
-		for start := 0; start < len(key) && mayBeCut; {
-			end, next := nextChunk(key, start)
-			plain.split(key[start:end], func(text string, _ []token, _ cause) { words = append(words, r.words.Add(text)) })
-			start = next
+		for chunks.reset(key); mayBeCut && !chunks.done(); {
+			for _, c := range chunks.next() {
+				plain.split(key[c.start:c.end], func(text string, _ []token, _ cause) { words = append(words, r.words.Add(text)) })
+			}
 		}
 		if plain.budget.Spent() {
 			return fmt.Errorf("the patterns take too many steps on the special case %.60q; simplify them", key)

@@ -48,7 +48,7 @@ type Tokenizer struct {
 
 	// Scratch, reused from one call to the next.
 	tokens  []token
-	located [64]locatedChunk
+	chunker chunker
 	touched uint32 // only keeps the compiler from dropping the loads that fill it
 	rejoin  rejoinScratch
 	inBatch vocab.Selection
@@ -108,47 +108,32 @@ func (t *Tokenizer) TokenizeBatch(batch *document.Batch) (*document.Batch, error
 	return batch.WithTokens(t.columns(ends)), nil
 }
 
-// A locatedChunk is a chunk that has been found and not yet looked up.
-type locatedChunk struct {
-	key        chunkKey
-	bucket     *cacheBucket
-	start, end int32
-	space      token // spaceFollows or 0
-}
-
-// firstPass appends the tokens of each chunk of the text. It goes a few dozen
-// chunks at a time, so that their buckets come from memory together and not in turn.
+// firstPass appends the tokens of each chunk of the text. It goes a window
+// at a time, so that the chunks' buckets come from memory together and not in turn.
 func (t *Tokenizer) firstPass(text string) {
-	tokens := t.tokens
-	for start := 0; start < len(text); {
-		count := 0
-		for ; count < len(t.located) && start < len(text); count++ {
-			c := &t.located[count]
-			end, next := nextChunk(text, start)
-			c.key = keyOf(text, start, end)
-			c.bucket, c.start, c.end, c.space = t.cache.bucket(c.key), int32(start), int32(end), token(next-end)*spaceFollows
-			start = next
+	tokens, buckets, touched := t.tokens, t.cache.buckets, uint32(0)
+	mask := uint32(len(buckets) - 1)
+	for t.chunker.reset(text); !t.chunker.done(); {
+		chunks := t.chunker.next()
+		for i := range chunks {
+			touched += buckets[chunks[i].hash&mask][0].count // Go has no prefetch, but a load does as well
 		}
-		located := t.located[:count]
-		for i := range located {
-			t.touched += located[i].bucket[0].count // Go has no prefetch, but a load does as well
-		}
-		for i := range located {
-			c := &located[i]
-			if entry := &c.bucket[0]; entry.key == c.key && entry.count != 0 {
-				tokens = entry.appendInline(tokens)
+		for i := range chunks {
+			c := &chunks[i]
+			if bucket := &buckets[c.hash&mask]; bucket[0].key == c.key && bucket[0].count != 0 {
+				tokens = bucket[0].appendInline(tokens)
 			} else {
-				tokens = t.appendUncommon(tokens, c, text[c.start:c.end])
+				tokens = t.appendUncommon(tokens, bucket, c.key, text[c.start:c.end])
 			}
 			tokens[len(tokens)-1] |= c.space
 		}
 	}
-	t.tokens = tokens
+	t.tokens, t.touched, t.chunker.text = tokens, touched, ""
 }
 
 // appendUncommon appends the tokens of a chunk that is long, rare or new.
-func (t *Tokenizer) appendUncommon(tokens []token, c *locatedChunk, chunk string) []token {
-	tokens, cached := t.cache.appendTokens(tokens, c.bucket, c.key, chunk)
+func (t *Tokenizer) appendUncommon(tokens []token, bucket *cacheBucket, key chunkKey, chunk string) []token {
+	tokens, cached := t.cache.appendTokens(tokens, bucket, key, chunk)
 	if cached {
 		return tokens
 	}
@@ -174,7 +159,7 @@ func (t *Tokenizer) appendUncommon(tokens []token, c *locatedChunk, chunk string
 	if t.splitter.budget.Spent() {
 		t.fault = fmt.Errorf("the tokenizer's patterns take too many steps on the %d bytes without a space that start %.40q; remove or break up that text, or simplify the patterns", len(chunk), chunk)
 	} else if !t.splitter.explaining {
-		t.cache.store(c.bucket, c.key, chunk, tokens[first:])
+		t.cache.store(bucket, key, chunk, tokens[first:])
 	}
 	return tokens
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/corpuspack/corpuspack/internal/view"
 )
 
 const (
@@ -12,16 +14,20 @@ const (
 	distanceSymbols = 30
 )
 
-// A code is some bits, in the order in which they are written.
-type code struct{ bits, count uint32 }
+// A code is up to 56 bits, in the order in which they are written, above their number in the low byte.
+type code uint64
 
-func (c code) then(next code) code { return code{c.bits | next.bits<<c.count, c.count + next.count} }
+func newCode(bits, count uint32) code { return code(bits)<<8 | code(count) }
+
+func (c code) count() uint32 { return uint32(c & 0xFF) }
+
+func (c code) then(next code) code { return c + next&^0xFF<<(c&63) + next&0xFF }
 
 // bucket splits a value into a symbol and extra bits, as DEFLATE does for both
 // lengths and distances: each symbol stands for 1+kept leading bits.
 func bucket(value uint32, kept int) (symbol int, extra code) {
 	count := uint32(max(bits.Len32(value)-1-kept, 0))
-	return int(count<<kept + value>>count), code{value & (1<<count - 1), count}
+	return int(count<<kept + value>>count), newCode(value&(1<<count-1), count)
 }
 
 func lengthSymbol(cells int) (int, code) {
@@ -31,73 +37,95 @@ func lengthSymbol(cells int) (int, code) {
 
 func distanceSymbol(cells int) (int, code) { return bucket(uint32(cells*cellBytes-1), 1) }
 
-// A tally counts the ops of a block.
-type tally struct {
-	cells     [1 << lengthBits]uint32
-	distances [windowCells + 1]uint32
-	literals  int
+// An op is an index into a block's table of codes. A match is the ops of its length and its
+// distance, both in cells, and a literal cell those of its two halves.
+type op uint32
+
+const (
+	firstDistanceOp = maxMatchCells + 1
+	firstLiteralOp  = firstDistanceOp + windowCells + 1
+)
+
+func lengthOp(cells int) op { return op(cells) }
+
+func distanceOp(cells int) op { return op(firstDistanceOp + cells) }
+
+func literalOp(index uint32) op { return op(firstLiteralOp + 2*index) }
+
+func appendMatch(ops []op, distance, cells int) []op {
+	return append(ops, lengthOp(cells), distanceOp(distance))
 }
 
-func (t *tally) fitCodes() (literals, distances []code) {
+func appendLiteral(ops []op, index uint32) []op {
+	return append(ops, literalOp(index), literalOp(index)+1)
+}
+
+// A block is ops, and the cells that its literals index.
+type block struct {
+	ops      []op
+	literals []uint64
+
+	codes []code // by op
+	out   []byte
+}
+
+// fitCodes also returns how many of the ops are those of literals.
+func (b *block) fitCodes() (literals, distances []code, halves int) {
+	var counts [2 * firstLiteralOp]uint32 // those of literals are spread, since adding to one place would wait on itself
+	for _, o := range b.ops {
+		counts[min(o, firstLiteralOp+o%1024)]++
+	}
+	for _, count := range counts[firstLiteralOp:] {
+		halves += int(count)
+	}
 	literalCounts, distanceCounts := make([]uint32, literalSymbols), make([]uint32, distanceSymbols)
 	// Ids are hashes, so every byte is as likely as any other.
-	for b := range endOfBlock {
-		literalCounts[b] = uint32(1 + t.literals*cellBytes/256)
+	for value := range endOfBlock {
+		literalCounts[value] = uint32(1 + halves*cellBytes/2/256)
 	}
 	literalCounts[endOfBlock] = 1
-	for cells := 1; cells < len(t.cells); cells++ {
+	for cells := 1; cells <= maxMatchCells; cells++ {
 		symbol, _ := lengthSymbol(cells)
-		literalCounts[symbol] += t.cells[cells]
+		literalCounts[symbol] += counts[lengthOp(cells)]
 	}
 	distanceCounts[0], distanceCounts[1] = 1, 1 // a complete code needs two symbols
-	for back := 1; back < len(t.distances); back++ {
+	for back := 1; back <= windowCells; back++ {
 		symbol, _ := distanceSymbol(back)
-		distanceCounts[symbol] += t.distances[back]
+		distanceCounts[symbol] += counts[distanceOp(back)]
 	}
-	return huffmanCodes(literalCounts), huffmanCodes(distanceCounts)
+	return huffmanCodes(literalCounts), huffmanCodes(distanceCounts), halves
 }
 
-// appendBlock appends one block with dynamic codes, and an empty stored one to reach a byte's end.
-func appendBlock(dst []byte, ops []op, cellAt func(uint32) uint64) []byte {
-	var t tally
-	for _, o := range ops {
-		if o&literal != 0 {
-			t.literals++
-		} else {
-			distance, cells := o.split()
-			t.distances[distance]++
-			t.cells[cells]++
-		}
-	}
-	literals, distances := t.fitCodes()
-	var byCells [len(t.cells)]code
-	var byDistance [len(t.distances)]code
-	for cells := 1; cells < len(byCells); cells++ {
+func (b *block) spellOps(literals, distances []code) {
+	size := int(literalOp(uint32(len(b.literals))))
+	codes := slices.Grow(b.codes[:0], size)[:size]
+	for cells := 1; cells <= maxMatchCells; cells++ {
 		symbol, extra := lengthSymbol(cells)
-		byCells[cells] = literals[symbol].then(extra)
+		codes[lengthOp(cells)] = literals[symbol].then(extra)
 	}
-	for back := 1; back < len(byDistance); back++ {
+	for back := 1; back <= windowCells; back++ {
 		symbol, extra := distanceSymbol(back)
-		byDistance[back] = distances[symbol].then(extra)
+		codes[distanceOp(back)] = distances[symbol].then(extra)
 	}
-
-	const headerBytes, bytesPerMatch, bytesPerLiteral = 256, 6, 2 * cellBytes // all at most
-	room := headerBytes + bytesPerMatch*len(ops) + bytesPerLiteral*t.literals
-	w := bitWriter{out: slices.Grow(dst, room)[:len(dst)+room], at: len(dst)}
-	w.header(literals, distances)
 	byByte := (*[256]code)(literals)
-	for _, o := range ops {
-		if o&literal == 0 {
-			distance, cells := o.split()
-			w.write(byCells[cells], byDistance[distance])
-			continue
-		}
-		for id, n := cellAt(uint32(o&^literal)), 0; n < cellBytes; id, n = id>>16, n+2 {
-			w.write(byByte[byte(id)], byByte[byte(id>>8)])
-		}
+	for i, half := range view.As[uint32](view.Bytes(b.literals)) {
+		codes[firstLiteralOp+i] = byByte[byte(half)].then(byByte[byte(half>>8)]).then(byByte[byte(half>>16)].then(byByte[half>>24]))
 	}
-	w.write(literals[endOfBlock], code{0, 3})
-	w.write(code{0, -w.count % 8}, code{0xFFFF0000, 32})
+	b.codes = codes
+}
+
+// encode returns one block with dynamic codes, and an empty stored one to reach a byte's end.
+func (b *block) encode() []byte {
+	literals, distances, halves := b.fitCodes()
+	b.spellOps(literals, distances)
+	const headerBytes, bytesPerOp, morePerHalf = 256, 3, 4 // all at most
+	room := headerBytes + bytesPerOp*len(b.ops) + morePerHalf*halves
+	b.out = slices.Grow(b.out[:0], room)[:room]
+	w := bitWriter{out: b.out}
+	w.header(literals, distances)
+	w.writeAll(b.ops, b.codes)
+	w.write(literals[endOfBlock].then(newCode(0, 3)))
+	w.write(newCode(0, -w.count%8).then(newCode(0xFFFF0000, 32)))
 	return w.out[:w.at]
 }
 
@@ -109,24 +137,28 @@ type bitWriter struct {
 	count   uint32 // of pending bits, under 8 between calls
 }
 
-// write takes two codes of up to 56 bits together.
-func (w *bitWriter) write(a, b code) {
-	pending := w.pending | (uint64(a.bits)|uint64(b.bits)<<(a.count&63))<<(w.count&63)
-	count := w.count + a.count + b.count
-	binary.LittleEndian.PutUint64(w.out[w.at:], pending)
-	w.at, w.pending, w.count = w.at+int(count/8), pending>>(count&56), count%8
+func (w *bitWriter) write(c code) { w.writeAll([]op{0}, []code{c}) }
+
+func (w *bitWriter) writeAll(ops []op, codes []code) {
+	out, at, pending, count := w.out, w.at, w.pending, w.count
+	for _, o := range ops {
+		pending, count = pending|uint64(codes[o]>>8)<<(count&63), count+codes[o].count()
+		binary.LittleEndian.PutUint64(out[at:at+8], pending)
+		at, pending, count = at+int(count/8), pending>>(count&56), count%8
+	}
+	w.at, w.pending, w.count = at, pending, count
 }
 
 // header spells each code length in four bits. Coding them would save 100 bytes a megabyte.
 func (w *bitWriter) header(literals, distances []code) {
 	const notFinalDynamic, lengthSymbols = 0b100, 19
-	w.write(code{notFinalDynamic, 3}, code{literalSymbols - 257, 5})
-	w.write(code{distanceSymbols - 1, 5}, code{lengthSymbols - 4, 4})
-	w.write(code{0, 3 * 3}, code{}) // the three symbols for runs, which come first, are unused
+	w.write(newCode(notFinalDynamic, 3).then(newCode(literalSymbols-257, 5)))
+	w.write(newCode(distanceSymbols-1, 5).then(newCode(lengthSymbols-4, 4)))
+	w.write(newCode(0, 3*3)) // the three symbols for runs, which come first, are unused
 	for range lengthSymbols - 3 {
-		w.write(code{4, 3}, code{})
+		w.write(newCode(4, 3))
 	}
 	for _, c := range slices.Concat(literals, distances) {
-		w.write(reversed(c.count, 4), code{})
+		w.write(reversed(c.count(), 4))
 	}
 }

@@ -3,9 +3,8 @@ package rowflate
 import "slices"
 
 const (
-	maxMatchCells = 1<<lengthBits - 1
-	runBits       = 14
-	multiplier    = 0x9E3779B97F4A7C15
+	runBits    = 14
+	multiplier = 0x9E3779B97F4A7C15
 )
 
 // runLengths are the runs of cells by which a repeat is looked for. Long ones find the
@@ -27,7 +26,7 @@ func (c *Compressor) CompressCells(cells []uint64) []byte {
 		}
 	}
 
-	ops, next := c.ops[:0], 0
+	ops, literals, next := c.ops[:0], c.literals[:0], 0
 	for at := range cells {
 		var candidates [len(runLengths)]int32
 		for r, length := range runLengths {
@@ -38,14 +37,13 @@ func (c *Compressor) CompressCells(cells []uint64) []byte {
 			continue
 		}
 		if distance, length := longestMatch(cells, at, candidates[:]); length > 0 {
-			ops, next = append(ops, match(distance, length)), at+length
+			ops, next = appendMatch(ops, distance, length), at+length
 		} else {
-			ops, next = append(ops, literal|op(at)), at+1
+			ops, literals, next = appendLiteral(ops, uint32(len(literals))), append(literals, cells[at]), at+1
 		}
 	}
-	c.ops = ops
-	c.out = appendBlock(c.out[:0], ops, func(at uint32) uint64 { return cells[at] })
-	return c.out
+	c.ops, c.literals = ops, literals
+	return c.encode()
 }
 
 // hashPrefixes makes it one multiplication to hash any run. Zeros follow the cells.

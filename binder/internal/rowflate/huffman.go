@@ -6,7 +6,8 @@ import (
 	"github.com/corpuspack/corpuspack/internal/prefixcode"
 )
 
-const maxCodeLength = 15
+// maxCodeLength is one less than DEFLATE allows, so that four bytes fit in a code.
+const maxCodeLength = 14
 
 // huffmanCodes returns DEFLATE's canonical codes for symbols with these counts.
 func huffmanCodes(counts []uint32) []code {
@@ -24,4 +25,4 @@ func huffmanCodes(counts []uint32) []code {
 }
 
 // reversed turns a Huffman code round, since it is written from its top bit.
-func reversed(value, length uint32) code { return code{bits.Reverse32(value) >> (32 - length), length} }
+func reversed(value, length uint32) code { return newCode(bits.Reverse32(value)>>(32-length), length) }

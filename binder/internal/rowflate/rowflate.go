@@ -17,109 +17,115 @@ const (
 	cellBytes   = 8 // one id
 	windowCells = 32768 / cellBytes
 	windowRows  = windowCells / 2
-	// maxMatchRows leaves room, within DEFLATE's 258 bytes, for the cell before them.
-	maxMatchRows = 15
-	pairBits     = 13
+	// maxMatchCells is within DEFLATE's 258 bytes.
+	maxMatchCells = 31
+	pairBits      = 13
 )
-
-// An op is a step of the output. It is either a cell spelled out, as literal
-// and an index, or a match, as its distance and length in cells.
-type op uint32
-
-const (
-	literal    op = 1 << 31
-	lengthBits    = 5
-)
-
-func match(distance, cells int) op { return op(distance<<lengthBits | cells) }
-
-func (o op) split() (distance, cells int) { return int(o >> lengthBits), int(o & (1<<lengthBits - 1)) }
 
 // A Compressor holds scratch, and serves one goroutine at a time. The zero value is ready.
 type Compressor struct {
-	ops []op
+	block
 	// The row at which each word, and each pair of words by hash, was last seen.
-	lastWord []int32
-	lastPair [1 << pairBits]int32
-	sums     []cellSums
-	out      []byte
+	lastWord  []int32
+	lastPair  [1 << pairBits]seenPair
+	distances []uint16
+	sums      []cellSums
 
 	// For CompressCells: the cell at which each run, by length and hash, was last seen.
 	lastRun  *[len(runLengths)][1 << runBits]int32
 	prefixes []uint64
 }
 
+type seenPair struct {
+	hash uint32
+	row  int32
+}
+
 // Compress takes rows of ORTH and NORM. It returns blocks that are not final and end on a byte, valid until the
 // next call, and the Adler-32 of the rows. The result depends only on the tokens.
 func (c *Compressor) Compress(t *document.Tokens) (blocks []byte, adler uint32) {
-	c.findMatches(t.Words, t.Norms, t.Lexemes.Len())
-	c.out = appendBlock(c.out[:0], c.ops, t.Lexemes.ID)
-	return c.out, c.checksum(t)
+	c.ops, c.literals = c.ops[:0], c.literals[:0]
+	for i := range uint32(t.Lexemes.Len()) {
+		c.literals = append(c.literals, t.Lexemes.ID(i))
+	}
+	c.findRepeats(t.Words)
+	c.chooseOps(t.Words, t.Norms)
+	return c.encode(), c.checksum(t)
 }
 
-func (c *Compressor) findMatches(words, norms []uint32, lexemes int) {
-	const never = -windowRows - 1
-	c.lastWord = slices.Grow(c.lastWord[:0], lexemes)[:lexemes]
-	for _, table := range [][]int32{c.lastWord, c.lastPair[:]} {
-		for i := range table {
-			table[i] = never
-		}
+// Whether a word has been seen lately cannot be guessed, so the loops below choose by arithmetic and not by branching.
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
 	}
-	ops := c.ops[:0]
-	zerosOwed := false // the previous row's empty norm is not written yet
-	for row := 0; row < len(words); {
-		from, rows := c.remember(words, row), 0
-		if row-from <= windowRows {
-			for limit := min(maxMatchRows, len(words)-row); rows < limit && words[from+rows] == words[row+rows] && norms[from+rows] == norms[row+rows]; {
-				rows++
+	return 0
+}
+
+func pick(one, then, otherwise int) int { return otherwise ^ (then^otherwise)&-one }
+
+// findRepeats gives each row the distance to the earlier one that is likeliest to start a long match, or 0.
+func (c *Compressor) findRepeats(words []uint32) {
+	// Rows count from beyond the window, so that zero is too long ago.
+	const firstRow = windowRows + 1
+	c.lastWord, c.lastPair = append(c.lastWord[:0], make([]int32, len(c.literals))...), [len(c.lastPair)]seenPair{}
+	c.distances = slices.Grow(c.distances[:0], len(words))[:len(words)]
+	lastWord, lastPair, distances := c.lastWord, &c.lastPair, c.distances[:len(words)]
+	for i, word := range words {
+		row, hash := int32(firstRow+i), (word*0x9E3779B1+words[min(i+1, len(words)-1)])*0x85EBCA6B
+		pair := &lastPair[hash>>(32-pairBits)]
+		byWord, byPair := int(row-lastWord[word]), int(row-pair.row)
+		distance := pick(oneIf(pair.hash == hash)&oneIf(byPair <= windowRows), byPair, byWord)
+		distances[i] = uint16(distance & -oneIf(distance <= windowRows))
+		lastWord[word], *pair = row, seenPair{hash, row}
+	}
+}
+
+// chooseOps takes each match as far as it goes. After a literal word its empty norm
+// is owed, and the next match starts a cell early to cover it.
+func (c *Compressor) chooseOps(words, norms []uint32) {
+	const mostPerRow = 6
+	ops := slices.Grow(c.ops, mostPerRow*(len(words)+1))
+	ops, norms = ops[:cap(ops)], norms[:len(words)]
+	// The last op is a match of so many cells from so many rows back, or if that is 0, a literal.
+	count, back, cells, owed := 0, 0, 0, 0
+	for row, word := range words {
+		norm, distance := norms[row], int(c.distances[row])
+		goesOn := oneIf((words[row-back]^word)|(norms[row-back]^norm) == 0) & oneIf(back != 0) & oneIf(cells < maxMatchCells-1)
+		back = pick(goesOn, back, distance)
+		from := row - back
+		// A row is rare if it is at the start, if a norm is in the way, or if the pair's hash has lied.
+		if from < 2 || ((words[from]^word)|norms[from]|norms[from-1]|norms[row-2]|norm)&uint32(goesOn-1) != 0 {
+			if owed == 1 {
+				count, owed = len(appendZeros(ops[:count], norms, row-1)), 0
+			}
+			if back == 0 || words[from] != word || norms[from] != norm {
+				back, owed, count = 0, oneIf(norm == 0), len(appendLiteral(ops[:count], word))
+				if norm != 0 {
+					count = len(appendLiteral(ops[:count], norm))
+				}
+				continue
 			}
 		}
-		cells := 2 * rows
-		if zerosOwed && rows > 0 && from > 0 && norms[from-1] == 0 {
-			cells++ // the match can start a cell early
-		} else if zerosOwed {
-			ops = append(ops, zeros(norms, row-1))
-		}
-
-		if rows == 0 {
-			ops = append(ops, literal|op(words[row]))
-			if zerosOwed = norms[row] == 0; !zerosOwed {
-				ops = append(ops, literal|op(norms[row]))
-			}
-			row++
-			continue
-		}
-		ops, zerosOwed = append(ops, match(2*(row-from), cells)), false
-		for end := row + rows; row+1 < end; {
-			row++
-			c.remember(words, row)
-		}
-		row++
+		isLiteral := oneIf(back == 0)
+		ops[count], ops[count+1] = lengthOp(1), distanceOp(2) // the zeros, which only a literal keeps
+		count += 2 * (owed&isLiteral - goesOn)
+		cells = pick(goesOn, cells, owed) + 2
+		literal := int(literalOp(word))
+		ops[count], ops[count+1] = op(pick(isLiteral, literal, int(lengthOp(cells)))), op(pick(isLiteral, literal+1, int(distanceOp(2*back))))
+		count, owed = count+2, isLiteral
 	}
-	if zerosOwed {
-		ops = append(ops, zeros(norms, len(words)-1))
+	if c.ops = ops[:count]; owed == 1 {
+		c.ops = appendZeros(c.ops, norms, len(words)-1)
 	}
-	c.ops = ops
 }
 
-// remember notes a row, and returns the earlier one that is likeliest to start a long match.
-func (c *Compressor) remember(words []uint32, row int) int {
-	word, next := words[row], words[min(row+1, len(words)-1)]
-	pair := &c.lastPair[(word*0x9E3779B1+next)*0x85EBCA6B>>(32-pairBits)]
-	byWord, byPair := int(c.lastWord[word]), int(*pair)
-	c.lastWord[word], *pair = int32(row), int32(row)
-	if row-byPair <= windowRows && words[byPair] == word && words[byPair+1] == next {
-		return byPair
-	}
-	return byWord
-}
-
-// zeros returns the op for a row's empty norm.
-func zeros(norms []uint32, row int) op {
+// appendZeros writes a row's empty norm.
+func appendZeros(ops []op, norms []uint32, row int) []op {
 	if row > 0 && norms[row-1] == 0 {
-		return match(2, 1)
+		return appendMatch(ops, 2, 1)
 	}
-	return literal // lexeme 0 has the id 0
+	return appendLiteral(ops, 0) // lexeme 0 has the id 0
 }
 
 // cellSums are what a cell adds to the two halves of Adler-32.
@@ -127,9 +133,9 @@ type cellSums struct{ bytes, running uint16 }
 
 func (c *Compressor) checksum(t *document.Tokens) uint32 {
 	c.sums = c.sums[:0]
-	for i := range uint32(t.Lexemes.Len()) {
+	for _, id := range c.literals {
 		var sums cellSums
-		for id, n := t.Lexemes.ID(i), 0; n < cellBytes; id, n = id>>8, n+1 {
+		for n := 0; n < cellBytes; id, n = id>>8, n+1 {
 			sums.bytes += uint16(id & 0xFF)
 			sums.running += sums.bytes
 		}
@@ -137,13 +143,14 @@ func (c *Compressor) checksum(t *document.Tokens) uint32 {
 	}
 	const modulus, rowsBeforeOverflow = 65521, 1 << 20
 	low, high := uint64(1), uint64(0)
-	for row, index := range t.Words {
-		word, norm := c.sums[index], c.sums[t.Norms[row]]
-		high += 2*cellBytes*low + cellBytes*uint64(word.bytes) + uint64(word.running) + uint64(norm.running)
-		low += uint64(word.bytes) + uint64(norm.bytes)
-		if row%rowsBeforeOverflow == 0 {
-			low, high = low%modulus, high%modulus
+	for first, sums := 0, c.sums; first < len(t.Words); first += rowsBeforeOverflow {
+		words := t.Words[first:min(first+rowsBeforeOverflow, len(t.Words))]
+		for row, norm := range t.Norms[first:][:len(words)] {
+			word, norm := sums[words[row]], sums[norm]
+			high += 2*cellBytes*low + cellBytes*uint64(word.bytes) + uint64(word.running) + uint64(norm.running)
+			low += uint64(word.bytes) + uint64(norm.bytes)
 		}
+		low, high = low%modulus, high%modulus
 	}
-	return uint32(high%modulus<<16 | low%modulus)
+	return uint32(high<<16 | low)
 }

@@ -33,14 +33,26 @@ type Decoder struct {
 	json           jsontext.Decoder
 	path           []byte // the dotted name of the current field
 	fields         Fields
-	hasText        bool
+	textEnd        int // in the line, or 0 while there is no text
 	tokens, spaces []byte
+
+	quotedKey, lifted, shortened []byte
 }
 
 // Decode reads one line. An error gives the cause and the remedy.
 func (d *Decoder) Decode(line []byte) (Fields, error) {
+	if end := d.liftText(line); end > 0 && !d.Tokenized {
+		if fields, err := d.decode(d.shortened); err == nil && d.textEnd == end {
+			fields.Text = d.lifted
+			return fields, nil
+		}
+	}
+	return d.decode(line)
+}
+
+func (d *Decoder) decode(line []byte) (Fields, error) {
 	d.start(line)
-	d.path, d.hasText, d.tokens, d.spaces = d.path[:0], false, nil, nil
+	d.path, d.textEnd, d.tokens, d.spaces = d.path[:0], 0, nil, nil
 	d.fields = Fields{Text: d.fields.Text[:0], ID: d.fields.ID[:0], Meta: d.fields.Meta[:0]}
 	if opening := bytes.TrimSpace(line); string(opening) == "{" || bytes.HasPrefix(opening, []byte("[")) {
 		return Fields{}, errors.New("this looks like JSON, not JSON Lines, which has one whole object on each line; repair the line, or pass --input-format json")
@@ -57,7 +69,7 @@ func (d *Decoder) Decode(line []byte) (Fields, error) {
 	if end := d.json.InputOffset(); len(bytes.TrimLeft(line[end:], " \t\r\n")) > 0 {
 		return Fields{}, fmt.Errorf("more follows the JSON object, from byte %d of the line; put one object on each line, or pass --input-format text if this is prose", end+1)
 	}
-	if !d.hasText && !d.Tokenized {
+	if d.textEnd == 0 && !d.Tokenized {
 		return Fields{}, fmt.Errorf("there is no field %q; the record has %s; name the one that holds the text with --text-key", d.TextKey, d.listFields(line))
 	}
 	return d.fields, nil
@@ -115,12 +127,12 @@ func (d *Decoder) member() error {
 		return err
 	case d.Tokenized && (string(d.path) == tokensKey || string(d.path) == spacesKey):
 		return d.tokenField(value)
-	case isText && d.hasText || isID && d.fields.HasID:
+	case isText && d.textEnd > 0 || isID && d.fields.HasID:
 		return fmt.Errorf("the field %q occurs twice; remove one", d.path)
 	case isText && value.Kind() != '"':
 		return fmt.Errorf("the field %q holds %s, not a string; repair or remove the record, or name another field with --text-key", d.path, kindName(value.Kind()))
 	case isText:
-		d.hasText = true
+		d.textEnd = int(d.json.InputOffset())
 		d.fields.Text, err = jsontext.AppendUnquote(d.fields.Text, value)
 	case isID && value.Kind() == '"':
 		d.fields.HasID = true

@@ -24,7 +24,7 @@ func IsTokenized(line []byte, textKey string) bool {
 	if _, err := d.Decode(line); err == nil || json.Unmarshal(line, &record) != nil {
 		return false
 	}
-	return record.Tokens != nil && (textKey == tokensKey || !d.hasText)
+	return record.Tokens != nil && (textKey == tokensKey || d.textEnd == 0)
 }
 
 // tokenField keeps the value of "tokens" or "spaces".
@@ -46,7 +46,7 @@ func (d *Decoder) AddTokens(b *document.Builder) (extras document.Extras, err er
 	var words []string
 	var spaces []*bool
 	switch {
-	case d.tokens == nil || d.hasText:
+	case d.tokens == nil || d.textEnd > 0:
 		return extras, fmt.Errorf("the file began with tokenized records, and this one has %q or lacks %q; keep the two kinds in separate files", d.TextKey, tokensKey)
 	case json.Unmarshal(d.tokens, &words) != nil || words == nil || slices.Contains(words, ""):
 		return extras, fmt.Errorf("the field %q is not a list of strings, none of them empty; repair or remove the record", tokensKey)

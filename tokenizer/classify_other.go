@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package tokenizer
+
+func classify(classes []byteClasses, text []byte) { classifyGo(classes, text) }
