@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,7 +57,18 @@ func NewArrivals(ctx context.Context, inputs []string, options Options, settle t
 func (a *Arrivals) Nothing() *Plan { return &Plan{Options: a.options} }
 
 // unfinishedName matches what downloaders and copiers call a file that they will rename.
-var unfinishedName = regexp.MustCompile(`(?i)(\.(tmp|temp|part|partial|filepart|crdownload|download|inprogress|_COPYING_)|_\.gstmp)$|/_temporary/`)
+var unfinishedName = regexp.MustCompile(`(?i)(\.(tmp|temp|part|partial|filepart|crdownload|download|inprogress|_COPYING_)|_\.gstmp)(/|$)|/_temporary/`)
+
+// isNamedUnfinished goes by the part of the path that is below the input.
+func (a *Arrivals) isNamedUnfinished(file File) bool {
+	below := file.Name
+	for _, input := range a.inputs {
+		if rest, found := strings.CutPrefix(storage.Absolute(file.Path), storage.Absolute(input)); found && rest != "" {
+			below = filepath.ToSlash(rest)
+		}
+	}
+	return unfinishedName.MatchString(below)
+}
 
 // Next looks at the inputs once. It returns a plan of the files that a folder lacks and that are ready, or nil if there are none.
 // A file is ready once calls of Next have found it unchanged for the settling time, unless it is empty or visibly cut short.
@@ -68,32 +80,57 @@ func (a *Arrivals) Next(ctx context.Context, stored, begun *dataset.Manifest) (p
 	if err != nil {
 		return nil, nil, err
 	}
-	files, changed := lackedBy(cmp.Or(stored, &dataset.Manifest{}), files)
+	files, absent, changed := lackedBy(cmp.Or(stored, &dataset.Manifest{}), files)
 	if changed != nil {
-		return nil, warnings, fmt.Errorf("%s: the file has changed since it was stored; move it out of the input, put only its new records in a new file, and raise --settle if its writer pauses", changed)
+		return nil, warnings, fmt.Errorf("%s: the file has changed since it was stored, or another was stored as %s; move it out of the input, put only its new records in a file of a new name, and raise --settle if its writer pauses", changed, changed.Name)
 	}
-	ready, held, err := a.sortOut(ctx, files)
-	warnings = append(warnings, held...)
-	// A folder cannot be made of no documents.
-	if err != nil || !slices.ContainsFunc(ready, func(f File) bool { return stored != nil || a.waiting[f.Path].hasText }) {
+	ready, held, err := a.sortOut(ctx, files, begun)
+	if warnings = append(warnings, held...); err != nil || len(ready) == 0 {
 		return nil, warnings, err
+	} else if err := checkNotMoved(ready, absent); err != nil {
+		return nil, warnings, err
+	}
+	if stored == nil && !slices.ContainsFunc(ready, func(f File) bool { return a.waiting[f.Path].hasText }) {
+		return nil, append(warnings, fmt.Sprintf("%s gives no document with any text, so it waits for a file that does; --dry-run shows why", ready[0])), nil
 	}
 	a.offered = resumable(ready, begun)
 	plan, err = newPlan(ctx, a.offered, a.options, nil)
 	return plan, warnings, err
 }
 
-func (a *Arrivals) sortOut(ctx context.Context, files []File) (ready []File, warnings []string, err error) {
-	before, now := a.waiting, time.Now()
+// checkNotMoved keeps a stored file that has been renamed from being stored again.
+func checkNotMoved(files []File, absent map[stamp][]string) error {
+	gone := map[stamp]string{}
+	for key, names := range absent {
+		if key.base = ""; len(names) > 0 && key.bytes > 0 {
+			gone[key] = names[0][1:]
+		}
+	}
+	for _, file := range files {
+		if name, found := gone[stamp{"", file.Size, file.Modified.UnixNano()}]; found {
+			return fmt.Errorf("%s: this has the size and time of %s, which is stored and has gone; if it is that file, move it out of the input, and if it is new, touch it", file, name)
+		}
+	}
+	return nil
+}
+
+func (a *Arrivals) sortOut(ctx context.Context, files []File, begun *dataset.Manifest) (ready []File, warnings []string, err error) {
+	before, now, accepted := a.waiting, time.Now(), map[stamp]bool{}
+	for _, input := range cmp.Or(begun, &dataset.Manifest{}).Inputs {
+		accepted[stamp{input.Name, input.Bytes, input.Modified.UnixNano()}] = true
+	}
 	a.waiting = map[string]*arrival{}
 	for _, file := range files {
 		w := before[file.Path]
 		if w == nil || w.Size != file.Size || !w.Modified.Equal(file.Modified) {
 			w = &arrival{File: file, since: now}
 		}
-		if a.waiting[file.Path] = w; now.Sub(w.since) < a.settle || w.since.Equal(now) || file.Size == 0 {
+		if a.waiting[file.Path] = w; accepted[stamp{file.Name, file.Size, file.Modified.UnixNano()}] {
+			w.hasText, ready = true, append(ready, file) // the unfinished job has taken it as it is
 			continue
-		} else if unfinishedName.MatchString(file.Name) {
+		} else if now.Sub(w.since) < a.settle || w.since.Equal(now) || file.Size == 0 {
+			continue
+		} else if a.isNamedUnfinished(file) {
 			warnings = append(warnings, fmt.Sprintf("%s is named as unfinished, so it waits until it is renamed", file))
 			continue
 		}
@@ -104,7 +141,7 @@ func (a *Arrivals) sortOut(ctx context.Context, files []File) (ready []File, war
 			}
 		}
 		if w.cutShort {
-			warnings = append(warnings, fmt.Sprintf("%s ends in the middle of its data, so it waits until it is complete", file))
+			warnings = append(warnings, fmt.Sprintf("%s ends in the middle of its data, so it waits until it is complete; if it is, end it with a line break", file))
 		} else {
 			ready = append(ready, file)
 		}
@@ -125,58 +162,6 @@ func resumable(ready []File, begun *dataset.Manifest) []File {
 		return own
 	}
 	return ready
-}
-
-// examine reads a local file through, without decoding more of it than it must. An object is whole, so only its start is read.
-func (w *arrival) examine(ctx context.Context, o Options) error {
-	strict := o
-	o.SkipErrors = true
-	var last *Block
-	for block, err := range (Split{Options: o, Files: []File{w.File}}).Blocks(ctx) {
-		if err != nil {
-			return err
-		}
-		if last = block; !w.hasText {
-			batch, _ := block.Batch() // errors are skipped
-			w.hasText = batch.TextBytes() > 0 || len(batch.Account.Skips) > 0 && !strict.SkipErrors
-		}
-		if w.hasText && storage.IsRemote(w.Path) {
-			break
-		}
-	}
-	if w.examined = true; storage.IsRemote(w.Path) || len(last.records) == 0 {
-		return nil
-	}
-	var err error
-	w.cutShort, err = last.endsAbruptly(ctx, w.File)
-	return err
-}
-
-// endsAbruptly reports whether a file's last block ends as the file would if its writer had paused: with a decoder
-// that finds it cut short, or with a bad record that no line ending follows.
-func (b *Block) endsAbruptly(ctx context.Context, file File) (bool, error) {
-	final, start := *b, 0
-	if n := len(b.records); n > 1 {
-		start = b.records[n-2].end
-	}
-	record := b.records[len(b.records)-1]
-	record.end -= start
-	final.records, final.data, final.options.ReplaceInvalid = []rawRecord{record}, b.data[start:], false
-	batch, _ := final.Batch() // errors are skipped
-	if len(batch.Account.Skips) == 0 {
-		return false, nil
-	} else if skip := batch.Account.Skips[0]; skip.RestOfFile {
-		return strings.Contains(skip.Cause, "cut short"), nil
-	}
-	if _, compressed := extension(file.Path); compressed || record.entry != nil && (record.depth > 0 || record.number > 0) {
-		return false, nil // these would have been found cut short
-	}
-	whole, err := storage.Ranges(ctx, file.Path)
-	var end [1]byte
-	if err == nil {
-		_, err = whole.ReadAt(end[:], file.Size-1)
-	}
-	return end[0] != '\n', err
 }
 
 // HasMoved reports whether a file of the last plan has changed or gone since.

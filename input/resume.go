@@ -103,7 +103,7 @@ func (p *Plan) BytesLeft() (bytes int64) {
 // A file is known by its name, or with the same size and time, by a name that starts higher or lower in its path.
 // One that has changed since the folder took it is an error.
 func (p *Plan) Beyond(ctx context.Context, m *dataset.Manifest) (*Plan, error) {
-	files, changed := lackedBy(m, p.Files())
+	files, _, changed := lackedBy(m, p.Files())
 	if changed != nil {
 		return nil, fmt.Errorf("%s: the folder already has an input named %s, with another size or time; restore the file, or if this is a new one, rename it or give its folder as the --input", changed, changed.Name)
 	} else if len(files) == 0 {
@@ -113,26 +113,32 @@ func (p *Plan) Beyond(ctx context.Context, m *dataset.Manifest) (*Plan, error) {
 	return rest, rest.layOut(ctx, files, m.NextSplit())
 }
 
-// lackedBy returns the files that a folder lacks, or else the first that has changed since it took it.
-func lackedBy(m *dataset.Manifest, all []File) (files []File, changed *File) {
-	names, taken := map[string]bool{}, map[stamp][]string{}
+// lackedBy returns the files that a folder lacks and its inputs that are not among them, or else the first file that has changed since it took it.
+func lackedBy(m *dataset.Manifest, all []File) (files []File, absent map[stamp][]string, changed *File) {
+	names, absent := map[string]bool{}, map[stamp][]string{}
 	for _, input := range m.Inputs {
 		key := stampOf(input.Name, input.Bytes, input.Modified)
-		names[input.Name], taken[key] = true, append(taken[key], "/"+input.Name)
+		names[input.Name], absent[key] = true, append(absent[key], "/"+input.Name)
 	}
-	for _, file := range all {
-		same := func(name string) bool {
-			return strings.HasSuffix(name, "/"+file.Name) || strings.HasSuffix("/"+file.Name, name)
-		}
-		switch {
-		case !file.Stream && slices.ContainsFunc(taken[stampOf(file.Name, file.Size, file.Modified)], same):
-		case !file.Stream && names[file.Name]:
-			return nil, &file
-		default:
-			files = append(files, file)
-		}
+	// Each input accounts for one file, and first for that of its very name.
+	files = slices.Clone(all)
+	for _, same := range []func(a, b string) bool{
+		func(a, b string) bool { return a == b },
+		func(a, b string) bool { return strings.HasSuffix(a, b) || strings.HasSuffix(b, a) },
+	} {
+		files = slices.DeleteFunc(files, func(file File) bool {
+			key := stampOf(file.Name, file.Size, file.Modified)
+			i := slices.IndexFunc(absent[key], func(name string) bool { return !file.Stream && same(name, "/"+file.Name) })
+			if i >= 0 {
+				absent[key] = slices.Delete(absent[key], i, i+1)
+			}
+			return i >= 0
+		})
 	}
-	return files, nil
+	if i := slices.IndexFunc(files, func(file File) bool { return !file.Stream && names[file.Name] }); i >= 0 {
+		return nil, nil, &files[i]
+	}
+	return files, absent, nil
 }
 
 // A stamp is what stays the same of a file, by whichever folder it is reached.

@@ -123,7 +123,7 @@ func (r *run) finish(ctx context.Context) (*Result, error) {
 
 // prepare loads and checks all that it can before a new folder is made, or an old one is changed.
 func (r *run) prepare(ctx context.Context) error {
-	if err := r.anchor(r.plan); err != nil {
+	if err := cmp.Or(r.anchor(r.plan), cluster.CheckNameIsFree(ctx, r.Runner)); err != nil {
 		return err
 	}
 	if err := r.load(ctx); err != nil {

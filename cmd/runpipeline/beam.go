@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"log/slog"
@@ -62,7 +61,7 @@ type forwarded struct{ *flag.Flag }
 
 func (f forwarded) Set(text string) error {
 	if err := flag.Set(f.Name, text); err != nil {
-		return errors.New("give a value of the kind that Beam's flag takes")
+		return fmt.Errorf("give a value of the same kind as its default, %q", f.DefValue)
 	}
 	return nil
 }

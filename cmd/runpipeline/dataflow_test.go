@@ -45,6 +45,7 @@ func newMockDataflow(t *testing.T, bucket string) *mockDataflow {
 	m, routes := &mockDataflow{jobs: make(chan *df.Job, 1)}, http.NewServeMux()
 	m.state.Store("JOB_STATE_RUNNING")
 	for pattern, answer := range map[string]func(*df.Job) string{
+		"GET " + jobs:                   func(*df.Job) string { return `{"jobs": [{"id": "two", "name": "taken"}]}` },
 		"POST /token":                   func(*df.Job) string { return `{"access_token": "dummy", "token_type": "Bearer", "expires_in": 3600}` },
 		"POST " + jobs:                  func(job *df.Job) string { m.jobs <- job; return `{"id": "one"}` },
 		"GET " + jobs + "/one":          func(*df.Job) string { return fmt.Sprintf(`{"currentState": %q}`, m.state.Load()) },
@@ -161,6 +162,7 @@ func TestClusterFollowsDataflowToAnyEnd(t *testing.T) {
 	}
 	mock.state.Store("JOB_STATE_FAILED")
 	mustFail(t, "has failed (Quota exceeded.)", args...)
+	mustFail(t, "gcloud dataflow jobs cancel two", append(args, "--job_name=taken")...)
 }
 
 func TestClusterChecksDataflowsFlagsBeforeAnyRequest(t *testing.T) {

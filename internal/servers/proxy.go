@@ -16,7 +16,8 @@ import (
 
 // A Fault is what a store does to one request. The zero value is nothing.
 type Fault struct {
-	Status int // it answers with this, and does nothing
+	Status int  // it answers with this, and does nothing
+	Silent bool // it never answers
 	// Cut ends the connection after so many bytes of the answer, or with Stall, goes silent there.
 	Cut, Stall bool
 	After      int
@@ -57,8 +58,11 @@ func startProxy(address, target string) (*proxy, error) {
 			if judge := p.fault.Load(); judge != nil && *judge != nil {
 				fault = (*judge)(r)
 			}
-			if p.requests.Add(1); fault.Status != 0 {
-				_, _ = io.Copy(io.Discard, r.Body)
+			if p.requests.Add(1); fault.Status != 0 || fault.Silent {
+				if _, _ = io.Copy(io.Discard, r.Body); fault.Silent {
+					<-r.Context().Done()
+					return
+				}
 				http.Error(w, strings.ToLower(http.StatusText(fault.Status)), fault.Status)
 				return
 			}

@@ -3,6 +3,8 @@ package storage
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -11,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go/logging"
@@ -18,6 +21,8 @@ import (
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/gcsblob"
 	"gocloud.dev/blob/s3blob"
+	"google.golang.org/api/option"
+	googlehttp "google.golang.org/api/transport/http"
 )
 
 // The clients try a request so many times, with growing pauses that come to about ten seconds.
@@ -50,7 +55,9 @@ func bucketOf(ctx context.Context, path string) (bucket *blob.Bucket, key string
 }
 
 func openBucket(ctx context.Context, root string) (*blob.Bucket, error) {
-	switch scheme, name, _ := strings.Cut(root, "://"); {
+	switch scheme, name, found := strings.Cut(root, "://"); {
+	case !found:
+		return nil, fmt.Errorf("a slash is missing; write %s", strings.Replace(root, ":/", "://", 1))
 	case scheme != "gs" && scheme != "s3":
 		return nil, fmt.Errorf("%s:// is not supported; give a local path, or one that starts with gs:// or s3://", scheme)
 	case name == "" || strings.ContainsAny(name, "*?[{"):
@@ -62,8 +69,21 @@ func openBucket(ctx context.Context, root string) (*blob.Bucket, error) {
 	}
 }
 
+// tuneTransport has a request that is never answered fail, so that it is tried again.
+func tuneTransport(t *http.Transport) {
+	t.ResponseHeaderTimeout, t.MaxIdleConnsPerHost = stallLimit, 64
+}
+
 func openGCS(ctx context.Context, name string) (*blob.Bucket, error) {
-	client, err := gcs.NewClient(ctx) // with JSON reads, it would refuse ReadCompressed
+	base, access := http.DefaultTransport.(*http.Transport).Clone(), option.WithScopes(gcs.ScopeFullControl)
+	if tuneTransport(base); os.Getenv("STORAGE_EMULATOR_HOST") != "" {
+		access = option.WithoutAuthentication() // as the client would, with a transport of its own
+	}
+	var client *gcs.Client
+	transport, err := googlehttp.NewTransport(ctx, base, access)
+	if err == nil {
+		client, err = gcs.NewClient(ctx, option.WithHTTPClient(&http.Client{Transport: transport})) // with JSON reads, it would refuse ReadCompressed
+	}
 	if err != nil {
 		return nil, fmt.Errorf("there are no credentials for Google Cloud (%w); run gcloud auth application-default login, or set GOOGLE_APPLICATION_CREDENTIALS", err)
 	}
@@ -73,7 +93,8 @@ func openGCS(ctx context.Context, name string) (*blob.Bucket, error) {
 }
 
 func openS3(ctx context.Context, name string) (*blob.Bucket, error) {
-	settings, err := config.LoadDefaultConfig(ctx, config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{}), config.WithRetryer(func() aws.Retryer {
+	transport := config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(tuneTransport))
+	settings, err := config.LoadDefaultConfig(ctx, transport, config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{}), config.WithRetryer(func() aws.Retryer {
 		return retry.NewStandard(func(o *retry.StandardOptions) {
 			o.MaxAttempts, o.RateLimiter = attempts, ratelimit.None
 			o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) { return pause(attempt), nil })

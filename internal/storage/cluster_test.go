@@ -116,6 +116,17 @@ func TestClusterOutlastsFaults(t *testing.T) {
 	})
 }
 
+func TestClusterAsksAgainWhenThereIsNoAnswer(t *testing.T) {
+	defer func(limit time.Duration) { *storage.StallLimit = limit }(*storage.StallLimit)
+	*storage.StallLimit = 500 * time.Millisecond
+	servers.EachStore(t, func(t *testing.T, s *servers.Store, bucket string) {
+		var requests atomic.Int64
+		s.Misbehave(t, func(*http.Request) servers.Fault { return servers.Fault{Silent: requests.Add(1)%2 == 1} })
+		servers.Put(t, bucket+"/a", "text")
+		checkHolds(t, bucket+"/a", "text")
+	})
+}
+
 func TestClusterNeverMixesVersions(t *testing.T) {
 	servers.EachStore(t, func(t *testing.T, _ *servers.Store, bucket string) {
 		servers.Put(t, bucket+"/a", "old old")

@@ -12,10 +12,11 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-var remotePath = regexp.MustCompile(`(?s)^([a-zA-Z][a-zA-Z0-9]+://[^/]*)(.*)$`)
+// remotePath also takes gs:/bucket, which path libraries make of gs://bucket, so that it is refused and not made on the disk.
+var remotePath = regexp.MustCompile(`(?s)^([a-zA-Z][a-zA-Z0-9]+://[^/]*|(?:gs|s3):/[^/]+)(.*)$`)
 
 // IsRemote reports whether a path has a scheme, as gs://bucket/key has.
-func IsRemote(path string) bool { return strings.Contains(path, "://") && remotePath.MatchString(path) }
+func IsRemote(path string) bool { return strings.Contains(path, ":/") && remotePath.MatchString(path) }
 
 // Split divides a remote path into the path of its bucket and a key, which is "." for the bucket itself.
 func Split(remote string) (bucket, key string) {

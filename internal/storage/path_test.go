@@ -2,6 +2,7 @@ package storage_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -20,6 +21,9 @@ func TestRemotePaths(t *testing.T) {
 		if *got != want {
 			t.Errorf("got %s, want %s", *got, want)
 		}
+	}
+	if _, err := storage.Stat(t.Context(), "gs:/b/out"); err == nil || !strings.HasSuffix(err.Error(), "a slash is missing; write gs://b") {
+		t.Errorf("got %v", err)
 	}
 	if !storage.Within("gs://b/out/a", "gs://b/out") || storage.Within("gs://b/out2/a", "gs://b/out") {
 		t.Error("only whole parts of a path make one thing lie within another")

@@ -196,9 +196,10 @@ func stop(ctx context.Context, j job, ended <-chan error) error {
 	}
 	select {
 	case <-ended:
-	case <-limited.Done(): // it has been told, and a large job takes minutes to shut down
+		return nil
+	case <-limited.Done():
+		return lostTouch(j, errors.New("it has been told to stop, which can take minutes"))
 	}
-	return nil
 }
 
 func lostTouch(j job, cause error) error {

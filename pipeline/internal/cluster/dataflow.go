@@ -61,14 +61,44 @@ func during[T any](setting *T, value T) (restore func()) {
 	return func() { *setting = before }
 }
 
+func connectToDataflow(ctx context.Context) (*df.ProjectsLocationsJobsService, error) {
+	service, err := dataflowlib.NewClient(context.WithoutCancel(ctx), flagValue("dataflow_endpoint"))
+	if err != nil {
+		return nil, fmt.Errorf("there are no credentials for Dataflow (%w); run gcloud auth application-default login, or set GOOGLE_APPLICATION_CREDENTIALS", err)
+	}
+	return service.Projects.Locations.Jobs, nil
+}
+
+// CheckNameIsFree fails if Dataflow is running a job of the name that was given. Beam would take that job for this one.
+func CheckNameIsFree(ctx context.Context, runner string) error {
+	if runner != Dataflow || *jobopts.JobName == "" {
+		return nil
+	}
+	jobs, err := connectToDataflow(ctx)
+	if err != nil {
+		return err
+	}
+	running, err := jobs.List(*gcpopts.Project, *gcpopts.Region).Filter("ACTIVE").Name(*jobopts.JobName).Context(ctx).Do()
+	if err != nil {
+		return fmt.Errorf("the project's jobs cannot be listed (%s); check --project and its permissions", gist(err.Error()))
+	}
+	for _, other := range running.Jobs {
+		if other.Name == *jobopts.JobName {
+			_, howToCancel := (&dataflowJob{jobs, *gcpopts.Project, *gcpopts.Region, other.Id}).describe()
+			return fmt.Errorf("a job named %s is running; wait for it, give another --job_name, or %s", other.Name, howToCancel)
+		}
+	}
+	return nil
+}
+
 func submitToDataflow(ctx context.Context, p *beam.Pipeline) (job, error) {
 	binary, _, err := workerBinary(Dataflow)
 	if err != nil {
 		return nil, err
 	}
-	service, err := dataflowlib.NewClient(context.WithoutCancel(ctx), flagValue("dataflow_endpoint"))
+	jobs, err := connectToDataflow(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("there are no credentials for Dataflow (%w); run gcloud auth application-default login, or set GOOGLE_APPLICATION_CREDENTIALS", err)
+		return nil, err
 	}
 	defer during(jobopts.WorkerBinary, binary)()
 	defer during(jobopts.JobName, jobName())()
@@ -77,7 +107,7 @@ func submitToDataflow(ctx context.Context, p *beam.Pipeline) (job, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the job could not be staged, or Dataflow has not taken it (%s); check the project, its permissions and --staging_location", gist(err.Error()))
 	}
-	return &dataflowJob{service.Projects.Locations.Jobs, *gcpopts.Project, *gcpopts.Region, result.JobID()}, nil
+	return &dataflowJob{jobs, *gcpopts.Project, *gcpopts.Region, result.JobID()}, nil
 }
 
 // maxUnanswered is how many polls in a row may fail before a job is left to itself.

@@ -159,7 +159,7 @@ func (j *portableJob) wait(ctx context.Context) error {
 			return lostTouch(j, err)
 		case state == jobpb.JobState_DONE:
 			return nil
-		case state == jobpb.JobState_CANCELLED:
+		case state == jobpb.JobState_CANCELLED || state == jobpb.JobState_DRAINED || state == jobpb.JobState_UPDATED:
 			return errCancelled
 		case state == jobpb.JobState_FAILED:
 			return &Failure{j.id, fmt.Sprint(failure)}
