@@ -58,8 +58,8 @@ func stored(plain []byte) deflated {
 	return inMemory(append(block, plain...), int64(len(plain)), adler32.Checksum(plain))
 }
 
-// level is for all but the rows. Higher ones gain under 1% of a shard.
-const level = 5
+// level is for all but the rows. Level 5 would gain under 2% of a shard, for a tenth of a job's time.
+const level = 1
 
 type compressor struct {
 	in        *bufio.Writer

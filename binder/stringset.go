@@ -1,10 +1,8 @@
 package binder
 
 import (
-	"cmp"
 	"encoding/binary"
 	"iter"
-	"slices"
 	"strings"
 	"sync"
 
@@ -45,24 +43,11 @@ func (s stringSet) all() iter.Seq[string] {
 
 // newStringSet returns the strings of a table, less the empty one.
 func newStringSet(lexemes *vocab.Lexemes) stringSet {
-	// Most comparisons are settled by the first eight bytes, as one number.
-	type entry struct {
-		head  uint64
-		index uint32
-	}
-	entries, size := make([]entry, 0, lexemes.Len()), 0
+	entries, size := make([]sortEntry, 0, lexemes.Len()), 0
 	for i := uint32(1); int(i) < lexemes.Len(); i++ {
-		var head [8]byte
-		copy(head[:], lexemes.Text(i))
-		entries = append(entries, entry{binary.BigEndian.Uint64(head[:]), i})
-		size += 1 + len(lexemes.Text(i))
+		entries, size = append(entries, sortEntry{index: i}), size+1+len(lexemes.Text(i))
 	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		if a.head != b.head {
-			return cmp.Compare(a.head, b.head)
-		}
-		return strings.Compare(lexemes.Text(a.index), lexemes.Text(b.index))
-	})
+	sortByText(entries, make([]sortEntry, len(entries)), lexemes, 0)
 	set, previous := make(stringSet, 0, size), ""
 	for _, e := range entries {
 		if text := lexemes.Text(e.index); text != previous {

@@ -35,6 +35,7 @@ type candidate struct {
 }
 
 type rejoinScratch struct {
+	openers    []int32
 	candidates []candidate
 	claimed    []bool
 	text       []byte
@@ -76,10 +77,8 @@ func (t *Tokenizer) secondPass(first int) {
 // returns the length of the longest.
 func (t *Tokenizer) findCandidates(doc []token) (longest int32) {
 	trie, found := &t.rules.trie, t.rejoin.candidates[:0]
-	for start, tok := range doc {
-		if tok&opensPattern == 0 {
-			continue
-		}
+	for _, opener := range t.rejoin.findOpeners(doc) {
+		start, tok := int(opener), doc[opener]
 		continues := start+1 < len(doc) && doc[start+1]&continuesPattern != 0
 		if !continues && !trie.single[t.rules.wordOf(tok)] {
 			continue
@@ -100,6 +99,17 @@ func (t *Tokenizer) findCandidates(doc []token) (longest int32) {
 	}
 	t.rejoin.candidates = found
 	return longest
+}
+
+// findOpeners does not branch, since many tokens could open a pattern and few do.
+func (s *rejoinScratch) findOpeners(doc []token) []int32 {
+	s.openers = slices.Grow(s.openers[:0], len(doc))[:len(doc)]
+	openers, count := s.openers, 0
+	for i, tok := range doc {
+		openers[count] = int32(i)
+		count += int(tok & opensPattern / opensPattern)
+	}
+	return openers[:count]
 }
 
 // choose settles overlaps: longest first, then leftmost. As in spaCy, a

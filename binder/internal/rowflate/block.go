@@ -69,31 +69,28 @@ type block struct {
 	out   []byte
 }
 
-// fitCodes also returns how many of the ops are those of literals.
-func (b *block) fitCodes() (literals, distances []code, halves int) {
-	var counts [2 * firstLiteralOp]uint32 // those of literals are spread, since adding to one place would wait on itself
-	for _, o := range b.ops {
-		counts[min(o, firstLiteralOp+o%1024)]++
-	}
-	for _, count := range counts[firstLiteralOp:] {
-		halves += int(count)
+// fitCodes goes by a sample of the ops, so it gives every symbol a code.
+func (b *block) fitCodes() (literals, distances []code) {
+	const sampled = 1 << 15
+	var counts [firstLiteralOp + 1]uint32
+	for i, step := 0, len(b.ops)/sampled|1; i < len(b.ops); i += step {
+		counts[min(b.ops[i], firstLiteralOp)]++
 	}
 	literalCounts, distanceCounts := make([]uint32, literalSymbols), make([]uint32, distanceSymbols)
 	// Ids are hashes, so every byte is as likely as any other.
 	for value := range endOfBlock {
-		literalCounts[value] = uint32(1 + halves*cellBytes/2/256)
+		literalCounts[value] = 1 + counts[firstLiteralOp]*cellBytes/2/256
 	}
 	literalCounts[endOfBlock] = 1
 	for cells := 1; cells <= maxMatchCells; cells++ {
 		symbol, _ := lengthSymbol(cells)
-		literalCounts[symbol] += counts[lengthOp(cells)]
+		literalCounts[symbol] = max(literalCounts[symbol]+counts[lengthOp(cells)], 1)
 	}
-	distanceCounts[0], distanceCounts[1] = 1, 1 // a complete code needs two symbols
 	for back := 1; back <= windowCells; back++ {
 		symbol, _ := distanceSymbol(back)
-		distanceCounts[symbol] += counts[distanceOp(back)]
+		distanceCounts[symbol] = max(distanceCounts[symbol]+counts[distanceOp(back)], 1)
 	}
-	return huffmanCodes(literalCounts), huffmanCodes(distanceCounts), halves
+	return huffmanCodes(literalCounts), huffmanCodes(distanceCounts)
 }
 
 func (b *block) spellOps(literals, distances []code) {
@@ -116,10 +113,10 @@ func (b *block) spellOps(literals, distances []code) {
 
 // encode returns one block with dynamic codes, and an empty stored one to reach a byte's end.
 func (b *block) encode() []byte {
-	literals, distances, halves := b.fitCodes()
+	literals, distances := b.fitCodes()
 	b.spellOps(literals, distances)
-	const headerBytes, bytesPerOp, morePerHalf = 256, 3, 4 // all at most
-	room := headerBytes + bytesPerOp*len(b.ops) + morePerHalf*halves
+	const headerBytes, bytesPerOp = 256, 7 // both at most
+	room := headerBytes + bytesPerOp*len(b.ops)
 	b.out = slices.Grow(b.out[:0], room)[:room]
 	w := bitWriter{out: b.out}
 	w.header(literals, distances)

@@ -8,6 +8,7 @@
 package rowflate
 
 import (
+	"math"
 	"slices"
 
 	"github.com/corpuspack/corpuspack/document"
@@ -28,17 +29,23 @@ type Compressor struct {
 	// The row at which each word, and each pair of words by hash, was last seen.
 	lastWord  []int32
 	lastPair  [1 << pairBits]seenPair
+	keys      []uint32
+	normed    []row // by key, less the number of lexemes
+	keysOf    map[row]uint32
 	distances []uint16
-	sums      []cellSums
+	starts    []int32
+	sums      []rowSums
 
 	// For CompressCells: the cell at which each run, by length and hash, was last seen.
 	lastRun  *[len(runLengths)][1 << runBits]int32
 	prefixes []uint64
 }
 
+type row struct{ word, norm uint32 }
+
 type seenPair struct {
-	hash uint32
-	row  int32
+	key, hash uint32
+	time      int32
 }
 
 // Compress takes rows of ORTH and NORM. It returns blocks that are not final and end on a byte, valid until the
@@ -48,9 +55,11 @@ func (c *Compressor) Compress(t *document.Tokens) (blocks []byte, adler uint32) 
 	for i := range uint32(t.Lexemes.Len()) {
 		c.literals = append(c.literals, t.Lexemes.ID(i))
 	}
-	c.findRepeats(t.Words)
-	c.chooseOps(t.Words, t.Norms)
-	return c.encode(), c.checksum(t)
+	c.numberRows(t.Words, t.Norms)
+	c.findRepeats()
+	c.extendMatches()
+	c.chooseOps()
+	return c.encode(), c.checksum()
 }
 
 // Whether a word has been seen lately cannot be guessed, so the loops below choose by arithmetic and not by branching.
@@ -64,93 +73,89 @@ func oneIf(condition bool) int {
 
 func pick(one, then, otherwise int) int { return otherwise ^ (then^otherwise)&-one }
 
-// findRepeats gives each row the distance to the earlier one that is likeliest to start a long match, or 0.
-func (c *Compressor) findRepeats(words []uint32) {
-	// Rows count from beyond the window, so that zero is too long ago.
-	const firstRow = windowRows + 1
-	c.lastWord, c.lastPair = append(c.lastWord[:0], make([]int32, len(c.literals))...), [len(c.lastPair)]seenPair{}
-	c.distances = slices.Grow(c.distances[:0], len(words))[:len(words)]
-	lastWord, lastPair, distances := c.lastWord, &c.lastPair, c.distances[:len(words)]
-	for i, word := range words {
-		row, hash := int32(firstRow+i), (word*0x9E3779B1+words[min(i+1, len(words)-1)])*0x85EBCA6B
-		pair := &lastPair[hash>>(32-pairBits)]
-		byWord, byPair := int(row-lastWord[word]), int(row-pair.row)
-		distance := pick(oneIf(pair.hash == hash)&oneIf(byPair <= windowRows), byPair, byWord)
-		distances[i] = uint16(distance & -oneIf(distance <= windowRows))
-		lastWord[word], *pair = row, seenPair{hash, row}
+// firstRow is the place of the first among the keys. Those before it are no row, and count as having a norm.
+const firstRow, noRow = 2, math.MaxUint32
+
+// numberRows gives each distinct row a key: its word, or if it has a norm, a number above all the words.
+func (c *Compressor) numberRows(words, norms []uint32) {
+	c.keys, c.normed, c.keysOf = append(append(append(c.keys[:0], noRow, noRow), words...), noRow), c.normed[:0], map[row]uint32{}
+	for i, norm := range norms {
+		if r := (row{words[i], norm}); norm != 0 {
+			if c.keysOf[r] == 0 {
+				c.keysOf[r], c.normed = uint32(len(c.literals)+len(c.normed)), append(c.normed, r)
+			}
+			c.keys[firstRow+i] = c.keysOf[r]
+		}
 	}
 }
 
-// chooseOps takes each match as far as it goes. After a literal word its empty norm
-// is owed, and the next match starts a cell early to cover it.
-func (c *Compressor) chooseOps(words, norms []uint32) {
-	const mostPerRow = 6
-	ops := slices.Grow(c.ops, mostPerRow*(len(words)+1))
-	ops, norms = ops[:cap(ops)], norms[:len(words)]
-	// The last op is a match of so many cells from so many rows back, or if that is 0, a literal.
-	count, back, cells, owed := 0, 0, 0, 0
-	for row, word := range words {
-		norm, distance := norms[row], int(c.distances[row])
-		goesOn := oneIf((words[row-back]^word)|(norms[row-back]^norm) == 0) & oneIf(back != 0) & oneIf(cells < maxMatchCells-1)
-		back = pick(goesOn, back, distance)
-		from := row - back
-		// A row is rare if it is at the start, if a norm is in the way, or if the pair's hash has lied.
-		if from < 2 || ((words[from]^word)|norms[from]|norms[from-1]|norms[row-2]|norm)&uint32(goesOn-1) != 0 {
+// findRepeats gives each row the distance to an equal one that is likeliest to start a long match, or 0.
+func (c *Compressor) findRepeats() {
+	c.lastWord, c.lastPair = append(c.lastWord[:0], make([]int32, len(c.literals)+len(c.normed))...), [len(c.lastPair)]seenPair{}
+	c.distances = slices.Grow(c.distances[:0], len(c.keys))[:len(c.keys)]
+	keys, lastWord, lastPair, distances := c.keys, c.lastWord, &c.lastPair, c.distances[:len(c.keys)]
+	for i := firstRow; i < len(keys)-1; i++ {
+		// Times start late, so that zero is too long ago.
+		key, now := keys[i], int32(windowRows+i)
+		hash := (key*0x9E3779B1 + keys[i+1]) * 0x85EBCA6B
+		pair, word := &lastPair[hash>>(32-pairBits)], &lastWord[key]
+		distance := now - *word
+		if byPair := now - pair.time; (pair.key^key)|uint32(windowRows-byPair)>>31|(pair.hash^hash) == 0 {
+			distance = byPair
+		}
+		if distance > windowRows {
+			distance = 0
+		}
+		distances[i], *word, *pair = uint16(distance), now, seenPair{key, hash, now}
+	}
+}
+
+// extendMatches takes each match as far as it goes, and lists the rows at which a match or a literal starts.
+func (c *Compressor) extendMatches() {
+	c.starts = slices.Grow(c.starts[:0], len(c.keys))[:len(c.keys)]
+	keys, distances, starts, count, back, room := c.keys, c.distances[:len(c.keys)], c.starts, 0, 0, 0
+	for i := firstRow; i < len(keys)-1; i++ {
+		goesOn := oneIf(keys[i-back] == keys[i]) & oneIf(room > 0)
+		distance := int(distances[i])
+		back, room = pick(goesOn, back, distance), pick(goesOn, room-1, oneIf(distance != 0)*(maxMatchCells/2-1))
+		starts[count], count = int32(i), count+1-goesOn
+	}
+	c.starts = append(starts[:count], int32(len(keys)-1))
+}
+
+// chooseOps owes the empty norm after a literal word, since a match that follows can start a cell early to cover it.
+func (c *Compressor) chooseOps() {
+	const mostPerStart = 6
+	ops := slices.Grow(c.ops, mostPerStart*len(c.starts))
+	ops = ops[:cap(ops)]
+	keys, distances, words, count, owed, at := c.keys, c.distances[:len(c.keys)], uint32(len(c.literals)), 0, 0, firstRow
+	for _, next := range c.starts[1:] {
+		key, back := keys[at], int(distances[at])
+		if max(key, keys[at-2], keys[at-back-1]) >= words { // a norm is in the way
 			if owed == 1 {
-				count, owed = len(appendZeros(ops[:count], norms, row-1)), 0
+				count, owed = len(c.appendZeros(ops[:count], at-1)), 0
 			}
-			if back == 0 || words[from] != word || norms[from] != norm {
-				back, owed, count = 0, oneIf(norm == 0), len(appendLiteral(ops[:count], word))
-				if norm != 0 {
-					count = len(appendLiteral(ops[:count], norm))
-				}
+			if back == 0 && key >= words {
+				count, at = len(appendLiteral(appendLiteral(ops[:count], c.normed[key-words].word), c.normed[key-words].norm)), int(next)
 				continue
 			}
 		}
-		isLiteral := oneIf(back == 0)
-		ops[count], ops[count+1] = lengthOp(1), distanceOp(2) // the zeros, which only a literal keeps
-		count += 2 * (owed&isLiteral - goesOn)
-		cells = pick(goesOn, cells, owed) + 2
-		literal := int(literalOp(word))
-		ops[count], ops[count+1] = op(pick(isLiteral, literal, int(lengthOp(cells)))), op(pick(isLiteral, literal+1, int(distanceOp(2*back))))
-		count, owed = count+2, isLiteral
+		isLiteral, literal, out := oneIf(back == 0), int(literalOp(key)), (*[4]op)(ops[count:])
+		out[0], out[1] = lengthOp(1), distanceOp(2) // the zeros, which only a literal keeps
+		skip := 2 * (owed & isLiteral & 1)
+		out[skip] = op(pick(isLiteral, literal, int(lengthOp(2*(int(next)-at)+owed))))
+		out[skip+1] = op(pick(isLiteral, literal+1, int(distanceOp(2*back))))
+		count, owed, at = count+skip+2, isLiteral, int(next)
 	}
 	if c.ops = ops[:count]; owed == 1 {
-		c.ops = appendZeros(c.ops, norms, len(words)-1)
+		c.ops = c.appendZeros(c.ops, at-1)
 	}
 }
 
 // appendZeros writes a row's empty norm.
-func appendZeros(ops []op, norms []uint32, row int) []op {
-	if row > 0 && norms[row-1] == 0 {
+func (c *Compressor) appendZeros(ops []op, at int) []op {
+	if c.keys[at-1] < uint32(len(c.literals)) {
 		return appendMatch(ops, 2, 1)
 	}
 	return appendLiteral(ops, 0) // lexeme 0 has the id 0
-}
-
-// cellSums are what a cell adds to the two halves of Adler-32.
-type cellSums struct{ bytes, running uint16 }
-
-func (c *Compressor) checksum(t *document.Tokens) uint32 {
-	c.sums = c.sums[:0]
-	for _, id := range c.literals {
-		var sums cellSums
-		for n := 0; n < cellBytes; id, n = id>>8, n+1 {
-			sums.bytes += uint16(id & 0xFF)
-			sums.running += sums.bytes
-		}
-		c.sums = append(c.sums, sums)
-	}
-	const modulus, rowsBeforeOverflow = 65521, 1 << 20
-	low, high := uint64(1), uint64(0)
-	for first, sums := 0, c.sums; first < len(t.Words); first += rowsBeforeOverflow {
-		words := t.Words[first:min(first+rowsBeforeOverflow, len(t.Words))]
-		for row, norm := range t.Norms[first:][:len(words)] {
-			word, norm := sums[words[row]], sums[norm]
-			high += 2*cellBytes*low + cellBytes*uint64(word.bytes) + uint64(word.running) + uint64(norm.running)
-			low += uint64(word.bytes) + uint64(norm.bytes)
-		}
-		low, high = low%modulus, high%modulus
-	}
-	return uint32(high<<16 | low)
 }
