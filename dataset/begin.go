@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +35,10 @@ type Job struct {
 	Append bool
 	// Provisional means that until the job is finished, another that differs only in its inputs may take its place.
 	Provisional bool
+	// Entangled means that each shard depends on all the input, so none is kept if any of that has changed.
+	Entangled bool
+	// IsPart means that the folder lies in another job's, which has been begun. Whatever other job it holds is replaced.
+	IsPart bool
 }
 
 // Begun is what a folder has of a job.
@@ -46,9 +49,10 @@ type Begun struct {
 	Inputs []Input
 	// Done are the shards that each split starts with, in order. Ahead are those that follow a gap.
 	Done, Ahead []ShardRecord
-	// HasCodebook means that the folder has the one to pack with.
-	HasCodebook bool
+	// HasCodebook means that the folder has the one to pack with, and HasVocabulary the one to give rows by.
+	HasCodebook, HasVocabulary bool
 
+	resumed   bool
 	identical bool // the job is resumed with nothing changed, so whatever it has written is right
 }
 
@@ -65,7 +69,7 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 	}
 	begun := &Begun{Inputs: job.Inputs}
 	switch {
-	case job.Force:
+	case job.Force || job.IsPart && f.finished != nil && !f.finished.isThisPart(job):
 		f.finished = nil
 	case f.finished != nil && (!job.Append || len(job.Inputs) == 0):
 		return &Begun{Finished: f.finished}, f.checkFinished(ctx, job)
@@ -79,14 +83,14 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 		}
 	case f.begun != nil && f.begun.difference(job, unfinished) == "":
 		begun, err = f.resume(ctx, job)
-	case f.begun != nil && f.begun.Provisional && f.begun.difference(job, appending) == "":
+	case job.IsPart || f.begun != nil && f.begun.Provisional && f.begun.difference(job, appending) == "":
 	default:
 		err = f.checkUnused(job)
 	}
 	if err != nil {
 		return nil, err
 	}
-	begun.HasCodebook = begun.HasCodebook || f.finished != nil
+	begun.HasCodebook, begun.HasVocabulary = begun.HasCodebook || f.finished != nil, begun.HasVocabulary || f.finished != nil
 	// Without a lock, the earlier run may still be going, and about to list files that look like its leavings.
 	if !begun.identical || !storage.IsRemote(folder) {
 		if err := f.clear(ctx, begun); err != nil {
@@ -103,6 +107,7 @@ type usedFolder struct {
 	path            string
 	names           []string
 	finished, begun *Manifest
+	hadParts        bool
 }
 
 func (f *usedFolder) has(name string) bool {
@@ -126,22 +131,26 @@ func examine(ctx context.Context, folder string) (f *usedFolder, err error) {
 			return nil, err
 		}
 	}
+	f.hadParts = f.finished.hasParts() || f.begun.hasParts()
 	return f, f.checkNamesAreOurs(ctx)
 }
 
 // checkNamesAreOurs keeps a user's own file of an ordinary name from being removed or replaced.
 func (f *usedFolder) checkNamesAreOurs(ctx context.Context) error {
-	skips, packs := false, false
+	skips, packs, rows := false, false, false
 	for _, m := range []*Manifest{f.finished, f.begun} {
 		if m != nil {
 			skips, packs = skips || m.Skipped > 0 || m.Options[OnErrorOption] != nil, packs || m.Options["format"] == Pack || m.Format == Pack
+			rows = rows || m.Options[TokenRowsOption] != nil && m.Options["vectors"] == nil
 		}
 	}
 	if f.finished == nil && f.begun == nil && slices.ContainsFunc(f.names, shardName.MatchString) {
 		return nil // a job was here, and nothing says what it wrote
 	}
-	if f.has(SkippedName) && !skips {
-		return fmt.Errorf("%s: no job here wrote this; move it away, or choose another --output", storage.Join(f.path, SkippedName))
+	for _, name := range []string{SkippedName, VocabularyName} {
+		if f.has(name) && !map[string]bool{SkippedName: skips, VocabularyName: rows}[name] {
+			return fmt.Errorf("%s: no job here wrote this; move it away, or choose another --output", storage.Join(f.path, name))
+		}
 	}
 	if f.has(codebookName) && !packs {
 		if _, _, err := ReadCodebook(ctx, CodebookPath(f.path)); err != nil && ctx.Err() == nil {
@@ -162,7 +171,7 @@ func (f *usedFolder) checkFinished(ctx context.Context, job Job) error {
 	} else if difference != "" {
 		return fmt.Errorf("%s: the folder holds another job: %s; %s", f.path, difference, remedy)
 	}
-	if err := cmp.Or(f.finished.checkSizes(ctx, f.path), f.finished.checkCodebook(ctx, f.path)); err != nil {
+	if err := f.finished.checkFiles(ctx, f.path); err != nil {
 		return err
 	}
 	if f.begun != nil && f.begun.NextSplit() <= f.finished.NextSplit() {
@@ -184,7 +193,7 @@ func (f *usedFolder) checkUnused(job Job) error {
 		return nil
 	case f.begun != nil && len(job.Inputs) < len(f.begun.Inputs) && strings.Contains(difference, "input "):
 		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; to go on, put back what is missing, even as an empty file, or %s", f.path, difference, forceOrMove)
-	case isOurs(f.names[visible]) || slices.ContainsFunc(f.names, shardName.MatchString):
+	case isOurs(f.names[visible]) || f.hadParts || slices.ContainsFunc(f.names, shardName.MatchString):
 		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; %s", f.path, difference, forceOrMove)
 	default:
 		return fmt.Errorf("%s: the folder is not empty (it holds %s); choose another --output, or pass --force to write beside what is there", f.path, f.names[visible])
@@ -193,7 +202,12 @@ func (f *usedFolder) checkUnused(job Job) error {
 
 // clear removes all that jobs have written, except what is finished or is kept for this one.
 func (f *usedFolder) clear(ctx context.Context, begun *Begun) error {
-	keep := map[string]bool{begunName: true, codebookName: begun.HasCodebook, manifestName: f.finished != nil, SkippedName: f.finished != nil}
+	if !begun.resumed {
+		if err := f.clearParts(ctx); err != nil {
+			return err
+		}
+	}
+	keep := map[string]bool{begunName: true, codebookName: begun.HasCodebook, VocabularyName: begun.HasVocabulary, manifestName: f.finished != nil, SkippedName: f.finished != nil}
 	var shards []Shard
 	if f.finished != nil {
 		shards = slices.Clone(f.finished.Shards)
@@ -206,10 +220,13 @@ func (f *usedFolder) clear(ctx context.Context, begun *Begun) error {
 			keep[file.Name] = true
 		}
 	}
-	gone := slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return !isOurs(name) || keep[name] })
-	// The manifest goes before all that it lists, and records before their shards.
+	return removeInOrder(ctx, f.path, slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return !isOurs(name) || keep[name] }))
+}
+
+// removeInOrder removes the manifest before all that it lists, and records before their shards.
+func removeInOrder(ctx context.Context, folder string, gone []string) error {
 	for _, isDue := range []func(string) bool{func(name string) bool { return name == manifestName }, isHidden, isOurs} {
-		if err := removeAll(ctx, f.path, gone, isDue); err != nil {
+		if err := removeAll(ctx, folder, gone, isDue); err != nil {
 			return err
 		}
 		gone = slices.DeleteFunc(gone, isDue)
@@ -233,6 +250,9 @@ func removeAll(ctx context.Context, folder string, names []string, chosen func(s
 func clearUp(ctx context.Context, folder string) {
 	ctx = context.WithoutCancel(ctx)
 	names, err := storage.List(ctx, folder)
+	if err == nil && slices.Contains(names, Unshuffled) {
+		err = removeFolder(ctx, storage.Join(folder, Unshuffled))
+	}
 	if err == nil && removeAll(ctx, folder, names, func(name string) bool { return isHidden(name) && isOurs(name) && name != begunName }) == nil {
 		_ = storage.Remove(ctx, storage.Join(folder, begunName)) // last, as the sign that there is more to do
 	}
@@ -255,6 +275,6 @@ func isOurs(name string) bool {
 	if target, unfinished := commit.Unfinished(name); unfinished {
 		name = target
 	}
-	return slices.Contains([]string{manifestName, begunName, codebookName, SkippedName}, name) ||
-		shardName.MatchString(name) || besideName.MatchString(name) || recordName.MatchString(name) || strings.HasPrefix(name, spoolPrefix)
+	return slices.Contains([]string{manifestName, begunName, codebookName, SkippedName, VocabularyName}, name) ||
+		shardName.MatchString(name) || besideName.MatchString(name) || recordName.MatchString(name) || isWorkFile(name)
 }

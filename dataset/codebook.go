@@ -68,7 +68,7 @@ func checkCodebook(file *huffman.File, packer *huffman.Packer, folder string) er
 
 // checkCodebook fails unless a folder of packs has the codebook that its manifest names.
 func (m *Manifest) checkCodebook(ctx context.Context, folder string) error {
-	if m.Format != Pack {
+	if m.Format != Pack || m.Parts != nil {
 		return nil
 	}
 	packer, _, err := ReadCodebook(ctx, CodebookPath(folder))

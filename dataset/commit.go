@@ -30,7 +30,7 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 	case earlier.NextSplit() >= m.NextSplit():
 		return nil // a runner may repeat a commit that has succeeded
 	}
-	shards, losses := slices.Clone(earlier.Shards), earlier.Losses
+	shards, losses, labels := slices.Clone(earlier.Shards), earlier.Losses, earlier.Labels
 	attrs, dropped := parseNames(earlier.Attrs), parseNames(earlier.Dropped)
 	for _, record := range records {
 		if record.Shard.Documents > 0 {
@@ -38,10 +38,11 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 		}
 		attrs, dropped = attrs|record.Attrs, dropped|record.Dropped
 		losses.add(record.Losses)
+		labels.Add(record.Labels)
 	}
 	m = NewManifest(settings, slices.Concat(earlier.Inputs, inputs), shards)
 	m.Attrs, m.Dropped, m.Losses = AttrNames(attrs.Columns()), AttrNames(slices.Collect(dropped.All())), losses
-	m.Options = maps.Clone(m.Options)
+	m.Options, m.Labels = maps.Clone(m.Options), labels
 	for _, option := range []string{"codebook", "encoding"} { // an append's own must not become the next one's
 		if value, given := earlier.Options[option]; given {
 			m.Options[option] = value
@@ -50,6 +51,9 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 		}
 	}
 	if m.Vectors, err = sumTallies(ctx, folder, earlier.Vectors, records); err != nil {
+		return err
+	}
+	if m.Vocabulary, err = m.describeVocabulary(ctx, folder); err != nil {
 		return err
 	}
 	if m.Skipped > earlier.Skipped {
@@ -110,7 +114,7 @@ func (m *Manifest) commit(ctx context.Context, folder string) error {
 	if err := m.check(); err != nil {
 		return fmt.Errorf("%s: the manifest would not be valid: %w", folder, err)
 	}
-	if m.Format == Pack {
+	if m.Format == Pack && m.Parts == nil {
 		packer, _, err := ReadCodebook(ctx, CodebookPath(folder))
 		if err != nil {
 			return err

@@ -39,6 +39,9 @@ func (m *Manifest) difference(job Job, how comparison) string {
 	} else if how == unfinished || m.Skipped == 0 {
 		free = m.loosened(job.Settings)
 	}
+	if how == finished && job.Options[LabelsOption] == nil {
+		free = append(free, LabelsOption)
+	}
 	if difference := firstDifference("the option", m.Options, job.Options, free); difference != "" {
 		return difference
 	}
@@ -79,6 +82,11 @@ func (s Settings) loosened(now Settings) (options []string) {
 		options = append(options, MaxDocSizeOption)
 	}
 	return options
+}
+
+// admitsLess reports whether a job would take a record that this one skipped.
+func (s Settings) admitsLess(now Settings) bool {
+	return slices.ContainsFunc(s.loosened(now), func(option string) bool { return option != OnErrorOption })
 }
 
 func (s Settings) maxDocSize() int64 {

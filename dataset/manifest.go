@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,9 +53,14 @@ type Manifest struct {
 	Tokens    int64    `json:"tokens"`
 	TextBytes int64    `json:"text_bytes"`
 	Losses
-	Vectors *VectorInfo `json:"vectors,omitempty"`
-	Inputs  []Input     `json:"inputs"`
-	Shards  []Shard     `json:"shards"` // in input order
+	Labels  document.LabelTally `json:"labels,omitzero"`
+	Vectors *VectorInfo         `json:"vectors,omitempty"`
+	// Vocabulary has the words of token rows that have no vectors.
+	Vocabulary *File `json:"vocabulary,omitempty"`
+	// Parts stand in place of shards, in a folder with a held-out set.
+	Parts  []Part  `json:"parts,omitempty"`
+	Inputs []Input `json:"inputs"`
+	Shards []Shard `json:"shards"` // in input order
 	// Provisional is that of a [Job] that is under way. No finished folder has it.
 	Provisional bool `json:"provisional,omitempty"`
 }
@@ -207,7 +213,13 @@ func (m *Manifest) check() error {
 	if m.Version != manifestVersion || extensions[m.Format] == "" {
 		return fmt.Errorf("it has version %d and format %q", m.Version, m.Format)
 	}
-	if sum := NewManifest(m.Settings, nil, m.Shards).Documents; sum != m.Documents {
+	sum := NewManifest(m.Settings, nil, m.Shards).Documents
+	for _, part := range m.Parts {
+		if sum += part.Documents; !slices.Contains(partNames, part.Name) || !m.hasParts() {
+			return fmt.Errorf("%q is not the name of a part of a held-out set", part.Name)
+		}
+	}
+	if sum != m.Documents {
 		return fmt.Errorf("it counts %d documents, and its shards %d", m.Documents, sum)
 	}
 	for _, shard := range m.Shards {

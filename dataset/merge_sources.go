@@ -86,6 +86,9 @@ func (m *merge) newSource(ctx context.Context, file shardFile, manifests map[str
 	if err == nil {
 		s.vectors, err = findVectors(ctx, file)
 	}
+	if s.vectors.hasOnlyRows() {
+		err = fmt.Errorf("%s: %w", file.path, errOwnRows)
+	}
 	return s, err
 }
 

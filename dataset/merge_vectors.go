@@ -66,10 +66,19 @@ func (f shardFile) openBeside(ctx context.Context, ending string) (*io.SectionRe
 }
 
 func (v *storedVectors) endings() []string {
-	if v.layout.TokenRows {
+	switch {
+	case v.hasOnlyRows():
+		return []string{rowsEnding, offsetsEnding, idsEnding}
+	case v.layout.TokenRows:
 		return vectorEndings
+	default:
+		return vectorEndings[:2]
 	}
-	return vectorEndings[:2]
+}
+
+// hasOnlyRows reports whether the token rows are those of a vocabulary.
+func (v *storedVectors) hasOnlyRows() bool {
+	return v != nil && v.layout.TokenRows && v.files[meansEnding] == nil && v.layout.Width == 0
 }
 
 // check compares a file with those before it, and takes off its header.
@@ -93,6 +102,10 @@ func (v *storedVectors) check(ending string) error {
 		v.documents, v.layout.Width = found.Rows, int(found.Width)
 	case rowsEnding:
 		v.tokens = found.Rows
+	case offsetsEnding:
+		if v.hasOnlyRows() {
+			v.documents = found.Rows - 1
+		}
 	}
 	start, _ := file.Seek(0, io.SeekCurrent)
 	want, rowBytes := arrayHeader(ending, Shard{Documents: v.documents, Tokens: v.tokens}, v.layout.Width)

@@ -85,6 +85,10 @@ func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[s
 		}
 		if err == nil {
 			d.warnings = append(d.warnings, UnlistedWarning(folder, manifest.Shards, names)...)
+			_, err = manifest.readParts(ctx, folder)
+		}
+		for i := 0; err == nil && i < len(manifest.Parts); i++ {
+			_, err = d.addFolder(ctx, storage.Join(folder, manifest.Parts[i].Name), path.Join(name, manifest.Parts[i].Name), seen)
 		}
 		return manifest, err
 	case hasParts || slices.Contains(names, begunName):
@@ -157,6 +161,8 @@ func ShardsIn(ctx context.Context, folder string, names []string) ([]Shard, erro
 			return nil, err
 		}
 		return manifest.Shards, manifest.checkSizes(ctx, folder)
+	case hasManifest && slices.ContainsFunc(names, func(name string) bool { return slices.Contains(partNames, name) }):
+		return shardsOfParts(ctx, folder)
 	case !hasManifest && slices.Contains(names, begunName):
 		return nil, fmt.Errorf("%s: this is the output of a job that has not finished; finish it, or leave it out", folder)
 	default:

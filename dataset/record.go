@@ -23,6 +23,7 @@ type ShardRecord struct {
 	// Attrs are the shard's columns, and Dropped those that had values and were left out.
 	Attrs, Dropped document.AttrSet
 	Losses
+	Labels document.LabelTally
 }
 
 func (r ShardRecord) stem() string { return fmt.Sprintf("part-%08d-%05d", r.First.Split, r.Number) }
@@ -70,7 +71,7 @@ func (f *usedFolder) resume(ctx context.Context, job Job) (*Begun, error) {
 		}
 	}
 	// What was skipped might now be taken.
-	admitsMore := slices.ContainsFunc(f.begun.loosened(job.Settings), func(option string) bool { return option != OnErrorOption })
+	admitsMore := f.begun.admitsLess(job.Settings)
 	var last document.Position
 	names := slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return !recordName.MatchString(name) })
 	for stored, err := range storage.Each(names, storage.IsRemote(f.path), func(name string) (storedRecord, error) { return readRecord(ctx, storage.Join(f.path, name)) }) {
@@ -96,8 +97,12 @@ func (f *usedFolder) resume(ctx context.Context, job Job) (*Begun, error) {
 	if admitsMore {
 		begun.Ahead = nil // nothing says what was skipped in the gaps
 	}
+	if job.Entangled && (len(changed) > 0 || admitsMore) {
+		begun.Done, begun.Ahead = nil, nil
+	}
 	begun.HasCodebook = f.has(codebookName) && (len(begun.Done)+len(begun.Ahead) > 0 || len(changed) == 0 && !admitsMore)
 	begun.identical = len(changed) == 0 && !admitsMore
+	begun.HasVocabulary, begun.resumed = begun.identical && f.has(VocabularyName), true
 	if job.Options["format"] == Pack && !f.has(codebookName) {
 		begun.Done, begun.Ahead, begun.identical = nil, nil, false
 	}

@@ -163,7 +163,10 @@ func (r *storedRecord) vectorFiles(parts []*VectorData) (files []vectorFile, err
 	if int64(len(offsets)-1) != r.Shard.Documents {
 		return nil, errMixedVectors
 	}
-	files = []vectorFile{{meansEnding, means}, {idsEnding, ids}}
+	if r.Layout.Width > 0 {
+		files = append(files, vectorFile{meansEnding, means})
+	}
+	files = append(files, vectorFile{idsEnding, ids})
 	if r.Layout.TokenRows {
 		files = append(files, vectorFile{rowsEnding, rows}, vectorFile{offsetsEnding, append(begin(offsetsEnding), view.Bytes(offsets))})
 	}

@@ -53,6 +53,14 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 		if err := d.manifest.checkCodebook(ctx, d.path); err != nil {
 			return []error{err}
 		}
+		if err := d.manifest.checkVocabulary(ctx, d.path); err != nil {
+			faults = append(faults, err)
+		}
+	}
+	if d.manifest != nil && d.manifest.Parts != nil {
+		if err := d.manifest.checkFiles(ctx, d.path); err != nil {
+			return []error{err}
+		}
 	}
 	if d.manifest != nil && d.manifest.Skipped > 0 {
 		if _, err := storage.Stat(ctx, storage.Join(d.path, SkippedName)); err != nil {

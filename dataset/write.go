@@ -42,7 +42,7 @@ func WriteShard(ctx context.Context, folder string, at ShardRecord, c Contents) 
 		return at, fmt.Errorf("%s: split %d needs more than %d shards; raise --shard-size", folder, at.First.Split, maxShardsPerSplit)
 	}
 	r := &storedRecord{Version: recordVersion, ShardRecord: at, Skips: c.Account.Skips}
-	r.Attrs, r.Dropped, r.Losses = c.Attrs, c.Dropped, lossesOf(c.Account)
+	r.Attrs, r.Dropped, r.Losses, r.Labels = c.Attrs, c.Dropped, lossesOf(c.Account), c.Account.Labels
 	err := checkNotFinished(ctx, folder)
 	switch {
 	case err != nil:

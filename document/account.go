@@ -13,11 +13,13 @@ type Account struct {
 	// PassedOver counts files and members of archives that are binary, hidden or links.
 	PassedOver      int64
 	FirstPassedOver string
+	Labels          LabelTally
 }
 
 // Add enters what came after.
 func (a *Account) Add(next Account) {
 	a.Skips = append(a.Skips, next.Skips...)
+	a.Labels.Add(next.Labels)
 	a.Replaced, a.PassedOver, a.FirstPassedOver = a.Replaced+next.Replaced, a.PassedOver+next.PassedOver, cmp.Or(a.FirstPassedOver, next.FirstPassedOver)
 }
 

@@ -49,6 +49,7 @@ type Batch struct {
 	ids, texts, metas stringColumn
 	tokens            *Tokens
 	vectors           *Vectors
+	labels            []Labels
 }
 
 // Tokens are the columns of a tokenized batch, with an entry for each token of

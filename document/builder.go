@@ -46,6 +46,9 @@ func (b *Builder) padded(attr Attr) []uint32 {
 	return append(b.columns[attr], make([]uint32, len(b.tokens.Words)-len(b.columns[attr]))...)
 }
 
+// Text returns that of the open document, which is valid until the next call of another method.
+func (b *Builder) Text() string { return view.String(b.text) }
+
 // End closes the open document, whose text is that of its tokens.
 func (b *Builder) End(id, meta string, extras Extras) {
 	b.batch.Append(Record{ID: id, Text: view.String(b.text), Meta: meta})

@@ -40,7 +40,9 @@ func indexes(start, end int) (all []int) {
 func (b *Batch) copyOf(chosen []int) *Batch {
 	kept := &Batch{Position: b.Position, Account: b.Account}
 	for _, i := range chosen {
-		kept.Append(b.Doc(i).Record())
+		if kept.Append(b.Doc(i).Record()); b.labels != nil {
+			kept.labels = append(kept.labels, b.labels[i])
+		}
 	}
 	if b.tokens != nil {
 		kept.tokens = b.tokens.of(chosen)

@@ -12,7 +12,7 @@ type Vectors struct {
 // A VectorLayout describes the table, and what is stored of it. All the batches of a job have the same.
 type VectorLayout struct {
 	Rows      int  `json:"rows"`
-	Width     int  `json:"width"`
+	Width     int  `json:"width"`      // 0 for the rows of a vocabulary, which has no vectors
 	Subwords  bool `json:"subwords"`   // words without a row get vectors from their parts
 	TokenRows bool `json:"token_rows"` // each token's row is stored, besides the means
 }
@@ -61,7 +61,7 @@ func (b *Batch) vectorsOf(docs []int, kept *Tokens) *Vectors {
 }
 
 func (b *Batch) checkVectors() error {
-	if v := b.vectors; v != nil && (v.Layout.Width < 1 || len(v.Means) != b.Len()*v.Layout.Width || len(v.Words) != b.tokens.Lexemes.Len()) {
+	if v := b.vectors; v != nil && (v.Layout.Width < 0 || v.Layout.Width == 0 && !v.Layout.TokenRows || len(v.Means) != b.Len()*v.Layout.Width || len(v.Words) != b.tokens.Lexemes.Len()) {
 		return errors.New("the batch's vectors do not fit its documents or its table of lexemes")
 	}
 	return nil

@@ -22,12 +22,13 @@ type wireBatch struct {
 	OmitNorms          bool
 	Extras             []Extras
 	Vectors            *Vectors
+	Labels             []Labels
 }
 
 // MarshalBinary encodes a batch, with its lexemes, for another process of the
 // same build. It is not a storage format.
 func (b *Batch) MarshalBinary() ([]byte, error) {
-	wire := wireBatch{Position: b.Position, Account: b.Account, Vectors: b.vectors}
+	wire := wireBatch{Position: b.Position, Account: b.Account, Vectors: b.vectors, Labels: b.labels}
 	for doc := range b.Docs() {
 		wire.Records = append(wire.Records, doc.Record())
 	}
@@ -50,7 +51,7 @@ func (b *Batch) UnmarshalBinary(data []byte) error {
 		return fmt.Errorf("decoding a batch: %w", err)
 	}
 	*b = *NewBatch(wire.Records...)
-	b.Position, b.Account = wire.Position, wire.Account
+	b.Position, b.Account, b.labels = wire.Position, wire.Account, wire.Labels
 	if !wire.Tokenized {
 		return nil
 	}

@@ -23,6 +23,7 @@ type Block struct {
 	data     []byte
 	records  []rawRecord
 	stored   *document.Batch // instead of records, for documents from a shard
+	shard    *entry          // that they are from
 	decoded  *document.Batch // if that had to be done in cutting
 }
 

@@ -19,6 +19,7 @@ type blockDecoder struct {
 	json      jsonl.Decoder
 	raw       *document.Batch
 	tokenized *document.Builder
+	labels    []document.Labels
 	derivedID []byte
 	replaced  int64 // in the present record
 }
@@ -35,12 +36,10 @@ func (b *Block) Batch() (*document.Batch, error) {
 // firstDocuments decodes until it has so many.
 func (b *Block) firstDocuments(wanted int64) (*document.Batch, error) {
 	if b.stored != nil {
-		placed := *b.stored.Slice(0, int(min(wanted, int64(b.stored.Len()))))
-		placed.Position = b.position
-		return &placed, nil
+		return b.firstStored(wanted)
 	}
 	o := b.options
-	d := &blockDecoder{options: o, json: jsonl.Decoder{TextKey: o.TextKey, IDKey: o.IDKey, NoMeta: o.NoMeta, Tokenized: b.kind == tokenLists}}
+	d := &blockDecoder{options: o, json: jsonl.Decoder{TextKey: o.TextKey, IDKey: o.IDKey, NoMeta: o.NoMeta && !o.labels().Any(), Tokenized: b.kind == tokenLists}}
 	if b.kind == rawText {
 		d.raw = &document.Batch{}
 		d.raw.Grow(len(b.data))
@@ -64,8 +63,22 @@ func (b *Block) firstDocuments(wanted int64) (*document.Batch, error) {
 	if b.kind != rawText {
 		batch, _ = d.tokenized.Batch().WithAttrs(b.kind.attrs())
 	}
+	batch = batch.WithLabels(d.labels)
 	batch.Position, batch.Account = b.position, account
 	return batch, nil
+}
+
+func (b *Block) firstStored(wanted int64) (_ *document.Batch, err error) {
+	placed := *b.stored.Slice(0, int(min(wanted, int64(b.stored.Len()))))
+	placed.Position = b.position
+	batch := &placed
+	if b.options.labels().Any() {
+		batch, err = b.labelStored(batch)
+	}
+	if err == nil && b.options.NoMeta {
+		batch = batch.WithoutMeta()
+	}
+	return batch, err
 }
 
 func (d *blockDecoder) add(r *rawRecord, data []byte) *Error {
@@ -74,7 +87,10 @@ func (d *blockDecoder) add(r *rawRecord, data []byte) *Error {
 	if err != nil {
 		return r.fault(int64(lines), err)
 	}
-	if r.format == CoNLLU {
+	labelled := d.options.labels().Any()
+	if labelled && (r.format == CoNLLU || r.format == Text) {
+		return r.fault(0, errNoFields)
+	} else if r.format == CoNLLU {
 		o := conllu.Options{ID: view.String(d.deriveID(r)), NoMeta: d.options.NoMeta, Entities: r.entities || conllu.HasEntityTags(data)}
 		if err := conllu.Read(d.tokenized, view.String(data), o); err != nil {
 			d.tokenized.Abandon()
@@ -89,6 +105,9 @@ func (d *blockDecoder) add(r *rawRecord, data []byte) *Error {
 	var extras document.Extras
 	if err == nil && d.json.Tokenized {
 		extras, err = d.json.AddTokens(d.tokenized)
+	}
+	if err == nil && labelled {
+		err = d.takeLabels(r, &fields)
 	}
 	if err != nil {
 		return r.fault(0, err)

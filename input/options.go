@@ -75,6 +75,10 @@ type Options struct {
 	TextKey string // the field or column with the text; default "text". Dots reach nested fields.
 	IDKey   string // that with the id; default "id"
 	NoMeta  bool   // drop the others, instead of keeping them as metadata
+	// CatsKey and EntsKey are the fields or columns with a document's categories and its entities, if it has those.
+	CatsKey, EntsKey string
+	// Labels, if there are any, are all that CatsKey may hold.
+	Labels []string
 	// NoQuotes makes a quote in CSV a character like any other.
 	NoQuotes bool
 	// Encoding is that of plain text, CSV and CoNLL-U without a byte order mark, by a name that browsers know. The default is UTF-8.
@@ -99,6 +103,7 @@ func (o Options) withDefaults() Options {
 	o.Format, o.DocPer = cmp.Or(o.Format, Auto), cmp.Or(o.DocPer, PerFile)
 	o.TextKey, o.IDKey = cmp.Or(o.TextKey, defaultTextKey), cmp.Or(o.IDKey, defaultIDKey)
 	o.SplitSize, o.MaxDocSize = cmp.Or(o.SplitSize, DefaultSplitSize), cmp.Or(o.MaxDocSize, DefaultMaxDocSize)
+	o.Labels = slices.Compact(slices.Sorted(slices.Values(o.Labels)))
 	if chosen, err := o.encoding(); err == nil && chosen == nil {
 		o.Encoding = ""
 	} else if err == nil {
@@ -138,7 +143,7 @@ func (o Options) Validate() error {
 		return fmt.Errorf("--max-doc-size is %d bytes; give at most 1GB", o.MaxDocSize)
 	}
 	_, err := o.encoding()
-	return err
+	return cmp.Or(err, o.checkLabels())
 }
 
 // unit returns what makes one record in a file of this format, if it is read by lines.

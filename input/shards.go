@@ -21,7 +21,7 @@ func (c *cutter) cutShard(ctx context.Context, file File) error {
 		if err != nil {
 			return shardError(file, err)
 		}
-		if err := c.cutStored(ctx, batch); err != nil {
+		if err := c.cutStored(ctx, file, batch); err != nil {
 			return err
 		}
 	}
@@ -38,7 +38,7 @@ func shardError(file File, err error) error {
 	return &Error{Path: file.Path, Err: errors.New(cause)}
 }
 
-func (c *cutter) cutStored(ctx context.Context, batch *document.Batch) error {
+func (c *cutter) cutStored(ctx context.Context, file File, batch *document.Batch) error {
 	for next := 0; next < batch.Len(); {
 		first, bytes := next, 0
 		for ; next < batch.Len(); next++ {
@@ -51,9 +51,7 @@ func (c *cutter) cutStored(ctx context.Context, batch *document.Batch) error {
 		if err := c.makeRoom(ctx, bytes, true); err != nil {
 			return err
 		}
-		if c.block.stored = batch.Slice(first, next); c.NoMeta {
-			c.block.stored = c.block.stored.WithoutMeta()
-		}
+		c.block.stored, c.block.shard = batch.Slice(first, next), file.entry()
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ const (
 
 // coverageWarnings names the likely cause where many tokens have no vector.
 func (o Options) coverageWarnings(table *vectors.Table, info *dataset.VectorInfo) []string {
-	if info == nil || info.Coverage == nil {
+	if table == nil || info == nil || info.Coverage == nil {
 		return nil
 	}
 	c := info.Coverage

@@ -11,7 +11,6 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/dataset"
-	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/pipeline/internal/cluster"
 	"github.com/corpuspack/corpuspack/transforms"
 )
@@ -23,27 +22,64 @@ const (
 )
 
 func (r *run) execute(ctx context.Context) (_ cluster.Counters, err error) {
-	switch {
-	case r.Format != dataset.Pack || r.begun.HasCodebook:
-	case r.codebook != nil:
-		err = dataset.WriteCodebook(ctx, r.Output, r.codebook)
-	default:
-		var removeCopies func()
-		removeCopies, err = r.plan.Spool(ctx, r.Output)
+	if r.readsTwice() && !r.isPart {
+		removeCopies, err := r.plan.Spool(ctx, r.Output)
 		defer removeCopies()
-		if err == nil {
-			err = r.count(ctx)
+		if err != nil {
+			return nil, err
 		}
+	}
+	if r.findsLabels() {
+		if err := r.findLabels(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if r.Holdout > 0 && r.side == "" {
+		return r.holdOut(ctx)
+	}
+	if err = r.makeCodebook(ctx); err == nil {
+		err = r.makeVocabulary(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
-
+	sum := cluster.Counters{}
 	p, s := beam.NewPipelineWithRoot()
+	if !r.Shuffle {
+		r.write(s, r.prepared(s, r.plan))
+	} else if dealt, err := r.deal(ctx, sum); err != nil {
+		return nil, err
+	} else {
+		r.write(s, transforms.Gather(s, dealt, transforms.InJob(r.job)))
+	}
+	counters, err := r.runPipeline(ctx, p, false)
+	addCounters(sum, counters)
+	return sum, err
+}
+
+func (r *run) readsTwice() bool {
+	countsWords := r.Format == dataset.Pack && r.codebook == nil && !r.begun.HasCodebook || r.hasOwnRows() && r.Lexicon == "" && !r.begun.HasVocabulary
+	return countsWords || r.findsLabels() || r.Holdout > 0
+}
+
+func (r *run) makeCodebook(ctx context.Context) error {
+	switch {
+	case r.Format != dataset.Pack || r.begun.HasCodebook:
+		return nil
+	case r.codebook != nil:
+		return dataset.WriteCodebook(ctx, r.Output, r.codebook)
+	default:
+		return r.count(ctx)
+	}
+}
+
+// write adds the steps from tokenized batches to the manifest.
+func (r *run) write(s beam.Scope, batches beam.PCollection) {
 	in := transforms.InJob(r.job)
-	batches := r.tokenized(s, r.plan)
 	if r.Vectors.Path != "" {
 		batches = transforms.AttachVectors(s, r.Vectors, batches, in)
+	} else if r.hasOwnRows() {
+		batches = transforms.AttachRows(s, r.Output, batches, in)
 	}
 	var pieces beam.PCollection
 	if r.Format == dataset.Pack {
@@ -58,19 +94,17 @@ func (r *run) execute(ctx context.Context) (_ cluster.Counters, err error) {
 		records = transforms.Write(s, r.Output, r.ShardSize, pieces, in, transforms.Resuming(r.begun))
 	}
 	transforms.CollectShards(s, r.Output, r.plan, r.shape, records, in)
-	return r.runPipeline(ctx, p, false)
 }
 
-func (r *run) tokenized(s beam.Scope, plan *input.Plan) beam.PCollection {
-	in := transforms.InJob(r.job)
-	options := []transforms.Option{in, transforms.WithLexicon(r.Lexicon)}
+func (r *run) tokenize(s beam.Scope, batches beam.PCollection) beam.PCollection {
+	options := []transforms.Option{transforms.InJob(r.job), transforms.WithLexicon(r.Lexicon)}
 	if r.Sentences {
 		options = append(options, transforms.WithSentences())
 	}
 	if r.Input.SkipErrors {
 		options = append(options, transforms.SkippingFailures())
 	}
-	return transforms.Tokenize(s, r.Tokenizer, transforms.Read(s, plan, in, transforms.WritingTo(r.Output)), options...)
+	return transforms.Tokenize(s, r.Tokenizer, batches, options...)
 }
 
 // count makes the codebook in a pipeline of its own. As a side input it would
@@ -78,7 +112,7 @@ func (r *run) tokenized(s beam.Scope, plan *input.Plan) beam.PCollection {
 func (r *run) count(ctx context.Context) error {
 	p, s := beam.NewPipelineWithRoot()
 	in := transforms.InJob(r.job)
-	batches := r.tokenized(s, r.plan.Sample(sampleBytes))
+	batches := r.prepared(s, r.plan.Sample(sampleBytes))
 	transforms.WriteCodebook(s, r.Output, transforms.MergeCounts(s, transforms.Count(s, batches, in, r.attrs)), in)
 	_, err := r.runPipeline(ctx, p, true)
 	return err

@@ -37,10 +37,20 @@ type Options struct {
 	Tokenizer, Lexicon string
 	// Sentences marks where they start.
 	Sentences bool
-	Format    string // dataset.DocBin, the default, or dataset.Pack
+	// Align says what becomes of a span of Input.EntsKey that misses the edges of tokens: strict, the default, contract or expand.
+	Align string
+	// MaxTokens, unless it is 0, cuts longer documents into pieces.
+	MaxTokens int
+	// Holdout, unless it is 0, is the share of the texts that go to dev/ in the output. The rest go to train/.
+	Holdout float64
+	// Shuffle puts the documents in an order that depends only on their number and Seed, which Holdout uses too.
+	Shuffle bool
+	Seed    uint32
+	Format  string // dataset.DocBin, the default, or dataset.Pack
 	// Attrs lists the columns to write, as in "ORTH,LEMMA". The default is all that the input has.
 	Attrs string
-	// Vectors, if it has a path, puts each document's vector beside its shard.
+	// Vectors, if it has a path, puts each document's vector beside its shard. Without one, its
+	// TokenRows are those of the corpus's own words, or of the lexicon, up to its MaxRows.
 	Vectors transforms.VectorOptions
 	// Codebook is the path of a codebook to pack with. Without it, one is made from the input.
 	Codebook string
@@ -68,7 +78,7 @@ type Options struct {
 // Progress is how far a job has read.
 type Progress struct {
 	transforms.Progress
-	// Counting is set while a sample is read for the codebook. After that the figures start again.
+	// Counting is set in a first pass, for the codebook, the labels or the vocabulary. After that the figures start again.
 	Counting bool
 }
 
@@ -90,8 +100,10 @@ func (o Options) Validate() error {
 		return fmt.Errorf("--format %q is not known; use %s or %s", o.Format, dataset.DocBin, dataset.Pack)
 	case o.Codebook != "" && o.Format != dataset.Pack:
 		return errors.New("--codebook is for packs; add --format pack")
-	case o.Vectors.Path == "" && o.Vectors != transforms.VectorOptions{}:
-		return errors.New("--vectors-fallback, --max-rows and --token-rows are for a table of word vectors; add --vectors")
+	case o.Vectors.Path == "" && o.Vectors.FallbackLower:
+		return errors.New("--vectors-fallback is for a table of word vectors; add --vectors")
+	case o.Vectors.Path == "" && !o.Vectors.TokenRows && o.Vectors != transforms.VectorOptions{}:
+		return errors.New("--max-rows is for a table of word vectors or a vocabulary; add --vectors or --token-rows")
 	case o.Vectors.Path == storage.Stdin:
 		return errors.New("--vectors cannot be standard input; name a file")
 	case o.Append && (o.Force || o.Merge || o.Input.Limit > 0):
@@ -104,7 +116,7 @@ func (o Options) Validate() error {
 	} else if err == nil && o.Sentences && !attrs.Has(document.SentStart) {
 		return errors.New("--sentences are stored as SENT_START; add that to --attrs")
 	}
-	return cmp.Or(dataset.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkRunner())
+	return cmp.Or(dataset.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkTraining(), o.checkRunner())
 }
 
 // settings are what shapes the output, under the names of the command's flags.
@@ -156,6 +168,7 @@ func (o Options) settings(in input.Options, rules *tokenizer.Rules, lexicon stri
 	if o.Vectors.MaxRows > 0 {
 		s.Options["max-rows"] = o.Vectors.MaxRows
 	}
+	o.addTrainingOptions(s.Options, in)
 	return s
 }
 

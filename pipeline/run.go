@@ -70,10 +70,13 @@ type run struct {
 	job      *transforms.Job
 	unlock   func() // nil until the folder is locked
 	watching bool
+	isPart   bool   // its folder is inside that of another run
+	side     string // of a held-out set: dataset.Train or dataset.Dev
 
 	plan     *input.Plan // nil if an append has nothing to add
 	attrs    transforms.Option
-	codebook []byte // if one was given
+	known    document.AttrSet // those that the input has, or is given
+	codebook []byte           // if one was given
 	table    *vectors.Table
 	shape    dataset.Settings
 	earlier  *dataset.Manifest
@@ -117,7 +120,14 @@ func (r *run) finish(ctx context.Context) (*Result, error) {
 			result.Resumed = append(result.Resumed, record.Shard)
 		}
 	}
-	result.Warnings = r.coverageWarnings(r.table, result.Manifest.Vectors)
+	result.Warnings = r.labelWarnings(result.Manifest)
+	covered := result.Manifest
+	if r.Holdout > 0 {
+		if covered, err = dataset.ReadManifest(context.WithoutCancel(ctx), storage.Join(r.Output, dataset.Train)); err != nil {
+			return nil, err
+		}
+	}
+	result.Warnings = append(result.Warnings, r.coverageWarnings(r.table, covered.Vectors)...)
 	return result, nil
 }
 
@@ -196,6 +206,9 @@ func (r *run) lock(ctx context.Context) (err error) {
 
 // keepNewFiles leaves the plan as it is if the folder is not finished, so that the first of a series of appends makes it.
 func (r *run) keepNewFiles(ctx context.Context) (err error) {
+	if err := r.checkAppending(); err != nil {
+		return err
+	}
 	if err := r.lock(ctx); err != nil {
 		return err
 	}
@@ -215,23 +228,22 @@ func (r *run) keepNewFiles(ctx context.Context) (err error) {
 }
 
 // chooseAttrs gives every shard the same columns.
-func (r *run) chooseAttrs(ctx context.Context) error {
+func (r *run) chooseAttrs(ctx context.Context) (err error) {
 	if r.Attrs != "" {
 		chosen, _ := document.ParseAttrs(r.Attrs) // Validate has seen it
-		_, err := r.plan.Attrs(ctx, &chosen)
+		r.known, err = r.plan.Attrs(ctx, &chosen)
 		r.attrs = transforms.OnlyAttrs(chosen)
 		return err
 	}
-	known, err := r.plan.Attrs(ctx, nil)
-	if r.earlier != nil {
-		known |= r.earlier.Columns()
+	if r.known, err = r.plan.Attrs(ctx, nil); r.earlier != nil {
+		r.known |= r.earlier.Columns()
 	}
-	r.attrs = transforms.AtLeastAttrs(known)
+	r.attrs = transforms.AtLeastAttrs(r.known)
 	return err
 }
 
 func (r *run) begin(ctx context.Context) (err error) {
-	job := dataset.Job{Settings: r.shape, Force: r.Force, Append: r.Append, Provisional: r.watching}
+	job := dataset.Job{Settings: r.shape, Force: r.Force, Append: r.Append, Provisional: r.watching, Entangled: r.isEntangled(), IsPart: r.isPart}
 	if r.plan != nil {
 		job.Inputs = r.plan.Inputs()
 	}

@@ -63,6 +63,9 @@ func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 		if i := slices.IndexFunc(records, func(r ShardRecord) bool { return r.Skipped > 0 }); i >= 0 {
 			return fmt.Errorf("no document with any text is left, and the first that was skipped is %s", records[i].FirstSkip)
 		}
+		if part := settings.Options[dataset.PartOption]; part != nil {
+			return fmt.Errorf("--holdout %v leaves no text for %v; give more documents, another share or another --seed, with --force", settings.Options[dataset.HoldoutOption], part)
+		}
 		return plan.ErrNoDocuments()
 	}
 	return dataset.Commit(ctx, string(fn.Folder), settings, plan.Inputs(), records)

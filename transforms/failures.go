@@ -1,10 +1,13 @@
 package transforms
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/corpuspack/corpuspack/document"
 )
 
 func init() {
@@ -15,7 +18,7 @@ func init() {
 
 // A readFailure is bad input. A runner takes splits in any order, so they are gathered before one is chosen.
 type readFailure struct {
-	Split   int
+	At      document.Position
 	Message string
 }
 
@@ -25,7 +28,9 @@ func earliest(failures func(*readFailure) bool) error {
 	if len(all) == 0 {
 		return nil
 	}
-	return errors.New(slices.MinFunc(all, func(a, b readFailure) int { return a.Split - b.Split }).Message)
+	return errors.New(slices.MinFunc(all, func(a, b readFailure) int {
+		return cmp.Or(a.At.Split-b.At.Split, a.At.Sequence-b.At.Sequence)
+	}).Message)
 }
 
 type failFn struct{ JobID string }
@@ -44,6 +49,17 @@ func (j *Job) noteRead(s beam.Scope, failures beam.PCollection) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.read = lastRead{s, failures}
+}
+
+// noteFailures adds those of a step that follows the last [Read], so that the earliest of both fails the pipeline.
+func (j *Job) noteFailures(s beam.Scope, failures beam.PCollection) beam.SideInput {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.read.scope == s {
+		failures = beam.Flatten(s, j.read.failures, failures)
+		j.read.failures = failures
+	}
+	return beam.SideInput{Input: failures}
 }
 
 // readFailures is a side input for the steps that need all the input. Without it, one on a cluster might

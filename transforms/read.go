@@ -123,12 +123,13 @@ func (fn *readFn) readUntil(ctx context.Context, open int, fail func(readFailure
 			return errors.Join(err, ctx.Err())
 		}
 		if err != nil {
-			failure := fn.job.fail(document.Position{Split: current.split, Sequence: current.next}, err)
+			at := document.Position{Split: current.split, Sequence: current.next}
+			failure := fn.job.fail(at, err)
 			if fn.job.isElsewhere() && !input.IsInTheData(err) {
 				fn.Teardown()
 				return failure // the runner may try the bundle again
 			}
-			fail(readFailure{current.split, err.Error()})
+			fail(readFailure{at, err.Error()})
 			fn.failedSplit = current.split
 			fn.closeLanes(func(l *lane) bool { return l.split >= current.split })
 			continue

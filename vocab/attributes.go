@@ -41,7 +41,8 @@ var (
 	isPunct  = in(unicode.P)
 )
 
-func isSpace(r rune) bool { return unicode.IsSpace(r) || 0x1C <= r && r <= 0x1F }
+// IsWhiteSpace reports whether Python takes a character for that.
+func IsWhiteSpace(r rune) bool { return unicode.IsSpace(r) || 0x1C <= r && r <= 0x1F }
 
 func all(text string, holds func(rune) bool) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !holds(r) })
@@ -125,7 +126,7 @@ var builtInFlags = [...]func(*language, string) bool{
 	IsDigit:      every(isDigit),
 	IsLower:      func(_ *language, text string) bool { return hasOnlyCase(text, isSmall, isBig) },
 	IsPunct:      every(isPunct),
-	IsSpace:      every(isSpace),
+	IsSpace:      every(IsWhiteSpace),
 	IsTitle:      func(_ *language, text string) bool { return isTitle(text) },
 	IsUpper:      func(_ *language, text string) bool { return hasOnlyCase(text, isBig, isSmall) },
 	LikeURL:      (*language).likeURL,

@@ -17,9 +17,10 @@ func newCatCommand() *cobra.Command {
 		Example: `  runpipeline cat out | less
   runpipeline cat out --as jsonl > corpus.jsonl
   runpipeline cat out/part-00000000-00000.spacy --as tokens
+  runpipeline cat out --as words --sentences --lower > for-gensim.txt
   runpipeline cat train.spacy --as conllu > train.conllu`,
 	}
-	as := addFormFlags(command.Flags(), "text", "jsonl", "tokens", "conllu")
+	as := addStoredFormFlags(command.Flags())
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			return errors.New("there is nothing to print; name an output folder or a shard")
@@ -27,12 +28,12 @@ func newCatCommand() *cobra.Command {
 		if err := as.check(); err != nil {
 			return err
 		}
-		return as.print(func(w *export.Writer) error { return cat(command.Context(), w, paths) })
+		return as.print(func(w *export.Printer) error { return cat(command.Context(), w, paths) })
 	}
 	return command
 }
 
-func cat(ctx context.Context, w *export.Writer, paths []string) (err error) {
+func cat(ctx context.Context, w *export.Printer, paths []string) (err error) {
 	datasets := make([]*dataset.Dataset, len(paths))
 	for i, path := range paths {
 		if datasets[i], err = dataset.Open(ctx, path); err != nil {
@@ -41,9 +42,12 @@ func cat(ctx context.Context, w *export.Writer, paths []string) (err error) {
 		warn(datasets[i].Warnings())
 	}
 	for _, d := range datasets {
-		for doc, err := range d.Docs(ctx) {
+		for batch, err := range d.Batches(ctx) {
 			if err == nil {
-				err = w.Write(doc)
+				err = w.Print(batch)
+			}
+			if err == nil {
+				err = w.EndFrame()
 			}
 			if err != nil {
 				return err

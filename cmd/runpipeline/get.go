@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/export"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -37,7 +38,7 @@ func newGetCommand() *cobra.Command {
 	index := flags.Uint64("index", 0, "print document `N`, counted from 0")
 	ids := flags.String("ids", "", "take an id from each line of `FILE`; - answers standard input as it arrives")
 	indexes := flags.String("indexes", "", "likewise, take a number from each line of `FILE`")
-	as := addFormFlags(flags, "text", "jsonl", "tokens", "conllu")
+	as := addStoredFormFlags(flags)
 	command.Args = func(*cobra.Command, []string) error {
 		if given := slices.DeleteFunc([]string{"id", "index", "ids", "indexes"}, func(name string) bool { return !flags.Changed(name) }); len(given) != 1 {
 			return errors.New("give exactly one of --id, --index, --ids and --indexes")
@@ -45,13 +46,13 @@ func newGetCommand() *cobra.Command {
 		return as.check()
 	}
 	command.RunE = onDataset(func(ctx context.Context, _ string, d *dataset.Dataset) error {
-		return as.print(func(w *export.Writer) error {
-			g := getter{d, w}
+		return as.print(func(w *export.Printer) error {
+			g := getter{d, w, as.framed}
 			switch {
 			case flags.Changed("id"):
-				return g.byID(ctx, *id)
+				return g.answer(ctx, g.byID, *id)
 			case flags.Changed("index"):
-				return g.byIndex(ctx, strconv.FormatUint(*index, 10))
+				return g.answer(ctx, g.byIndex, strconv.FormatUint(*index, 10))
 			case flags.Changed("ids"):
 				return g.serve(ctx, *ids, g.byID)
 			default:
@@ -64,31 +65,46 @@ func newGetCommand() *cobra.Command {
 
 type getter struct {
 	dataset *dataset.Dataset
-	out     *export.Writer
+	out     *export.Printer
+	framed  bool
 }
 
-func (g getter) byID(ctx context.Context, id string) error {
-	docs, err := g.dataset.Find(ctx, id)
-	for _, doc := range docs {
-		err = errors.Join(err, g.out.Write(doc))
-	}
-	return err
-}
+type lookUp func(context.Context, string) ([]document.Doc, error)
 
-func (g getter) byIndex(ctx context.Context, number string) error {
-	n, err := strconv.ParseInt(strings.TrimSpace(number), 10, 64)
-	if err != nil {
-		return fmt.Errorf("%.40q is not the number of a document; give one on each line, or use --ids", number)
+// answer prints what one request finds. A frame can say that there is nothing, so there that is no failure.
+func (g getter) answer(ctx context.Context, find lookUp, request string) error {
+	docs, err := find(ctx, request)
+	if g.framed && errors.Is(err, dataset.ErrNotFound) {
+		err = nil
 	}
-	doc, err := g.dataset.Get(ctx, n)
+	for i := 0; i < len(docs) && err == nil; i++ {
+		batch, index := docs[i].Batch()
+		err = g.out.Print(batch.Slice(index, index+1))
+	}
 	if err != nil {
 		return err
 	}
-	return g.out.Write(doc)
+	return g.out.EndFrame()
+}
+
+func (g getter) byID(ctx context.Context, id string) ([]document.Doc, error) {
+	return g.dataset.Find(ctx, id)
+}
+
+func (g getter) byIndex(ctx context.Context, number string) ([]document.Doc, error) {
+	n, err := strconv.ParseInt(strings.TrimSpace(number), 10, 64)
+	if err != nil {
+		return nil, fmt.Errorf("%.40q is not the number of a document; give one on each line, or use --ids", number)
+	}
+	doc, err := g.dataset.Get(ctx, n)
+	if err != nil {
+		return nil, err
+	}
+	return []document.Doc{doc}, nil
 }
 
 // serve answers each line of a file. Whoever writes to a stream may be waiting for the answer.
-func (g getter) serve(ctx context.Context, path string, answer func(context.Context, string) error) error {
+func (g getter) serve(ctx context.Context, path string, find lookUp) error {
 	file, info, err := storage.Open(ctx, path)
 	if err != nil {
 		return fmt.Errorf("%w; check the path", err)
@@ -107,10 +123,10 @@ func (g getter) serve(ctx context.Context, path string, answer func(context.Cont
 		if line == 1 {
 			request = strings.TrimPrefix(request, "\ufeff")
 		}
-		if request == "" {
+		if request == "" && !g.framed {
 			continue
 		}
-		if err := cmp.Or(answer(ctx, request), ctx.Err()); err != nil {
+		if err := cmp.Or(g.answer(ctx, find, request), ctx.Err()); err != nil {
 			return &input.Error{Path: path, Line: line, Err: err}
 		}
 		if info.Kind == storage.Stream {

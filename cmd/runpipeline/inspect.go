@@ -57,10 +57,7 @@ func describe(ctx context.Context, path string, m *dataset.Manifest) string {
 	var l listing
 	l.add("format", m.Format)
 	l.add("contents", fmt.Sprintf("%s, %s of text", contents(m), size(m.TextBytes)))
-	l.add("size", stored(ctx, path, m))
-	l.addLosses(m)
-	l.addAttrs(m)
-	l.addVectors(m)
+	l.addStored(ctx, "size", path, m)
 	if len(m.Inputs) > 0 {
 		l.add("input", fmt.Sprintf("%s, from %s", count(len(m.Inputs), "file"), m.Inputs[0].Name))
 	}
@@ -95,9 +92,14 @@ func newVerifyCommand() *cobra.Command {
 				return faults[len(faults)-1]
 			}
 			m, err := d.Describe(ctx)
-			if err == nil {
-				_, err = fmt.Printf("%s is intact: %s in %s\n", printable(path), contents(m), count(len(m.Shards), "shard"))
+			if err != nil {
+				return err
 			}
+			files := count(len(m.Shards), "shard")
+			if m.Parts != nil {
+				files = dataset.Train + " and " + dataset.Dev
+			}
+			_, err = fmt.Printf("%s is intact: %s in %s\n", printable(path), contents(m), files)
 			return err
 		}),
 	}

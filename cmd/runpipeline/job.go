@@ -61,6 +61,9 @@ The output folder is finished when it has a manifest.json.`,
   # With a vector for each document, as spaCy's doc.vector gives it
   runpipeline --input corpus --vectors glove.840B.300d.zip --output out
 
+  # Labelled records, as train/ and dev/ for spacy train
+  runpipeline --input labelled.jsonl --cats-key label --ents-key spans --holdout 0.1 --shuffle --output out
+
   # A treebank, for spacy train
   runpipeline --input en_ewt-ud-train.conllu --output train
 
@@ -96,10 +99,11 @@ The output folder is finished when it has a manifest.json.`,
 	flags.StringVar(&job.options.Output, "output", "", "the `DIR` for the shards and their manifest")
 	addInputFlags(flags, &job.options.Input)
 	addTokenizerFlags(flags, &job.options)
+	addTrainingFlags(flags, &job.options)
 	flags.Var((*nonEmpty)(&job.options.Vectors.Path), "vectors", "store each document's mean word vector, from the table or spaCy model at `PATH`")
 	addFallbackFlag(flags, &job.options.Vectors.FallbackLower)
 	addMaxRowsFlag(flags, &job.options.Vectors.Options)
-	flags.BoolVar(&job.options.Vectors.TokenRows, "token-rows", false, "also store each token's row in the table, for an embedding layer")
+	flags.BoolVar(&job.options.Vectors.TokenRows, "token-rows", false, "also store each token's row, for an embedding layer: in the table, or else among the words of the lexicon or the corpus")
 	flags.StringVar(&job.options.Format, "format", dataset.DocBin, "the `FORMAT` of the shards: docbin or pack")
 	flags.Var((*nonEmpty)(&job.options.Attrs), "attrs", "the token attributes to write, as a `LIST` such as ORTH,LEMMA,POS (default: all that the input has)")
 	flags.StringVar(&job.options.Codebook, "codebook", "", "pack with this `FILE` from an earlier job, instead of counting the input for a new one")
@@ -258,6 +262,8 @@ func inheritFlags(ctx context.Context, flags *pflag.FlagSet, folder string) erro
 		text := fmt.Sprint(value)
 		if number, isNumber := value.(float64); isNumber {
 			text = strconv.FormatFloat(number, 'f', -1, 64)
+		} else if list, isList := value.([]any); isList {
+			text = joinLabels(list)
 		}
 		isPath := slices.Contains([]string{"vectors", "lexicon", "codebook"}, name) || name == "tokenizer" && !tokenizer.IsLanguage(text)
 		if isPath && !flags.Changed(name) && name != "codebook" {

@@ -31,7 +31,7 @@ func (p *progressBar) show(plan *input.Plan) {
 	}
 	documents := decor.Any(func(decor.Statistics) string {
 		if p.counting.Load() {
-			return "counting words in " + count(p.documents.Load(), "document") + "  "
+			return "a first pass over " + count(p.documents.Load(), "document") + "  "
 		}
 		return count(p.documents.Load(), "document") + "  "
 	})

@@ -55,6 +55,41 @@ func stored(ctx context.Context, path string, m *dataset.Manifest) string {
 	return fmt.Sprintf("%s in %s, %.0f%% of the text", size(bytes), files, 100*float64(bytes)/float64(max(m.TextBytes, 1)))
 }
 
+// addStored describes a folder, or each of its parts. The vectors are those of the first.
+func (l *listing) addStored(ctx context.Context, label, path string, m *dataset.Manifest) {
+	first := m
+	for i, listed := range m.Parts {
+		folder := storage.Join(path, listed.Name)
+		if part, err := dataset.ReadManifest(ctx, folder); err == nil {
+			if l.add(listed.Name, contents(part)+"; "+stored(ctx, folder, part)); i == 0 {
+				first = part
+			}
+		}
+	}
+	if m.Parts == nil {
+		l.add(label, stored(ctx, path, m))
+	}
+	l.addLosses(m)
+	l.addAttrs(m)
+	l.addLabels("categories", m.Labels.Cats)
+	l.addLabels("entities", m.Labels.Entities)
+	l.addVectors(first)
+}
+
+func (l *listing) addLabels(kind string, counts map[string]int64) {
+	const most = 8
+	var shown []string
+	for _, label := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), strings.Compare(a, b)) }) {
+		shown = append(shown, fmt.Sprintf("%.40s (%s)", label, number(counts[label])))
+	}
+	if len(shown) > most {
+		shown = append(shown[:most], fmt.Sprintf("and %s more", number(len(shown)-most)))
+	}
+	if len(shown) > 0 {
+		l.add(kind, strings.Join(shown, ", "))
+	}
+}
+
 func describeDone(folder string, m *dataset.Manifest) string {
 	return fmt.Sprintf("Nothing to do: %s already holds this job (%s). Pass --force to run it again.\n", printable(folder), contents(m))
 }
@@ -91,10 +126,7 @@ func summarize(ctx context.Context, w io.Writer, folder string, result *pipeline
 	if len(kept.Shards) > 0 {
 		l.add("resumed", fmt.Sprintf("%s in %s were done already", count(kept.Documents, "document"), count(len(kept.Shards), "shard")))
 	}
-	l.add("out", stored(ctx, folder, m))
-	l.addLosses(m)
-	l.addAttrs(m)
-	l.addVectors(m)
+	l.addStored(ctx, "out", folder, m)
 	l.add("speed", fmt.Sprintf("%s/s of text, %.2f s in all", size(int64(float64(text-kept.TextBytes)/elapsed.Seconds())), elapsed.Seconds()))
 	_, _ = fmt.Fprintf(w, "Wrote %s to %s\n%s", contents(m), printable(folder), &l)
 }
@@ -207,7 +239,11 @@ func (l *listing) addVectors(m *dataset.Manifest) {
 			bytes += file.Bytes
 		}
 	}
-	l.add("vectors", fmt.Sprintf("%s, %s beside the shards", count(v.Width, "dimension"), size(bytes)))
+	if v.Width > 0 {
+		l.add("vectors", fmt.Sprintf("%s, %s beside the shards", count(v.Width, "dimension"), size(bytes)))
+	} else {
+		l.add("vocabulary", fmt.Sprintf("%s in %s, and %s of rows beside the shards", count(v.Rows, "word"), dataset.VocabularyName, size(bytes)))
+	}
 	if v.UnknownRow != nil {
 		l.add("token rows", fmt.Sprintf("%d is for unknown words, and %d for padding", v.Rows, v.Rows+1))
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -26,7 +27,7 @@ type tokenizeCommand struct {
 func newTokenizeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "tokenize [FILE ...]",
-		Short: "Print the tokens of files or standard input, as JSON Lines",
+		Short: "Print the tokens of files or standard input, as JSON Lines or as words",
 		Example: `  printf "Don't panic." | runpipeline tokenize --explain
   runpipeline tokenize --tokenizer de --doc-per paragraph --offsets buch.txt`,
 	}
@@ -35,22 +36,24 @@ func newTokenizeCommand() *cobra.Command {
 	addInputFlags(flags, &c.options.Input)
 	addTokenizerFlags(flags, &c.options)
 	flags.BoolVar(&c.explain, "explain", false, "also print the rule that made each token")
-	as := addFormFlags(flags, "tokens")
+	as := addFormFlags(flags, "tokens", "words")
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		if err := c.options.Input.Validate(); err != nil {
+		if err := cmp.Or(c.options.Input.Validate(), as.check()); err != nil {
 			return err
+		} else if c.explain && as.as.chosen != "tokens" {
+			return errors.New("--explain is for tokens; leave out --as words")
 		}
 		if len(paths) == 0 {
 			paths = []string{storage.Stdin}
 		}
 		c.details = &as.details
 		c.details.Sentences = c.options.Sentences
-		return as.print(func(w *export.Writer) error { return c.run(command.Context(), w, paths) })
+		return as.print(func(w *export.Printer) error { return c.run(command.Context(), w, paths) })
 	}
 	return command
 }
 
-func (c *tokenizeCommand) run(ctx context.Context, w *export.Writer, paths []string) error {
+func (c *tokenizeCommand) run(ctx context.Context, w *export.Printer, paths []string) error {
 	job := transforms.NewJob(1)
 	defer job.Close()
 	rules, _, err := job.Rules(ctx, c.options.Tokenizer, c.options.Lexicon)
@@ -71,18 +74,13 @@ func (c *tokenizeCommand) run(ctx context.Context, w *export.Writer, paths []str
 		} else if err == nil && c.explain {
 			err = errors.New("the input has its tokens already, so no rule makes them; leave out --explain, or pipe it through cat --as jsonl")
 		}
-		if err == nil && c.options.Sentences {
-			batch, err = tokenizer.MarkSentences(batch)
-		}
 		if err != nil {
 			return err
 		}
 		losses.Enter(batch.Account)
 		warnOfSkips(batch.Account.Skips)
-		for doc := range batch.Docs() {
-			if err := w.Write(doc); err != nil {
-				return err
-			}
+		if err := w.Print(batch); err != nil {
+			return err
 		}
 		textBytes += batch.TextBytes()
 	}

@@ -17,9 +17,9 @@ import (
 // A Form appends one document, without the newline that follows it.
 type Form func(dst []byte, doc document.Doc) ([]byte, error)
 
-// NewForm returns a form for one output, by the name that --as takes. The details are for tokens.
+// NewForm returns a form for one output, by the name that --as takes. The details are for tokens and words.
 func NewForm(name string, details *TokenDetails) Form {
-	return map[string]Form{"text": appendText, "jsonl": appendJSONL, "tokens": details.append, "conllu": new(conllu.Writer).Append}[name]
+	return map[string]Form{"text": appendText, "jsonl": appendJSONL, "tokens": details.append, "words": (&wordLines{details: details}).append, "conllu": new(conllu.Writer).Append}[name]
 }
 
 // A Writer prints documents in one form.

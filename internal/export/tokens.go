@@ -10,6 +10,8 @@ import (
 // TokenDetails say what the form tokens prints besides tokens and spaces.
 type TokenDetails struct {
 	Offsets, Sentences, Explain bool
+	// Lower is for the form words, to which Sentences means a line for each.
+	Lower bool
 	// Rules has, for Explain, a name for each token of the batch that is being printed.
 	Rules []string
 }

@@ -1,0 +1,172 @@
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// The output folders that a job may have inside its own.
+const (
+	Train = "train"
+	Dev   = "dev"
+	// Unshuffled has the documents of a shuffle in input order, until the job is finished.
+	Unshuffled = ".unshuffled"
+	// DealtPrefix starts the names of the files in it that the shuffle works with.
+	DealtPrefix = ".dealt-"
+)
+
+// The options of a held-out set. Train and Dev also have PartOption, with their names.
+const (
+	HoldoutOption = "holdout"
+	PartOption    = "part"
+	// LabelsOption lists the categories. If they are not given, only the finished job knows them.
+	LabelsOption = "labels"
+)
+
+var partNames = []string{Train, Dev}
+
+// A Part is an output folder inside another, which has no shards of its own.
+type Part struct {
+	Name      string `json:"name"`
+	Documents int64  `json:"documents"`
+	Tokens    int64  `json:"tokens"`
+	TextBytes int64  `json:"text_bytes"`
+}
+
+func (m *Manifest) hasParts() bool {
+	return m != nil && m.Options[HoldoutOption] != nil && m.Options[PartOption] == nil
+}
+
+// CommitParts writes the manifest above [Train] and [Dev], which must be finished. That marks the folder as finished too.
+func CommitParts(ctx context.Context, folder string, settings Settings, inputs []Input) error {
+	m := NewManifest(settings, inputs, []Shard{})
+	var lists []string
+	for _, name := range partNames {
+		part, err := ReadManifest(ctx, storage.Join(folder, name))
+		if err != nil {
+			return err
+		}
+		m.Parts = append(m.Parts, Part{name, part.Documents, part.Tokens, part.TextBytes})
+		m.Documents, m.Tokens, m.TextBytes = m.Documents+part.Documents, m.Tokens+part.Tokens, m.TextBytes+part.TextBytes
+		m.Format, m.Attrs = part.Format, AttrNames((m.Columns() | part.Columns()).Columns())
+		m.Dropped = AttrNames(slices.Collect((parseNames(m.Dropped) | parseNames(part.Dropped)).All()))
+		m.add(part.Losses)
+		if m.Labels.Add(part.Labels); part.Skipped > 0 {
+			lists = append(lists, storage.Join(folder, name+"/"+SkippedName))
+		}
+	}
+	if len(lists) > 0 {
+		if err := storage.Commit(ctx, storage.Join(folder, SkippedName), func(w io.Writer) error { return concatenate(ctx, w, lists) }); err != nil {
+			return err
+		}
+	}
+	return m.commit(ctx, folder)
+}
+
+func concatenate(ctx context.Context, w io.Writer, paths []string) error {
+	for _, path := range paths {
+		file, _, err := storage.Open(ctx, path)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(w, file)
+		if err = errors.Join(err, file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readParts returns the manifests of the parts, if they are those that m lists.
+func (m *Manifest) readParts(ctx context.Context, folder string) (parts []*Manifest, _ error) {
+	for _, listed := range m.Parts {
+		path := storage.Join(folder, listed.Name)
+		part, err := ReadManifest(ctx, path)
+		if err == nil && listed != (Part{listed.Name, part.Documents, part.Tokens, part.TextBytes}) {
+			err = fmt.Errorf("%s: this is not the folder of %d documents that the manifest above it lists", path, listed.Documents)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%w; restore the folder, or run the job again with --force", err)
+		}
+		parts = append(parts, part)
+	}
+	return parts, nil
+}
+
+// checkFiles fails unless all that the manifest lists is there, at its size.
+func (m *Manifest) checkFiles(ctx context.Context, folder string) error {
+	parts, err := m.readParts(ctx, folder)
+	for i, part := range parts {
+		err = cmp.Or(err, part.checkFiles(ctx, storage.Join(folder, m.Parts[i].Name)))
+	}
+	return cmp.Or(err, m.checkSizes(ctx, folder), m.checkCodebook(ctx, folder), m.checkVocabulary(ctx, folder))
+}
+
+// shardsOfParts returns nil unless a folder's manifest has parts. The shards' names start with those of their folders.
+func shardsOfParts(ctx context.Context, folder string) (shards []Shard, _ error) {
+	m, err := ReadManifest(ctx, folder)
+	if errors.Is(err, errBadManifest) {
+		return nil, nil // it is another program's
+	} else if err != nil {
+		return nil, err
+	}
+	parts, err := m.readParts(ctx, folder)
+	for i, part := range parts {
+		for _, shard := range part.Shards {
+			shard.Name = m.Parts[i].Name + "/" + shard.Name
+			shards = append(shards, shard)
+		}
+	}
+	return shards, cmp.Or(err, m.checkFiles(ctx, folder))
+}
+
+// isThisPart reports whether a finished part can be kept. Only for skipping may the job have become more tolerant, since a part may not know what another has lost.
+func (m *Manifest) isThisPart(job Job) bool {
+	return m.difference(job, finished) == "" && !m.admitsLess(job.Settings)
+}
+
+// clearParts removes the folders that earlier jobs made inside this one.
+func (f *usedFolder) clearParts(ctx context.Context) error {
+	for _, name := range []string{Unshuffled, Train, Dev} {
+		if f.has(name) && (name == Unshuffled || f.hadParts) {
+			if err := removeFolder(ctx, storage.Join(f.path, name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// removeFolder removes what jobs wrote in a folder, and the folder if nothing is left.
+func removeFolder(ctx context.Context, folder string) error {
+	names, err := storage.List(ctx, folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if slices.Contains(names, Unshuffled) {
+		if err := removeFolder(ctx, storage.Join(folder, Unshuffled)); err != nil {
+			return err
+		}
+	}
+	if err := removeInOrder(ctx, folder, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isOurs(name) })); err != nil {
+		return err
+	}
+	if storage.IsRemote(folder) || slices.ContainsFunc(names, func(name string) bool { return !isOurs(name) && name != Unshuffled }) {
+		return nil
+	}
+	return storage.Remove(ctx, folder)
+}
+
+func isWorkFile(name string) bool {
+	return name == FoundLabelsName || strings.HasPrefix(name, spoolPrefix) || strings.HasPrefix(name, DealtPrefix)
+}

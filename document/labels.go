@@ -1,0 +1,79 @@
+package document
+
+import "maps"
+
+// Labels are those that a reader has found in a record. They wait there until the document has tokens.
+type Labels struct {
+	Cats     []Cat
+	Entities []Entity
+	// Path and Place say where the record is, for a fault that shows only then. Place has no cause.
+	Path  string
+	Place Skip
+}
+
+// A Cat is a document's score for one label.
+type Cat struct {
+	Label string
+	Score float64
+}
+
+// An Entity is a labelled part of a text. Its offsets count code points, and the end is exclusive.
+type Entity struct {
+	Start, End int
+	Label      string
+}
+
+// Labels returns what [Batch.WithLabels] gave the batch, which must not be changed.
+func (b *Batch) Labels() []Labels { return b.labels }
+
+// WithLabels returns a batch of the same documents that has these labels: an entry for each, or nil.
+func (b *Batch) WithLabels(labels []Labels) *Batch {
+	labelled := *b
+	labelled.labels = labels
+	return &labelled
+}
+
+// A LabelTally counts the labels of consecutive documents.
+type LabelTally struct {
+	// Cats counts documents by the label that they score highest for, and Entities counts those by theirs.
+	Cats     map[string]int64 `json:"cats,omitempty"`
+	Entities map[string]int64 `json:"entities,omitempty"`
+	// Runs counts the stretches of documents with the same such label, from First to Last. It is 0 where their order is not known.
+	Runs  int64  `json:"runs,omitempty"`
+	First string `json:"first,omitempty"`
+	Last  string `json:"last,omitempty"`
+}
+
+// Add enters the documents that came after. It changes no map, since tallies share them.
+func (t *LabelTally) Add(next LabelTally) {
+	t.Cats, t.Entities = sumCounts(t.Cats, next.Cats), sumCounts(t.Entities, next.Entities)
+	switch {
+	case next.Runs == 0:
+		return
+	case t.Runs == 0:
+		t.First = next.First
+	case t.Last == next.First:
+		t.Runs--
+	}
+	t.Runs, t.Last = t.Runs+next.Runs, next.Last
+}
+
+func sumCounts(a, b map[string]int64) map[string]int64 {
+	if len(b) == 0 {
+		return a
+	}
+	sum := maps.Clone(b)
+	for label, count := range a {
+		sum[label] += count
+	}
+	return sum
+}
+
+// SeemsSorted reports whether the label changes under a fifth as often as it would in a random order.
+func (t LabelTally) SeemsSorted() bool {
+	var documents, squares float64
+	for _, count := range t.Cats {
+		documents, squares = documents+float64(count), squares+float64(count)*float64(count)
+	}
+	return t.Runs > 1 && 5*float64(t.Runs-1) <= documents-squares/documents
+}

@@ -1,0 +1,77 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input/internal/jsonl"
+	"github.com/corpuspack/corpuspack/internal/labels"
+	"github.com/corpuspack/corpuspack/internal/view"
+)
+
+var errNoFields = errors.New("plain text and CoNLL-U have no fields to take labels from; leave out this file, or --cats-key and --ents-key")
+
+func (o Options) labels() labels.Options {
+	return labels.Options{CatsKey: o.CatsKey, EntsKey: o.EntsKey, Known: o.Labels}
+}
+
+func (o Options) checkLabels() error {
+	for _, key := range []string{o.CatsKey, o.EntsKey} {
+		if key == o.TextKey || key == o.IDKey {
+			return fmt.Errorf("%q is the field of the text or the id, and cannot hold labels too; name another", key)
+		}
+	}
+	return o.labels().Validate()
+}
+
+// takeLabels finds those of the record that is being added.
+func (d *blockDecoder) takeLabels(r *rawRecord, fields *jsonl.Fields) error {
+	text := view.String(fields.Text)
+	if d.json.Tokenized {
+		text = d.tokenized.Text()
+	}
+	found, err := d.options.labels().Read(text, view.String(fields.Meta))
+	if err != nil {
+		if d.json.Tokenized {
+			d.tokenized.Abandon()
+		}
+		return err
+	}
+	found.Path, found.Place = r.path, document.Skip{File: r.name, Line: r.Line, Record: r.number, Byte: r.Byte}
+	if d.labels = append(d.labels, found); d.options.NoMeta {
+		fields.Meta = nil
+	}
+	return nil
+}
+
+// labelStored finds labels in the metadata of a shard's documents.
+func (b *Block) labelStored(batch *document.Batch) (*document.Batch, error) {
+	var all []document.Labels
+	var kept []int
+	for i := range batch.Len() {
+		doc := batch.Doc(i)
+		found, err := b.options.labels().Read(doc.Text(), doc.Meta())
+		found.Path, found.Place = b.shard.path, document.Skip{File: b.shard.name, ID: strings.Clone(doc.ID())}
+		switch {
+		case err == nil:
+			all, kept = append(all, found), append(kept, i)
+		case b.options.SkipErrors:
+			found.Place.Cause = err.Error()
+			batch.Account.Skips = append(batch.Account.Skips, found.Place)
+		default:
+			return nil, ErrorAt(found, err)
+		}
+	}
+	return batch.Select(kept).WithLabels(all), nil
+}
+
+// ErrorAt returns the error for the record that some labels are from.
+func ErrorAt(from document.Labels, cause error) *Error {
+	at := from.Place
+	if at.ID != "" {
+		cause = fmt.Errorf("document %q: %w", at.ID, cause)
+	}
+	return &Error{Path: from.Path, Line: at.Line, Record: at.Record, Byte: at.Byte, Err: cause}
+}

@@ -1,0 +1,50 @@
+package export
+
+import (
+	"strings"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+// wordLines is the form words: a document or a sentence on each line, with a space between its words.
+type wordLines struct {
+	details *TokenDetails
+	lexemes *vocab.Lexemes
+	words   []string // by index in lexemes, as they are printed
+}
+
+func (w *wordLines) append(dst []byte, doc document.Doc) ([]byte, error) {
+	batch, index := doc.Batch()
+	tokens := batch.Tokens()
+	if w.lexemes != tokens.Lexemes {
+		w.spell(tokens.Lexemes)
+	}
+	starts := tokens.Column(document.SentStart)
+	first, end := tokens.Bounds(index)
+	separator := "" // what is due before the next word
+	for i := first; i < end; i++ {
+		if w.details.Sentences && separator != "" && starts != nil && starts[i] == 1 {
+			separator = "\n"
+		}
+		if word := w.words[tokens.Words[i]]; word != "" {
+			dst, separator = append(append(dst, separator...), word...), " "
+		}
+	}
+	return dst, nil
+}
+
+// spell leaves nothing of white space. Inside a token, where a reader would split at it, it becomes an underscore.
+func (w *wordLines) spell(lexemes *vocab.Lexemes) {
+	w.lexemes, w.words = lexemes, w.words[:0]
+	for i := range lexemes.Len() {
+		word := lexemes.Text(uint32(i))
+		if strings.ContainsFunc(word, vocab.IsWhiteSpace) {
+			word = strings.Join(strings.FieldsFunc(word, vocab.IsWhiteSpace), "_")
+		}
+		if w.details.Lower {
+			word = vocab.Lower(word)
+		}
+		w.words = append(w.words, word)
+	}
+}

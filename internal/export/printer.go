@@ -1,0 +1,110 @@
+package export
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/corpuspack/corpuspack/binder"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/tokenizer"
+)
+
+// DocBin names the one form that is not a line for each document.
+const DocBin = "docbin"
+
+// A Printer prints tokenized batches in any form. If it is framed, each frame is
+// a line with a number, and then so many bytes, which are whole lines or a whole DocBin.
+type Printer struct {
+	out       *bufio.Writer
+	sentences bool
+	lines     *Writer         // nil for DocBins
+	pieces    []*binder.Piece // of the DocBin to come
+	frame     *bytes.Buffer   // nil unless it is framed
+}
+
+// NewPrinter returns a printer for a form, by the name that --as takes. It must be finished.
+func NewPrinter(w io.Writer, form string, details *TokenDetails, framed bool) *Printer {
+	p := &Printer{out: bufio.NewWriterSize(w, 64<<10), sentences: details.Sentences}
+	if framed {
+		p.frame = &bytes.Buffer{}
+	}
+	if form != DocBin {
+		p.lines = NewWriter(p.target(), NewForm(form, details))
+	}
+	return p
+}
+
+func (p *Printer) target() io.Writer {
+	if p.frame != nil {
+		return p.frame
+	}
+	return p.out
+}
+
+// Print adds a batch. A DocBin is held, compressed, until its frame or the printer ends.
+func (p *Printer) Print(batch *document.Batch) (err error) {
+	if p.lines == nil {
+		piece, err := binder.Bind(batch)
+		if err == nil {
+			p.pieces = append(p.pieces, piece)
+		}
+		return err
+	}
+	if p.sentences {
+		batch, err = tokenizer.MarkSentences(batch)
+	}
+	for i := 0; err == nil && i < batch.Len(); i++ {
+		err = p.lines.Write(batch.Doc(i))
+	}
+	return err
+}
+
+// EndFrame prints what has been added as a frame, which may be empty. It does nothing unless the printer is framed.
+func (p *Printer) EndFrame() error {
+	if p.frame == nil {
+		return nil
+	}
+	if err := p.release(); err != nil {
+		return err
+	}
+	_, _ = fmt.Fprintln(p.out, p.frame.Len()) // it keeps its first error
+	_, err := p.frame.WriteTo(p.out)
+	return err
+}
+
+// release writes what is held to the target.
+func (p *Printer) release() error {
+	if p.lines != nil {
+		return p.lines.Flush()
+	} else if len(p.pieces) == 0 {
+		return nil
+	}
+	merged, err := binder.Merge(p.pieces...)
+	if p.pieces = nil; errors.Is(err, binder.ErrTooLarge) {
+		return fmt.Errorf("%w, or write shards with the merge command", err)
+	} else if err == nil {
+		_, err = merged.WriteTo(p.target())
+	}
+	return err
+}
+
+// Flush prints the lines or frames that are complete.
+func (p *Printer) Flush() (err error) {
+	if p.lines != nil && p.frame == nil {
+		err = p.lines.Flush()
+	}
+	return cmp.Or(err, p.out.Flush())
+}
+
+// Finish takes the error that has ended the printing, if any, and returns the first. Lines
+// from before an error are still printed, but not a DocBin, which would pass for the whole.
+func (p *Printer) Finish(err error) error {
+	if err == nil && p.frame == nil {
+		err = p.release()
+	}
+	return cmp.Or(err, p.Flush())
+}

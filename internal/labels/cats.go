@@ -1,0 +1,103 @@
+package labels
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vmihailenco/msgpack/v5"
+
+	"github.com/corpuspack/corpuspack/document"
+)
+
+// pythonLiteral is the start of a list or a dict as pandas writes one into a cell.
+var pythonLiteral = regexp.MustCompile(`^[\[{]'`)
+
+// readCats takes a label, a list of labels or a map of scores. An error goes on from the field's name.
+func readCats(value json.RawMessage, known []string) (cats []document.Cat, err error) {
+	switch value = unwrap(value); value[0] {
+	case '{':
+		cats, err = readScores(value)
+	case '[':
+		var list []json.RawMessage
+		_ = json.Unmarshal(value, &list) // it is valid
+		cats, err = readList(list)
+	default:
+		cats, err = readList([]json.RawMessage{value})
+	}
+	for _, cat := range cats {
+		if len(known) > 0 && !slices.Contains(known, cat.Label) {
+			return nil, fmt.Errorf("has the label %.60q, which is not among %.300s; correct it, or add it to --labels", cat.Label, strings.Join(known, ","))
+		}
+	}
+	return cats, err
+}
+
+func readList(list []json.RawMessage) (cats []document.Cat, _ error) {
+	for _, value := range list {
+		label, ok := readLabel(value)
+		if !ok {
+			return nil, fmt.Errorf("has %.60s in place of a label; give a label, a list of labels or a map of scores, and [] for none", value)
+		} else if pythonLiteral.MatchString(label) {
+			return nil, fmt.Errorf("has %.60s, which is Python and not JSON; write it with json.dumps", label)
+		}
+		cats = append(cats, document.Cat{Label: label, Score: 1})
+	}
+	return cats, nil
+}
+
+func readScores(value json.RawMessage) (cats []document.Cat, _ error) {
+	var scores object
+	_ = json.Unmarshal(value, &scores) // it is valid
+	for _, name := range slices.Sorted(maps.Keys(scores)) {
+		written := string(scores[name])
+		score, err := strconv.ParseFloat(written, 64)
+		if written == "true" {
+			score, err = 1, nil
+		} else if written == "false" {
+			err = nil
+		}
+		label := strings.TrimSpace(name)
+		if err != nil || score < 0 || score > 1 || label == "" {
+			return nil, fmt.Errorf("gives %.60q the score %.60s; give each label a number from 0 to 1, or true or false", name, written)
+		}
+		cats = append(cats, document.Cat{Label: label, Score: score})
+	}
+	return cats, nil
+}
+
+// encodeCats returns doc.cats as a DocBin has it, with a score for each of the sorted labels.
+func encodeCats(cats []document.Cat, all []string) (string, error) {
+	scores := make([]float64, len(all))
+	for _, cat := range cats {
+		i, known := slices.BinarySearch(all, cat.Label)
+		if !known {
+			return "", fmt.Errorf("the label %.60q is not among %.300s; correct it, or add it to --labels", cat.Label, strings.Join(all, ","))
+		}
+		scores[i] = cat.Score
+	}
+	var encoded bytes.Buffer
+	encoder := msgpack.NewEncoder(&encoded) // its writes cannot fail
+	_ = encoder.EncodeMapLen(len(all))
+	for i, label := range all {
+		_ = encoder.EncodeString(label)
+		_ = encoder.EncodeFloat64(scores[i])
+	}
+	return encoded.String(), nil
+}
+
+// topLabel returns the first with the highest score, or "" if none has any.
+func topLabel(cats []document.Cat) string {
+	var top document.Cat
+	for _, cat := range cats {
+		if cat.Score > top.Score {
+			top = cat
+		}
+	}
+	return top.Label
+}

@@ -1,0 +1,176 @@
+// Package labels turns the labels in a record's fields into spaCy's annotations.
+//
+// [Options.Read] finds them in a record, and checks all that can be checked without
+// tokens. [Apply] stores them in a tokenized batch, as doc.cats and as entities.
+package labels
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/corpuspack/corpuspack/document"
+)
+
+// Options say where a record has its labels. In a key, a dot reaches into a nested object, or stands for itself.
+type Options struct {
+	CatsKey, EntsKey string
+	// Known are the labels that CatsKey may hold. If there are none, it may hold any.
+	Known []string
+}
+
+// Any reports whether there are labels to read.
+func (o Options) Any() bool { return o.CatsKey != "" || o.EntsKey != "" }
+
+// Validate reports options that no input could satisfy.
+func (o Options) Validate() error {
+	switch {
+	case o.CatsKey == "" && len(o.Known) > 0:
+		return errors.New("--labels are the categories of whole documents; add --cats-key")
+	case o.CatsKey != "" && o.CatsKey == o.EntsKey:
+		return fmt.Errorf("--cats-key and --ents-key are both %q; name two different fields", o.CatsKey)
+	case slices.Contains(o.Known, ""):
+		return errors.New("--labels has an empty label; give them as in spam,ham")
+	}
+	return nil
+}
+
+// Read returns the labels of a document, given its other fields as a JSON object.
+func (o Options) Read(text, fields string) (found document.Labels, err error) {
+	var record object
+	_ = json.Unmarshal([]byte(fields), &record) // it is an object, or empty
+	if o.CatsKey != "" {
+		value, there := record.find(o.CatsKey)
+		if !there {
+			return found, record.errNoField(o.CatsKey, "--cats-key")
+		}
+		if found.Cats, err = readCats(value, o.Known); err != nil {
+			return found, fmt.Errorf("the field %q %w", o.CatsKey, err)
+		}
+	}
+	if o.EntsKey != "" {
+		value, there := record.find(o.EntsKey)
+		if !there && !record.isFromProdigy(o.EntsKey) {
+			return found, fmt.Errorf("%w, and give it [] where there are none", record.errNoField(o.EntsKey, "--ents-key"))
+		} else if there {
+			found.Entities, err = readEntities(value, text)
+		}
+		if err == nil {
+			err = record.checkAccepted()
+		}
+		if err != nil {
+			return found, fmt.Errorf("the field %q %w", o.EntsKey, err)
+		}
+	}
+	return found, nil
+}
+
+type object map[string]json.RawMessage
+
+// find prefers a name that is spelled exactly so. Those of CSV columns are in lower case, however they were typed.
+func (o object) find(key string) (json.RawMessage, bool) {
+	for _, name := range []string{key, strings.ToLower(key)} {
+		if value, there := o[name]; there {
+			return value, true
+		}
+	}
+	for i := range key {
+		if inner := o.nested(key, i); inner != nil {
+			if value, there := inner.find(key[i+1:]); there {
+				return value, true
+			}
+		}
+	}
+	return nil, false
+}
+
+// nested returns the object that a key names up to a dot at i, or nil.
+func (o object) nested(key string, i int) (inner object) {
+	if key[i] != '.' || json.Unmarshal(o[key[:i]], &inner) != nil {
+		return nil
+	}
+	return inner
+}
+
+// Without returns a JSON object that lacks the field at a key. If it had that, its other fields are now sorted.
+func Without(fields, key string) string {
+	var record object
+	if json.Unmarshal([]byte(fields), &record) != nil || !record.remove(key) {
+		return fields
+	}
+	return string(record.encode())
+}
+
+func (o object) remove(key string) bool {
+	for _, name := range []string{key, strings.ToLower(key)} {
+		if _, there := o[name]; there {
+			delete(o, name)
+			return true
+		}
+	}
+	for i := range key {
+		if inner := o.nested(key, i); inner.remove(key[i+1:]) {
+			o[key[:i]] = inner.encode()
+			return true
+		}
+	}
+	return false
+}
+
+func (o object) encode() []byte {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(o) // it came from JSON
+	return []byte(strings.TrimSpace(text.String()))
+}
+
+// isFromProdigy is for its habit of leaving out the spans of a text that has none.
+func (o object) isFromProdigy(key string) bool { return key == "spans" && o["answer"] != nil }
+
+// checkAccepted keeps spans that Prodigy exports as wrong from being learnt as right.
+func (o object) checkAccepted() error {
+	if answer := string(o["answer"]); answer == `"reject"` || answer == `"ignore"` {
+		return fmt.Errorf("is of a record whose answer is %s; remove such records, or pass --on-error skip", answer)
+	}
+	return nil
+}
+
+func (o object) errNoField(key, flag string) error {
+	const most = 20
+	names := slices.Sorted(maps.Keys(o))
+	others := fmt.Sprintf("%.60q", names[:min(len(names), most)])
+	if len(names) == 0 {
+		others = "none"
+	}
+	return fmt.Errorf("there is no field %q, and besides text and id the record has %s; name the one that holds the labels with %s", key, strings.Trim(others, "[]"), flag)
+}
+
+// readLabel takes a string without the space around it, or a number, true or false as it is written.
+func readLabel(value json.RawMessage) (label string, ok bool) {
+	switch {
+	case len(value) == 0 || strings.ContainsRune("[{n", rune(value[0])):
+	case value[0] != '"':
+		label = string(value)
+	case json.Unmarshal(value, &label) == nil:
+		label = strings.TrimSpace(label)
+	}
+	return label, label != ""
+}
+
+// unwrap returns the list or the object that a string holds, as a cell of a table does, and else the value itself.
+func unwrap(value json.RawMessage) json.RawMessage {
+	var text string
+	if value[0] != '"' || json.Unmarshal(value, &text) != nil {
+		return value
+	}
+	if text = strings.TrimSpace(text); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
+		if json.Valid([]byte(text)) {
+			return json.RawMessage(text)
+		}
+	}
+	return value
+}

@@ -1,0 +1,184 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/labels"
+	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/transforms"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+// maxFoundLabels is for a key that names the wrong field, since every document gets a score for every label.
+const maxFoundLabels = 10_000
+
+func (o Options) findsLabels() bool { return o.Input.CatsKey != "" && len(o.Input.Labels) == 0 }
+
+// hasOwnRows reports whether tokens get the rows of a vocabulary, and not of a table of vectors.
+func (o Options) hasOwnRows() bool { return o.Vectors.TokenRows && o.Vectors.Path == "" }
+
+func (o Options) checkTraining() error {
+	attrs, noAttrs := document.ParseAttrs(o.Attrs)
+	switch {
+	case o.Align != "" && o.Input.EntsKey == "":
+		return errors.New("--align is for the spans of entities; add --ents-key")
+	case o.Input.EntsKey != "" && noAttrs == nil && attrs&labels.EntityAttrs != labels.EntityAttrs:
+		return errors.New("entities are stored as ENT_IOB and ENT_TYPE; add those to --attrs")
+	case o.MaxTokens < 0:
+		return fmt.Errorf("--max-tokens is %d; give a number from 1", o.MaxTokens)
+	case !(0 <= o.Holdout && o.Holdout < 1):
+		return fmt.Errorf("--holdout is %v; give a share between 0 and 1, such as 0.1", o.Holdout)
+	case o.Seed != 0 && o.Holdout == 0 && !o.Shuffle:
+		return errors.New("--seed is for --holdout and --shuffle; add one")
+	}
+	return cmp.Or(labels.Alignment(o.Align).Validate(), o.checkAppending())
+}
+
+// checkAppending refuses what has to see all the input at once.
+func (o Options) checkAppending() error {
+	switch {
+	case !o.Append:
+		return nil
+	case o.Shuffle:
+		return errors.New("--append and --watch do not go with --shuffle, or a folder that was shuffled; write the new files to another, and shuffle the two as the --input of one job")
+	case o.Holdout > 0:
+		return errors.New("--append and --watch do not go with --holdout, or a folder that has it; write the new files to another with the same --holdout and --seed, which keeps each text on its side")
+	case o.findsLabels():
+		return errors.New("--append and --watch cannot know the labels of files to come; list them all with --labels")
+	}
+	return nil
+}
+
+// addTrainingOptions leaves out those that have their defaults.
+func (o Options) addTrainingOptions(options map[string]any, in input.Options) {
+	if in.CatsKey != "" {
+		options["cats-key"] = in.CatsKey
+	}
+	if len(in.Labels) > 0 {
+		options[dataset.LabelsOption] = in.Labels
+	}
+	if in.EntsKey != "" {
+		options["ents-key"], options["align"] = in.EntsKey, cmp.Or(o.Align, string(labels.Strict))
+	}
+	if o.MaxTokens > 0 {
+		options["max-tokens"] = o.MaxTokens
+	}
+	if o.Holdout > 0 {
+		options[dataset.HoldoutOption], options["seed"] = o.Holdout, o.Seed
+	}
+	if o.Shuffle {
+		options["shuffle"], options["seed"] = true, o.Seed
+	}
+	if o.hasOwnRows() {
+		options[dataset.TokenRowsOption] = true
+	}
+}
+
+// prepared returns a plan's documents as they are to be stored, in input order.
+func (r *run) prepared(s beam.Scope, plan *input.Plan) beam.PCollection {
+	in := transforms.InJob(r.job)
+	batches := transforms.Read(s, plan, in, transforms.WritingTo(r.Output))
+	if r.side != "" {
+		batches = transforms.HoldOut(s, transforms.Holdout{Share: r.Holdout, Seed: uint64(r.Seed), Dev: r.side == dataset.Dev}, batches, in)
+	}
+	batches = r.tokenize(s, batches)
+	if o := r.Input; o.CatsKey != "" || o.EntsKey != "" {
+		batches = transforms.Label(s, transforms.LabelOptions{Cats: o.Labels, Entities: o.EntsKey != "", Align: r.Align, SkipErrors: o.SkipErrors}, batches, in)
+	}
+	if r.MaxTokens > 0 {
+		batches = transforms.Cut(s, transforms.CutOptions{MaxTokens: r.MaxTokens, EntsKey: r.Input.EntsKey}, batches, in)
+	}
+	return batches
+}
+
+// wholePlan returns a copy of the plan in which nothing is done yet.
+func (r *run) wholePlan() *input.Plan {
+	plan := &input.Plan{Options: r.plan.Options, Splits: slices.Clone(r.plan.Splits)}
+	for i := range plan.Splits {
+		plan.Splits[i].Done = nil
+	}
+	return plan
+}
+
+// findLabels reads all the input for its categories.
+func (r *run) findLabels(ctx context.Context) error {
+	p, s := beam.NewPipelineWithRoot()
+	in := transforms.InJob(r.job)
+	transforms.WriteLabels(s, r.Output, transforms.Read(s, r.wholePlan(), in, transforms.WritingTo(r.Output)), in)
+	if _, err := r.runPipeline(ctx, p, true); err != nil {
+		return err
+	}
+	found, err := dataset.ReadList(ctx, r.Output, dataset.FoundLabelsName)
+	switch {
+	case err != nil:
+		return err
+	case len(found) == 0:
+		return fmt.Errorf("no record that can be read has a label in the field %q; check --cats-key, or list the labels with --labels", r.Input.CatsKey)
+	case len(found) > maxFoundLabels:
+		return fmt.Errorf("the field %q has %d different labels, such as %.60q, and every document would get a score for each; check --cats-key, or list them with --labels", r.Input.CatsKey, len(found), found[len(found)-1])
+	}
+	slices.Sort(found)
+	r.Input.Labels, r.shape.Options[dataset.LabelsOption] = found, found
+	return nil
+}
+
+// makeVocabulary gives a held-out set the rows of the set that is trained on.
+func (r *run) makeVocabulary(ctx context.Context) (err error) {
+	var words []string
+	switch {
+	case !r.hasOwnRows() || r.begun.HasVocabulary:
+		return nil
+	case r.side == dataset.Dev:
+		words, err = dataset.ReadList(ctx, storage.Join(storage.Parent(r.Output), dataset.Train), dataset.VocabularyName)
+	case r.Lexicon != "":
+		words, err = r.wordsOfLexicon(ctx)
+	default:
+		p, s := beam.NewPipelineWithRoot()
+		transforms.WriteVocabulary(s, r.Output, r.Vectors.MaxRows, r.prepared(s, r.wholePlan()), transforms.InJob(r.job))
+		_, err = r.runPipeline(ctx, p, true)
+		return err
+	}
+	if err != nil {
+		return err
+	}
+	return dataset.WriteList(ctx, r.Output, dataset.VocabularyName, words)
+}
+
+func (r *run) wordsOfLexicon(ctx context.Context) (words []string, _ error) {
+	file, err := storage.ReadFile(ctx, r.Lexicon)
+	if err != nil {
+		return nil, err
+	}
+	lexicon, err := vocab.ReadLexicon(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", r.Lexicon, err)
+	}
+	for word := range lexicon.All() {
+		if words = append(words, word.Text()); len(words) == r.Vectors.MaxRows {
+			break
+		}
+	}
+	if len(words) == 0 {
+		return nil, fmt.Errorf("%s: the lexicon has no words to give rows to; leave out --lexicon for those of the corpus", r.Lexicon)
+	}
+	return words, nil
+}
+
+func (o Options) labelWarnings(m *dataset.Manifest) (warnings []string) {
+	if tally := m.Labels; !o.Shuffle && tally.SeemsSorted() {
+		warnings = append(warnings, fmt.Sprintf("the input seems to be sorted by label, from %.60q on, and a model that reads it in order learns little; pass --shuffle", tally.First))
+	}
+	if o.Input.EntsKey != "" && len(m.Labels.Entities) == 0 {
+		warnings = append(warnings, fmt.Sprintf("no record has a span in the field %q; check --ents-key", o.Input.EntsKey))
+	}
+	return warnings
+}

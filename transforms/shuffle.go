@@ -1,0 +1,113 @@
+package transforms
+
+import (
+	"context"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/shuffle"
+)
+
+func init() {
+	registerDoFn[handsFn]()
+	registerDoFn[dealFn]()
+	registerDoFn[gatherFn]()
+}
+
+// A Shuffle puts the documents of a finished folder in a seeded order. It takes two
+// pipelines, one with [Deal] and then one with [Gather], and leaves hidden files in that folder.
+type Shuffle struct {
+	Folder string
+	Seed   uint64
+	// Plan gives the result its number of splits, which start at 0, and says which of them are done.
+	Plan *input.Plan
+}
+
+// A shuffleSetting is what the workers need of a Shuffle.
+type shuffleSetting struct {
+	JobID              string
+	Folder             []byte
+	Seed               uint64
+	Splits, BatchBytes int
+}
+
+func (o Shuffle) setting(options []Option) shuffleSetting {
+	return shuffleSetting{jobID(options), []byte(o.Folder), o.Seed, len(o.Plan.Splits), int(min(document.BatchBytes, o.Plan.Options.SplitSize/4))}
+}
+
+func (s shuffleSetting) plan(ctx context.Context) (*shuffle.Plan, error) {
+	plan, err := shuffle.NewPlan(ctx, string(s.Folder), s.Seed, s.Splits)
+	return plan, s.fail(err)
+}
+
+func (s shuffleSetting) fail(err error) error { return findJob(s.JobID).fail(afterInput, err) }
+
+// Deal divides the folder's documents among piles that fit in memory.
+func Deal(s beam.Scope, o Shuffle, options ...Option) {
+	s = s.Scope("corpuspack.Deal")
+	setting := o.setting(options)
+	beam.ParDo0(s, &dealFn{Setting: setting}, beam.Reshuffle(s, beam.ParDo(s, &handsFn{Setting: setting}, beam.Impulse(s))))
+}
+
+type handsFn struct{ Setting shuffleSetting }
+
+func (fn *handsFn) ProcessElement(ctx context.Context, _ []byte, emit func(int)) error {
+	plan, err := fn.Setting.plan(ctx)
+	for hand := 0; err == nil && hand < plan.Hands(); hand++ {
+		emit(hand)
+	}
+	return err
+}
+
+type dealFn struct {
+	Setting shuffleSetting
+	plan    *shuffle.Plan
+}
+
+func (fn *dealFn) Setup(ctx context.Context) (err error) {
+	fn.plan, err = fn.Setting.plan(ctx)
+	return err
+}
+
+// ProcessElement deals one hand at a time, since each is held whole in memory.
+func (fn *dealFn) ProcessElement(ctx context.Context, hand int) error {
+	return fn.Setting.fail(fn.plan.Deal(ctx, hand))
+}
+
+// Gather returns what [Deal] has dealt as a tokenized PCollection<*document.Batch>, in the splits of the plan.
+func Gather(s beam.Scope, o Shuffle, options ...Option) beam.PCollection {
+	s = s.Scope("corpuspack.Gather")
+	due := []int{}
+	for _, split := range o.Plan.Splits {
+		if !split.IsDone() {
+			due = append(due, split.Number)
+		}
+	}
+	return beam.ParDo(s, &gatherFn{Setting: o.setting(options)}, beam.Reshuffle(s, beam.CreateList(s, due)))
+}
+
+type gatherFn struct {
+	Setting shuffleSetting
+	plan    *shuffle.Plan
+}
+
+func (fn *gatherFn) Setup(ctx context.Context) (err error) {
+	fn.plan, err = fn.Setting.plan(ctx)
+	return err
+}
+
+func (fn *gatherFn) ProcessElement(ctx context.Context, split int, emit func(*document.Batch)) error {
+	for batch, err := range fn.plan.Gather(ctx, split, fn.Setting.BatchBytes) {
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err != nil {
+			return fn.Setting.fail(err)
+		}
+		findJob(fn.Setting.JobID).documents.Add(int64(batch.Len()))
+		emit(batch)
+	}
+	return nil
+}
