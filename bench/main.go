@@ -42,6 +42,7 @@ var sections = []section{
 	{"speed", (*bench).speed}, {"scaling", (*bench).scaling}, {"memory", (*bench).memory}, {"extremes", (*bench).extremes},
 	{"merge", (*bench).merge}, {"packs", (*bench).packs}, {"stalls", (*bench).stalls}, {"languages", (*bench).languages},
 	{"tables", (*bench).tables}, {"vectors", (*bench).vectors},
+	{"training", (*bench).training}, {"models", (*bench).models},
 }
 
 func main() {

@@ -85,7 +85,7 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 		begun, err = f.resume(ctx, job)
 	case job.IsPart || f.begun != nil && f.begun.Provisional && f.begun.difference(job, appending) == "":
 	default:
-		err = f.checkUnused(job)
+		err = f.checkUnused(ctx, job)
 	}
 	if err != nil {
 		return nil, err
@@ -181,19 +181,21 @@ func (f *usedFolder) checkFinished(ctx context.Context, job Job) error {
 }
 
 // checkUnused decides whether a job may take a folder that has no manifest, and was not begun by it.
-func (f *usedFolder) checkUnused(job Job) error {
+func (f *usedFolder) checkUnused(ctx context.Context, job Job) error {
 	difference := "nothing says which job it was"
 	if f.begun != nil {
 		difference = f.begun.difference(job, unfinished)
 	}
 	// What a file manager or git leaves in a folder does not make it used.
-	visible := slices.IndexFunc(f.names, func(name string) bool { return !strings.HasPrefix(name, ".") })
-	switch {
-	case visible < 0:
+	visible := slices.IndexFunc(f.names, func(name string) bool { return !isHidden(name) && !f.isInner(name) })
+	switch hasShards, err := f.holdsShards(ctx); {
+	case err != nil:
+		return err
+	case visible < 0 && !hasShards:
 		return nil
 	case f.begun != nil && len(job.Inputs) < len(f.begun.Inputs) && strings.Contains(difference, "input "):
 		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; to go on, put back what is missing, even as an empty file, or %s", f.path, difference, forceOrMove)
-	case isOurs(f.names[visible]) || f.hadParts || slices.ContainsFunc(f.names, shardName.MatchString):
+	case hasShards || isOurs(f.names[visible]):
 		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; %s", f.path, difference, forceOrMove)
 	default:
 		return fmt.Errorf("%s: the folder is not empty (it holds %s); choose another --output, or pass --force to write beside what is there", f.path, f.names[visible])

@@ -133,10 +133,29 @@ func (m *Manifest) isThisPart(job Job) bool {
 	return m.difference(job, finished) == "" && !m.admitsLess(job.Settings)
 }
 
+// isInner reports whether a name is that of a folder which a job has made inside this one.
+func (f *usedFolder) isInner(name string) bool {
+	return name == Unshuffled || f.hadParts && slices.Contains(partNames, name)
+}
+
+// holdsShards looks in those folders too.
+func (f *usedFolder) holdsShards(ctx context.Context) (found bool, err error) {
+	found = slices.ContainsFunc(f.names, shardName.MatchString)
+	for i := 0; i < len(f.names) && !found && err == nil; i++ {
+		if f.isInner(f.names[i]) {
+			inner := &usedFolder{path: storage.Join(f.path, f.names[i])}
+			if inner.names, err = listOutput(ctx, inner.path); err == nil {
+				found, err = inner.holdsShards(ctx)
+			}
+		}
+	}
+	return found, err
+}
+
 // clearParts removes the folders that earlier jobs made inside this one.
 func (f *usedFolder) clearParts(ctx context.Context) error {
-	for _, name := range []string{Unshuffled, Train, Dev} {
-		if f.has(name) && (name == Unshuffled || f.hadParts) {
+	for _, name := range f.names {
+		if f.isInner(name) {
 			if err := removeFolder(ctx, storage.Join(f.path, name)); err != nil {
 				return err
 			}

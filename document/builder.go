@@ -26,9 +26,13 @@ func NewBuilder() *Builder {
 
 // Add adds a token to the open document. Its text must not be empty.
 func (b *Builder) Add(token Token) {
+	b.add(vocab.NewLexeme(token.Text), vocab.NewLexeme(token.Norm), token.Space)
+}
+
+func (b *Builder) add(word, norm vocab.Lexeme, space bool) {
 	t := &b.tokens
-	t.Words, t.Norms, t.Spaces = append(t.Words, b.strings.Add(token.Text)), append(t.Norms, b.strings.Add(token.Norm)), append(t.Spaces, token.Space)
-	if b.text = append(b.text, token.Text...); token.Space {
+	t.Words, t.Norms, t.Spaces = append(t.Words, b.strings.AddLexeme(word)), append(t.Norms, b.strings.AddLexeme(norm)), append(t.Spaces, space)
+	if b.text = append(b.text, word.Text...); space {
 		b.text = append(b.text, ' ')
 	}
 }
@@ -72,15 +76,15 @@ func (b *Builder) Abandon() {
 func (b *Builder) AddDoc(doc Doc) {
 	t := doc.batch.tokens
 	annotations := slices.Collect((t.Attrs() &^ Norm.Set()).All())
-	start, _ := doc.bounds()
-	for i, token := range doc.Tokens() {
-		b.Add(token)
+	start, end := doc.bounds()
+	for i := start; i < end; i++ {
+		b.add(t.Lexemes.At(t.Words[i]), t.Lexemes.At(t.Norms[i]), t.Spaces[i])
 		for _, attr := range annotations {
-			if value := t.Annotations[attr][start+i]; attr.IsNumber() {
-				b.SetNumber(attr, int(value))
-			} else {
-				b.Set(attr, t.Lexemes.Text(value))
+			value := t.Annotations[attr][i]
+			if !attr.IsNumber() {
+				value = b.strings.AddLexeme(t.Lexemes.At(value))
 			}
+			b.SetNumber(attr, int(value))
 		}
 	}
 	b.End(doc.ID(), doc.Meta(), doc.Extras())

@@ -85,18 +85,19 @@ func (o Options) addTrainingOptions(options map[string]any, in input.Options) {
 
 // prepared returns a plan's documents as they are to be stored, in input order.
 func (r *run) prepared(s beam.Scope, plan *input.Plan) beam.PCollection {
-	in := transforms.InJob(r.job)
-	batches := transforms.Read(s, plan, in, transforms.WritingTo(r.Output))
+	in, later := transforms.InJob(r.job), transforms.FailingLater()
+	batches := transforms.Read(s, plan, in, later, transforms.WritingTo(r.Output))
 	if r.side != "" {
-		batches = transforms.HoldOut(s, transforms.Holdout{Share: r.Holdout, Seed: uint64(r.Seed), Dev: r.side == dataset.Dev}, batches, in)
+		batches = transforms.HoldOut(s, transforms.Holdout{Share: r.Holdout, Seed: uint64(r.Seed), Dev: r.side == dataset.Dev}, batches, in, later)
 	}
 	batches = r.tokenize(s, batches)
 	if o := r.Input; o.CatsKey != "" || o.EntsKey != "" {
-		batches = transforms.Label(s, transforms.LabelOptions{Cats: o.Labels, Entities: o.EntsKey != "", Align: r.Align, SkipErrors: o.SkipErrors}, batches, in)
+		batches = transforms.Label(s, transforms.LabelOptions{Cats: o.Labels, Entities: o.EntsKey != "", Align: r.Align, SkipErrors: o.SkipErrors}, batches, in, later)
 	}
 	if r.MaxTokens > 0 {
-		batches = transforms.Cut(s, transforms.CutOptions{MaxTokens: r.MaxTokens, EntsKey: r.Input.EntsKey}, batches, in)
+		batches = transforms.Cut(s, transforms.CutOptions{MaxTokens: r.MaxTokens, EntsKey: r.Input.EntsKey}, batches, in, later)
 	}
+	transforms.FailAtEarliest(s, in)
 	return batches
 }
 

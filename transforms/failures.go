@@ -33,6 +33,17 @@ func earliest(failures func(*readFailure) bool) error {
 	}).Message)
 }
 
+// FailAtEarliest fails the pipeline if the last [Read] or a step after it has found a fault, with the one that is
+// earliest in the input. Without it, whichever of those steps ends first would give its own.
+func FailAtEarliest(s beam.Scope, options ...Option) {
+	id := jobID(options)
+	failAt(s.Scope("corpuspack.FailAtEarliest"), id, findJob(id).readFailures(s))
+}
+
+func failAt(s beam.Scope, jobID string, failures beam.SideInput) {
+	beam.ParDo0(s, &failFn{JobID: jobID}, beam.Impulse(s), failures)
+}
+
 type failFn struct{ JobID string }
 
 func (fn *failFn) ProcessElement(_ []byte, failures func(*readFailure) bool) error {

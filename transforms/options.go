@@ -34,6 +34,9 @@ func SkippingFailures() Option { return func(s *settings) { s.skipFailures = tru
 // WritingTo makes [Read] fail at once on a worker that cannot see a folder, which [dataset.Begin] has readied.
 func WritingTo(folder string) Option { return func(s *settings) { s.begunFolder = folder } }
 
+// FailingLater makes [Read], [HoldOut], [Label] and [Cut] leave their faults to [FailAtEarliest], which must follow them in the same scope.
+func FailingLater() Option { return func(s *settings) { s.failLater = true } }
+
 // Resuming makes [Write] go on from the shards that a folder has. The plan must have been given to [input.Plan.Resume].
 func Resuming(begun *dataset.Begun) Option { return func(s *settings) { s.begun = begun } }
 
@@ -41,6 +44,7 @@ type settings struct {
 	begun          *dataset.Begun
 	begunFolder    string
 	skipFailures   bool
+	failLater      bool
 	jobID, lexicon string
 	sentences      bool
 	columns        columnChoice

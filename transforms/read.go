@@ -19,12 +19,13 @@ func init() {
 
 // Read returns the documents of a plan as PCollection<*document.Batch>. Every
 // split gives at least one batch. Bad input fails the pipeline, with the error
-// that is earliest in the input. It takes the option [WritingTo].
+// that is earliest in the input. It takes the options [WritingTo] and [FailingLater].
 func Read(s beam.Scope, plan *input.Plan, options ...Option) beam.PCollection {
 	id, expected, inner := jobID(options), newExpectation(options), s.Scope("corpuspack.Read")
 	failures, batches := beam.ParDo2(inner, &readFn{JobID: id, Expected: expected}, beam.Reshuffle(inner, splits(inner, plan, id, expected)))
-	beam.ParDo0(inner, &failFn{JobID: id}, beam.Impulse(inner), beam.SideInput{Input: failures})
-	findJob(id).noteRead(s, failures)
+	if findJob(id).noteRead(s, failures); !settingsOf(options).failLater {
+		failAt(inner, id, beam.SideInput{Input: failures})
+	}
 	return batches
 }
 

@@ -23,8 +23,11 @@ type batchFunc func(*document.Batch) (*document.Batch, error)
 func applyStep(s beam.Scope, name string, do step, batches beam.PCollection, options []Option) beam.PCollection {
 	id, inner := jobID(options), s.Scope("corpuspack."+name)
 	failures, results := beam.ParDo2(inner, &stepFn{JobID: id, Step: seal(&do), Windowed: isWindowed(batches)}, batches)
-	if !isWindowed(batches) {
-		beam.ParDo0(inner, &failFn{JobID: id}, beam.Impulse(inner), findJob(id).noteFailures(s, failures))
+	if isWindowed(batches) {
+		return results
+	}
+	if all := findJob(id).noteFailures(s, failures); !settingsOf(options).failLater {
+		failAt(inner, id, all)
 	}
 	return results
 }

@@ -42,6 +42,10 @@ func (o Options) Validate() error {
 func (o Options) Read(text, fields string) (found document.Labels, err error) {
 	var record object
 	_ = json.Unmarshal([]byte(fields), &record) // it is an object, or empty
+	// Prodigy also exports what was judged to be wrong, which must not be learnt as right.
+	if answer := string(record["answer"]); answer == `"reject"` || answer == `"ignore"` {
+		return found, fmt.Errorf("the record's answer is %s, so its labels are not to be learnt; remove such records, or pass --on-error skip", answer)
+	}
 	if o.CatsKey != "" {
 		value, there := record.find(o.CatsKey)
 		if !there {
@@ -57,9 +61,6 @@ func (o Options) Read(text, fields string) (found document.Labels, err error) {
 			return found, fmt.Errorf("%w, and give it [] where there are none", record.errNoField(o.EntsKey, "--ents-key"))
 		} else if there {
 			found.Entities, err = readEntities(value, text)
-		}
-		if err == nil {
-			err = record.checkAccepted()
 		}
 		if err != nil {
 			return found, fmt.Errorf("the field %q %w", o.EntsKey, err)
@@ -130,14 +131,6 @@ func (o object) encode() []byte {
 
 // isFromProdigy is for its habit of leaving out the spans of a text that has none.
 func (o object) isFromProdigy(key string) bool { return key == "spans" && o["answer"] != nil }
-
-// checkAccepted keeps spans that Prodigy exports as wrong from being learnt as right.
-func (o object) checkAccepted() error {
-	if answer := string(o["answer"]); answer == `"reject"` || answer == `"ignore"` {
-		return fmt.Errorf("is of a record whose answer is %s; remove such records, or pass --on-error skip", answer)
-	}
-	return nil
-}
 
 func (o object) errNoField(key, flag string) error {
 	const most = 20

@@ -1,0 +1,20 @@
+//go:build cluster
+
+package pipeline_test
+
+import (
+	"testing"
+
+	"github.com/corpuspack/corpuspack/internal/servers"
+	"github.com/corpuspack/corpuspack/pipeline"
+)
+
+func TestPrismWritesTheSameTrainingSets(t *testing.T) {
+	servers.RequireIsolation(t)
+	checkSameTrainingBytes(t, pipeline.Prism)
+}
+
+func TestPrismReportsTheEarliestMisalignment(t *testing.T) {
+	servers.RequireIsolation(t)
+	checkEarliestMisalignment(t, pipeline.Prism)
+}
