@@ -42,7 +42,7 @@ func TestOracleSpaCyTrainsOnLabels(t *testing.T) {
 	}
 	// Without labels the first is 0, and by chance the second is 0.2.
 	var scores struct{ Entities, Cats float64 }
-	oracle.Ask(t, &scores, "training.py", "train", folder, "200")
+	oracle.Ask(t, &scores, "training.py", "train", folder, "120")
 	if t.Logf("%+v", scores); scores.Entities < 0.3 || scores.Cats < 0.35 {
 		t.Error("the models have learnt too little")
 	}

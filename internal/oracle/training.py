@@ -65,7 +65,7 @@ def spans(output: str) -> int:
         label = rng.choice(["a", ["a", "c"], [], {"b": 0.25, "c": 1}])
         return {"text": text, "label": label, "spans": found}
 
-    return write_records(output, (record() for _ in range(6000)))
+    return write_records(output, (record() for _ in range(4000)))
 
 
 def scores_of(label: str | list[str] | dict[str, float]) -> dict[str, float]:
@@ -123,7 +123,7 @@ def pretrain(folder: str) -> dict[str, float]:
     config["pretraining"]["max_epochs"] = 1
     with tempfile.TemporaryDirectory() as scratch:
         config.to_disk(f"{scratch}/config.cfg")
-        spacy_pretrain(spacy.util.load_config(f"{scratch}/config.cfg", overrides=SMALL_MODEL), Path(scratch))
+        spacy_pretrain(spacy.util.load_config(f"{scratch}/config.cfg", SMALL_MODEL, interpolate=True), Path(scratch))
         log = json.loads(Path(scratch, "log.jsonl").read_bytes().splitlines()[-1])
         return {"words": log["nr_word"], "bytes": Path(scratch, "model-last.bin").stat().st_size}
 
