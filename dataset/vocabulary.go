@@ -19,7 +19,7 @@ import (
 const (
 	// VocabularyName lists the words of token rows that have no vectors, as a JSON string on each row's line.
 	VocabularyName = "vocabulary.jsonl"
-	// TokenRowsOption, without vectors, is that of a job which writes one.
+	// TokenRowsOption makes a job without vectors write that.
 	TokenRowsOption = "token-rows"
 	// FoundLabelsName is such a list too, which a first pass leaves for the process that started it.
 	FoundLabelsName = ".labels"

@@ -57,10 +57,11 @@ func readScores(value json.RawMessage) (cats []document.Cat, _ error) {
 	for _, name := range slices.Sorted(maps.Keys(scores)) {
 		written := string(scores[name])
 		score, err := strconv.ParseFloat(written, 64)
-		if written == "true" {
+		switch written {
+		case "true":
 			score, err = 1, nil
-		} else if written == "false" {
-			err = nil
+		case "false":
+			score, err = 0, nil
 		}
 		label := strings.TrimSpace(name)
 		if err != nil || score < 0 || score > 1 || label == "" {

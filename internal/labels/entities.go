@@ -141,9 +141,10 @@ func (t *tokenEdges) align(doc document.Doc, entities []document.Entity, how Ali
 func between(doc document.Doc, start, end int) string {
 	text, from, count := doc.Text(), 0, 0
 	for at := range text {
-		if count == start {
+		switch count {
+		case start:
 			from = at
-		} else if count == end {
+		case end:
 			return text[from:at]
 		}
 		count++
