@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/vocab"
 )
 
 // TokenDetails say what the form tokens prints besides tokens and spaces.
@@ -14,12 +15,45 @@ type TokenDetails struct {
 	Lower bool
 	// Rules has, for Explain, a name for each token of the batch that is being printed.
 	Rules []string
+
+	quoted quotedWords
 }
+
+// quotedWords are the lexemes of one batch as JSON strings, so that each is escaped once.
+type quotedWords struct {
+	of     *vocab.Lexemes
+	text   []byte
+	starts []int
+}
+
+func (q *quotedWords) fill(lexemes *vocab.Lexemes) {
+	if q.of == lexemes {
+		return
+	}
+	q.of, q.text, q.starts = lexemes, q.text[:0], append(q.starts[:0], 0)
+	for i := range lexemes.Len() {
+		q.text = quote(q.text, lexemes.Text(uint32(i)))
+		q.starts = append(q.starts, len(q.text))
+	}
+}
+
+func (q *quotedWords) at(word uint32) []byte { return q.text[q.starts[word]:q.starts[word+1]] }
 
 func (d *TokenDetails) append(dst []byte, doc document.Doc) ([]byte, error) {
 	dst = quote(append(dst, `{"id": `...), doc.ID())
-	dst = appendList(dst, "tokens", doc, func(dst []byte, _ int, t document.Token) []byte { return quote(dst, t.Text) })
-	dst = appendList(dst, "spaces", doc, func(dst []byte, _ int, t document.Token) []byte { return strconv.AppendBool(dst, t.Space) })
+	batch, index := doc.Batch()
+	tokens := batch.Tokens()
+	first, end := tokens.Bounds(index)
+	d.quoted.fill(tokens.Lexemes)
+	dst = append(dst, `, "tokens": [`...)
+	for i, word := range tokens.Words[first:end] {
+		dst = append(separate(dst, i > 0), d.quoted.at(word)...)
+	}
+	dst = append(dst, `], "spaces": [`...)
+	for i, space := range tokens.Spaces[first:end] {
+		dst = strconv.AppendBool(separate(dst, i > 0), space)
+	}
+	dst = append(dst, ']')
 	if d.Offsets {
 		dst = appendList(dst, "offsets", doc, offsets(utf8.RuneCountInString))
 		dst = appendList(dst, "byte_offsets", doc, offsets(func(text string) int { return len(text) }))
@@ -30,8 +64,6 @@ func (d *TokenDetails) append(dst []byte, doc document.Doc) ([]byte, error) {
 		})
 	}
 	if d.Explain {
-		batch, index := doc.Batch()
-		first, _ := batch.Tokens().Bounds(index)
 		dst = appendList(dst, "rules", doc, func(dst []byte, i int, _ document.Token) []byte { return quote(dst, d.Rules[first+i]) })
 	}
 	return append(dst, '}'), nil
