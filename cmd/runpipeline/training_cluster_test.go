@@ -3,9 +3,13 @@
 package main
 
 import (
+	"errors"
+	"io/fs"
+	"reflect"
 	"slices"
 	"testing"
 
+	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/servers"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -20,12 +24,23 @@ func TestClusterMakesTheSameTrainingSets(t *testing.T) {
 		paths := []string{"--input", servers.Upload(t, source, bucket), "--output", out}
 		mustExec(t, slices.Concat(flags, paths, onJobServer(t, ""))...)
 		for _, side := range []string{"train", "dev"} {
-			checkSameShards(t, storage.Join(out, side), shardsOf(t, storage.Join(local, side)))
+			got, err := dataset.ReadManifest(t.Context(), storage.Join(out, side))
+			want, wantErr := dataset.ReadManifest(t.Context(), storage.Join(local, side))
+			if err != nil || wantErr != nil || !reflect.DeepEqual(got.Shards, want.Shards) || *got.Vocabulary != *want.Vocabulary {
+				t.Errorf("%s is %+v, %v; want %+v, %v", side, got, err, want, wantErr)
+			}
+			checkGone(t, out+"/"+side+"/.unshuffled/part-00000000-00000.spacy")
 		}
 		mustExec(t, "verify", out)
 		mustFail(t, "labelled.jsonl: line 2", slices.Concat(paths, onJobServer(t, ""), []string{"--force", "--cats-key", "label", "--labels", "travel"})...)
-		if names, err := storage.List(t.Context(), out); err != nil || slices.Contains(names, "train") {
-			t.Errorf("after --force the folder has %v, %v", names, err)
-		}
+		checkGone(t, out+"/train/part-00000000-00000.spacy")
 	})
+}
+
+// checkGone takes a file, since some stores go on listing an empty folder.
+func checkGone(t *testing.T, path string) {
+	t.Helper()
+	if _, err := storage.Stat(t.Context(), path); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("%s is left: %v", path, err)
+	}
 }
