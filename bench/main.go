@@ -22,10 +22,10 @@ import (
 
 // A bench holds what the sections share.
 type bench struct {
-	corpus, python, model, texts string
-	rounds                       int
-	scratch                      string // a folder
-	table                        *tabwriter.Writer
+	corpus, noisy, python, model, texts, chart string
+	rounds                                     int
+	scratch                                    string // a folder
+	table                                      *tabwriter.Writer
 
 	english   *tokenizer.Rules
 	textBytes int64
@@ -41,23 +41,27 @@ type section struct {
 var sections = []section{
 	{"speed", (*bench).speed}, {"scaling", (*bench).scaling}, {"memory", (*bench).memory}, {"extremes", (*bench).extremes},
 	{"merge", (*bench).merge}, {"packs", (*bench).packs}, {"stalls", (*bench).stalls}, {"languages", (*bench).languages},
-	{"tables", (*bench).tables}, {"vectors", (*bench).vectors},
+	{"tables", (*bench).tables},
 	{"training", (*bench).training}, {"models", (*bench).models},
 }
 
 func main() {
 	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)}
 	flag.StringVar(&b.corpus, "corpus", "", "a `folder` of JSON Lines with id and text, some tens of MB of it")
-	flag.StringVar(&b.python, "python", "python3", "a `Python` that has spacy, gensim and zstandard")
-	flag.StringVar(&b.model, "model", "", "the `folder` of a spaCy model with word vectors, for the sections merge and vectors")
+	flag.StringVar(&b.noisy, "noisy", "", "another `folder`, of short and noisy documents, for the section speed")
+	flag.StringVar(&b.chart, "chart", "", "the SVG `file` that the section speed draws, if any")
+	flag.StringVar(&b.python, "python", "python3", "a `Python` that has bench/requirements.txt installed")
+	flag.StringVar(&b.model, "model", "", "the `folder` of a spaCy model with word vectors, for the sections speed and merge")
 	flag.StringVar(&b.texts, "texts", "", "a `folder` of files such as de.txt, with a few MB of paragraphs on lines, for the section languages")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many times corpuspack runs; the median counts")
-	only := flag.String("only", "speed,scaling,memory,extremes,merge,packs,stalls,languages,tables,vectors", "the `sections` to run")
+	only := flag.String("only", "speed,scaling,memory,extremes,merge,packs,stalls,languages,tables", "the `sections` to run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error
 	if name := os.Getenv(loadVariable); name != "" {
 		err = printLoadTime(name)
+	} else if corpus := os.Getenv(loopVariable); corpus != "" {
+		err = plainLoop(ctx, corpus)
 	} else {
 		err = b.run(ctx, strings.Split(*only, ","))
 	}
@@ -72,8 +76,11 @@ func (b *bench) run(ctx context.Context, chosen []string) (err error) {
 	if b.corpus == "" || b.rounds < 1 {
 		return errors.New("give --corpus, and at least one round; see --help")
 	}
-	if (slices.Contains(chosen, "vectors") || slices.Contains(chosen, "merge")) && b.model == "" {
-		return errors.New("the sections merge and vectors need --model; give it, or choose sections with --only")
+	if (slices.Contains(chosen, "speed") || slices.Contains(chosen, "merge")) && b.model == "" {
+		return errors.New("the sections speed and merge need --model; give it, or choose sections with --only")
+	}
+	if slices.Contains(chosen, "speed") && b.noisy == "" {
+		return errors.New("the section speed needs --noisy; give it, or choose sections with --only")
 	}
 	if slices.Contains(chosen, "languages") && b.texts == "" {
 		return errors.New("the section languages needs --texts; give it, or choose sections with --only")

@@ -17,9 +17,10 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 )
 
-// packs gives the peers the text alone, while a pack folder also holds tokens, ids and indexes.
-func (b *bench) packs(ctx context.Context) error {
-	err := b.create("text", func(w io.Writer) error {
+const textCopy = "text"
+
+func (b *bench) writeText(ctx context.Context) error {
+	return b.create(textCopy, func(w io.Writer) error {
 		return b.eachBatch(ctx, func(batch *document.Batch) (err error) {
 			for doc := range batch.Docs() {
 				_, writeErr := io.WriteString(w, doc.Text())
@@ -28,40 +29,45 @@ func (b *bench) packs(ctx context.Context) error {
 			return err
 		})
 	})
-	var jobs []float64
-	for i := 0; i < b.rounds && err == nil; i++ {
-		var job usage
-		job, err = b.job(ctx, b.corpus, 1, "--format", dataset.Pack)
-		jobs = append(jobs, job.seconds)
-	}
+}
+
+// A dictionaryRun has each document compressed alone. Its time is that of reading them all.
+type dictionaryRun struct {
+	Bytes   int64
+	Seconds float64
+}
+
+func (b *bench) zstdWithDictionary(ctx context.Context) (run dictionaryRun, err error) {
+	_, err = b.askPeer(ctx, &run, "zstd", b.path(plainCopy))
+	return run, err
+}
+
+// packs gives the peers the text alone, while a pack folder also holds tokens, ids and indexes.
+func (b *bench) packs(ctx context.Context) error {
+	_, err := b.job(ctx, b.corpus, 1, "--format", dataset.Pack)
 	size, sizeErr := folderSize(b.path("out"))
-	if err = errors.Join(err, sizeErr); err != nil {
+	if err = errors.Join(err, sizeErr, b.writeText(ctx)); err != nil {
 		return err
 	}
-	share := func(bytes int64) float64 { return 100 * float64(bytes) / float64(b.textBytes) }
-	b.row("one core, %.1f MB of text\tsize\tpacks' size to it\ttime\ttime to packs'", megabytes(b.textBytes))
-	b.row("a folder of packs\t%.1f%%\t\t%.1f s\t", share(size), median(jobs))
+	row := func(name string, bytes int64) {
+		b.row("%s\t%.1f%%\t%.2f", name, 100*float64(bytes)/float64(b.textBytes), float64(size)/float64(bytes))
+	}
+	b.row("%.1f MB of text\tsize\tpacks' size to it", megabytes(b.textBytes))
+	row("a folder of packs", size)
 	for _, peer := range [][]string{{"gzip", "-6"}, {"zstd", "-3"}, {"zstd", "-19"}, {"xz", "-6", "-T1"}} {
 		var out bytes.Buffer
-		command := exec.CommandContext(ctx, peer[0], append(peer[1:], "-c", b.path("text"))...)
+		command := exec.CommandContext(ctx, peer[0], append(peer[1:], "-c", b.path(textCopy))...)
 		command.Stdout = &out
-		used, err := measure(command)
-		if err != nil {
+		if _, err := measure(command); err != nil {
 			return err
 		}
-		theirs := int64(out.Len())
-		b.row("%s %s\t%.1f%%\t%.2f\t%.1f s\t%.2f", peer[0], peer[1], share(theirs), float64(size)/float64(theirs), used.seconds, used.seconds/median(jobs))
+		row(peer[0]+" "+peer[1], int64(out.Len()))
 	}
-
-	var zstd struct {
-		Bytes   int64
-		Seconds float64
-	}
-	_, err = b.askPeer(ctx, &zstd, "zstd", b.path(plainCopy))
+	zstd, err := b.zstdWithDictionary(ctx)
+	row("zstd -19 with a dictionary, each document alone", zstd.Bytes)
 	ours, readErr := b.timeRandomReads(ctx)
-	b.row("zstd -19 with a dictionary, each document alone\t%.1f%%\t%.2f\t\t", share(zstd.Bytes), float64(size)/float64(zstd.Bytes))
-	b.row("\nreading a random document\tpacks\tzstd with a dictionary\tratio")
-	b.row("tokens and text, against text\t%.0f µs\t%.1f µs\t%.1f", 1e6*ours, 1e6*zstd.Seconds, ours/zstd.Seconds)
+	b.row("\nreading every document in random order\tpacks\tzstd with a dictionary\tratio")
+	b.row("tokens and text, against text\t%.2f s\t%.2f s\t%.1f", ours, zstd.Seconds, ours/zstd.Seconds)
 	return errors.Join(err, readErr)
 }
 
@@ -93,7 +99,7 @@ func (b *bench) timeRandomReads(ctx context.Context) (seconds float64, err error
 				return 0, err
 			}
 		}
-		rounds = append(rounds, time.Since(started).Seconds()/float64(len(order)))
+		rounds = append(rounds, time.Since(started).Seconds())
 	}
 	return median(rounds), nil
 }

@@ -1,6 +1,8 @@
 """Time the peers, and print the figures as JSON. An INPUT is JSON Lines.
 
-Usage: peer.py job INPUT OUTPUT [MODEL]   tokenize, and write a DocBin of ORTH and NORM, and each doc.vector
+Usage: peer.py job INPUT OUTPUT MODEL     tokenize, and write a DocBin of ORTH and NORM; unless MODEL is "", vectors too
+       peer.py words NAME INPUT           tokenize with blingfire or gensim
+       peer.py datatrove INPUT FOLDER     read, tokenize and write JSON Lines with datatrove
        peer.py each INPUT                 tokenize each text, timed alone
        peer.py zstd INPUT                 compress each text alone with a dictionary, and time reading them
        peer.py gensim TABLE WORD...       load a table of word vectors, and find each word's ten neighbours
@@ -10,7 +12,7 @@ Usage: peer.py job INPUT OUTPUT [MODEL]   tokenize, and write a DocBin of ORTH a
        peer.py resave FOLDER OUTPUT       save each DocBin of a folder again, as spaCy writes them
        peer.py annotate INPUT OUTPUT MODEL COUNT    make DocBins of some texts, spread over the input
 
-Start-up and reading JSON Lines are not timed, which favours them.
+Start-up is not timed, nor but for datatrove is reading JSON Lines, which favours them.
 """
 
 import json
@@ -18,6 +20,7 @@ import multiprocessing
 import random
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 
 import gensim
@@ -33,12 +36,14 @@ def read_records(path: str) -> list[dict[str, str]]:
         return [json.loads(line) for line in lines]
 
 
-def time_job(source: str, output: str, model: str | None = None) -> dict[str, object]:
+def time_job(source: str, output: str, model: str) -> dict[str, object]:
     records = read_records(source)
-    tokenizer = (spacy.load(model) if model else spacy.blank("en")).tokenizer
+    tokenizer = spacy.blank("en").tokenizer
+    if model:
+        tokenizer.vocab.vectors.from_disk(Path(model, "vocab"))
     vectors = []
     docbin = DocBin(attrs=["ORTH", "NORM"], store_user_data=True)
-    tokenizing, tokens = 0.0, 0
+    tokenizing, averaging, tokens = 0.0, 0.0, 0
     started = time.perf_counter()
     for record in records:
         before = time.perf_counter()
@@ -48,17 +53,47 @@ def time_job(source: str, output: str, model: str | None = None) -> dict[str, ob
         doc.user_data["id"] = record["id"]
         docbin.add(doc)
         if model:
+            before = time.perf_counter()
             vectors.append(doc.vector)
+            averaging += time.perf_counter() - before
     docbin.to_disk(output)
-    if model:
-        np.save(output + ".npy", np.array(vectors))
+    written = time.perf_counter()
+    np.save(output + ".npy", np.array(vectors))
     return {
         "version": spacy.about.__version__,
-        "job": time.perf_counter() - started,
+        "job": written - started - averaging,
+        "vectors": time.perf_counter() - written + averaging,
         "tokenizer": tokenizing,
         "tokens": tokens,
         "bytes": Path(output).stat().st_size,
     }
+
+
+def time_words(name: str, source: str) -> float:
+    records = read_records(source)
+    split = (
+        import_module("blingfire").text_to_words
+        if name == "blingfire"
+        else lambda text: list(gensim.utils.tokenize(text))
+    )
+    started = time.perf_counter()
+    for record in records:
+        split(record["text"])
+    return time.perf_counter() - started
+
+
+def time_datatrove(source: str, folder: str) -> float:
+    tokenizer = import_module("datatrove.utils.word_tokenizers").load_word_tokenizer("en")
+    reader = import_module("datatrove.pipeline.readers").JsonlReader(
+        str(Path(source).parent), glob_pattern=Path(source).name, recursive=False
+    )
+    tokenizer.word_tokenize("This loads spaCy.")
+    started = time.perf_counter()
+    with import_module("datatrove.pipeline.writers").JsonlWriter(folder, compression=None) as writer:
+        for document in reader.run():
+            document.metadata["words"] = tokenizer.word_tokenize(document.text)
+            writer.write(document)
+    return time.perf_counter() - started
 
 
 def time_each(source: str) -> list[float]:
@@ -83,7 +118,7 @@ def time_zstd(source: str) -> dict[str, float]:
         started = time.perf_counter()
         for frame in frames:
             decompress(frame)
-        rounds.append((time.perf_counter() - started) / len(frames))
+        rounds.append(time.perf_counter() - started)
     return {"bytes": len(dictionary.as_bytes()) + sum(map(len, frames)), "seconds": sorted(rounds)[2]}
 
 
@@ -157,8 +192,12 @@ def annotate(source: str, output: str, model: str, count: str) -> int:
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["job", source, output, *model]:
-            json.dump(time_job(source, output, *model), sys.stdout)
+        case ["job", source, output, model]:
+            json.dump(time_job(source, output, model), sys.stdout)
+        case ["words", name, source]:
+            json.dump(time_words(name, source), sys.stdout)
+        case ["datatrove", source, folder]:
+            json.dump(time_datatrove(source, folder), sys.stdout)
         case ["each", source]:
             json.dump(time_each(source), sys.stdout)
         case ["zstd", source]:

@@ -5,66 +5,18 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os/exec"
-	"runtime"
 	"strings"
-	"time"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/tokenizer"
 )
-
-// timeTokenizer gives the batches to a new tokenizer, on one core, and times only its part.
-func timeTokenizer(rules *tokenizer.Rules, each func(func(*document.Batch) error) error) (seconds float64, err error) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	t := tokenizer.New(rules)
-	err = each(func(batch *document.Batch) error {
-		started := time.Now()
-		_, err := t.TokenizeBatch(batch)
-		seconds += time.Since(started).Seconds()
-		return err
-	})
-	return seconds, err
-}
-
-func (b *bench) speed(ctx context.Context) error {
-	if err := b.runPeer(ctx); err != nil {
-		return err
-	}
-	var tokenizing, jobs []float64
-	for range b.rounds {
-		seconds, err := timeTokenizer(b.english, func(use func(*document.Batch) error) error { return b.eachBatch(ctx, use) })
-		job, jobErr := b.job(ctx, b.corpus, 1)
-		if err = errors.Join(err, jobErr); err != nil {
-			return err
-		}
-		tokenizing, jobs = append(tokenizing, seconds), append(jobs, job.seconds)
-	}
-	manifest, err := dataset.ReadManifest(ctx, b.path("out"))
-	if err != nil {
-		return err
-	}
-	if manifest.Tokens != b.peer.Tokens {
-		return fmt.Errorf("corpuspack made %d tokens and spaCy %d, so they did not do the same work", manifest.Tokens, b.peer.Tokens)
-	}
-	var written int64
-	for _, shard := range manifest.Shards {
-		written += shard.Bytes
-	}
-	b.row("one core, %.1f MB of text\tcorpuspack\tspaCy %s\tratio", megabytes(b.textBytes), b.peer.Version)
-	b.row("tokenizer\t%.2f s\t%.1f s\t%.0f times faster", median(tokenizing), b.peer.Tokenizer, b.peer.Tokenizer/median(tokenizing))
-	b.row("whole job\t%.2f s\t%.1f s\t%.0f times faster", median(jobs), b.peer.Job, b.peer.Job/median(jobs))
-	b.row("DocBin size\t%.1f MB\t%.1f MB\t%.2f", megabytes(written), megabytes(b.peer.Bytes), float64(written)/float64(b.peer.Bytes))
-	return nil
-}
 
 func (b *bench) scaling(ctx context.Context) error {
 	b.row("whole job\tone worker\ttwo workers\tratio")
 	for _, in := range []struct{ name, path string }{
-		{"the corpus", b.corpus}, {"as one gzip file", b.path(gzipCopy)}, {"as one plain file", b.path(plainCopy)},
+		{"as one gzip file", b.path(gzipCopy)}, {"as one plain file", b.path(plainCopy)},
 	} {
 		var ones, twos []float64
 		for range b.rounds {

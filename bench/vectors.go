@@ -19,23 +19,6 @@ import (
 	"github.com/corpuspack/corpuspack/vectors"
 )
 
-// vectors times the job with a model's table. Our time includes loading that, and spaCy's does not.
-func (b *bench) vectors(ctx context.Context) error {
-	var peer peerJob
-	_, err := b.askPeer(ctx, &peer, "job", b.path(plainCopy), b.path("peer.spacy"), b.model)
-	var jobs []float64
-	for i := 0; i < b.rounds && err == nil; i++ {
-		var job usage
-		job, err = b.job(ctx, b.corpus, 1, "--vectors", b.model)
-		jobs = append(jobs, job.seconds)
-	}
-	if err == nil {
-		b.row("one core, %.1f MB of text\tcorpuspack\tspaCy %s\tratio", megabytes(b.textBytes), peer.Version)
-		b.row("whole job with vectors\t%.2f s\t%.1f s\t%.0f times faster", median(jobs), peer.Job, peer.Job/median(jobs))
-	}
-	return err
-}
-
 // writeTable writes random vectors as fastText prints them, with five significant digits.
 func (b *bench) writeTable(name string, rows, width int) (path string, bytes int64, err error) {
 	random := rand.New(rand.NewPCG(1, 1))

@@ -25,9 +25,10 @@ type Packer struct {
 	fingerprint Fingerprint
 	dictionary  *vocab.Lexemes
 	// Most programs go one way only, so each set of tables is made when first needed.
-	encoder  func() *encoder
-	decoders func() *[modelCount]*modelDecoder
-	buffers  sync.Pool
+	encoder    func() *encoder
+	decoders   func() *[modelCount]*modelDecoder
+	shortWords func() []shortWord
+	buffers    sync.Pool
 }
 
 // NewPacker opens a codebook file, such as [Counts.Codebook] makes. The error is a [*DamageError].
@@ -62,6 +63,7 @@ func NewPacker(codebookFile []byte) (*Packer, error) {
 		}
 		return decoders
 	})
+	p.shortWords = sync.OnceValue(func() []shortWord { return newShortWords(p.dictionary) })
 	p.buffers.New = func() any { return new(Buffer) }
 	return p, nil
 }

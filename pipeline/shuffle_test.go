@@ -4,7 +4,6 @@ package pipeline_test
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -50,11 +49,9 @@ func meterWorkers(t *testing.T) *atomic.Int64 {
 	return &sent
 }
 
-var shuffledCorpus = flag.String("corpus", "", "a `folder` of JSON Lines on which to measure the shuffles, in place of a small random one")
-
 func TestPrismShufflesNoDocuments(t *testing.T) {
 	servers.RequireIsolation(t)
-	corpus, copies := *shuffledCorpus, t.TempDir()
+	corpus, copies := *measuredCorpus, t.TempDir()
 	if corpus == "" {
 		corpus = t.TempDir()
 		writeFile(t, corpus, "a.jsonl", randomLines(1, 30_000, `{"text": %q}`))

@@ -45,6 +45,7 @@ type Tokenizer struct {
 	splitter *splitter
 	lexicon  *vocab.BoundedStore
 	cache    *chunkCache
+	oneByte  [utf8.RuneSelf]token // most affixes are
 
 	// Scratch, reused from one call to the next.
 	tokens  []token
@@ -70,6 +71,9 @@ func newTokenizer(rules *Rules, words, buckets int) *Tokenizer {
 	// The rules' own tokens then index this lexicon too.
 	for i := range uint32(rules.words.Lexemes().Len()) {
 		t.lexicon.AddLexeme(rules.words.Lexemes().At(i))
+	}
+	for b := range t.oneByte {
+		t.oneByte[b] = rules.tokenFor(t.lexicon.Add(string(rune(b))))
 	}
 	t.lexicon.Pin()
 	return t
@@ -150,9 +154,12 @@ func (t *Tokenizer) appendUncommon(tokens []token, bucket *cacheBucket, key chun
 		if t.splitter.explaining {
 			t.causes = appendCauses(t.causes, why, special)
 		}
-		if special != nil {
+		switch {
+		case special != nil:
 			tokens = append(tokens, special...)
-		} else {
+		case len(text) == 1:
+			tokens = append(tokens, t.oneByte[text[0]])
+		default:
 			tokens = append(tokens, t.rules.tokenFor(t.lexicon.Add(text)))
 		}
 	})

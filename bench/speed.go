@@ -1,0 +1,207 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/clipperhouse/uax29/v2/words"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/tokenizer"
+)
+
+// figures are what has been measured on one corpus, by name. Most are seconds.
+type figures map[string][]float64
+
+func (f figures) add(name string, value float64) { f[name] = append(f[name], value) }
+
+// A comparison is a row of the table.
+type comparison struct {
+	work, ours, peer, theirs string // ours and theirs are names of figures
+	unit                     string
+}
+
+var (
+	onBothCorpora = []comparison{
+		{"tokenizer", "tokenizer", "spaCy", "spaCy tokenizer", "s"}, {"tokenizer", "tokenizer", "BlingFire", "blingfire", "s"},
+		{"tokenizer", "tokenizer", "gensim", "gensim", "s"}, {"tokenizer", "tokenizer", "uax29", "uax29", "s"},
+		{"whole job", "job", "spaCy", "spaCy job", "s"}, {"whole job", "job", "datatrove", "datatrove", "s"},
+		{"with vectors", "vectors", "spaCy", "spaCy vectors", "s"}, {"DocBins", "size", "spaCy", "spaCy size", "MB"},
+	}
+	onTheFirst = []comparison{
+		{"pack job", "pack", "gzip -6", "gzip", "s"}, {"pack job", "pack", "zstd -3", "zstd", "s"}, {"pack job", "pack", "xz -6", "xz", "s"},
+		{"with --codebook", "codebook", "gzip -6", "gzip", "s"}, {"decoding packs", "decode", "zstd with a dictionary", "dictionary", "s"},
+		{"two workers", "two", "one", "job", "s"}, {"whole job", "job", "a plain loop", "loop", "s"},
+		{"a tenth of ten times the corpus", "tenfold", "the corpus", "job", "s"}, {"its peak memory", "tenfold peak", "the corpus", "peak", "MB"},
+	}
+)
+
+// speed spreads our rounds between the peers, since a shared machine's speed drifts over minutes.
+func (b *bench) speed(ctx context.Context) error {
+	second := &bench{corpus: b.noisy, python: b.python, model: b.model, rounds: b.rounds, scratch: b.path("noisy"), english: b.english}
+	if err := errors.Join(os.Mkdir(second.scratch, 0o700), os.Link(b.path("runpipeline"), second.path("runpipeline")), second.copyCorpus(ctx)); err != nil {
+		return err
+	}
+	var bars []bar
+	b.row("one core\tcorpuspack\tbeside\ttheirs\ttheirs to ours")
+	for _, on := range []*bench{b, second} {
+		f, rows := figures{}, onBothCorpora
+		once, each := []func(context.Context, figures) error{on.timeSpaCy, on.timeOtherTokenizers, on.timeDatatrove}, []func(context.Context, figures) error{on.timeDocBins}
+		if on == b {
+			rows, once, each = append(rows, onTheFirst...), append(once, b.timeCompressors, b.timeTenfold), append(each, b.timePacks, b.timeScaling)
+		}
+		for round := range max(b.rounds, len(once)) {
+			steps := append(each[:len(each):len(each)], once[min(round, len(once)):min(round+1, len(once))]...)
+			if round >= b.rounds {
+				steps = steps[len(each):]
+			}
+			for _, step := range steps {
+				if err := step(ctx, f); err != nil {
+					return err
+				}
+			}
+		}
+		if ours, theirs := f["tokens"][0], float64(on.peer.Tokens); ours != theirs {
+			return fmt.Errorf("corpuspack made %.0f tokens and spaCy %.0f, so they did not do the same work", ours, theirs)
+		}
+		b.row("%s: %.1f MB of text, %d tokens, spaCy %s\t\t\t\t", filepath.Base(on.corpus), megabytes(on.textBytes), on.peer.Tokens, on.peer.Version)
+		for _, c := range rows {
+			ours, theirs := median(f[c.ours]), median(f[c.theirs])
+			b.row("  %s\t%.3g %s\t%s\t%.3g %[3]s\t%.3[6]g", c.work, ours, c.unit, c.peer, theirs, theirs/ours)
+			if on == b && c.ours == "tokenizer" {
+				if bars == nil {
+					bars = []bar{{"corpuspack", megabytes(b.textBytes) / ours}}
+				}
+				bars = append(bars, bar{c.peer, megabytes(b.textBytes) / theirs})
+			}
+		}
+	}
+	if b.chart == "" {
+		return nil
+	}
+	return os.WriteFile(b.chart, drawChart(bars), 0o644)
+}
+
+// timeTokenizer gives the batches to a new tokenizer, on one core, and times only its part.
+func timeTokenizer(rules *tokenizer.Rules, each func(func(*document.Batch) error) error) (seconds float64, err error) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	t := tokenizer.New(rules)
+	err = each(func(batch *document.Batch) error {
+		started := time.Now()
+		_, err := t.TokenizeBatch(batch)
+		seconds += time.Since(started).Seconds()
+		return err
+	})
+	return seconds, err
+}
+
+func (b *bench) timeDocBins(ctx context.Context, f figures) error {
+	tokenizing, err := timeTokenizer(b.english, func(use func(*document.Batch) error) error { return b.eachBatch(ctx, use) })
+	withVectors, vectorsErr := b.job(ctx, b.corpus, 1, "--vectors", b.model)
+	job, jobErr := b.job(ctx, b.corpus, 1)
+	manifest, manifestErr := dataset.ReadManifest(ctx, b.path("out"))
+	if err = errors.Join(err, vectorsErr, jobErr, manifestErr); err != nil {
+		return err
+	}
+	var written int64
+	for _, shard := range manifest.Shards {
+		written += shard.Bytes
+	}
+	for name, value := range map[string]float64{
+		"tokenizer": tokenizing, "vectors": withVectors.seconds, "job": job.seconds, "size": megabytes(written), "tokens": float64(manifest.Tokens), "peak": megabytes(job.peakBytes),
+	} {
+		f.add(name, value)
+	}
+	return nil
+}
+
+func (b *bench) timeSpaCy(ctx context.Context, f figures) error {
+	err := b.runPeer(ctx)
+	for name, value := range map[string]float64{"tokenizer": b.peer.Tokenizer, "job": b.peer.Job, "vectors": b.peer.Job + b.peer.Vectors, "size": megabytes(b.peer.Bytes)} {
+		f.add("spaCy "+name, value)
+	}
+	return err
+}
+
+func (b *bench) timePeer(ctx context.Context, f figures, name string, args ...string) error {
+	var seconds float64
+	_, err := b.askPeer(ctx, &seconds, args...)
+	f.add(name, seconds)
+	return err
+}
+
+func (b *bench) timeOtherTokenizers(ctx context.Context, f figures) error {
+	var seconds float64
+	var segments []string
+	err := b.eachBatch(ctx, func(batch *document.Batch) error {
+		started := time.Now()
+		for doc := range batch.Docs() {
+			segments = segments[:0]
+			for found := words.FromString(doc.Text()); found.Next(); {
+				segments = append(segments, found.Value())
+			}
+		}
+		seconds += time.Since(started).Seconds()
+		return nil
+	})
+	f.add("uax29", seconds)
+	return errors.Join(err, b.timePeer(ctx, f, "blingfire", "words", "blingfire", b.path(plainCopy)), b.timePeer(ctx, f, "gensim", "words", "gensim", b.path(plainCopy)))
+}
+
+func (b *bench) timeDatatrove(ctx context.Context, f figures) error {
+	return b.timePeer(ctx, f, "datatrove", "datatrove", b.path(plainCopy), b.path("datatrove"))
+}
+
+func (b *bench) timeCompressors(ctx context.Context, f figures) error {
+	err := b.writeText(ctx)
+	for _, peer := range [][]string{{"gzip", "-6"}, {"zstd", "-3", "--single-thread"}, {"xz", "-6", "-T1"}} {
+		used, peerErr := measure(exec.CommandContext(ctx, peer[0], append(peer[1:], "-c", b.path(textCopy))...))
+		f.add(peer[0], used.seconds)
+		err = errors.Join(err, peerErr)
+	}
+	zstd, peerErr := b.zstdWithDictionary(ctx)
+	f.add("dictionary", zstd.Seconds)
+	return errors.Join(err, peerErr)
+}
+
+func (b *bench) timePacks(ctx context.Context, f figures) error {
+	counting, err := b.job(ctx, b.corpus, 1, "--format", dataset.Pack)
+	err = errors.Join(err, os.Rename(dataset.CodebookPath(b.path("out")), b.path("codebook")))
+	given, givenErr := b.job(ctx, b.corpus, 1, "--format", dataset.Pack, "--codebook", b.path("codebook"))
+	cat := exec.CommandContext(ctx, b.path("runpipeline"), "cat", b.path("out"), "--as", "text")
+	cat.Env = append(os.Environ(), "GOMAXPROCS=1")
+	decoding, catErr := measure(cat)
+	f.add("pack", counting.seconds)
+	f.add("codebook", given.seconds)
+	f.add("decode", decoding.seconds)
+	return errors.Join(err, givenErr, catErr)
+}
+
+func (b *bench) timeScaling(ctx context.Context, f figures) error {
+	two, err := b.job(ctx, b.corpus, 2)
+	f.add("two", two.seconds)
+	loop := exec.CommandContext(ctx, "/proc/self/exe")
+	loop.Env = append(os.Environ(), "GOMAXPROCS=1", "GOGC=50", loopVariable+"="+b.corpus, "TMPDIR="+b.scratch)
+	used, loopErr := measure(loop)
+	f.add("loop", used.seconds)
+	return errors.Join(err, loopErr)
+}
+
+func (b *bench) timeTenfold(ctx context.Context, f figures) (err error) {
+	for i := range 10 {
+		err = errors.Join(err, os.CopyFS(b.path(fmt.Sprint("tenfold/", i)), os.DirFS(b.corpus)))
+	}
+	job, jobErr := b.job(ctx, b.path("tenfold"), 1)
+	f.add("tenfold", job.seconds/10)
+	f.add("tenfold peak", megabytes(job.peakBytes))
+	return errors.Join(err, jobErr)
+}
