@@ -43,7 +43,7 @@ func (o Options) Read(text, fields string) (found document.Labels, err error) {
 	var record object
 	_ = json.Unmarshal([]byte(fields), &record) // it is an object, or empty
 	// Prodigy also exports what was judged to be wrong, which must not be learnt as right.
-	if answer := string(record["answer"]); answer == `"reject"` || answer == `"ignore"` {
+	if answer := string(record["answer"]); (answer == `"reject"` || answer == `"ignore"`) && !strings.EqualFold(o.CatsKey, "answer") {
 		return found, fmt.Errorf("the record's answer is %s, so its labels are not to be learnt; remove such records, or pass --on-error skip", answer)
 	}
 	if o.CatsKey != "" {

@@ -21,6 +21,7 @@ func TestReadsTheUsualShapes(t *testing.T) {
 		{Options{CatsKey: "K"}, `{"k":"[\"a\", \"b\"]"}`, "[{a 1} {b 1}] []"},
 		{Options{CatsKey: "k"}, `{"k":"[draft]"}`, "[{[draft] 1}] []"},
 		{Options{CatsKey: "a.b.c"}, `{"a":{"b.c":"x"}}`, "[{x 1}] []"},
+		{Options{CatsKey: "answer"}, `{"answer":"reject"}`, "[{reject 1}] []"},
 		{Options{EntsKey: "k"}, `{"k":[[4,5,"B"],[0,3.0,"A"]]}`, "[] [{0 3 A} {4 5 B}]"},
 		{Options{EntsKey: "k"}, `{"k":[{"start":0,"end":3,"token_start":0,"label":"A"}],"answer":"accept"}`, "[] [{0 3 A}]"},
 		{Options{EntsKey: "k"}, `{"k":[{"id":7,"label":"A","start_offset":0,"end_offset":3}]}`, "[] [{0 3 A}]"},
