@@ -15,8 +15,8 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 )
 
-// pythonLiteral is the start of a list or a dict as pandas writes one into a cell.
-var pythonLiteral = regexp.MustCompile(`^[\[{]'`)
+// notJSON is the start of a list, a tuple, a dict or a NumPy array as pandas writes one into a cell, or of broken JSON.
+var notJSON = regexp.MustCompile(`^(?:[\[{(]\s*['"]|\[\s*\d[\d.]*\s+\d[\d.\s]*\]$|\{\d+: )`)
 
 // readCats takes a label, a list of labels or a map of scores. An error goes on from the field's name.
 func readCats(value json.RawMessage, known []string) (cats []document.Cat, err error) {
@@ -43,8 +43,8 @@ func readList(list []json.RawMessage) (cats []document.Cat, _ error) {
 		label, ok := readLabel(value)
 		if !ok {
 			return nil, fmt.Errorf("has %.60s in place of a label; give a label, a list of labels or a map of scores, and [] for none", value)
-		} else if pythonLiteral.MatchString(label) {
-			return nil, fmt.Errorf("has %.60s, which is Python and not JSON; write it with json.dumps", label)
+		} else if notJSON.MatchString(label) {
+			return nil, fmt.Errorf("has %.60s, which seems to be a list or a map, but is not JSON; write it with json.dumps", label)
 		}
 		cats = append(cats, document.Cat{Label: label, Score: 1})
 	}
