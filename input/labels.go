@@ -52,7 +52,7 @@ func (b *Block) labelStored(batch *document.Batch) (*document.Batch, error) {
 	var kept []int
 	for i := range batch.Len() {
 		doc := batch.Doc(i)
-		found, err := b.options.labels().Read(doc.Text(), doc.Meta())
+		found, err := b.options.labels().ReadStored(doc.Text(), doc.Meta())
 		found.Path, found.Place = b.shard.path, document.Skip{File: b.shard.name, ID: strings.Clone(doc.ID())}
 		switch {
 		case err == nil:

@@ -8,9 +8,6 @@ import (
 	"github.com/corpuspack/corpuspack/internal/labels"
 )
 
-// offsetKey is the field of a piece's metadata that says where it starts in its document, in code points.
-const offsetKey = "char_offset"
-
 // A placedMeta is a document's metadata, ready for each piece's offset.
 type placedMeta struct {
 	opening string // all but the offset and the closing brace
@@ -19,11 +16,11 @@ type placedMeta struct {
 
 func readPlacedMeta(meta string) (p placedMeta, _ error) {
 	var fields map[string]json.RawMessage
-	if strings.Contains(meta, offsetKey) && json.Unmarshal([]byte(meta), &fields) == nil && fields[offsetKey] != nil {
-		if json.Unmarshal(fields[offsetKey], &p.base) != nil {
-			return p, fmt.Errorf("its field %q is not a whole number, and a piece keeps its offset there; rename the field, or pass --no-meta", offsetKey)
+	if strings.Contains(meta, labels.OffsetKey) && json.Unmarshal([]byte(meta), &fields) == nil && fields[labels.OffsetKey] != nil {
+		if json.Unmarshal(fields[labels.OffsetKey], &p.base) != nil {
+			return p, fmt.Errorf("its field %q is not a whole number, and a piece keeps its offset there; rename the field, or pass --no-meta", labels.OffsetKey)
 		}
-		meta = labels.Without(meta, offsetKey)
+		meta = labels.Without(meta, labels.OffsetKey)
 	}
 	members := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(meta), "{"), "}")
 	if p.opening = "{"; strings.TrimSpace(members) != "" {
@@ -33,5 +30,5 @@ func readPlacedMeta(meta string) (p placedMeta, _ error) {
 }
 
 func (p placedMeta) at(offset int) string {
-	return fmt.Sprintf("%s%q:%d}", p.opening, offsetKey, p.base+offset)
+	return fmt.Sprintf("%s%q:%d}", p.opening, labels.OffsetKey, p.base+offset)
 }

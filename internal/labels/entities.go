@@ -3,6 +3,7 @@ package labels
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/corpuspack/corpuspack/document"
 )
+
+var errPastEnd = errors.New("past the end of the text")
 
 // readEntities takes a list of spans, and returns them by their starts. An error goes on from the field's name.
 func readEntities(value json.RawMessage, text string) ([]document.Entity, error) {
@@ -27,7 +30,7 @@ func readEntities(value json.RawMessage, text string) ([]document.Entity, error)
 		case e.Start < 0 || e.End <= e.Start:
 			return nil, fmt.Errorf("has the span %s, which holds no text; give a start from 0, and an end after it", describe(e))
 		case e.End > length:
-			return nil, fmt.Errorf("has the span %s, past the end of the text, which has %d characters; count code points, as Python does, and not bytes or UTF-16", describe(e), length)
+			return nil, fmt.Errorf("has the span %s, %w, which has %d characters; count code points, as Python does, and not bytes or UTF-16", describe(e), errPastEnd, length)
 		}
 	}
 	slices.SortStableFunc(entities, func(a, b document.Entity) int { return a.Start - b.Start })

@@ -69,6 +69,24 @@ func (o Options) Read(text, fields string) (found document.Labels, err error) {
 	return found, nil
 }
 
+// OffsetKey is the field of a piece's metadata that says where it starts in its document, in code points.
+const OffsetKey = "char_offset"
+
+// ReadStored is Read for a document of an output folder, which may be a piece that has kept the spans of the whole.
+func (o Options) ReadStored(text, fields string) (document.Labels, error) {
+	found, err := o.Read(text, fields)
+	overruns := errors.Is(err, errPastEnd)
+	if !overruns && len(found.Entities) == 0 || !strings.Contains(fields, OffsetKey) {
+		return found, err
+	}
+	var record object
+	_ = json.Unmarshal([]byte(fields), &record) // it is an object
+	if offset, isPiece := readOffset(record[OffsetKey]); isPiece && (offset > 0 || overruns) {
+		return found, fmt.Errorf("its field %q marks it as a piece, and the spans in %q are those of the whole; give --ents-key and --max-tokens to one job, on the records that were cut", OffsetKey, o.EntsKey)
+	}
+	return found, err
+}
+
 type object map[string]json.RawMessage
 
 // find prefers a name that is spelled exactly so. Those of CSV columns are in lower case, however they were typed.
