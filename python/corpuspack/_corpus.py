@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Generic, Self, SupportsIndex, TypeVar
 
 from corpuspack._arrays import TokenRows, Vectors, checked_index
-from corpuspack._process import Server, find_binary, frames, run
+from corpuspack._process import CorpusError, Server, find_binary, frames, run
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -22,6 +22,8 @@ class Corpus:
 
     def __init__(self, path: str | os.PathLike[str], *, binary: str | os.PathLike[str] | None = None) -> None:
         self.path = os.fspath(path)
+        if not self.path:  # as from a variable that is not set; it would open the working folder
+            raise CorpusError("the path is empty; name an output folder")
         if "://" not in self.path:
             self.path = os.path.abspath(self.path)  # noqa: PTH100
         self._binary = find_binary(binary)

@@ -86,6 +86,8 @@ def test_workers_and_threads_get_their_own_answers(method):
 def test_faults_give_the_binarys_message(tmp_path):
     with pytest.raises(CorpusError, match="check the path"):
         Corpus(tmp_path / "absent")
+    with pytest.raises(CorpusError, match="the path is empty"):
+        Corpus("")
     with pytest.raises(CorpusError, match="CORPUSPACK_BINARY"):
         Corpus(GOLDEN / "v1", binary=tmp_path / "absent")
     folder = shutil.copytree(GOLDEN / "v1", tmp_path / "damaged")
