@@ -1,6 +1,6 @@
 """Time the peers, and print the figures as JSON. An INPUT is JSON Lines.
 
-Usage: peer.py job INPUT OUTPUT MODEL     tokenize, and write a DocBin of ORTH and NORM; unless MODEL is "", vectors too
+Usage: peer.py job INPUT OUTPUT [MODEL]   tokenize, and write a DocBin of ORTH and NORM, and each doc.vector
        peer.py words NAME INPUT           tokenize with blingfire or gensim
        peer.py datatrove INPUT FOLDER     read, tokenize and write JSON Lines with datatrove
        peer.py each INPUT                 tokenize each text, timed alone
@@ -36,14 +36,12 @@ def read_records(path: str) -> list[dict[str, str]]:
         return [json.loads(line) for line in lines]
 
 
-def time_job(source: str, output: str, model: str) -> dict[str, object]:
+def time_job(source: str, output: str, model: str | None = None) -> dict[str, object]:
     records = read_records(source)
-    tokenizer = spacy.blank("en").tokenizer
-    if model:
-        tokenizer.vocab.vectors.from_disk(Path(model, "vocab"))
+    tokenizer = (spacy.load(model) if model else spacy.blank("en")).tokenizer
     vectors = []
     docbin = DocBin(attrs=["ORTH", "NORM"], store_user_data=True)
-    tokenizing, averaging, tokens = 0.0, 0.0, 0
+    tokenizing, tokens = 0.0, 0
     started = time.perf_counter()
     for record in records:
         before = time.perf_counter()
@@ -53,16 +51,13 @@ def time_job(source: str, output: str, model: str) -> dict[str, object]:
         doc.user_data["id"] = record["id"]
         docbin.add(doc)
         if model:
-            before = time.perf_counter()
             vectors.append(doc.vector)
-            averaging += time.perf_counter() - before
     docbin.to_disk(output)
-    written = time.perf_counter()
-    np.save(output + ".npy", np.array(vectors))
+    if model:
+        np.save(output + ".npy", np.array(vectors))
     return {
         "version": spacy.about.__version__,
-        "job": written - started - averaging,
-        "vectors": time.perf_counter() - written + averaging,
+        "job": time.perf_counter() - started,
         "tokenizer": tokenizing,
         "tokens": tokens,
         "bytes": Path(output).stat().st_size,
@@ -192,8 +187,8 @@ def annotate(source: str, output: str, model: str, count: str) -> int:
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["job", source, output, model]:
-            json.dump(time_job(source, output, model), sys.stdout)
+        case ["job", source, output, *model]:
+            json.dump(time_job(source, output, *model), sys.stdout)
         case ["words", name, source]:
             json.dump(time_words(name, source), sys.stdout)
         case ["datatrove", source, folder]:

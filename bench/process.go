@@ -61,10 +61,10 @@ func (b *bench) askPeer(ctx context.Context, answer any, args ...string) (usage,
 
 // A peerJob is spaCy's run on the corpus.
 type peerJob struct {
-	Version                 string
-	Tokenizer, Job, Vectors float64 // seconds; the last are on top of the job
-	Tokens, Bytes           int64
-	peakBytes               int64
+	Version        string
+	Tokenizer, Job float64 // seconds
+	Tokens, Bytes  int64
+	peakBytes      int64
 }
 
 func (b *bench) runPeer(ctx context.Context) error {
@@ -73,7 +73,7 @@ func (b *bench) runPeer(ctx context.Context) error {
 	}
 	fmt.Fprintf(os.Stderr, "Running spaCy on %.1f MB of text, which takes minutes.\n", megabytes(b.textBytes))
 	b.peer = &peerJob{}
-	used, err := b.askPeer(ctx, b.peer, "job", b.path(plainCopy), b.path("peer.spacy"), b.model)
+	used, err := b.askPeer(ctx, b.peer, "job", b.path(plainCopy), b.path("peer.spacy"))
 	b.peer.peakBytes = used.peakBytes
 	return err
 }

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/clipperhouse/uax29/v2/words"
@@ -35,9 +35,10 @@ var (
 		{"tokenizer", "tokenizer", "spaCy", "spaCy tokenizer", "s"}, {"tokenizer", "tokenizer", "BlingFire", "blingfire", "s"},
 		{"tokenizer", "tokenizer", "gensim", "gensim", "s"}, {"tokenizer", "tokenizer", "uax29", "uax29", "s"},
 		{"whole job", "job", "spaCy", "spaCy job", "s"}, {"whole job", "job", "datatrove", "datatrove", "s"},
-		{"with vectors", "vectors", "spaCy", "spaCy vectors", "s"}, {"DocBins", "size", "spaCy", "spaCy size", "MB"},
+		{"DocBins", "size", "spaCy", "spaCy size", "MB"},
 	}
 	onTheFirst = []comparison{
+		{"with vectors", "vectors", "spaCy", "spaCy vectors", "s"},
 		{"pack job", "pack", "gzip -6", "gzip", "s"}, {"pack job", "pack", "zstd -3", "zstd", "s"}, {"pack job", "pack", "xz -6", "xz", "s"},
 		{"with --codebook", "codebook", "gzip -6", "gzip", "s"}, {"decoding packs", "decode", "zstd with a dictionary", "dictionary", "s"},
 		{"two workers", "two", "one", "job", "s"}, {"whole job", "job", "a plain loop", "loop", "s"},
@@ -45,50 +46,53 @@ var (
 	}
 )
 
-// speed spreads our rounds between the peers, since a shared machine's speed drifts over minutes.
+// A step adds to the figures.
+type step func(context.Context, figures) error
+
 func (b *bench) speed(ctx context.Context) error {
-	second := &bench{corpus: b.noisy, python: b.python, model: b.model, rounds: b.rounds, scratch: b.path("noisy"), english: b.english}
+	second := &bench{corpus: b.noisy, python: b.python, rounds: b.rounds, scratch: b.path("noisy"), table: b.table, english: b.english}
 	if err := errors.Join(os.Mkdir(second.scratch, 0o700), os.Link(b.path("runpipeline"), second.path("runpipeline")), second.copyCorpus(ctx)); err != nil {
 		return err
 	}
-	var bars []bar
 	b.row("one core\tcorpuspack\tbeside\ttheirs\ttheirs to ours")
-	for _, on := range []*bench{b, second} {
-		f, rows := figures{}, onBothCorpora
-		once, each := []func(context.Context, figures) error{on.timeSpaCy, on.timeOtherTokenizers, on.timeDatatrove}, []func(context.Context, figures) error{on.timeDocBins}
-		if on == b {
-			rows, once, each = append(rows, onTheFirst...), append(once, b.timeCompressors, b.timeTenfold), append(each, b.timePacks, b.timeScaling)
-		}
-		for round := range max(b.rounds, len(once)) {
-			steps := append(each[:len(each):len(each)], once[min(round, len(once)):min(round+1, len(once))]...)
-			if round >= b.rounds {
-				steps = steps[len(each):]
-			}
-			for _, step := range steps {
-				if err := step(ctx, f); err != nil {
-					return err
-				}
-			}
-		}
-		if ours, theirs := f["tokens"][0], float64(on.peer.Tokens); ours != theirs {
-			return fmt.Errorf("corpuspack made %.0f tokens and spaCy %.0f, so they did not do the same work", ours, theirs)
-		}
-		b.row("%s: %.1f MB of text, %d tokens, spaCy %s\t\t\t\t", filepath.Base(on.corpus), megabytes(on.textBytes), on.peer.Tokens, on.peer.Version)
-		for _, c := range rows {
-			ours, theirs := median(f[c.ours]), median(f[c.theirs])
-			b.row("  %s\t%.3g %s\t%s\t%.3g %[3]s\t%.3[6]g", c.work, ours, c.unit, c.peer, theirs, theirs/ours)
-			if on == b && c.ours == "tokenizer" {
-				if bars == nil {
-					bars = []bar{{"corpuspack", megabytes(b.textBytes) / ours}}
-				}
-				bars = append(bars, bar{c.peer, megabytes(b.textBytes) / theirs})
-			}
-		}
+	f, err := b.compare(ctx, slices.Concat(onBothCorpora, onTheFirst), []step{b.timeDocBins, b.timeScaling, b.timeVectors, b.timePacks},
+		[]step{b.timeSpaCy, b.timeOtherTokenizers, b.timeTenfold, b.timeDatatrove, b.timeSpaCyWithVectors, b.timeCompressors})
+	if err == nil {
+		_, err = second.compare(ctx, onBothCorpora, []step{second.timeDocBins}, []step{second.timeSpaCy, second.timeOtherTokenizers, second.timeDatatrove})
 	}
-	if b.chart == "" {
-		return nil
+	if err != nil || b.chart == "" {
+		return err
+	}
+	bars := []bar{{"corpuspack", megabytes(b.textBytes) / median(f["tokenizer"])}}
+	for _, c := range onBothCorpora {
+		if c.ours == "tokenizer" {
+			bars = append(bars, bar{c.peer, megabytes(b.textBytes) / median(f[c.theirs])})
+		}
 	}
 	return os.WriteFile(b.chart, drawChart(bars), 0o644)
+}
+
+// compare spreads our rounds between the steps that run once, since a shared machine's speed drifts over minutes.
+func (b *bench) compare(ctx context.Context, rows []comparison, eachRound, once []step) (figures, error) {
+	var steps []step
+	for round := range b.rounds {
+		steps = slices.Concat(steps, eachRound, once[round*len(once)/b.rounds:(round+1)*len(once)/b.rounds])
+	}
+	f := figures{}
+	for _, run := range steps {
+		if err := run(ctx, f); err != nil {
+			return nil, err
+		}
+	}
+	if ours, theirs := f["tokens"][0], float64(b.peer.Tokens); ours != theirs {
+		return nil, fmt.Errorf("corpuspack made %.0f tokens and spaCy %.0f, so they did not do the same work", ours, theirs)
+	}
+	b.row("%.1f MB of text, %d tokens, spaCy %s\t\t\t\t", megabytes(b.textBytes), b.peer.Tokens, b.peer.Version)
+	for _, c := range rows {
+		ours, theirs := median(f[c.ours]), median(f[c.theirs])
+		b.row("  %s\t%.3g %s\t%s\t%.3g %[3]s\t%.3[6]g", c.work, ours, c.unit, c.peer, theirs, theirs/ours)
+	}
+	return f, nil
 }
 
 // timeTokenizer gives the batches to a new tokenizer, on one core, and times only its part.
@@ -106,10 +110,9 @@ func timeTokenizer(rules *tokenizer.Rules, each func(func(*document.Batch) error
 
 func (b *bench) timeDocBins(ctx context.Context, f figures) error {
 	tokenizing, err := timeTokenizer(b.english, func(use func(*document.Batch) error) error { return b.eachBatch(ctx, use) })
-	withVectors, vectorsErr := b.job(ctx, b.corpus, 1, "--vectors", b.model)
 	job, jobErr := b.job(ctx, b.corpus, 1)
 	manifest, manifestErr := dataset.ReadManifest(ctx, b.path("out"))
-	if err = errors.Join(err, vectorsErr, jobErr, manifestErr); err != nil {
+	if err = errors.Join(err, jobErr, manifestErr); err != nil {
 		return err
 	}
 	var written int64
@@ -117,7 +120,7 @@ func (b *bench) timeDocBins(ctx context.Context, f figures) error {
 		written += shard.Bytes
 	}
 	for name, value := range map[string]float64{
-		"tokenizer": tokenizing, "vectors": withVectors.seconds, "job": job.seconds, "size": megabytes(written), "tokens": float64(manifest.Tokens), "peak": megabytes(job.peakBytes),
+		"tokenizer": tokenizing, "job": job.seconds, "size": megabytes(written), "tokens": float64(manifest.Tokens), "peak": megabytes(job.peakBytes),
 	} {
 		f.add(name, value)
 	}
@@ -126,9 +129,22 @@ func (b *bench) timeDocBins(ctx context.Context, f figures) error {
 
 func (b *bench) timeSpaCy(ctx context.Context, f figures) error {
 	err := b.runPeer(ctx)
-	for name, value := range map[string]float64{"tokenizer": b.peer.Tokenizer, "job": b.peer.Job, "vectors": b.peer.Job + b.peer.Vectors, "size": megabytes(b.peer.Bytes)} {
+	for name, value := range map[string]float64{"tokenizer": b.peer.Tokenizer, "job": b.peer.Job, "size": megabytes(b.peer.Bytes)} {
 		f.add("spaCy "+name, value)
 	}
+	return err
+}
+
+func (b *bench) timeVectors(ctx context.Context, f figures) error {
+	job, err := b.job(ctx, b.corpus, 1, "--vectors", b.model)
+	f.add("vectors", job.seconds)
+	return err
+}
+
+func (b *bench) timeSpaCyWithVectors(ctx context.Context, f figures) error {
+	var peer peerJob
+	_, err := b.askPeer(ctx, &peer, "job", b.path(plainCopy), b.path("peer.spacy"), b.model)
+	f.add("spaCy vectors", peer.Job)
 	return err
 }
 

@@ -2,6 +2,7 @@ package vectors
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -120,9 +121,12 @@ func smallestOf(a, b []uint64) []uint64 {
 }
 
 func (t *Tally) commonest(n int) []WordCount {
-	words := make([]WordCount, 0, len(t.Unknown))
+	// Sorting the counts alone is fast, and rules out most words.
+	counts, words := slices.Sorted(maps.Values(t.Unknown)), []WordCount{}
 	for word, count := range t.Unknown {
-		words = append(words, WordCount{word, count})
+		if count >= counts[max(len(counts)-n, 0)] {
+			words = append(words, WordCount{word, count})
+		}
 	}
 	slices.SortFunc(words, func(a, b WordCount) int {
 		if a.Count != b.Count {
