@@ -82,7 +82,7 @@ func (f *finder) addInput(ctx context.Context, input string) error {
 	case err == nil && f.isExcluded(storage.Identity(input)) && input != storage.Stdin:
 		return fmt.Errorf("%s: this input is in the output folder; give --output a folder that holds no input", input)
 	case err == nil:
-		return f.add(ctx, input, lastComponent(input), info)
+		return f.add(ctx, sighting{input, lastComponent(input), storage.Identity(input), info, nil})
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
 	case !isGlob(input) && f.watching:
@@ -96,17 +96,15 @@ func (f *finder) addInput(ctx context.Context, input string) error {
 	}
 	// In the order of a walk, where a folder's files come before its next sibling.
 	slices.SortFunc(matches, func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) })
+	var found []sighting
 	walked := ""
 	for _, match := range matches {
 		if walked == "." || strings.HasPrefix(match, walked+"/") {
 			continue // it was in a folder that matched too
 		}
-		walked = match
-		if err := f.addFound(ctx, storage.Join(folder, match), path.Join(lastComponent(folder), match)); err != nil {
-			return err
-		}
+		walked, found = match, append(found, sighting{path: storage.Join(folder, match), name: path.Join(lastComponent(folder), match)})
 	}
-	return nil
+	return f.addFound(ctx, found...)
 }
 
 func isGlob(input string) bool { return strings.ContainsAny(input, "*?[{") }
@@ -147,28 +145,54 @@ func (f *finder) isExcluded(identity string) bool {
 	return f.exclude != "" && storage.Within(identity, f.exclude)
 }
 
-// addFound adds what a folder or a glob turned up.
-func (f *finder) addFound(ctx context.Context, found, name string) error {
-	info, err := storage.Stat(ctx, found)
-	switch {
+// A sighting is a path, and what looking at it has shown.
+type sighting struct {
+	path, name, identity string
+	info                 storage.Info
+	err                  error
+}
+
+// addFound adds what a folder or a glob turned up. It looks at many at once, since the job waits for it.
+func (f *finder) addFound(ctx context.Context, found ...sighting) error {
+	const groupSize = 256
+	for group := range storage.Each(slices.Collect(slices.Chunk(found, groupSize)), len(found) > groupSize, func(group []sighting) ([]sighting, error) {
+		for i := range group {
+			s := &group[i]
+			s.info, s.err = storage.Stat(ctx, s.path)
+			s.identity = storage.Identity(s.path)
+		}
+		return group, nil
+	}) {
+		for _, s := range group {
+			if err := f.addSighted(ctx, s); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (f *finder) addSighted(ctx context.Context, s sighting) error {
+	switch err := s.err; {
 	case errors.Is(err, fs.ErrNotExist) && f.watching:
 		return nil
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%w; it is a broken link or has just gone, so restore or remove it", err)
 	case err != nil:
 		return err
-	case info.Kind == storage.Stream:
-		return fmt.Errorf("%s: this is a pipe or a device, not a file; move it away, or name it as an input of its own", found)
+	case s.info.Kind == storage.Stream:
+		return fmt.Errorf("%s: this is a pipe or a device, not a file; move it away, or name it as an input of its own", s.path)
 	}
 	before := len(f.files)
-	if err = f.add(ctx, found, name, info); len(f.files) > before {
+	err := f.add(ctx, s)
+	if len(f.files) > before {
 		f.files[before].Found = true
 	}
 	return err
 }
 
-func (f *finder) add(ctx context.Context, found, name string, info storage.Info) error {
-	identity := storage.Identity(found)
+func (f *finder) add(ctx context.Context, s sighting) error {
+	found, name, identity, info := s.path, s.name, s.identity, s.info
 	if f.isExcluded(identity) && info.Kind != storage.Stream {
 		return nil
 	}
@@ -203,23 +227,24 @@ func (f *finder) addFolder(ctx context.Context, found, name string) error {
 	for _, shard := range shards {
 		entries = nil // an output folder is its shards, and not whatever else is in it
 		before := len(f.files)
-		if err := f.addFound(ctx, storage.Join(found, shard.Name), path.Join(name, shard.Name)); err != nil {
+		if err := f.addFound(ctx, sighting{path: storage.Join(found, shard.Name), name: path.Join(name, shard.Name)}); err != nil {
 			return err
 		}
 		if len(f.files) > before {
 			f.files[before].Listed = &shard
 		}
 	}
+	var within []sighting
 	for _, entry := range entries {
 		if strings.HasPrefix(entry, ".") || entry == "_SUCCESS" { // the mark that Spark and Hadoop leave
 			f.hidden = append(f.hidden, storage.Join(found, entry))
 		} else if dataset.IsBeside(entry, entries) {
 			f.vectors = append(f.vectors, storage.Join(found, entry))
-		} else if err := f.addFound(ctx, storage.Join(found, entry), path.Join(name, entry)); err != nil {
-			return err
+		} else {
+			within = append(within, sighting{path: storage.Join(found, entry), name: path.Join(name, entry)})
 		}
 	}
-	return nil
+	return f.addFound(ctx, within...)
 }
 
 // asText escapes a name that is not UTF-8, which an id has to be.
