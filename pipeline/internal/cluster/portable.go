@@ -152,7 +152,10 @@ func (j *portableJob) submit(ctx context.Context) error {
 func (j *portableJob) wait(ctx context.Context) error {
 	for {
 		// It returns nil for a job that was cancelled, and an error for a broken connection too.
-		failure := runnerlib.WaitForCompletion(ctx, j.server, j.id)
+		// The limit is for a stream that stays open after the job has ended.
+		limited, release := context.WithTimeout(ctx, time.Minute)
+		failure := runnerlib.WaitForCompletion(limited, j.server, j.id)
+		release()
 		answer, err := j.server.GetState(ctx, &jobpb.GetJobStateRequest{JobId: j.id})
 		switch state := answer.GetState(); {
 		case err != nil:
