@@ -228,7 +228,8 @@ func TestClusterStartsWorkersThroughBeamsBoot(t *testing.T) {
 			t.Fatalf("%v: %s", err, output)
 		}
 	}
-	flags := onJobServer(t, fmt.Sprintf(`exec %s/container --semi_persist_dir=%[1]s $(echo "$@" | tr -d \')`, folder))
+	// It writes the pipeline's options to its working folder.
+	flags := onJobServer(t, fmt.Sprintf(`cd %s && exec ./container --semi_persist_dir=%[1]s $(echo "$@" | tr -d \')`, folder))
 	mustExec(t, job.args(job.corpus, sampleVectors, out, append(flags, "--worker_binary", folder+"/runpipeline")...)...)
 	checkSameShards(t, out, job.want)
 }

@@ -41,7 +41,10 @@ type Decoder struct {
 
 // Decode reads one line. An error gives the cause and the remedy.
 func (d *Decoder) Decode(line []byte) (Fields, error) {
-	if end := d.liftText(line); end > 0 && !d.Tokenized {
+	if d.Tokenized {
+		return d.decode(line) // there is no text to lift
+	}
+	if end := d.liftText(line); end > 0 {
 		if fields, err := d.decode(d.shortened); err == nil && d.textEnd == end {
 			fields.Text = d.lifted
 			return fields, nil
