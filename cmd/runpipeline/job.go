@@ -90,7 +90,6 @@ The output folder is finished when it has a manifest.json.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 
-		CompletionOptions:          cobra.CompletionOptions{DisableDefaultCmd: true},
 		SuggestionsMinimumDistance: 2,
 	}
 	flags := root.Flags()
@@ -126,7 +125,8 @@ The output folder is finished when it has a manifest.json.`,
 		}
 		return err
 	})
-	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newMergeCommand(), newInspectCommand(), newVerifyCommand(), newVocabCommand(), newVectorsCommand())
+	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newMergeCommand(), newInspectCommand(), newVerifyCommand(), newVocabCommand(), newReportCommand(), newVectorsCommand())
+	addCompletion(root)
 	return root
 }
 

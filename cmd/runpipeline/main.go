@@ -47,11 +47,11 @@ func main() {
 	context.AfterFunc(ctx, func() {
 		stop() // a second signal ends the process at once
 		time.Sleep(time.Duration(gracePeriod.Load()))
-		status <- report(ctx, nil, ctx.Err())
+		status <- conclude(ctx, nil, ctx.Err())
 	})
 	go func() {
 		command, err := newRootCommand().ExecuteContextC(ctx)
-		status <- report(ctx, command, err)
+		status <- conclude(ctx, command, err)
 	}()
 	os.Exit(<-status)
 }
@@ -69,8 +69,8 @@ func failed(err error) error {
 	return failure{err}
 }
 
-// report prints the error, if there is one, and returns the exit status.
-func report(ctx context.Context, command *cobra.Command, err error) int {
+// conclude prints the error, if there is one, and returns the exit status.
+func conclude(ctx context.Context, command *cobra.Command, err error) int {
 	switch {
 	case err == nil:
 		return 0

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -57,14 +56,7 @@ func (c *vocabCommand) check(ctx context.Context) error {
 	if c.output == storage.Stdin || slices.Contains([]string{".tsv", ".csv", ".txt", ".json", ".jsonl"}, filepath.Ext(c.output)) {
 		return errors.New("--output saves a lexicon, which is not text; for a table, leave it out and redirect what is printed")
 	}
-	switch info, err := storage.Stat(ctx, c.output); {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err == nil && (info.Kind != storage.Regular || !c.force):
-		return failed(fmt.Errorf("%s: this is there already; choose another name, or pass --force to replace a file", c.output))
-	default:
-		return failed(err)
-	}
+	return checkReplaceable(ctx, c.output, c.force)
 }
 
 func (c *vocabCommand) run(ctx context.Context, _ string, d *dataset.Dataset) error {

@@ -13,15 +13,18 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
 // Ask runs one of this folder's scripts, and decodes the JSON that it prints into answer.
 func Ask(t *testing.T, answer any, script string, args ...string) {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	command := exec.CommandContext(t.Context(), setting(t, "CORPUSPACK_PYTHON"), append([]string{filepath.Join(filepath.Dir(here), script)}, args...)...)
+	module, err := exec.CommandContext(t.Context(), "go", "env", "GOMOD").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	script = filepath.Join(filepath.Dir(string(module)), "internal", "oracle", script)
+	command := exec.CommandContext(t.Context(), setting(t, "CORPUSPACK_PYTHON"), append([]string{script}, args...)...)
 	var stderr bytes.Buffer
 	command.Stderr = &stderr
 	stdout, err := command.Output()

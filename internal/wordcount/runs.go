@@ -1,4 +1,4 @@
-package dataset
+package wordcount
 
 import (
 	"bufio"
@@ -8,24 +8,28 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/corpuspack/corpuspack/internal/spill"
 	"github.com/corpuspack/corpuspack/internal/view"
 )
 
-// wordRuns sort more counts than fit in memory: each run is sorted and spilled, and all are merged on reading.
-type wordRuns struct {
-	order   func(a, b WordCount) int
+// runs sort more counts than fit in memory: each run is sorted and spilled, and all are merged on reading.
+type runs struct {
+	order   func(a, b Word) int
+	mu      sync.Mutex // for adding
 	spilled spill.Buffer
 	ends    []int64
 }
 
-func (r *wordRuns) addRun(words []WordCount) (err error) {
+func (r *runs) add(words []Word) (err error) {
 	slices.SortFunc(words, r.order)
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	var record []byte
 	for i := 0; i < len(words) && err == nil; i++ {
 		record = record[:0]
-		for _, number := range []int64{words[i].Tokens, words[i].Documents, int64(len(words[i].Text))} {
+		for _, number := range []int64{words[i].Tokens, words[i].Documents, words[i].First, int64(len(words[i].Text))} {
 			record = binary.AppendUvarint(record, uint64(number))
 		}
 		record = append(record, words[i].Text...)
@@ -38,27 +42,27 @@ func (r *wordRuns) addRun(words []WordCount) (err error) {
 // A runCursor is at a word of a run.
 type runCursor struct {
 	rest *bufio.Reader
-	word WordCount
+	word Word
 }
 
 func (c *runCursor) advance() (err error) {
-	var numbers [3]uint64
+	var numbers [4]uint64
 	for i := 0; i < len(numbers) && err == nil; i++ {
 		numbers[i], err = binary.ReadUvarint(c.rest)
 	}
 	if err != nil {
 		return err
 	}
-	text := make([]byte, numbers[2])
+	text := make([]byte, numbers[3])
 	_, err = io.ReadFull(c.rest, text)
-	c.word = WordCount{view.String(text), int64(numbers[0]), int64(numbers[1])}
+	c.word = Word{view.String(text), int64(numbers[0]), int64(numbers[1]), int64(numbers[2])}
 	return err
 }
 
 // cursorHeap is a [heap.Interface].
 type cursorHeap struct {
 	cursors []*runCursor
-	order   func(a, b WordCount) int
+	order   func(a, b Word) int
 }
 
 func (h *cursorHeap) Len() int           { return len(h.cursors) }
@@ -72,8 +76,8 @@ func (h *cursorHeap) Pop() any {
 	return last
 }
 
-func (r *wordRuns) merged() iter.Seq2[WordCount, error] {
-	return func(yield func(WordCount, error) bool) {
+func (r *runs) merged() iter.Seq2[Word, error] {
+	return func(yield func(Word, error) bool) {
 		h := &cursorHeap{order: r.order}
 		var err error
 		for i, start := 0, int64(0); i < len(r.ends) && err == nil; i, start = i+1, r.ends[i] {
@@ -95,7 +99,7 @@ func (r *wordRuns) merged() iter.Seq2[WordCount, error] {
 			}
 		}
 		if err != nil {
-			yield(WordCount{}, err)
+			yield(Word{}, err)
 		}
 	}
 }

@@ -1,0 +1,71 @@
+// Package report describes a dataset as one HTML page, which has no script and loads nothing.
+package report
+
+import (
+	"context"
+	"embed"
+	"html/template"
+	"io"
+	"path/filepath"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// A Report holds all that the page shows. Its fields are exported for the template.
+type Report struct {
+	Name     string
+	Manifest *dataset.Manifest
+	Shards   int
+	Lengths  lengths
+	Words    words
+	Labels   []labelTable
+	Coverage []coverage
+	Sizes    []bar
+	Skips    []cause
+	Samples  []sample
+}
+
+// New reads the dataset that was opened at path once, on every core, and keeps so many sample documents.
+func New(ctx context.Context, path string, d *dataset.Dataset, samples int) (*Report, error) {
+	m, err := d.Describe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	folders, err := readFolders(ctx, path, m)
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{Name: filepath.Base(storage.Absolute(path)), Manifest: m, Coverage: describeCoverage(folders)}
+	r.Sizes = compareSizes(ctx, m, folders)
+	for _, f := range folders {
+		r.Shards += len(f.Shards)
+	}
+	if r.Skips, err = readCauses(ctx, path, m.Skipped); err != nil {
+		return nil, err
+	}
+	s := newSurvey(samples, m.Labels)
+	defer s.counter.Close()
+	if err := s.read(ctx, d); err != nil {
+		return nil, err
+	}
+	r.Lengths, r.Labels, r.Samples = describeLengths(s.lengths), describeLabels(s.labels, folders), s.numberedSamples()
+	r.Words, err = describeWords(ctx, s)
+	return r, err
+}
+
+//go:embed page.html page.css
+var files embed.FS
+
+// Write writes the page. The same dataset always gives the same bytes.
+func (r *Report) Write(w io.Writer) error {
+	page, err := template.New("page.html").Funcs(template.FuncMap{
+		"number": figure.Number[int64], "count": figure.Count[int64], "size": figure.Size, "share": figure.Share,
+		"word": showWord, "phrase": showPhrase, "setting": showSetting,
+	}).ParseFS(files, "*")
+	if err != nil {
+		return err
+	}
+	return page.Execute(w, r)
+}
