@@ -2,12 +2,13 @@
 
 import json
 import operator
+from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, SupportsIndex
+from typing import Any, Generic, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +18,15 @@ from corpuspack._process import CorpusError
 # Each mapped file holds a descriptor, and a process may have as few as 256.
 _MAX_MAPPED = 128
 
+Scalar = TypeVar("Scalar", bound=np.generic)
 
-def checked_index(index: int, length: int) -> int:
-    if not -length <= index < length:
-        raise IndexError(f"there is no document {index}; there are {length}, counted from 0")
-    return index % length
+
+def document_number(index: SupportsIndex, length: int) -> int:
+    """Return the number from 0 that an index stands for. A negative index counts from the end."""
+    number = operator.index(index)
+    if not -length <= number < length:
+        raise IndexError(f"there is no document {number}; there are {length}, counted from 0")
+    return number % length
 
 
 def _read_manifest(folder: Path) -> dict[str, Any]:
@@ -36,12 +41,14 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-class _Arrays:
-    def __init__(self, folder: str, needed: str, flag: str) -> None:
+class _Arrays(ABC, Generic[Scalar]):
+    """An array for each document. The manifest's "vectors" must have needed_key, which the job's flag puts there."""
+
+    def __init__(self, folder: str, needed_key: str, flag: str) -> None:
         self._folder = Path(folder)
         manifest = _read_manifest(self._folder)
         self._layout: dict[str, Any] = manifest.get("vectors", {})
-        if not self._layout.get(needed):
+        if not self._layout.get(needed_key):
             raise CorpusError(f"{folder}: the folder was made without {flag}; run the job again with that")
         self._has_vocabulary = "vocabulary" in manifest
         self._shards = manifest["shards"]
@@ -51,11 +58,18 @@ class _Arrays:
     def __len__(self) -> int:
         return self._starts[-1]
 
+    @abstractmethod
+    def __getitem__(self, index: SupportsIndex) -> NDArray[Scalar]: ...
+
+    def __iter__(self) -> Iterator[NDArray[Scalar]]:
+        return (self[i] for i in range(len(self)))
+
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_mapped": {}}  # a pickle would copy the files
 
     def _locate(self, index: SupportsIndex) -> tuple[int, int]:
-        number = checked_index(operator.index(index), len(self))
+        """Return a document's shard, and its number within that."""
+        number = document_number(index, len(self))
         shard = bisect_right(self._starts, number) - 1
         return shard, number - self._starts[shard]
 
@@ -77,7 +91,7 @@ class _Arrays:
         return np.asarray(np.load(path, mmap_mode="r"))
 
 
-class TokenRows(_Arrays):
+class TokenRows(_Arrays[np.int32]):
     """For each document, the row of each of its tokens. An embedding needs padding_row + 1 rows."""
 
     def __init__(self, folder: str) -> None:
@@ -91,9 +105,6 @@ class TokenRows(_Arrays):
         shard, i = self._locate(index)
         start, end = self._array(shard, ".offsets.npy")[i : i + 2]
         return self._array(shard, ".rows.npy")[start:end].copy()  # PyTorch wants memory that it may write to
-
-    def __iter__(self) -> Iterator[NDArray[np.int32]]:
-        return (self[i] for i in range(len(self)))
 
     @cached_property
     def words(self) -> list[str]:
@@ -110,7 +121,7 @@ class TokenRows(_Arrays):
         return matrix
 
 
-class Vectors(_Arrays):
+class Vectors(_Arrays[np.float32]):
     """For each document, the mean of its tokens' vectors."""
 
     def __init__(self, folder: str) -> None:
@@ -120,6 +131,3 @@ class Vectors(_Arrays):
     def __getitem__(self, index: SupportsIndex) -> NDArray[np.float32]:
         shard, i = self._locate(index)
         return np.array(self._array(shard, ".vectors.npy")[i])
-
-    def __iter__(self) -> Iterator[NDArray[np.float32]]:
-        return (self[i] for i in range(len(self)))

@@ -1,13 +1,12 @@
 """An output folder, and its documents in one form."""
 
 import json
-import operator
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Generic, Self, SupportsIndex, TypeVar
 
-from corpuspack._arrays import TokenRows, Vectors, checked_index
+from corpuspack._arrays import TokenRows, Vectors, document_number
 from corpuspack._process import CorpusError, Server, find_binary, frames, run
 
 if TYPE_CHECKING:
@@ -67,6 +66,7 @@ class Corpus:
         return [self._binary, name, "--framed", "--as", form, *flags, self.path]
 
     def _ask(self, form: str, flag: str, request: str) -> bytes:
+        # A Server starts no process until it is asked, and with setdefault all threads get the same one.
         return self._servers.setdefault((form, flag), Server(self._command("get", form, flag, "-"))).ask(request)
 
 
@@ -84,7 +84,7 @@ class Documents(Generic[T]):
             yield from self._decode(frame)
 
     def __getitem__(self, index: SupportsIndex) -> T:
-        number = checked_index(operator.index(index), len(self))
+        number = document_number(index, len(self))
         for document in self._decode(self._corpus._ask(self._form, "--indexes", str(number))):
             return document
         raise IndexError(f"document {number} is gone from {self._corpus.path}; open it again")
@@ -92,14 +92,15 @@ class Documents(Generic[T]):
     def find(self, id: str | int) -> list[T]:
         """Return every document that has an id, such as all the pieces of a long one. There may be none."""
         request = str(id)
-        if "\n" in request or request.endswith("\r") or request.startswith("\ufeff"):  # no line can carry these
+        # A server reads its requests as lines, which cannot carry such an id. It gets a process of its own.
+        if "\n" in request or request.endswith("\r") or request.startswith("\ufeff"):
             return list(self._decode(b"".join(frames(self._corpus._command("get", self._form, f"--id={request}")))))
         return list(self._decode(self._corpus._ask(self._form, "--ids", request)))
 
 
 def _decode_tokens(frame: bytes) -> Iterator[list[str]]:
     for line in frame.splitlines():
-        # The spaces come last, and take a third of the time to parse.
+        # The spaces come last. They are cut off, since they would take a third of the time to parse.
         yield json.loads(line[: line.rindex(b', "spaces": [')] + b"}")["tokens"]
 
 

@@ -43,7 +43,7 @@ class _Child:
 
     def __init__(self, command: list[str]) -> None:
         self.owner = os.getpid()
-        # A pipe that nobody reads could fill up, and stop the child.
+        # Its messages go to a file, since a pipe that nobody reads could fill up and stop it.
         self._messages = tempfile.TemporaryFile()  # noqa: SIM115
         # In a session of its own, it outlives a Ctrl-C that a notebook or a prompt survives.
         self._process = subprocess.Popen(
@@ -82,6 +82,7 @@ def _end(process: "subprocess.Popen[bytes]", owner: int, *files: IO[bytes]) -> N
 
 
 def frames(command: list[str]) -> Iterator[bytes]:
+    """Yield each frame that a command with --framed prints."""
     child = _Child(command)
     try:
         while (frame := child.read()) is not None:
@@ -102,6 +103,7 @@ class Server:
         return Server, (self._command,)
 
     def ask(self, request: str) -> bytes:
+        """Return the frame that answers a request. It is empty if no document matches."""
         if self._child and self._child.owner != os.getpid():
             self._child, self._lock = None, threading.Lock()
         with self._lock:
