@@ -26,7 +26,8 @@ type Binder struct {
 func New(attrs ...document.Attr) (*Binder, error) {
 	b := &Binder{}
 	for _, attr := range attrs {
-		if b.attrs |= attr.Set(); attr.Set() == 0 && attr != document.Orth {
+		b.attrs |= attr.Set()
+		if attr.Set() == 0 && attr != document.Orth {
 			return nil, fmt.Errorf("%v is not an attribute that spaCy loads from a file; choose from %v", attr, document.AllAttrs)
 		}
 	}
@@ -59,7 +60,8 @@ func (b *Binder) Add(doc document.Doc) error {
 	if err := writeUserData(io.Discard, alone); err != nil {
 		return err
 	}
-	b.pending, b.pendingTokens = append(b.pending, alone.Doc(0)), b.pendingTokens+doc.Len()
+	b.pending = append(b.pending, alone.Doc(0))
+	b.pendingTokens += doc.Len()
 	if len(b.pending) < document.BatchDocs && b.pendingTokens < document.BatchTokens {
 		return nil
 	}

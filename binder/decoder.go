@@ -131,7 +131,8 @@ func (d *decoder) bytes(dst []byte) ([]byte, error) {
 	left, err := d.DecodeBytesLen()
 	for err == nil && left > 0 {
 		start, step := len(dst), min(left, 1<<20)
-		dst, left = slices.Grow(dst, step)[:start+step], left-step
+		dst = slices.Grow(dst, step)[:start+step]
+		left -= step
 		err = d.ReadFull(dst[start:])
 	}
 	return dst, err

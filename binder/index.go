@@ -90,7 +90,8 @@ func OpenPiece(file io.ReaderAt, size int64) (*Piece, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, limit := &Piece{attrs: header.Attrs(), documents: int(index.Documents)}, uint64(size)
+	p := &Piece{attrs: header.Attrs(), documents: int(index.Documents)}
+	limit := uint64(size)
 	for n, entry := range index.Payloads {
 		if entry.Offset > limit || entry.Size > limit-entry.Offset || entry.PlainSize > MaxField {
 			return nil, errDamagedIndex
@@ -117,7 +118,8 @@ func readStringSet(payload *io.SectionReader, count uint64) (set stringSet, ok b
 		if text, err = d.bytes(text[:0]); err != nil || bytes.Compare(text, previous) <= 0 {
 			return nil, false
 		}
-		set, text, previous = set.add(view.String(text)), previous, text
+		set = set.add(view.String(text))
+		text, previous = previous, text
 	}
 	return set, true
 }

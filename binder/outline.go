@@ -168,7 +168,7 @@ func (o *outline) readField(s *stream, key string) (err error) {
 }
 
 func (o *outline) spill(s *stream, c column) error {
-	if c <= lengthsColumn {
+	if c.isBinary() {
 		size, err := s.binarySize()
 		if err != nil {
 			return err

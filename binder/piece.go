@@ -32,6 +32,9 @@ const (
 	columnCount
 )
 
+// isBinary reports whether the column is one run of bytes, and not an array with an entry for each document.
+func (c column) isBinary() bool { return c <= lengthsColumn }
+
 var columnKeys = [columnCount]string{"tokens", "spaces", "lengths", "cats", "flags", "span_groups", "user_data"}
 
 // MaxField is the length in bytes of the largest field that every build of spaCy's msgpack loads.

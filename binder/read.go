@@ -80,12 +80,14 @@ func (r *reader) open(file io.ReaderAt, size int64) error {
 	if s, err = openStream(file, size); err != nil {
 		return err
 	}
-	r.cursors[tokensColumn], r.lastTokens = s.plain, r.Tokens/max(r.documents()/document.BatchDocs, 1)
+	r.cursors[tokensColumn] = s.plain
+	r.lastTokens = r.Tokens / max(r.documents()/document.BatchDocs, 1)
 	return s.copy(io.Discard, r.rowsOffset)
 }
 
 func (r *reader) nextBatch() (*document.Batch, error) {
-	batch, t := &document.Batch{}, &document.Tokens{OmitNorms: !r.Attrs().Has(document.Norm)}
+	batch := &document.Batch{}
+	t := &document.Tokens{OmitNorms: !r.Attrs().Has(document.Norm)}
 	r.used.Reset(r.strings.Lexemes())
 	r.cells = r.cells[:0]
 	room := min(r.Tokens, document.BatchTokens+document.BatchTokens/8, r.lastTokens+r.lastTokens/4)
@@ -93,7 +95,11 @@ func (r *reader) nextBatch() (*document.Batch, error) {
 		r.cells = append(r.cells, cell{attr, slices.Index(r.Columns, attr), make([]uint32, 0, room)})
 	}
 	first := r.doc
-	for size := 0; r.doc < r.documents() && batch.Len() < document.BatchDocs && len(t.Spaces) < document.BatchTokens && size < 2*document.BatchBytes; r.doc++ {
+	size := 0
+	isFull := func() bool {
+		return batch.Len() >= document.BatchDocs || len(t.Spaces) >= document.BatchTokens || size >= 2*document.BatchBytes
+	}
+	for ; r.doc < r.documents() && !isFull(); r.doc++ {
 		record, extras, err := r.nextDocument(t)
 		if err != nil {
 			return nil, damaged(fmt.Errorf("document %d: %w", r.doc+1, err))
@@ -115,7 +121,8 @@ func (r *reader) nextBatch() (*document.Batch, error) {
 }
 
 func (r *reader) finishColumns(t *document.Tokens) {
-	t.Lexemes, t.Words = r.used.Lexemes(), r.cells[0].values
+	t.Lexemes = r.used.Lexemes()
+	t.Words = r.cells[0].values
 	if t.OmitNorms {
 		t.Norms = make([]uint32, len(t.Words))
 	}
@@ -167,7 +174,9 @@ func (r *reader) readTokens(t *document.Tokens, done, count int, allSpaced bool)
 			return fmt.Errorf("token %d has no text", done+i+1)
 		}
 		spaced := space != 0 || allSpaced
-		if t.Spaces, r.text = append(t.Spaces, spaced), append(r.text, r.strings.Lexemes().Text(word)...); spaced {
+		t.Spaces = append(t.Spaces, spaced)
+		r.text = append(r.text, r.strings.Lexemes().Text(word)...)
+		if spaced {
 			r.text = append(r.text, ' ')
 		}
 	}
@@ -193,7 +202,8 @@ func (r *reader) readCells(c *cell, done int) error {
 func (r *reader) readExtras() (record document.Record, x document.Extras, err error) {
 	has := func(c column) bool { return err == nil && r.doc < r.columns[c].entries }
 	if has(catsColumn) {
-		if r.entry, err = r.entries[catsColumn].raw(r.entry[:0]); string(r.entry) != emptyMap {
+		r.entry, err = r.entries[catsColumn].raw(r.entry[:0])
+		if string(r.entry) != emptyMap {
 			x.Cats = string(r.entry)
 			err = cmp.Or(err, checkMap("its cats", x.Cats))
 		}
@@ -209,7 +219,8 @@ func (r *reader) readExtras() (record document.Record, x document.Extras, err er
 			err = fmt.Errorf("its span groups cannot be read (%w)", err)
 		}
 	}
-	if r.entry = r.entry[:0]; has(userDataColumn) {
+	r.entry = r.entry[:0]
+	if has(userDataColumn) {
 		r.entry, err = r.entries[userDataColumn].bytes(r.entry)
 	}
 	if err != nil {

@@ -53,8 +53,11 @@ func (s stringSet) sections() (sections []stringSet, count int) {
 	const sectionBytes = 256 << 10
 	for end := 0; len(s) > 0; count++ {
 		_, size := s[end:].first()
-		if end += size; end >= sectionBytes || end == len(s) {
-			sections, s, end = append(sections, s[:end]), s[end:], 0
+		end += size
+		if end >= sectionBytes || end == len(s) {
+			sections = append(sections, s[:end])
+			s = s[end:]
+			end = 0
 		}
 	}
 	return sections, count

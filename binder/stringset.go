@@ -45,7 +45,8 @@ func (s stringSet) all() iter.Seq[string] {
 func newStringSet(lexemes *vocab.Lexemes) stringSet {
 	entries, size := make([]sortEntry, 0, lexemes.Len()), 0
 	for i := uint32(1); int(i) < lexemes.Len(); i++ {
-		entries, size = append(entries, sortEntry{index: i}), size+1+len(lexemes.Text(i))
+		entries = append(entries, sortEntry{index: i})
+		size += 1 + len(lexemes.Text(i))
 	}
 	sortByText(entries, make([]sortEntry, len(entries)), lexemes, 0)
 	set, previous := make(stringSet, 0, size), ""
@@ -75,11 +76,15 @@ func union(sets []stringSet) stringSet {
 		textB, sizeB := b.first()
 		switch order := strings.Compare(textA, textB); {
 		case order < 0:
-			merged, a = append(merged, a[:sizeA]...), a[sizeA:]
+			merged = append(merged, a[:sizeA]...)
+			a = a[sizeA:]
 		case order > 0:
-			merged, b = append(merged, b[:sizeB]...), b[sizeB:]
+			merged = append(merged, b[:sizeB]...)
+			b = b[sizeB:]
 		default:
-			merged, a, b = append(merged, a[:sizeA]...), a[sizeA:], b[sizeB:]
+			merged = append(merged, a[:sizeA]...)
+			a = a[sizeA:]
+			b = b[sizeB:]
 		}
 	}
 	return append(append(merged, a...), b...)

@@ -30,7 +30,8 @@ func sortByText(entries, scratch []sortEntry, lexemes *vocab.Lexemes, agreed int
 		})
 		return
 	}
-	for shift, from, to := 0, entries, scratch[:len(entries)]; shift < 32; shift, from, to = shift+8, to, from {
+	from, to := entries, scratch[:len(entries)]
+	for shift := 0; shift < 32; shift += 8 {
 		var starts [256]uint32
 		for _, e := range from {
 			starts[byte(e.head>>shift)]++
@@ -42,6 +43,7 @@ func sortByText(entries, scratch []sortEntry, lexemes *vocab.Lexemes, agreed int
 			to[starts[byte(e.head>>shift)]] = e
 			starts[byte(e.head>>shift)]++
 		}
+		from, to = to, from
 	}
 	for len(entries) > 0 {
 		end := 1

@@ -96,7 +96,8 @@ func appendScalar(dst []byte, d *decoder, code byte) ([]byte, error) {
 			return jsontext.AppendQuote(dst, fmt.Sprint(value))
 		}
 		start := len(dst)
-		if dst = jsontext.AppendFloat(dst, value, 64); !bytes.ContainsAny(dst[start:], ".e") {
+		dst = jsontext.AppendFloat(dst, value, 64)
+		if !bytes.ContainsAny(dst[start:], ".e") {
 			dst = append(dst, ".0"...)
 		}
 		return dst, err

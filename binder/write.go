@@ -33,7 +33,7 @@ func (p *Piece) WriteTo(w io.Writer) (int64, error) {
 	_ = header.EncodeMulti("version", "0.1", "attrs", attrs)
 	for c, payload := range p.columns {
 		_ = header.EncodeString(columnKeys[c])
-		if column(c) <= lengthsColumn {
+		if column(c).isBinary() {
 			_ = header.EncodeBytesLen(int(payload.plainSize))
 		} else {
 			_ = header.EncodeArrayLen(p.documents)
@@ -99,7 +99,8 @@ func (f *fileWriter) write(parts ...[]byte) {
 		if f.err == nil {
 			var n int
 			n, f.err = f.w.Write(part)
-			f.written, f.crc = f.written+int64(n), crc32.Update(f.crc, castagnoli, part)
+			f.written += int64(n)
+			f.crc = crc32.Update(f.crc, castagnoli, part)
 		}
 	}
 }

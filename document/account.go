@@ -20,7 +20,9 @@ type Account struct {
 func (a *Account) Add(next Account) {
 	a.Skips = append(a.Skips, next.Skips...)
 	a.Labels.Add(next.Labels)
-	a.Replaced, a.PassedOver, a.FirstPassedOver = a.Replaced+next.Replaced, a.PassedOver+next.PassedOver, cmp.Or(a.FirstPassedOver, next.FirstPassedOver)
+	a.Replaced += next.Replaced
+	a.PassedOver += next.PassedOver
+	a.FirstPassedOver = cmp.Or(a.FirstPassedOver, next.FirstPassedOver)
 }
 
 // A Skip is a loss: a bad record, or all that is left of a broken file.

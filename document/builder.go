@@ -31,8 +31,11 @@ func (b *Builder) Add(token Token) {
 
 func (b *Builder) add(word, norm vocab.Lexeme, space bool) {
 	t := &b.tokens
-	t.Words, t.Norms, t.Spaces = append(t.Words, b.strings.AddLexeme(word)), append(t.Norms, b.strings.AddLexeme(norm)), append(t.Spaces, space)
-	if b.text = append(b.text, word.Text...); space {
+	t.Words = append(t.Words, b.strings.AddLexeme(word))
+	t.Norms = append(t.Norms, b.strings.AddLexeme(norm))
+	t.Spaces = append(t.Spaces, space)
+	b.text = append(b.text, word.Text...)
+	if space {
 		b.text = append(b.text, ' ')
 	}
 }
@@ -43,7 +46,8 @@ func (b *Builder) Set(attr Attr, value string) { b.SetNumber(attr, int(b.strings
 // SetNumber gives the last token an annotation that is a number.
 func (b *Builder) SetNumber(attr Attr, value int) {
 	column := b.padded(attr)
-	column[len(column)-1], b.columns[attr] = uint32(value), column
+	column[len(column)-1] = uint32(value)
+	b.columns[attr] = column
 }
 
 func (b *Builder) padded(attr Attr) []uint32 {
@@ -56,7 +60,8 @@ func (b *Builder) Text() string { return view.String(b.text) }
 // End closes the open document, whose text is that of its tokens.
 func (b *Builder) End(id, meta string, extras Extras) {
 	b.batch.Append(Record{ID: id, Text: view.String(b.text), Meta: meta})
-	b.text, b.tokens.Ends = b.text[:0], append(b.tokens.Ends, uint32(len(b.tokens.Words)))
+	b.text = b.text[:0]
+	b.tokens.Ends = append(b.tokens.Ends, uint32(len(b.tokens.Words)))
 	b.tokens.AppendExtras(extras)
 }
 
@@ -66,7 +71,11 @@ func (b *Builder) Abandon() {
 	if len(t.Ends) > 0 {
 		end = int(t.Ends[len(t.Ends)-1])
 	}
-	t.Words, t.Norms, t.Spaces, b.text, b.abandoned = t.Words[:end], t.Norms[:end], t.Spaces[:end], b.text[:0], true
+	t.Words = t.Words[:end]
+	t.Norms = t.Norms[:end]
+	t.Spaces = t.Spaces[:end]
+	b.text = b.text[:0]
+	b.abandoned = true
 	for attr, column := range b.columns {
 		b.columns[attr] = column[:min(end, len(column))]
 	}
@@ -93,7 +102,8 @@ func (b *Builder) AddDoc(doc Doc) {
 // Batch returns the documents, with a column for each annotation that was set.
 // No document may be open, and the builder must not be used afterwards.
 func (b *Builder) Batch() *Batch {
-	b.tokens.Lexemes, b.tokens.Annotations = b.strings.Lexemes(), b.columns
+	b.tokens.Lexemes = b.strings.Lexemes()
+	b.tokens.Annotations = b.columns
 	for attr := range b.columns {
 		b.columns[attr] = b.padded(attr)
 	}

@@ -31,7 +31,9 @@ func (b *Batch) CheckTokens() error {
 		}
 	}
 	for attr, column := range t.Annotations {
-		if attr.Set() == 0 || attr == Norm || len(column) != total || total > 0 && !attr.IsNumber() && slices.Max(column) >= limit {
+		isAnnotation := attr.Set() != 0 && attr != Norm
+		isInTable := attr.IsNumber() || len(column) == 0 || slices.Max(column) < limit
+		if !isAnnotation || len(column) != total || !isInTable {
 			return fmt.Errorf("the batch's column for %v is not an annotation, has the wrong length, or is not in its table of lexemes", attr)
 		}
 	}

@@ -14,7 +14,8 @@ func (b *Batch) WithAttrs(attrs AttrSet) (shaped *Batch, dropped AttrSet) {
 		return b, 0
 	}
 	t := *b.tokens
-	t.OmitNorms, t.Annotations = !attrs.Has(Norm), map[Attr][]uint32{}
+	t.OmitNorms = !attrs.Has(Norm)
+	t.Annotations = map[Attr][]uint32{}
 	maps.Copy(t.Annotations, b.tokens.Annotations)
 	for attr := range (had &^ attrs).All() {
 		if slices.ContainsFunc(t.Column(attr), func(value uint32) bool { return value != 0 }) {
@@ -29,7 +30,8 @@ func (b *Batch) WithAttrs(attrs AttrSet) (shaped *Batch, dropped AttrSet) {
 		t.Annotations[attr] = t.blankColumn(attr)
 	}
 	shaped = new(*b)
-	if shaped.tokens = &t; dropped != 0 {
+	shaped.tokens = &t
+	if dropped != 0 {
 		shaped = shaped.copyOf(indexes(0, b.Len())) // without the strings that only those columns used
 	}
 	return shaped, dropped
@@ -37,7 +39,10 @@ func (b *Batch) WithAttrs(attrs AttrSet) (shaped *Batch, dropped AttrSet) {
 
 func (t *Tokens) blankColumn(attr Attr) []uint32 {
 	column := make([]uint32, len(t.Words))
-	for doc := 0; doc < len(t.Ends) && attr == SentStart; doc++ {
+	if attr != SentStart {
+		return column
+	}
+	for doc := range t.Ends {
 		if start, end := t.Bounds(doc); start < end {
 			column[start] = 1
 		}
@@ -47,9 +52,11 @@ func (t *Tokens) blankColumn(attr Attr) []uint32 {
 
 // WithColumn returns a batch of the same tokenized documents, and vectors, that has these values for an annotation.
 func (b *Batch) WithColumn(attr Attr, values []uint32) *Batch {
-	annotated, t := *b, *b.tokens
-	annotated.tokens, t.Annotations = &t, map[Attr][]uint32{}
+	t := *b.tokens
+	t.Annotations = map[Attr][]uint32{}
 	maps.Copy(t.Annotations, b.tokens.Annotations)
 	t.Annotations[attr] = values
+	annotated := *b
+	annotated.tokens = &t
 	return &annotated
 }

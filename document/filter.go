@@ -40,7 +40,8 @@ func indexes(start, end int) (all []int) {
 func (b *Batch) copyOf(chosen []int) *Batch {
 	kept := &Batch{Position: b.Position, Account: b.Account}
 	for _, i := range chosen {
-		if kept.Append(b.Doc(i).Record()); b.labels != nil {
+		kept.Append(b.Doc(i).Record())
+		if b.labels != nil {
 			kept.labels = append(kept.labels, b.labels[i])
 		}
 	}
@@ -76,8 +77,10 @@ func (t *Tokens) of(docs []int) *Tokens {
 			start, end := t.Bounds(doc)
 			column = append(column, t.Annotations[attr][start:end]...)
 		}
-		for i := 0; i < len(column) && !attr.IsNumber(); i++ {
-			column[i] = used.Select(column[i])
+		if !attr.IsNumber() {
+			for i, value := range column {
+				column[i] = used.Select(value)
+			}
 		}
 		kept.Annotations[attr] = column
 	}

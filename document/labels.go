@@ -46,7 +46,8 @@ type LabelTally struct {
 
 // Add enters the documents that came after. It changes no map, since tallies share them.
 func (t *LabelTally) Add(next LabelTally) {
-	t.Cats, t.Entities = sumCounts(t.Cats, next.Cats), sumCounts(t.Entities, next.Entities)
+	t.Cats = sumCounts(t.Cats, next.Cats)
+	t.Entities = sumCounts(t.Entities, next.Entities)
 	switch {
 	case next.Runs == 0:
 		return
@@ -73,7 +74,8 @@ func sumCounts(a, b map[string]int64) map[string]int64 {
 func (t LabelTally) SeemsSorted() bool {
 	var documents, squares float64
 	for _, count := range t.Cats {
-		documents, squares = documents+float64(count), squares+float64(count)*float64(count)
+		documents += float64(count)
+		squares += float64(count) * float64(count)
 	}
 	return t.Runs > 1 && 5*float64(t.Runs-1) <= documents-squares/documents
 }

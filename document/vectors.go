@@ -61,7 +61,12 @@ func (b *Batch) vectorsOf(docs []int, kept *Tokens) *Vectors {
 }
 
 func (b *Batch) checkVectors() error {
-	if v := b.vectors; v != nil && (v.Layout.Width < 0 || v.Layout.Width == 0 && !v.Layout.TokenRows || len(v.Means) != b.Len()*v.Layout.Width || len(v.Words) != b.tokens.Lexemes.Len()) {
+	v := b.vectors
+	if v == nil {
+		return nil
+	}
+	holdsSomething := v.Layout.Width > 0 || v.Layout.Width == 0 && v.Layout.TokenRows
+	if !holdsSomething || len(v.Means) != b.Len()*v.Layout.Width || len(v.Words) != b.tokens.Lexemes.Len() {
 		return errors.New("the batch's vectors do not fit its documents or its table of lexemes")
 	}
 	return nil

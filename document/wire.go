@@ -33,8 +33,14 @@ func (b *Batch) MarshalBinary() ([]byte, error) {
 		wire.Records = append(wire.Records, doc.Record())
 	}
 	if t := b.tokens; t != nil {
-		wire.Tokenized, wire.Ends, wire.Words, wire.Norms, wire.Spaces = true, t.Ends, t.Words, t.Norms, t.Spaces
-		wire.Annotations, wire.OmitNorms, wire.Extras = t.Annotations, t.OmitNorms, t.Extras
+		wire.Tokenized = true
+		wire.Ends = t.Ends
+		wire.Words = t.Words
+		wire.Norms = t.Norms
+		wire.Spaces = t.Spaces
+		wire.Annotations = t.Annotations
+		wire.OmitNorms = t.OmitNorms
+		wire.Extras = t.Extras
 		for i := 1; i < t.Lexemes.Len(); i++ {
 			wire.Lexemes = append(wire.Lexemes, t.Lexemes.Text(uint32(i)))
 		}

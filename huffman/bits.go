@@ -15,7 +15,8 @@ type bitWriter struct {
 // write takes a value of up to 32 bits.
 func (w *bitWriter) write(value uint32, length uint) {
 	w.pending = w.pending<<(length&63) | uint64(value)
-	if w.count += length; w.count >= 32 {
+	w.count += length
+	if w.count >= 32 {
 		w.count -= 32
 		w.out = binary.BigEndian.AppendUint32(w.out, uint32(w.pending>>(w.count&63)))
 	}

@@ -80,7 +80,8 @@ func (t *decodeTable) add(c code) tableEntry {
 // has at most two entries for each, so that a skewed code cannot fill memory.
 func (t *decodeTable) addLevel(sorted []uint64, read uint) tableEntry {
 	longest := uint(sorted[len(sorted)-1] & 31)
-	width, offset := min(longest-read, uint(bits.Len(uint(len(sorted)))), maxTableBits), len(*t)
+	width := min(longest-read, uint(bits.Len(uint(len(sorted)))), maxTableBits)
+	offset := len(*t)
 	*t = append(*t, make([]tableEntry, 1<<width)...)
 	slot := func(x uint64) int { return offset + int(x<<read>>(64-width)) }
 	for len(sorted) > 0 {
@@ -105,7 +106,8 @@ func (t *decodeTable) addLevel(sorted []uint64, read uint) tableEntry {
 func (t decodeTable) decode(entry tableEntry, window uint64) (symbol uint32, length uint) {
 	for {
 		width := uint(entry & 31)
-		if entry = t[uint64(entry>>6)+window>>(-width&63)]; entry&linkFlag == 0 {
+		entry = t[uint64(entry>>6)+window>>(-width&63)]
+		if entry&linkFlag == 0 {
 			return uint32(entry >> 6), length + uint(entry&31)
 		}
 		window, length = window<<width, length+width

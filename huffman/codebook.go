@@ -74,7 +74,8 @@ func (b *codebook) encode() []byte {
 	// A number is its length in bits, in a section, and its bits after the first.
 	putNumber := func(section int, n uint32) {
 		length := uint(bits.Len32(n))
-		if put(section, byte(length)); length > 1 {
+		put(section, byte(length))
+		if length > 1 {
 			extra.write(n-1<<(length-1), length-1)
 		}
 	}
@@ -86,7 +87,8 @@ func (b *codebook) encode() []byte {
 		}
 		put(ranksSection, w.rank)
 		put(sharedSection, byte(shared))
-		sections[endingsSection], previous = append(append(sections[endingsSection], w.text[shared:]...), endOfWord), w.text
+		sections[endingsSection] = append(append(sections[endingsSection], w.text[shared:]...), endOfWord)
+		previous = w.text
 	}
 	for _, m := range b.models {
 		lengths := make([]byte, m.global[len(m.global)-1].symbol+1)
@@ -102,7 +104,8 @@ func (b *codebook) encode() []byte {
 			putNumber(countsSection, uint32(len(c.code)-2))
 			nextSymbol := uint32(0)
 			for _, x := range c.code {
-				if put(lengthsSection, byte(x.codeword.length())); x.symbol != escape {
+				put(lengthsSection, byte(x.codeword.length()))
+				if x.symbol != escape {
 					putNumber(gapsSection, x.symbol-nextSymbol)
 				}
 				nextSymbol = x.symbol + 1

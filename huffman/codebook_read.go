@@ -80,7 +80,8 @@ func (r *sectionReader) require(holds bool) bool {
 
 func (r *sectionReader) byte(section int) (value byte) {
 	if r.require(len(r.sections[section]) > 0) {
-		value, r.sections[section] = r.sections[section][0], r.sections[section][1:]
+		value = r.sections[section][0]
+		r.sections[section] = r.sections[section][1:]
 	}
 	return value
 }
@@ -105,7 +106,9 @@ func (r *sectionReader) words() (words []dictionaryWord) {
 		if r.require(found && shared <= len(previous) && shared+len(ending) <= maxWordBytes) {
 			text := previous[:shared] + string(ending)
 			r.require(text > previous && utf8.ValidString(text))
-			words, previous, r.sections[endingsSection] = append(words, dictionaryWord{text, rank}), text, rest
+			words = append(words, dictionaryWord{text, rank})
+			previous = text
+			r.sections[endingsSection] = rest
 		}
 	}
 	return words
@@ -123,7 +126,8 @@ func (r *sectionReader) model(size, required int) (m model) {
 		context += r.number(countsSection, size-context)
 		c, symbol := make(code, 2+r.number(countsSection, min(size, room-1))), 0
 		for i := range c {
-			if c[i] = (coded{escape, codeword(r.byte(lengthsSection))}); i < len(c)-1 {
+			c[i] = coded{escape, codeword(r.byte(lengthsSection))}
+			if i < len(c)-1 {
 				symbol += r.number(gapsSection, size-symbol)
 				c[i].symbol = uint32(symbol)
 				symbol++
@@ -131,7 +135,8 @@ func (r *sectionReader) model(size, required int) (m model) {
 		}
 		r.require(c.assign())
 		m.contexts = append(m.contexts, contextCode{uint32(context), c})
-		room, context = room-len(c), context+1
+		room -= len(c)
+		context++
 	}
 	return m
 }

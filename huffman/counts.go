@@ -131,7 +131,8 @@ func (c *Counts) MarshalBinary() ([]byte, error) {
 func (c *Counts) UnmarshalBinary(data []byte) error {
 	var wire wireCounts
 	err := gob.NewDecoder(bytes.NewReader(data)).Decode(&wire)
-	c.strings, c.tallies = vocab.NewStringStore(), wire.Tallies
+	c.strings = vocab.NewStringStore()
+	c.tallies = wire.Tallies
 	for _, text := range wire.Strings {
 		c.strings.Add(text)
 	}

@@ -49,13 +49,16 @@ func (b *Buffer) isFull() bool {
 // UnpackInto adds the document of a record to the buffer. An error empties the buffer.
 func (p *Packer) UnpackInto(b *Buffer, record []byte) error {
 	if b.batch == nil {
-		b.packer, b.batch, b.spelled = p, &document.Batch{}, vocab.NewLexemes(0)
+		b.packer = p
+		b.batch = &document.Batch{}
+		b.spelled = vocab.NewLexemes(0)
 	} else if b.packer != p {
 		return errors.New("the buffer holds the documents of another packer; take its batch first")
 	}
 	b.r = bitReader{data: record}
 	ok := b.readRecord()
-	if b.r.data = nil; !ok {
+	b.r.data = nil
+	if !ok {
 		b.empty()
 		return errBadRecord
 	}
@@ -77,7 +80,8 @@ func (b *Buffer) readRecord() (ok bool) {
 		if step == 0 {
 			break
 		}
-		if a += step; a == extrasPlace {
+		a += step
+		if a == extrasPlace {
 			ok = b.readExtras(models)
 		} else {
 			ok = 0 <= a && a < len(attrs) && b.readColumn(models, a, first)
@@ -91,7 +95,9 @@ func (b *Buffer) readRecord() (ok bool) {
 	}
 
 	text := b.spellOut(b.words[first:], b.spaces[first:])
-	b.text, b.ends, b.bytes = text, append(b.ends, uint32(len(b.words))), b.bytes+len(text)+len(b.meta)
+	b.text = text
+	b.ends = append(b.ends, uint32(len(b.words)))
+	b.bytes += len(text) + len(b.meta)
 	b.batch.Append(document.Record{ID: view.String(b.id), Text: view.String(text), Meta: view.String(b.meta)})
 	return len(text) <= maxDocumentBytes
 }
@@ -120,7 +126,10 @@ func (b *Buffer) spellOut(words []uint32, spaces []bool) []byte {
 		if word, end := words[i], len(text); word&isSpelled == 0 && short[word].length > 0 && cap(text)-end >= len(short[0].bytes) {
 			*(*[15]byte)(text[end : end+15]) = short[word].bytes
 			text = text[:end+int(short[word].length+flags[i])]
-		} else if text = append(text, b.textOf(word)...); spaces[i] {
+			continue
+		}
+		text = append(text, b.textOf(words[i])...)
+		if spaces[i] {
 			text = append(text, ' ')
 		}
 	}
@@ -132,8 +141,14 @@ func (b *Buffer) readExtras(models *[modelCount]*modelDecoder) (ok bool) {
 		return false
 	}
 	x, ok := decodeExtras(b.text[len(b.id):])
-	b.extras, b.bytes = append(append(b.extras, make([]document.Extras, len(b.ends)-len(b.extras))...), x), b.bytes+x.Size()
+	b.extras = append(b.paddedExtras(), x)
+	b.bytes += x.Size()
 	return ok
+}
+
+// paddedExtras has an entry for each finished document.
+func (b *Buffer) paddedExtras() []document.Extras {
+	return append(b.extras, make([]document.Extras, len(b.ends)-len(b.extras))...)
 }
 
 func (b *Buffer) readWords(models *[modelCount]*modelDecoder) (ok bool) {
@@ -143,24 +158,29 @@ func (b *Buffer) readWords(models *[modelCount]*modelDecoder) (ok bool) {
 	}
 	first := len(b.words)
 	b.symbols = slices.Grow(b.symbols[:0], count)[:count]
-	b.words, b.spaces = slices.Grow(b.words, count)[:first+count], slices.Grow(b.spaces, count)[:first+count]
+	b.words = slices.Grow(b.words, count)[:first+count]
+	b.spaces = slices.Grow(b.spaces, count)[:first+count]
 	model, symbol := models[wordModel], uint32(spelled)
 	for i := range b.symbols {
 		symbol = model.read(&b.r, symbol)
 		value := symbol / 2
 		if value == spelled {
-			if value = b.readSpelled(models); value == spelled {
+			value = b.readSpelled(models)
+			if value == spelled {
 				return false
 			}
 		}
-		b.symbols[i], b.words[first+i], b.spaces[first+i] = symbol, value, symbol%2 == 1
+		b.symbols[i] = symbol
+		b.words[first+i] = value
+		b.spaces[first+i] = symbol%2 == 1
 	}
 	return true
 }
 
 // readSpelled returns the value for a spelled string, or spelled if it cannot be one.
 func (b *Buffer) readSpelled(models *[modelCount]*modelDecoder) uint32 {
-	if b.text = readBytes(b.text[:0], &b.r, models[spellingModel]); len(b.text) == 0 || !utf8.Valid(b.text) {
+	b.text = readBytes(b.text[:0], &b.r, models[spellingModel])
+	if len(b.text) == 0 || !utf8.Valid(b.text) {
 		return spelled
 	}
 	return isSpelled | b.spelled.Append(vocab.NewLexeme(view.String(b.text)))
@@ -189,7 +209,8 @@ func (b *Buffer) readColumn(models *[modelCount]*modelDecoder, a, first int) (ok
 		}
 		for end := i + set; i < end; i++ {
 			symbols[i] = models[firstAttrModel+a].read(&b.r, b.values.context(a, i, b.symbols))
-			if values[i] = symbols[i]; values[i] == spelled {
+			values[i] = symbols[i]
+			if values[i] == spelled {
 				values[i] = b.readSpelled(models)
 			} else if followsWord(a) {
 				values[i] = b.resolve(values[i], b.words[first+i])
@@ -252,7 +273,8 @@ func (b *Buffer) Batch() *document.Batch {
 	t := &document.Tokens{Lexemes: b.spelled, Ends: slices.Clone(b.ends), Words: finish(b.words, false), Spaces: slices.Clone(b.spaces)}
 	for a, values := range b.columns {
 		if attr := attrs[a].Attr; attr == document.Norm {
-			t.Norms, t.OmitNorms = finish(values, false), b.omitNorms && len(values) == 0
+			t.Norms = finish(values, false)
+			t.OmitNorms = b.omitNorms && len(values) == 0
 		} else if len(values) > 0 || b.declared.Has(attr) {
 			if t.Annotations == nil {
 				t.Annotations = map[document.Attr][]uint32{}
@@ -261,14 +283,19 @@ func (b *Buffer) Batch() *document.Batch {
 		}
 	}
 	if b.extras != nil {
-		t.Extras = append(b.extras, make([]document.Extras, len(b.ends)-len(b.extras))...)
+		t.Extras = b.paddedExtras()
 	}
 	b.used.AppendTo(t.Lexemes)
 	return b.batch.WithTokens(t)
 }
 
 func (b *Buffer) empty() {
-	b.batch, b.spelled, b.extras, b.bytes, b.declared, b.omitNorms = nil, nil, nil, 0, 0, false
+	b.batch = nil
+	b.spelled = nil
+	b.extras = nil
+	b.bytes = 0
+	b.declared = 0
+	b.omitNorms = false
 	b.ends, b.words, b.spaces = b.ends[:0], b.words[:0], b.spaces[:0]
 	for a := range b.columns {
 		b.columns[a] = b.columns[a][:0]

@@ -74,7 +74,8 @@ func (e *batchEncoder) appendRecord(dst []byte, doc int) []byte {
 		if i%lookAhead == 0 {
 			e.touched += model.touch(previous, e.words[i:min(i+lookAhead, len(e.words))])
 		}
-		if model.write(&e.w, previous, symbol); symbol/2 == spelled {
+		model.write(&e.w, previous, symbol)
+		if symbol/2 == spelled {
 			e.writeBytes(spellingModel, t.Lexemes.Text(t.Words[start+i]))
 		}
 		previous = symbol
@@ -141,7 +142,8 @@ func (e *batchEncoder) writeValue(a, i int, value, word uint32) {
 		symbol = spelled
 	}
 	e.values[a][i] = symbol
-	if model.write(&e.w, e.values.context(a, i, e.words), symbol); symbol == spelled {
+	model.write(&e.w, e.values.context(a, i, e.words), symbol)
+	if symbol == spelled {
 		e.writeBytes(spellingModel, text)
 	}
 }

@@ -27,7 +27,10 @@ const (
 func appendExtras(dst []byte, x *document.Extras) []byte {
 	number := func(n int) { dst = binary.AppendUvarint(dst, uint64(n)) }
 	step := func(from, to int32) { dst = binary.AppendVarint(dst, int64(to-from)) }
-	text := func(s string) { number(len(s)); dst = append(dst, s...) }
+	text := func(s string) {
+		number(len(s))
+		dst = append(dst, s...)
+	}
 	flags := 0
 	if x.UnknownSpaces {
 		flags |= unknownSpacesFlag
@@ -83,7 +86,8 @@ type extrasReader struct {
 
 func (r *extrasReader) number() uint64 {
 	n, size := binary.Uvarint(r.rest)
-	if r.broken = r.broken || size <= 0; r.broken {
+	r.broken = r.broken || size <= 0
+	if r.broken {
 		return 0
 	}
 	r.rest = r.rest[size:]
@@ -93,7 +97,8 @@ func (r *extrasReader) number() uint64 {
 // count reads the number of some things that take a byte each, or more.
 func (r *extrasReader) count() int {
 	n := r.number()
-	if r.broken = r.broken || n > uint64(len(r.rest)); r.broken {
+	r.broken = r.broken || n > uint64(len(r.rest))
+	if r.broken {
 		return 0
 	}
 	return int(n)
@@ -120,7 +125,8 @@ func (r *extrasReader) text() string {
 func decodeExtras(data []byte) (x document.Extras, ok bool) {
 	r := &extrasReader{rest: data}
 	flags := r.number()
-	x.UnknownSpaces, x.OwnUserData = flags&unknownSpacesFlag != 0, flags&ownUserDataFlag != 0
+	x.UnknownSpaces = flags&unknownSpacesFlag != 0
+	x.OwnUserData = flags&ownUserDataFlag != 0
 	x.Cats = r.bytes()
 	x.UserData = r.bytes()
 	for groups := r.count(); groups > 0 && !r.broken; groups-- {

@@ -104,12 +104,15 @@ func (f *File) load() (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.index = tail[:size-int64(f.h.IndexOffset)]; f.h.Flags&codebookFlag != 0 {
-		if f.codebook = tail[len(f.index):]; FingerprintOf(f.codebook) != f.h.Codebook {
+	f.index = tail[:size-int64(f.h.IndexOffset)]
+	if f.h.Flags&codebookFlag != 0 {
+		f.codebook = tail[len(f.index):]
+		if FingerprintOf(f.codebook) != f.h.Codebook {
 			return nil, damage(int(size), f.size, "the codebook in the pack is cut short or damaged, or more follows it")
 		}
 	}
-	f.ends, f.ids = f.index[:f.Len()*endSize], f.index[f.Len()*endSize:]
+	f.ends = f.index[:f.Len()*endSize]
+	f.ids = f.index[f.Len()*endSize:]
 	if f.h.IndexCRC != crc32.Checksum(f.index, castagnoli) {
 		return nil, damage(int(f.h.IndexOffset), f.size, "the pack's index does not match its checksum")
 	}
@@ -166,7 +169,8 @@ func (f *File) record(p *Packer, n int) ([]byte, error) {
 }
 
 func (f *File) checkedBounds(n int) (start, end int, err error) {
-	if start, end = f.bounds(n); start < headerSize || end-checksumSize <= start || end > int(f.h.IndexOffset) {
+	start, end = f.bounds(n)
+	if start < headerSize || end-checksumSize <= start || end > int(f.h.IndexOffset) {
 		err = f.badIndex("puts document %d outside the records", n)
 	}
 	return start, end, err
@@ -190,7 +194,8 @@ func (f *File) readInto(b *Buffer, p *Packer, n int) error {
 		start, end := f.bounds(n)
 		return damage(start, end, "document %d: %v", n, err)
 	}
-	b.declared, b.omitNorms = f.Attrs(), !f.Attrs().Has(document.Norm)
+	b.declared = f.Attrs()
+	b.omitNorms = !f.Attrs().Has(document.Norm)
 	return err
 }
 
@@ -243,7 +248,11 @@ func (f *File) idAt(i int) (hash uint64, n int) {
 // Find returns the numbers of the documents that have an id, in order.
 func (f *File) Find(p *Packer, id string) (numbers []int, err error) {
 	wanted := idEntry(idHash(id), 0, f.Len()) << 16
-	for i := sort.Search(f.Len(), func(i int) bool { hash, _ := f.idAt(i); return hash >= wanted }); i < f.Len(); i++ {
+	first := sort.Search(f.Len(), func(i int) bool {
+		hash, _ := f.idAt(i)
+		return hash >= wanted
+	})
+	for i := first; i < f.Len(); i++ {
 		hash, n := f.idAt(i)
 		if hash != wanted {
 			break

@@ -65,7 +65,8 @@ func (b *codebook) chooseWords(lexemes *vocab.Lexemes, totals []uint32) []uint32
 	indexes, kept := make([]uint32, len(totals)), b.words[:0]
 	for i, index := range b.numberWords() {
 		if index <= maxWords {
-			indexes[chosen[i].lexeme], kept = index, append(kept, b.words[i])
+			indexes[chosen[i].lexeme] = index
+			kept = append(kept, b.words[i])
 		}
 	}
 	b.words = kept
@@ -118,7 +119,10 @@ func fit(pairs []pairCount, size, required int) model {
 			if len(own) > 0 && round == 1 {
 				m.contexts = append(m.contexts, contextCode{own[0].Context, contextCodeFor(own, others)})
 			}
-			room, rest = room-len(own)-min(len(own), 1), rest[end:]
+			if len(own) > 0 {
+				room -= len(own) + 1 // and the escape
+			}
+			rest = rest[end:]
 		}
 		// In other text a symbol may turn up in any context, so each gets at least half a count.
 		for symbol := range escaped {
@@ -151,7 +155,8 @@ func symbolCosts(counts []uint32) []int16 {
 func chooseEntries(pairs []pairCount, costs []int16, room int) (own, others []pairCount) {
 	var total, rare int64
 	for _, p := range pairs {
-		if total += int64(p.Count); p.Count == 1 {
+		total += int64(p.Count)
+		if p.Count == 1 {
 			rare++
 		}
 	}
@@ -167,7 +172,9 @@ func chooseEntries(pairs []pairCount, costs []int16, room int) (own, others []pa
 		gain := n*(int64(costs[p.Symbol])-max(logTotal-log2(n), bit)) - entryCost
 		if gain+n*likelyEscape > 0 {
 			pairs[i], pairs[count] = pairs[count], p
-			saving, escapes, count = saving+gain, escapes-n, count+1
+			saving += gain
+			escapes -= n
+			count++
 		}
 	}
 	if pairs[0].Context == noContext || count >= room || saving <= escapes*max(logTotal-log2(escapes), bit) {

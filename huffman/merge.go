@@ -56,8 +56,11 @@ func (m *Merger) Add(f *File, source io.ReaderAt) error {
 		_, end := f.bounds(n)
 		m.ends = append(m.ends, int(m.bytes)+end)
 	}
-	m.hashes, m.records, m.bytes = append(m.hashes, hashes...), append(m.records, records), m.bytes+records.Size()
-	m.Tokens, m.TextBytes = m.Tokens+f.h.Tokens, m.TextBytes+f.h.TextBytes
+	m.hashes = append(m.hashes, hashes...)
+	m.records = append(m.records, records)
+	m.bytes += records.Size()
+	m.Tokens += f.h.Tokens
+	m.TextBytes += f.h.TextBytes
 	return nil
 }
 

@@ -47,7 +47,8 @@ func (d *modelDecoder) read(r *bitReader, context uint32) uint32 {
 		entry = d.byContext[context]
 	}
 	symbol, length := d.table.decode(entry, window)
-	if r.at += length; symbol == escape {
+	r.at += length
+	if symbol == escape {
 		symbol, length = d.table.decode(d.global, window<<(length&63))
 		r.at += length
 	}
@@ -110,7 +111,8 @@ func (e *modelEncoder) table(context uint32) hashTable {
 func (e *modelEncoder) touch(context uint32, symbols []uint32) (sum codeword) {
 	for _, symbol := range symbols {
 		h := e.table(context)
-		sum, context = sum+e.slots[h.offset+h.home(symbol)].codeword, symbol
+		sum += e.slots[h.offset+h.home(symbol)].codeword
+		context = symbol
 	}
 	return sum
 }

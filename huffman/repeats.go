@@ -31,7 +31,8 @@ func (f *repeatFinder) each(id, text string, use func(context, symbol uint32, r 
 	for _, slot := range f.used {
 		f.last[slot] = 0
 	}
-	f.history, f.used = append(append(f.history[:0], id...), text...), f.used[:0]
+	f.history = append(append(f.history[:0], id...), text...)
+	f.used = f.used[:0]
 	context, next := uint32(endOfBytes), len(id)
 	for at := 0; next < len(f.history); at++ {
 		from := f.remember(at)
@@ -61,7 +62,8 @@ func (f *repeatFinder) remember(at int) int {
 	}
 	slot := uint16(binary.LittleEndian.Uint64(f.history[at:]) * 0x9E3779B97F4A7C15 >> (64 - repeatHashBits))
 	from := int(f.last[slot]) - 1
-	if f.last[slot] = int32(at + 1); from < 0 {
+	f.last[slot] = int32(at + 1)
+	if from < 0 {
 		f.used = append(f.used, slot)
 	}
 	return from
@@ -73,7 +75,8 @@ func (f *repeatFinder) count(t *tally, id, text string) {
 
 func (f *repeatFinder) write(w *bitWriter, model *modelEncoder, id, text string) {
 	f.each(id, text, func(context, symbol uint32, r repeat) {
-		switch model.write(w, context, symbol); {
+		model.write(w, context, symbol)
+		switch {
 		case r.length > 0:
 			w.writeNumber(r.length - minRepeat + 1)
 			w.writeNumber(r.distance - 1)

@@ -32,7 +32,8 @@ func (t *tally) add(context, symbol, count uint32) {
 		t.reserve(min(16+t.Length, 1<<16))
 	}
 	chunk := &t.Chunks[len(t.Chunks)-1]
-	*chunk, t.Length = append(*chunk, pairCount{context, symbol, count}), t.Length+1
+	*chunk = append(*chunk, pairCount{context, symbol, count})
+	t.Length++
 }
 
 func (t *tally) addBytes(text string, count uint32) {
@@ -53,7 +54,8 @@ func (t *tally) addAll(other *tally, n numbering) {
 			added = append(added, pairCount{n.of(p.Context), n.of(p.Symbol), p.Count})
 		}
 	}
-	t.Chunks[len(t.Chunks)-1], t.Length = added, t.Length+len(added)
+	t.Chunks[len(t.Chunks)-1] = added
+	t.Length += len(added)
 }
 
 // compact leaves each pair once.
@@ -82,7 +84,8 @@ func (t *tally) summed(n numbering) []pairCount {
 	for _, chunk := range t.Chunks {
 		for _, p := range chunk {
 			p.Context, p.Symbol = n.of(p.Context), n.of(p.Symbol)
-			grouped[starts[p.Context+1]], lastSymbol = p, max(lastSymbol, p.Symbol)
+			grouped[starts[p.Context+1]] = p
+			lastSymbol = max(lastSymbol, p.Symbol)
 			starts[p.Context+1]++
 		}
 	}

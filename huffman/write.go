@@ -21,7 +21,8 @@ type fileBuilder struct {
 }
 
 func (b *fileBuilder) note(end int, doc document.Doc) {
-	b.ends, b.hashes = append(b.ends, end), append(b.hashes, idHash(doc.ID()))
+	b.ends = append(b.ends, end)
+	b.hashes = append(b.hashes, idHash(doc.ID()))
 	b.Tokens += uint64(doc.Len())
 	b.TextBytes += uint64(len(doc.Text()))
 }
@@ -44,8 +45,10 @@ func (b *fileBuilder) finish(recordsEnd, size int64) (header, index []byte, err 
 	if size > MaxFileBytes {
 		return nil, nil, fmt.Errorf("%d documents need %d bytes, and %w; take fewer at once", len(b.ends), size, ErrTooLarge)
 	}
-	b.Magic, b.Version = [4]byte([]byte(Magic)), packVersion
-	b.Documents, b.IndexOffset = uint32(len(b.ends)), uint32(recordsEnd)
+	b.Magic = [4]byte([]byte(Magic))
+	b.Version = packVersion
+	b.Documents = uint32(len(b.ends))
+	b.IndexOffset = uint32(recordsEnd)
 	index = b.appendIndex(nil)
 	b.IndexCRC = crc32.Checksum(index, castagnoli)
 	header, _ = binary.Append(nil, binary.LittleEndian, &b.header) // it has a fixed size

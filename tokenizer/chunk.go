@@ -36,7 +36,9 @@ type chunker struct {
 }
 
 func (c *chunker) reset(text string) {
-	c.text, c.at, c.start, c.white, c.flag, c.wide = text, 0, 0, 0, 0, 0
+	c.text = text
+	c.at, c.start = 0, 0
+	c.white, c.flag, c.wide = 0, 0, 0
 	if text != "" && spaceWidth(text) > 0 {
 		c.white = 1
 	}
@@ -64,8 +66,11 @@ func (c *chunker) next() []chunk {
 			} else {
 				found.key = longKey(text[start:end])
 			}
-			found.hash, found.start, found.end, found.space = found.key.hash(), int32(start), int32(end), token(space)*spaceFollows
-			start, count = end+space, count+1
+			found.hash = found.key.hash()
+			found.start, found.end = int32(start), int32(end)
+			found.space = token(space) * spaceFollows
+			start = end + space
+			count++
 		}
 	}
 	c.at, c.start = first+windowBytes, start

@@ -59,7 +59,8 @@ func (t *Tokenizer) secondPass(first int) {
 		// Patterns match across spaces, so the actual text may be no special case.
 		run := doc[c.start : c.start+c.length]
 		if special := t.rules.specials.tokens[string(t.spell(run))]; special != nil {
-			if rewritten = append(rewritten, doc[copied:c.start]...); t.splitter.explaining {
+			rewritten = append(rewritten, doc[copied:c.start]...)
+			if t.splitter.explaining {
 				t.noteRejoined(first+len(rewritten), len(run), special)
 			}
 			rewritten = append(rewritten, special...)
@@ -88,7 +89,8 @@ func (t *Tokenizer) findCandidates(doc []token) (longest int32) {
 			if i > 0 && tok&continuesPattern == 0 {
 				break
 			}
-			if node = trie.children[trieEdge(node, t.rules.wordOf(tok))]; node == 0 {
+			node = trie.children[trieEdge(node, t.rules.wordOf(tok))]
+			if node == 0 {
 				break
 			}
 			if trie.complete[node] {

@@ -41,12 +41,15 @@ type specialCases struct {
 }
 
 func outline(text string) uint16 {
-	first, middle, last := uint32(text[0]), uint32(text[len(text)/2]), uint32(text[len(text)-1])
+	first := uint32(text[0])
+	middle := uint32(text[len(text)/2])
+	last := uint32(text[len(text)-1])
 	return uint16((first<<24 | middle<<16 | last<<8 | uint32(len(text))&0xFF) * 0x9E3779B1 >> 16)
 }
 
 func (s *specialCases) add(text string, tokens []token) {
-	s.tokens[text], s.longest = tokens, max(s.longest, len(text))
+	s.tokens[text] = tokens
+	s.longest = max(s.longest, len(text))
 	s.outlines[outline(text)/64] |= 1 << (outline(text) % 64)
 }
 
@@ -135,7 +138,8 @@ func (r *Rules) compileWords() error {
 	if r.source.RejoinAll {
 		_, _ = fmt.Fprintln(digest, "rejoin all")
 	}
-	r.fingerprint, r.words = fmt.Sprintf("%x", digest.Sum(nil)[:16]), vocab.NewStringStore()
+	r.fingerprint = fmt.Sprintf("%x", digest.Sum(nil)[:16])
+	r.words = vocab.NewStringStore()
 
 	if err := r.compileSecondPass(keys); err != nil {
 		return err
@@ -163,7 +167,8 @@ func (r *Rules) compileSecondPass(keys []string) error {
 	plain.budget.Steps = stepsPerChunk
 	for _, key := range keys {
 		plain.budget.Steps += stepsPerByte * int64(len(key))
-		mayBeCut := r.source.RejoinAll || strings.Contains(key, " ") || plain.prefixLength(key) > 0 || plain.suffixLength(key) > 0 || len(plain.findInfixes(key)) > 0
+		mayBeCut := r.source.RejoinAll || strings.Contains(key, " ") ||
+			plain.prefixLength(key) > 0 || plain.suffixLength(key) > 0 || len(plain.findInfixes(key)) > 0
 		var words []uint32
 		for chunks.reset(key); mayBeCut && !chunks.done(); {
 			for _, c := range chunks.next() {

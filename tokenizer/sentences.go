@@ -50,12 +50,14 @@ func MarkSentences(batch *document.Batch) (*document.Batch, error) {
 	}
 	for doc := range batch.Len() {
 		first, end := t.Bounds(doc)
-		for i, ended := first, false; i < end; i++ {
+		ended := false
+		for i := first; i < end; i++ {
 			kind, value := kinds[t.Words[i]], uint32(continues)
 			if i == first || ended && kind == ordinary {
 				value, ended = starts, false
 			}
-			if ended = ended || kind == terminator; column[i] == 0 {
+			ended = ended || kind == terminator
+			if column[i] == 0 {
 				column[i] = value
 			}
 		}

@@ -52,7 +52,8 @@ func (s *splitter) split(chunk string, emit func(text string, special []token, w
 			lettersEnd = start + match.LeadingLetters(rest)
 		}
 		isWord = s.keepsWords && lettersEnd >= end
-		if special = s.specials.find(rest); special != nil || isWord || matches(s.token, rest) {
+		special = s.specials.find(rest)
+		if special != nil || isWord || matches(s.token, rest) {
 			break
 		}
 		// Both ends go in one round, unless taking one alone leaves a special case.

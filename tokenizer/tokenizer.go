@@ -132,7 +132,8 @@ func (t *Tokenizer) firstPass(text string) {
 			tokens[len(tokens)-1] |= c.space
 		}
 	}
-	t.tokens, t.touched, t.chunker.text = tokens, touched, ""
+	t.tokens, t.touched = tokens, touched
+	t.chunker.text = "" // so that it does not keep the batch alive
 }
 
 // appendUncommon appends the tokens of a chunk that is long, rare or new.
@@ -174,7 +175,9 @@ func (t *Tokenizer) appendUncommon(tokens []token, bucket *cacheBucket, key chun
 // columns turns the finished tokens into a batch's, with a table of just its words.
 func (t *Tokenizer) columns(ends []uint32) *document.Tokens {
 	t.inBatch.Reset(t.lexicon.Lexemes())
-	words, norms, spaces := make([]uint32, len(t.tokens)), make([]uint32, len(t.tokens)), make([]bool, len(t.tokens))
+	words := make([]uint32, len(t.tokens))
+	norms := make([]uint32, len(t.tokens))
+	spaces := make([]bool, len(t.tokens))
 	for i, tok := range t.tokens {
 		words[i] = t.inBatch.Select(t.rules.wordOf(tok))
 		spaces[i] = tok&spaceFollows != 0

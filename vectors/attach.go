@@ -97,7 +97,8 @@ func (a *attacher) reset(t *Table, lexemes *vocab.Lexemes, matches []document.Wo
 	a.table, a.lexemes = t, lexemes
 	var unknown []float32
 	if t.subwords != nil {
-		a.composer, a.arena = t.subwords.composer(), slices.Grow(a.arena, min(composedValues, len(matches)*t.matrix.width))
+		a.composer = t.subwords.composer()
+		a.arena = slices.Grow(a.arena, min(composedValues, len(matches)*t.matrix.width))
 	} else if !isZero(t.unknown) {
 		unknown = t.unknown
 	}
@@ -141,7 +142,8 @@ func (a *attacher) compose(word uint32) []float32 {
 		a.arena, a.composed = a.arena[:0], a.composed[:0]
 	}
 	a.arena = a.arena[:len(a.arena)+len(a.sum)]
-	a.vectors[word], a.composed = a.arena[len(a.arena)-len(a.sum):], append(a.composed, word)
+	a.vectors[word] = a.arena[len(a.arena)-len(a.sum):]
+	a.composed = append(a.composed, word)
 	a.composer.compose(a.vectors[word], a.table.keyOf(a.lexemes.Text(word)).Text)
 	return a.vectors[word]
 }

@@ -62,9 +62,11 @@ func NewTally(batch *document.Batch) *Tally {
 		if count == 0 {
 			continue
 		}
-		word, hash := tokens.Lexemes.Text(uint32(i)), mix(tokens.Lexemes.ID(uint32(i)))&^1
+		word := tokens.Lexemes.Text(uint32(i))
+		hash := mix(tokens.Lexemes.ID(uint32(i))) &^ 1
 		if matches[i].Known {
-			t.KnownTokens, hash = t.KnownTokens+int64(count), hash|1
+			t.KnownTokens += int64(count)
+			hash |= 1
 		} else if strings.TrimSpace(word) == "" {
 			t.UnknownSpace += int64(count)
 		} else if len(word) <= maxListedBytes {
@@ -83,8 +85,10 @@ func NewTally(batch *document.Batch) *Tally {
 
 // Add adds another tally, which it leaves as it is. The same tallies in the same order give the same result.
 func (t *Tally) Add(other *Tally) {
-	t.Tokens, t.KnownTokens = t.Tokens+other.Tokens, t.KnownTokens+other.KnownTokens
-	t.KnownInLower, t.UnknownSpace = t.KnownInLower+other.KnownInLower, t.UnknownSpace+other.UnknownSpace
+	t.Tokens += other.Tokens
+	t.KnownTokens += other.KnownTokens
+	t.KnownInLower += other.KnownInLower
+	t.UnknownSpace += other.UnknownSpace
 	t.Hashes = smallestOf(t.Hashes, other.Hashes)
 	if t.Unknown == nil {
 		t.Unknown = map[string]int64{}
@@ -109,7 +113,9 @@ func smallestOf(a, b []uint64) []uint64 {
 		for smaller < len(a) && a[smaller] < hash {
 			smaller++
 		}
-		if union, a = append(union, a[:smaller]...), a[smaller:]; len(union) >= maxTracked {
+		union = append(union, a[:smaller]...)
+		a = a[smaller:]
+		if len(union) >= maxTracked {
 			break
 		}
 		if len(a) == 0 || a[0] != hash {
@@ -146,9 +152,11 @@ func (t *Tally) Coverage() Coverage {
 	for _, hash := range t.Hashes {
 		c.KnownTypes += int64(hash & 1)
 	}
-	if c.Estimated = len(t.Hashes) == maxTracked; c.Estimated {
+	c.Estimated = len(t.Hashes) == maxTracked
+	if c.Estimated {
 		scale := math.MaxUint64 / float64(t.Hashes[maxTracked-1])
-		c.Types, c.KnownTypes = int64(float64(c.Types)*scale), int64(float64(c.KnownTypes)*scale)
+		c.Types = int64(float64(c.Types) * scale)
+		c.KnownTypes = int64(float64(c.KnownTypes) * scale)
 	}
 	return c
 }

@@ -70,7 +70,8 @@ func (l *loader) readFastText(in *bufio.Reader) error {
 	if err != nil {
 		return err
 	}
-	if l.promised = int64(r.Words) + int64(r.Buckets); rows != l.promised {
+	l.promised = int64(r.Words) + int64(r.Buckets)
+	if rows != l.promised {
 		return fmt.Errorf("the fastText model has %d rows for %d words and %d buckets; it is damaged, so %s", rows, r.Words, r.Buckets, downloadAgain)
 	}
 	if err := l.readFastTextRows(r, words); err != nil {
@@ -89,7 +90,8 @@ func (r *fastTextReader) readSettings() error {
 		if err := r.read(&start, "settings"); err != nil {
 			return err
 		}
-		if r.version = start[1]; r.version != 11 && r.version != 12 {
+		r.version = start[1]
+		if r.version != 11 && r.version != 12 {
 			return fmt.Errorf("the fastText model has version %d, and 11 and 12 are supported; use its .vec file", r.version)
 		}
 	}
@@ -169,7 +171,8 @@ func (l *loader) readFastTextRows(r *fastTextReader, words *vocab.Lexemes) error
 	}
 	s := &subwords{subwordSettings{FastText, int(r.MinN), int(r.MaxN), 1, 0, "<", ">"}, newMatrix(len(vector))}
 	err := s.buckets.read(r, int64(r.Buckets))
-	if l.seen += int64(s.buckets.rows); err != nil {
+	l.seen += int64(s.buckets.rows)
+	if err != nil {
 		return l.errCut(err)
 	}
 	if r.Buckets == 0 || r.MaxN < max(r.MinN, 1) {

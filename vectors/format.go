@@ -68,7 +68,8 @@ type Instances struct {
 }
 
 func (n *Instances) add(row int64, key string) {
-	if n.Count++; n.Count == 1 {
+	n.Count++
+	if n.Count == 1 {
 		n.Row, n.Key = row, strings.Clone(key)
 	}
 }

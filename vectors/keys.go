@@ -45,7 +45,8 @@ func (k *keyIndex) find(id uint64) (entry *keyEntry, slot int) {
 		if k.entries[index].id == id {
 			return &k.entries[index], slot
 		}
-		if slot++; slot == len(k.slots) {
+		slot++
+		if slot == len(k.slots) {
 			slot = 0
 		}
 	}
@@ -83,7 +84,8 @@ func (k *keyIndex) put(key vocab.Lexeme, row int) {
 	entry, slot := k.find(key.ID)
 	if entry == nil {
 		k.entries = append(k.entries, keyEntry{id: key.ID})
-		k.slots[slot], entry = uint32(len(k.entries)), &k.entries[len(k.entries)-1]
+		k.slots[slot] = uint32(len(k.entries))
+		entry = &k.entries[len(k.entries)-1]
 		if 2*len(k.entries) > len(k.slots) {
 			k.fillSlots()
 		}

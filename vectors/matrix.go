@@ -26,7 +26,8 @@ func newMatrix(width int) matrix {
 // matrixOf returns a matrix that is a view of values.
 func matrixOf(values []float32, width int) matrix {
 	m := newMatrix(width)
-	m.rows, m.blocks = len(values)/width, slices.Collect(slices.Chunk(values, width<<m.shift))
+	m.rows = len(values) / width
+	m.blocks = slices.Collect(slices.Chunk(values, width<<m.shift))
 	return m
 }
 
@@ -41,7 +42,8 @@ func (m *matrix) append(row []float32) {
 		m.blocks = append(m.blocks, make([]float32, 0, min(m.rows, 1<<m.shift)*m.width))
 	}
 	last := &m.blocks[len(m.blocks)-1]
-	*last, m.rows = append(*last, row...), m.rows+1
+	*last = append(*last, row...)
+	m.rows++
 }
 
 // read appends rows as they are stored. After an error, the matrix has those that were whole.
@@ -59,7 +61,8 @@ func (m *matrix) read(r io.Reader, rows int64) error {
 // truncate keeps the first rows, of which there must be at least one.
 func (m *matrix) truncate(rows int) {
 	last := (rows - 1) >> m.shift
-	m.rows, m.blocks = rows, slices.Clone(m.blocks[:last+1])
+	m.rows = rows
+	m.blocks = slices.Clone(m.blocks[:last+1])
 	m.blocks[last] = slices.Clip(m.blocks[last][:(rows-last<<m.shift)*m.width])
 }
 

@@ -69,18 +69,21 @@ func (t *Table) nativeParts() [][]byte {
 	}
 	settings := nativeSettings{Width: t.matrix.width, Lower: t.lower}
 	if t.subwords != nil {
-		settings.Subwords, sections[bucketsSection] = &t.subwords.subwordSettings, t.subwords.buckets.bytes()
+		settings.Subwords = &t.subwords.subwordSettings
+		sections[bucketsSection] = t.subwords.buckets.bytes()
 	}
 	encoded, _ := json.Marshal(settings) // it is only numbers and text
 	sections[settingsSection] = [][]byte{encoded}
 
-	h, parts := nativeHeader{Magic: [4]byte([]byte(nativeMagic)), Version: nativeVersion}, [][]byte{nil}
+	h := nativeHeader{Magic: [4]byte([]byte(nativeMagic)), Version: nativeVersion}
+	parts := [][]byte{nil}
 	for i, section := range sections {
 		for _, part := range section {
 			h.Sections[i].Size += uint64(len(part))
 		}
 		for _, part := range append(section, padding(h.Sections[i].Size)) {
-			parts, h.Sections[i].CRC = append(parts, part), crc32.Update(h.Sections[i].CRC, castagnoli, part)
+			parts = append(parts, part)
+			h.Sections[i].CRC = crc32.Update(h.Sections[i].CRC, castagnoli, part)
 		}
 	}
 	header, _ := binary.Append(nil, binary.LittleEndian, &h) // it has a fixed size
@@ -159,8 +162,9 @@ func (f *nativeFile) table() (*Table, error) {
 	if s.Subwords != nil {
 		t.subwords = &subwords{*s.Subwords, matrixOf(floats(bucketsSection), s.Width)}
 	}
-	if len(t.unknown) != s.Width || len(floats(matrixSection))%s.Width != 0 || len(floats(bucketsSection))%s.Width != 0 || t.matrix.rows > maxRows ||
-		len(t.keys.slots) < max(2*t.Len(), 1) || len(t.keys.text) == 0 || t.subwords != nil && t.Subwords() == 0 {
+	wholeRows := len(t.unknown) == s.Width && len(floats(matrixSection))%s.Width == 0 && len(floats(bucketsSection))%s.Width == 0
+	searchable := len(t.keys.slots) >= max(2*t.Len(), 1) && len(t.keys.text) > 0
+	if !wholeRows || !searchable || t.matrix.rows > maxRows || t.subwords != nil && t.Subwords() == 0 {
 		return nil, damaged("the sizes of its sections do not fit each other")
 	}
 	keys, rows := t.keys, t.matrix.rows

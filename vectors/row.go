@@ -42,14 +42,16 @@ func (s *rowSyntax) parse(line []byte, values []float32) (key []byte, err error)
 	for i := len(values) - 1; i >= 0; i-- {
 		var field []byte
 		var ok bool
-		if rest, field = s.cutLast(s.trimEnd(rest)); len(rest) > 0 {
+		rest, field = s.cutLast(s.trimEnd(rest))
+		if len(rest) > 0 {
 			values[i], ok = decimal.Parse(field)
 		}
 		if !ok {
 			return nil, s.describeFault(line, rest, field)
 		}
 	}
-	if key = s.trimEnd(rest); len(key) == 0 {
+	key = s.trimEnd(rest)
+	if len(key) == 0 {
 		return rest[:len(rest)-1], nil // the key is itself white space
 	}
 	if s.trusted {
@@ -102,11 +104,13 @@ func (s *rowSyntax) cutLast(text []byte) (before, field []byte) {
 func (s *rowSyntax) countValues(text []byte) (all, trailing int) {
 	for seen := 1; ; seen++ {
 		var field []byte
-		if text, field = s.cutLast(s.trimEnd(text)); len(text) == 0 {
+		text, field = s.cutLast(s.trimEnd(text))
+		if len(text) == 0 {
 			return all, trailing
 		}
 		if _, ok := decimal.Parse(field); ok {
-			if all++; all == seen {
+			all++
+			if all == seen {
 				trailing++
 			}
 		}
@@ -184,7 +188,8 @@ func (s rowSyntax) inferWidth(lines [][]byte) (width int) {
 	tried, most, numbered := map[int]bool{0: true}, -1, 0
 	for _, line := range lines {
 		_, s.width = s.countValues(line)
-		if numbered += min(s.width, 1); tried[s.width] {
+		numbered += min(s.width, 1)
+		if tried[s.width] {
 			continue
 		}
 		tried[s.width] = true

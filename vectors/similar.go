@@ -63,7 +63,8 @@ func (t *Table) MostSimilar(n int, queries ...[]float32) ([][]Neighbor, error) {
 	for i := range found {
 		found[i] = bestOf(found[i], n)
 		for j, neighbor := range found[i] {
-			found[i][j].Key, found[i][j].Score = t.keys.key(t.keys.entries[index.firstKey[neighbor.Row]]), max(-1, min(neighbor.Score, 1))
+			found[i][j].Key = t.keys.key(t.keys.entries[index.firstKey[neighbor.Row]])
+			found[i][j].Score = max(-1, min(neighbor.Score, 1))
 		}
 	}
 	return found, nil
@@ -122,7 +123,8 @@ type ranking struct {
 }
 
 func (r *ranking) add(candidate Neighbor) {
-	if r.best = append(r.best, candidate); len(r.best) > 2*r.n {
+	r.best = append(r.best, candidate)
+	if len(r.best) > 2*r.n {
 		r.best = bestOf(r.best, r.n)
 		r.least = r.best[r.n-1].Score
 	}
@@ -147,7 +149,8 @@ func (t *Table) rankingIndex() *rankingIndex {
 	}
 	inParallel(t.matrix.rows, func(first, end int) {
 		for row := first; row < end; row++ {
-			if index.scales[row] = inverseLength(t.matrix.row(row)); index.firstKey[row] == none {
+			index.scales[row] = inverseLength(t.matrix.row(row))
+			if index.firstKey[row] == none {
 				index.scales[row] = float32(math.NaN())
 			}
 		}
@@ -159,7 +162,8 @@ func (t *Table) rankingIndex() *rankingIndex {
 // inverseLength is 0 for zeros.
 func inverseLength(vector []float32) float32 {
 	var square [1]float32
-	if kernel.Dots(square[:], vector, vector); square[0] == 0 {
+	kernel.Dots(square[:], vector, vector)
+	if square[0] == 0 {
 		return 0
 	}
 	return float32(1 / math.Sqrt(float64(square[0])))

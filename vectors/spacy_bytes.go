@@ -45,7 +45,11 @@ func (t *Table) UnmarshalBinary(data []byte) error {
 	if err := r.readBytes(data); err != nil {
 		return fmt.Errorf("the bytes are not those of spaCy's Vectors.to_bytes: %w", err)
 	}
-	t.keys, t.matrix, t.unknown, t.subwords, t.lower = r.table.keys, r.table.matrix, r.table.unknown, r.table.subwords, r.table.lower
+	t.keys = r.table.keys
+	t.matrix = r.table.matrix
+	t.unknown = r.table.unknown
+	t.subwords = r.table.subwords
+	t.lower = r.table.lower
 	t.origin, t.file = r.table.origin, nil
 	t.ranking.Store(nil)
 	return nil

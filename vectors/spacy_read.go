@@ -122,7 +122,8 @@ func (r *spaCyReader) readConfig(in io.Reader) error {
 		return errBadPart(err)
 	}
 	t := r.table
-	switch t.lower = c.Attr == attrLower; {
+	t.lower = c.Attr == attrLower
+	switch {
 	case c.Attr != attrOrth && c.Attr != attrLower:
 		return fmt.Errorf("the table is keyed by the attribute %d, and only ORTH (65) and LOWER (66) are supported", c.Attr)
 	case c.Mode == "default":
@@ -130,7 +131,8 @@ func (r *spaCyReader) readConfig(in io.Reader) error {
 	case c.Mode != Floret || t.matrix.rows == 0:
 		return fmt.Errorf("the mode %.40q is not supported, or has no rows", c.Mode)
 	}
-	t.subwords, t.matrix = &subwords{c.subwordSettings, t.matrix}, newMatrix(t.matrix.width)
+	t.subwords = &subwords{c.subwordSettings, t.matrix}
+	t.matrix = newMatrix(t.matrix.width)
 	return c.check()
 }
 

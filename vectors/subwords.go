@@ -53,7 +53,8 @@ type composer struct {
 func (s *subwords) composer() *composer { return &composer{subwords: s} }
 
 func (c *composer) load(word string) (characters int) {
-	c.word, c.starts = append(append(append(c.word[:0], c.Begin...), word...), c.End...), c.starts[:0]
+	c.word = append(append(append(c.word[:0], c.Begin...), word...), c.End...)
+	c.starts = c.starts[:0]
 	for i, b := range c.word {
 		if utf8.RuneStart(b) {
 			c.starts = append(c.starts, i)

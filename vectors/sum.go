@@ -16,7 +16,8 @@ type summer struct {
 // add keeps the row until the next flush.
 func (s *summer) add(row []float32) {
 	s.pending[s.count] = row
-	if s.count++; s.count == kernel.Group {
+	s.count++
+	if s.count == kernel.Group {
 		kernel.Add(s.sum, &s.pending, s.scale)
 		s.count = 0
 	}

@@ -222,7 +222,9 @@ func (t *Table) beginChange(vector []float32) error {
 		if err := t.Check(); err != nil {
 			return err
 		}
-		t.keys, t.matrix, t.file = t.keys.clone(), t.matrix.clone(), nil
+		t.keys = t.keys.clone()
+		t.matrix = t.matrix.clone()
+		t.file = nil
 	}
 	t.ranking.Store(nil)
 	return nil
@@ -231,7 +233,8 @@ func (t *Table) beginChange(vector []float32) error {
 // Close releases the file that a native table is mapped from. Other tables hold none.
 func (t *Table) Close() error {
 	release := t.release
-	if t.release = nil; release == nil {
+	t.release = nil
+	if release == nil {
 		return nil
 	}
 	return release()

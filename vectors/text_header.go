@@ -108,7 +108,8 @@ func firstLines(sample []byte) (lines [][]byte) {
 		if len(lines) == sampleLines || len(lines) > 0 && !bytes.HasSuffix(line, []byte("\n")) && len(sample) > sampleBytes/2 {
 			break // the sample may end inside this line
 		}
-		if line = trimLine(line); len(line) > 0 {
+		line = trimLine(line)
+		if len(line) > 0 {
 			lines = append(lines, line)
 		}
 	}
@@ -171,7 +172,8 @@ func (l *loader) beginWithHeader(format Format, h header) error {
 	if err := l.begin(format, h.width); err != nil {
 		return err
 	}
-	if l.promised = h.rows; h.floret == nil {
+	l.promised = h.rows
+	if h.floret == nil {
 		return nil
 	}
 	if l.MaxRows > 0 {

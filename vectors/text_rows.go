@@ -32,9 +32,13 @@ type chunk struct {
 
 func (c *chunk) parse(syntax *rowSyntax) {
 	defer close(c.done)
-	c.keys, c.values, c.lines, c.fault = c.keys[:0], c.values[:0], 0, nil
+	c.keys = c.keys[:0]
+	c.values = c.values[:0]
+	c.lines = 0
+	c.fault = nil
 	for line := range bytes.Lines(c.text) {
-		if line = trimLine(line); len(line) > 0 {
+		line = trimLine(line)
+		if len(line) > 0 {
 			start := len(c.values)
 			c.values = slices.Grow(c.values, syntax.width)[:start+syntax.width]
 			var key []byte
@@ -51,7 +55,8 @@ var errLongLine = fmt.Errorf("the line is over %d MB long, so this is not a tabl
 
 // fill reads lines, after the start of one that the last chunk left, and returns what it leaves in turn.
 func (c *chunk) fill(in io.Reader, started []byte) (left []byte) {
-	c.text, c.done = append(c.text[:0], started...), make(chan struct{})
+	c.text = append(c.text[:0], started...)
+	c.done = make(chan struct{})
 	for c.readErr == nil {
 		start := len(c.text)
 		c.text = slices.Grow(c.text, chunkBytes)
@@ -62,7 +67,8 @@ func (c *chunk) fill(in io.Reader, started []byte) (left []byte) {
 		case isEnd(err):
 			return nil
 		case end > 0 || err != nil:
-			c.text, left = c.text[:end], append(started[:0], c.text[end:]...)
+			left = append(started[:0], c.text[end:]...)
+			c.text = c.text[:end]
 			return left
 		case len(c.text) > maxLineBytes:
 			c.text, c.readErr = nil, errLongLine
@@ -87,7 +93,8 @@ func (l *loader) readRows(in io.Reader, syntax *rowSyntax, linesBefore int64) er
 		}
 		if !ended {
 			started = c.fill(in, started)
-			ended, pending = c.readErr != nil, append(pending, c)
+			ended = c.readErr != nil
+			pending = append(pending, c)
 			go c.parse(syntax)
 		}
 	}

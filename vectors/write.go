@@ -150,7 +150,8 @@ func appendRecord(dst []byte, format Format, word string, vector []float32) []by
 		dst = append(dst, view.Bytes([]vecBinRecord{{uint32(len(word)), uint32(len(vector))}})...)
 		return append(append(dst, word...), view.Bytes(vector)...)
 	case Word2VecBinary:
-		return append(append(append(append(dst, word...), ' '), view.Bytes(vector)...), '\n')
+		dst = append(append(dst, word...), ' ')
+		return append(append(dst, view.Bytes(vector)...), '\n')
 	default:
 		return appendTextRow(dst, word, vector)
 	}
@@ -161,7 +162,8 @@ func appendTextRow(dst []byte, word string, vector []float32) []byte {
 	dst = append(dst, word...)
 	for _, value := range vector {
 		start := len(dst) + 1
-		if dst = strconv.AppendFloat(append(dst, ' '), float64(value), 'g', -1, 32); isWhole(bytes.TrimPrefix(dst[start:], []byte("-"))) {
+		dst = strconv.AppendFloat(append(dst, ' '), float64(value), 'g', -1, 32)
+		if isWhole(bytes.TrimPrefix(dst[start:], []byte("-"))) {
 			dst = append(dst, ".0"...)
 		}
 	}

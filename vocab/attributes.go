@@ -84,7 +84,8 @@ func shape(text string) string {
 		case isDigit(r):
 			r = 'd'
 		}
-		if run++; r != last {
+		run++
+		if r != last {
 			last, run = r, 1
 		}
 		if run <= longestRun {

@@ -52,15 +52,23 @@ func (l *Lexicon) AddFlag(name string, test func(word string) bool) (Flag, error
 	case !found && len(l.flags) == maxOwnFlags:
 		return 0, fmt.Errorf("a lexicon has room for %d flags of its own, as in spaCy; use fewer", maxOwnFlags)
 	case !found:
-		flag, l.flags = firstOwnFlag+Flag(len(l.flags)), append(l.flags, ownFlag{name: name})
+		flag = firstOwnFlag + Flag(len(l.flags))
+		l.flags = append(l.flags, ownFlag{name: name})
 	}
 	l.flags[flag-firstOwnFlag].test = test
-	for i := 0; i < len(l.words) && found; i++ {
-		if w := &l.words[i]; w.set&flag.bit() == 0 {
-			w.known &^= flag.bit() // the earlier test said it
-		}
+	if found {
+		l.forgetAnswers(flag)
 	}
 	return flag, nil
+}
+
+// forgetAnswers drops what a flag's earlier test has said, and keeps what was set.
+func (l *Lexicon) forgetAnswers(flag Flag) {
+	for i := range l.words {
+		if w := &l.words[i]; w.set&flag.bit() == 0 {
+			w.known &^= flag.bit()
+		}
+	}
 }
 
 // FlagNamed returns a flag by its name, such as IS_STOP or one of the lexicon's own.

@@ -83,7 +83,9 @@ func (l *Lexicon) All() iter.Seq[Word] {
 
 // Forget removes every word, and keeps the language and the flags. Earlier Words must not be used again.
 func (l *Lexicon) Forget() {
-	l.strings, l.words, l.derived = NewStringStore(), l.words[:1], NewStringStore()
+	l.strings = NewStringStore()
+	l.words = l.words[:1]
+	l.derived = NewStringStore()
 }
 
 // A Word is an entry of a [Lexicon].
@@ -168,7 +170,9 @@ func (w Word) Is(flag Flag) bool {
 
 func (w Word) store(flag Flag, value bool) {
 	p := w.properties()
-	if p.known, p.values = p.known|flag.bit(), p.values&^flag.bit(); value {
+	p.known |= flag.bit()
+	p.values &^= flag.bit()
+	if value {
 		p.values |= flag.bit()
 	}
 }
@@ -193,7 +197,9 @@ func (w Word) Counts() (tokens, documents int64) {
 // SetCounts sets them, and the log probability that follows if the corpus has so many tokens in all.
 func (w Word) SetCounts(tokens, documents, corpusTokens int64) {
 	p := w.properties()
-	if p.count, p.documents, p.logProb = tokens, documents, DefaultLogProb; tokens > 0 && corpusTokens > 0 {
+	p.count, p.documents = tokens, documents
+	p.logProb = DefaultLogProb
+	if tokens > 0 && corpusTokens > 0 {
 		p.logProb = float32(math.Log(float64(tokens) / float64(corpusTokens)))
 	}
 }

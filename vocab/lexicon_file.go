@@ -123,7 +123,8 @@ type lexiconReader struct {
 }
 
 func (r *lexiconReader) take(size uint64) (taken []byte) {
-	if r.broken = r.broken || size > uint64(len(r.rest)); !r.broken {
+	r.broken = r.broken || size > uint64(len(r.rest))
+	if !r.broken {
 		taken, r.rest = r.rest[:size], r.rest[size:]
 	}
 	return taken
@@ -131,9 +132,11 @@ func (r *lexiconReader) take(size uint64) (taken []byte) {
 
 func (r *lexiconReader) number() uint64 {
 	n, size := binary.Uvarint(r.rest)
-	if r.broken = r.broken || size <= 0; r.take(uint64(size)) == nil {
+	r.broken = r.broken || size <= 0
+	if r.broken {
 		return 0
 	}
+	r.rest = r.rest[size:]
 	return n
 }
 

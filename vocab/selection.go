@@ -44,10 +44,12 @@ func (s *Selection) Lexemes() *Lexemes {
 func (s *Selection) AppendTo(table *Lexemes) {
 	bytes, touched := 0, 0
 	for _, index := range s.selected {
-		bytes, touched = bytes+len(s.source.Text(index)), touched+s.source.touch(index)
+		bytes += len(s.source.Text(index))
+		touched += s.source.touch(index)
 	}
 	runtime.KeepAlive(touched)
-	table.text, table.entries = slices.Grow(table.text, bytes), slices.Grow(table.entries, len(s.selected))
+	table.text = slices.Grow(table.text, bytes)
+	table.entries = slices.Grow(table.entries, len(s.selected))
 	for _, index := range s.selected {
 		table.Append(s.source.At(index))
 	}

@@ -44,7 +44,8 @@ func Read(b *document.Builder, lines string, o Options) *LineError {
 	var m metadata
 	d, number := &draft{}, int64(-1)
 	for line := range strings.SplitSeq(lines+"\n", "\n") {
-		if number++; line != "" {
+		number++
+		if line != "" {
 			if err := d.addLine(line, number); err != nil {
 				return &LineError{number, err}
 			}
@@ -52,7 +53,8 @@ func Read(b *document.Builder, lines string, o Options) *LineError {
 			if err := d.finish(b, o.Entities); err != nil {
 				return err
 			}
-			m.Sentences, d = append(m.Sentences, d.notes), &draft{}
+			m.Sentences = append(m.Sentences, d.notes)
+			d = &draft{}
 		}
 	}
 	id, meta := cmp.Or(m.id(), o.ID), ""
@@ -102,7 +104,8 @@ func (d *draft) addLine(line string, number int64) error {
 	case !ok || !id.mayFollow(len(d.rows), d.covered):
 		return fmt.Errorf("the ID is %.20q where word %d is due; number each sentence's words from 1, and put a blank line between sentences", r[idField], next)
 	case id.kind == 0:
-		d.rows, d.numbers = append(d.rows, r), append(d.numbers, number)
+		d.rows = append(d.rows, r)
+		d.numbers = append(d.numbers, number)
 		return nil
 	case id.kind == '-':
 		d.covered, d.coveredAt = id.last, number
@@ -124,7 +127,8 @@ func (id lineID) mayFollow(words, covered int) bool {
 }
 
 func (d *draft) finish(b *document.Builder, entities bool) *LineError {
-	if d.Words = len(d.rows); d.covered > d.Words {
+	d.Words = len(d.rows)
+	if d.covered > d.Words {
 		return &LineError{d.coveredAt, fmt.Errorf("the multiword token reaches to word %d, and the sentence has %d; correct its ID", d.covered, d.Words)}
 	}
 	d.words = make([]word, d.Words)
@@ -135,7 +139,8 @@ func (d *draft) finish(b *document.Builder, entities bool) *LineError {
 	d.Deps, d.Misc = map[int]string{}, map[int]string{}
 	for i := range d.rows {
 		r := &d.rows[i]
-		if d.words[i] = d.read(i, r[formField], r[lemmaField], r[miscField]); !entities {
+		d.words[i] = d.read(i, r[formField], r[lemmaField], r[miscField])
+		if !entities {
 			d.words[i].iob = 0
 		}
 		if err := d.addToken(b, i); err != nil {
@@ -218,7 +223,8 @@ func canonicalFeatures(feats string) (string, error) {
 			return "", fmt.Errorf("FEATS has %.40q, which is not like Case=Nom; repair it, or put _ there", feature)
 		}
 		if strings.EqualFold(name, "POS") {
-			if name = "POS"; isUniversalTag(strings.ToUpper(values)) {
+			name = "POS"
+			if isUniversalTag(strings.ToUpper(values)) {
 				values = strings.ToUpper(values)
 			}
 		}

@@ -25,7 +25,8 @@ type Grouper struct {
 func (g *Grouper) StartsDocument(block []byte) bool {
 	var marked, hasWords bool
 	for line := range bytes.Lines(block) {
-		if hasWords = line[0] != '#'; hasWords {
+		hasWords = line[0] != '#'
+		if hasWords {
 			break
 		}
 		marked = marked || isNewDoc(view.String(line))

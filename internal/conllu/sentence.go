@@ -58,7 +58,8 @@ func (s *sentence) textComment() string {
 		} else if m != nil {
 			w.form = m.form
 		}
-		if text.WriteString(w.form); w.space {
+		text.WriteString(w.form)
+		if w.space {
 			text.WriteByte(' ')
 		}
 	}
@@ -90,7 +91,8 @@ func entityTag(item string) (mark byte, label string, found bool) {
 
 // read returns word i as its row describes it. The words before it must be known.
 func (s *sentence) read(i int, form, lemma, misc string) word {
-	w, tagged := word{form: form, lemma: lemma, space: hasSpace(misc), iob: document.Outside}, false
+	w := word{form: form, lemma: lemma, space: hasSpace(misc), iob: document.Outside}
+	tagged := false
 	if m := s.multiwords[i]; m != nil {
 		w.space = m.space && i+1 == m.last
 	}
@@ -100,10 +102,12 @@ func (s *sentence) read(i int, form, lemma, misc string) word {
 		} else if value, found := strings.CutPrefix(item, lemmaKey); found && lemma == unset {
 			w.lemma = unescaper.Replace(value)
 		} else if mark, label, found := entityTag(item); found && !tagged {
-			if tagged, w.entity = true, label; label == "" {
+			tagged, w.entity = true, label
+			if label == "" {
 				continue
 			}
-			if w.iob = document.Begins; (mark == 'I' || mark == 'L') && i > 0 && s.words[i-1].entity == label {
+			w.iob = document.Begins
+			if (mark == 'I' || mark == 'L') && i > 0 && s.words[i-1].entity == label {
 				w.iob = document.Inside
 			}
 		}

@@ -73,7 +73,8 @@ func (n *notes) areWellFormed() bool {
 		id, isID := parseID(r[idField])
 		ok = ok && isID && id.kind != 0 && id.first <= n.Words && count == fieldCount && !strings.Contains(line, "\n")
 		if id.kind == '-' {
-			ok, covered = ok && covered < id.first && id.first <= id.last && id.last <= n.Words, id.last
+			ok = ok && covered < id.first && id.first <= id.last && id.last <= n.Words
+			covered = id.last
 		}
 	}
 	for _, fields := range []map[int]string{n.Deps, n.Misc} {
@@ -114,7 +115,8 @@ func divide(doc document.Doc) []notes {
 			sentences = append(sentences, notes{})
 		}
 		n := &sentences[len(sentences)-1]
-		if n.Words++; n.Words == 1 {
+		n.Words++
+		if n.Words == 1 {
 			n.Comments = append(n.Comments, fmt.Sprintf("%s = %s-%d", idMark, lineBreaks.Replace(doc.ID()), len(sentences)), textMark)
 		}
 	}
@@ -174,14 +176,19 @@ func wordsBefore(line string) int {
 
 func (s *sentence) row(doc document.Doc, first, i int) (r row, err error) {
 	label := func(attr document.Attr) string { return cmp.Or(doc.Value(attr, first+i), unset) }
-	r[uposField], r[xposField], r[featsField], r[deprelField] = label(document.POS), label(document.Tag), inUniversalOrder(label(document.Morph)), label(document.Dep)
+	r[uposField] = label(document.POS)
+	r[xposField] = label(document.Tag)
+	r[featsField] = inUniversalOrder(label(document.Morph))
+	r[deprelField] = label(document.Dep)
 	for _, value := range r {
 		if strings.ContainsAny(value, "\t\n\r") {
 			return r, fmt.Errorf("CoNLL-U cannot hold the tab or line break in its label %.40q; rename the label", value)
 		}
 	}
 	w := s.words[i]
-	r[idField], r[formField], r[lemmaField] = strconv.Itoa(i+1), inField(w.form), inField(w.lemma)
+	r[idField] = strconv.Itoa(i + 1)
+	r[formField] = inField(w.form)
+	r[lemmaField] = inField(w.lemma)
 	if s.NoXPOS && r[xposField] == r[uposField] {
 		r[xposField] = unset
 	}

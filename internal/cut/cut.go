@@ -31,7 +31,9 @@ func Batch(batch *document.Batch, o Options) (*document.Batch, error) {
 	}
 	c := &cutter{Options: o, whole: marked.Tokens(), pieces: &document.Batch{Position: batch.Position, Account: batch.Account}, tokens: *batch.Tokens()}
 	c.pieces.Grow(batch.TextBytes())
-	c.tokens.Ends, c.tokens.Extras, c.tokens.Annotations = nil, nil, map[document.Attr][]uint32{}
+	c.tokens.Ends = nil
+	c.tokens.Extras = nil
+	c.tokens.Annotations = map[document.Attr][]uint32{}
 	for attr, column := range batch.Tokens().Annotations {
 		c.tokens.Annotations[attr] = slices.Clone(column)
 	}
@@ -59,7 +61,8 @@ func (c *cutter) add(doc document.Doc, index int) error {
 	if extras.UserData != "" {
 		return errOwnUserData
 	}
-	if extras.OwnUserData = false; c.EntsKey != "" {
+	extras.OwnUserData = false
+	if c.EntsKey != "" {
 		meta = labels.Without(meta, c.EntsKey)
 	}
 	placed, err := readPlacedMeta(meta)
@@ -78,14 +81,17 @@ func (c *cutter) add(doc document.Doc, index int) error {
 		own.SpanGroups = spansWithin(extras.SpanGroups, start, end, offset, first+end == last)
 		c.tokens.AppendExtras(own)
 		c.mend(first+start, first+end)
-		start, offset, text = end, offset+utf8.RuneCountInString(text[:size]), text[size:]
+		start = end
+		offset += utf8.RuneCountInString(text[:size])
+		text = text[size:]
 	}
 	return nil
 }
 
 func (c *cutter) textBytes(start, end int) (size int) {
 	for i := start; i < end; i++ {
-		if size += len(c.whole.Lexemes.Text(c.whole.Words[i])); c.whole.Spaces[i] {
+		size += len(c.whole.Lexemes.Text(c.whole.Words[i]))
+		if c.whole.Spaces[i] {
 			size++
 		}
 	}
@@ -97,10 +103,15 @@ func (c *cutter) mend(start, end int) {
 	if starts := c.tokens.Column(document.SentStart); starts != nil && start < end {
 		starts[start] = 1
 	}
-	heads, deps := c.tokens.Column(document.Head), c.tokens.Column(document.Dep)
-	for i := start; i < end && heads != nil; i++ {
+	heads := c.tokens.Column(document.Head)
+	deps := c.tokens.Column(document.Dep)
+	if heads == nil {
+		return
+	}
+	for i := start; i < end; i++ {
 		if head := i + int(int32(heads[i])); head < start || head >= end {
-			if heads[i] = 0; deps != nil {
+			heads[i] = 0
+			if deps != nil {
 				deps[i] = 0 // which tells spaCy that the head is not known
 			}
 		}
@@ -114,7 +125,10 @@ func spansWithin(groups []document.SpanGroup, start, end, offset int, isLast boo
 		groups[i].Spans = nil
 		for _, s := range group.Spans {
 			if int(s.Start) >= start && (int(s.Start) < end || isLast) {
-				s.Start, s.End, s.StartChar, s.EndChar = s.Start-int32(start), s.End-int32(start), s.StartChar-int32(offset), s.EndChar-int32(offset)
+				s.Start -= int32(start)
+				s.End -= int32(start)
+				s.StartChar -= int32(offset)
+				s.EndChar -= int32(offset)
 				groups[i].Spans = append(groups[i].Spans, s)
 			}
 		}

@@ -23,7 +23,8 @@ func readPlacedMeta(meta string) (p placedMeta, _ error) {
 		meta = labels.Without(meta, labels.OffsetKey)
 	}
 	members := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(meta), "{"), "}")
-	if p.opening = "{"; strings.TrimSpace(members) != "" {
+	p.opening = "{"
+	if strings.TrimSpace(members) != "" {
 		p.opening += members + ","
 	}
 	return p, nil

@@ -47,7 +47,8 @@ func (c *cutter) nextEnd(places []place, start int) int {
 
 func (c *cutter) places(doc document.Doc, first, length int) []place {
 	places := make([]place, length)
-	starts, marks := c.whole.Column(document.SentStart), c.whole.Column(document.EntIOB)
+	starts := c.whole.Column(document.SentStart)
+	marks := c.whole.Column(document.EntIOB)
 	arcs, spans := c.arcsOver(first, length), newCover(length)
 	for _, group := range doc.Extras().SpanGroups {
 		for _, s := range group.Spans {
@@ -83,7 +84,10 @@ func (c *cutter) isParsed(first, length int) bool {
 
 func (c *cutter) arcsOver(first, length int) cover {
 	arcs, heads := newCover(length), c.whole.Column(document.Head)
-	for i := 0; i < length && heads != nil; i++ {
+	if heads == nil {
+		return arcs
+	}
+	for i := range length {
 		head := i + int(int32(heads[first+i]))
 		arcs.add(min(i, head), max(i, head))
 	}

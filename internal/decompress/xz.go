@@ -43,7 +43,8 @@ func (e *xzEnd) Write(p []byte) (int, error) {
 	data := bytes.TrimRight(p, "\x00")
 	if len(data) > 0 {
 		e.last = append(append(e.last, make([]byte, e.zeros)...), data[max(len(data)-xzFooterSize, 0):]...)
-		e.last, e.zeros = e.last[max(len(e.last)-xzFooterSize, 0):], 0
+		e.last = e.last[max(len(e.last)-xzFooterSize, 0):]
+		e.zeros = 0
 	}
 	e.zeros = min(e.zeros+len(p)-len(data), xzFooterSize)
 	return len(p), nil

@@ -35,7 +35,8 @@ func Random(random *rand.Rand, most int, attrs document.AttrSet) *document.Batch
 				}
 			}
 		}
-		id, x := fmt.Sprint("doc-", random.IntN(1000)), randomExtras(random, length, text)
+		id := fmt.Sprint("doc-", random.IntN(1000))
+		x := randomExtras(random, length, text)
 		meta := []string{"", `{"again":"and again and again and again"}`}[random.IntN(2)]
 		if x.OwnUserData {
 			id, meta = "own", ""
@@ -51,7 +52,8 @@ func randomExtras(random *rand.Rand, length int, text func() string) (x document
 		x.Cats = "\x81\xa4good\xcb\x3f\xff\x00\x00\x00\x00\x00\x00"
 	}
 	if random.IntN(3) == 0 {
-		x.OwnUserData, x.UserData = true, "\x82\x91\xa3._.\xc4\x01\xff\xa2id\xa3own"
+		x.OwnUserData = true
+		x.UserData = "\x82\x91\xa3._.\xc4\x01\xff\xa2id\xa3own"
 	}
 	for group := range random.IntN(4) / 2 * 2 {
 		g := document.SpanGroup{Keys: []string{fmt.Sprint("key", group), text()}[:1+group], Name: fmt.Sprint(group), Attrs: []string{"", "\x81\x01\x02"}[group]}

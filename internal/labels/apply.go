@@ -48,12 +48,16 @@ func Apply(batch *document.Batch, s Scheme) (*document.Batch, error) {
 		encoded, catsErr := encodeCats(found.Cats, s.Cats)
 		aligned, err := edges.align(batch.Doc(i), found.Entities, s.Align)
 		if err = errors.Join(catsErr, err); err == nil {
-			kept, cats, ranges = append(kept, i), append(cats, encoded), append(ranges, aligned)
-		} else if found.Place.Cause = err.Error(); s.Skip {
-			skips = append(skips, found.Place)
-		} else {
+			kept = append(kept, i)
+			cats = append(cats, encoded)
+			ranges = append(ranges, aligned)
+			continue
+		}
+		found.Place.Cause = err.Error()
+		if !s.Skip {
 			return nil, &Fault{found, err}
 		}
+		skips = append(skips, found.Place)
 	}
 	batch = batch.Select(kept)
 	tokens := *batch.Tokens()
@@ -68,7 +72,8 @@ func Apply(batch *document.Batch, s Scheme) (*document.Batch, error) {
 		markEntities(&tokens, batch.Labels(), ranges)
 	}
 	labelled := batch.WithTokens(&tokens).WithLabels(nil)
-	labelled.Account.Skips, labelled.Account.Labels = skips, tally(batch.Labels())
+	labelled.Account.Skips = skips
+	labelled.Account.Labels = tally(batch.Labels())
 	return labelled, nil
 }
 
@@ -87,7 +92,8 @@ func markEntities(t *document.Tokens, labels []document.Labels, ranges [][]token
 		}
 		table.Append(word)
 	}
-	marks, types := slices.Repeat([]uint32{document.Outside}, len(t.Words)), make([]uint32, len(t.Words))
+	marks := slices.Repeat([]uint32{document.Outside}, len(t.Words))
+	types := make([]uint32, len(t.Words))
 	for doc := range ranges {
 		start, _ := t.Bounds(doc)
 		for n, r := range ranges[doc] {

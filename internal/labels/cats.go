@@ -20,7 +20,8 @@ var notJSON = regexp.MustCompile(`^(?:[\[{(]\s*['"]|\[\s*\d[\d.]*\s+\d[\d.\s]*\]
 
 // readCats takes a label, a list of labels or a map of scores. An error goes on from the field's name.
 func readCats(value json.RawMessage, known []string) (cats []document.Cat, err error) {
-	switch value = unwrap(value); value[0] {
+	value = unwrap(value)
+	switch value[0] {
 	case '{':
 		cats, err = readScores(value)
 	case '[':

@@ -18,13 +18,16 @@ var errPastEnd = errors.New("past the end of the text")
 // readEntities takes a list of spans, and returns them by their starts. An error goes on from the field's name.
 func readEntities(value json.RawMessage, text string) ([]document.Entity, error) {
 	var list []json.RawMessage
-	if value = unwrap(value); value[0] != '[' || json.Unmarshal(value, &list) != nil {
+	value = unwrap(value)
+	if value[0] != '[' || json.Unmarshal(value, &list) != nil {
 		return nil, fmt.Errorf("has %.60s, which is not a list of spans in JSON; give each as [start, end, label], and [] for none", value)
 	}
-	entities, length := make([]document.Entity, len(list)), utf8.RuneCountInString(text)
+	entities := make([]document.Entity, len(list))
+	length := utf8.RuneCountInString(text)
 	for i, span := range list {
 		e, ok := readEntity(span)
-		switch entities[i] = e; {
+		entities[i] = e
+		switch {
 		case !ok:
 			return nil, fmt.Errorf("has %.100s, which is not a span; give it as [start, end, label], or as an object with start, end and label", span)
 		case e.Start < 0 || e.End <= e.Start:
@@ -102,7 +105,8 @@ func (t *tokenEdges) measure(doc document.Doc) {
 	for _, token := range doc.Tokens() {
 		t.starts = append(t.starts, at)
 		at += utf8.RuneCountInString(token.Text)
-		if t.ends = append(t.ends, at); token.Space {
+		t.ends = append(t.ends, at)
+		if token.Space {
 			at++
 		}
 	}
@@ -115,13 +119,14 @@ func before(edges []int, offset int) int {
 
 // align returns the tokens of each entity, which are sorted by their starts.
 func (t *tokenEdges) align(doc document.Doc, entities []document.Entity, how Alignment) (ranges []tokenRange, _ error) {
+	how = cmp.Or(how, Strict)
 	if len(entities) > 0 {
 		t.measure(doc)
 	}
 	for i, e := range entities {
 		r := tokenRange{before(t.starts, e.Start), before(t.ends, e.End+1)}
 		touched := tokenRange{before(t.ends, e.Start+1), before(t.starts, e.End)}
-		switch how = cmp.Or(how, Strict); {
+		switch {
 		case touched.first >= touched.end:
 			return nil, fmt.Errorf("the span %s is only a space; correct its offsets", describe(e))
 		case how == Expand:

@@ -178,7 +178,8 @@ func unwrap(value json.RawMessage) json.RawMessage {
 	if value[0] != '"' || json.Unmarshal(value, &text) != nil {
 		return value
 	}
-	if text = strings.TrimSpace(text); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
 		if json.Valid([]byte(text)) {
 			return json.RawMessage(text)
 		}

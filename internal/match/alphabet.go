@@ -46,7 +46,8 @@ func newAlphabet(sets []charSet) *alphabet {
 		moved := map[int]int{}
 		for _, r := range set {
 			for i := a.interval(r.lo); i < len(a.starts) && a.starts[i] <= r.hi; i++ {
-				if steps++; moved[groups[i]] == 0 {
+				steps++
+				if moved[groups[i]] == 0 {
 					moved[groups[i]] = count
 					count++
 				}

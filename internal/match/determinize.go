@@ -36,7 +36,10 @@ func (s state) key() string {
 func (d *dfa) forget() {
 	d.table = append(d.table[:0], make([]move, firstRow)...)
 	d.forgetFailures()
-	d.questions, d.states, d.rows, d.size = nil, nil, map[string]int{}, 0
+	d.questions = nil
+	d.states = nil
+	d.rows = map[string]int{}
+	d.size = 0
 	for flags := range d.starts {
 		d.starts[flags] = d.rowOf(state{startFlags(flags), []int32{d.program.start}})
 	}
@@ -79,7 +82,8 @@ func (d *dfa) learn(row int, c class, s string, at int) move {
 		i := slices.IndexFunc(answers, func(x answer) bool { return x.question.assertion == a })
 		if i < 0 {
 			q := question{assertion: a, around: d.automatonFor(a)}
-			i, answers = len(answers), append(answers, answer{q, q.holds(s, at)})
+			i = len(answers)
+			answers = append(answers, answer{q, q.holds(s, at)})
 		}
 		return answers[i].yes
 	})
@@ -101,8 +105,10 @@ func (d *dfa) learn(row int, c class, s string, at int) move {
 			d.size += 24
 		}
 		q := &d.questions[^*slot]
-		if slot = &q.no; a.yes {
+		if a.yes {
 			slot = &q.yes
+		} else {
+			slot = &q.no
 		}
 	}
 	*slot = m
@@ -130,7 +136,8 @@ func (d *dfa) advance(from state, c class, ask func(*assertion) bool) (to state,
 		}
 		switch in := &d.program.instructions[pc]; in.op {
 		case opAccept:
-			if accepted = from.flags&notEmpty == 0; accepted && d.goal != longestMatch {
+			accepted = from.flags&notEmpty == 0
+			if accepted && d.goal != longestMatch {
 				return to, true // the threads still pending are less preferred
 			}
 		case opConsume:

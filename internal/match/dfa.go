@@ -95,7 +95,8 @@ func (d *dfa) scan(s string, at int, mustAdvance bool) int {
 			m = d.resolve(m, row, c, s, at)
 		}
 		if m&1 != 0 {
-			if end = at; d.goal == anyMatch {
+			end = at
+			if d.goal == anyMatch {
 				break
 			}
 		}

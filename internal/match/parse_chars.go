@@ -56,7 +56,8 @@ func (p *parser) class() *node {
 		hi := lo
 		if !p.sees("-]") && p.take("-") {
 			var upperCategory charSet
-			if hi, upperCategory = p.classMember(); category != nil || upperCategory != nil || hi < lo {
+			hi, upperCategory = p.classMember()
+			if category != nil || upperCategory != nil || hi < lo {
 				return p.fail("a range must run from one character to a later one; write \\- for a hyphen")
 			}
 		}

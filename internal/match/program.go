@@ -66,7 +66,8 @@ func (c *compiler) add(p *program, in instruction) int32 {
 
 // compile adds instructions that match n and go on to next, and returns the first.
 func (c *compiler) compile(p *program, n *node, next int32) int32 {
-	if c.steps++; c.overflowed() {
+	c.steps++
+	if c.overflowed() {
 		return next
 	}
 	switch n.kind {
@@ -159,7 +160,8 @@ func (c *compiler) assertion(n *node) *assertion {
 func (p *program) mayProceed(pc int32, r rune, seen *marks, budget *Budget) bool {
 	seen.reset(len(p.instructions))
 	for pending := []int32{pc}; len(pending) > 0; budget.Steps-- {
-		pc, pending = pending[len(pending)-1], pending[:len(pending)-1]
+		pc = pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
 		if !seen.mark(pc) {
 			continue
 		}

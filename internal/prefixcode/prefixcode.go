@@ -15,7 +15,8 @@ func Lengths(counts []uint32, limit uint8) []uint8 {
 		}
 	}
 	slices.Sort(leaves)
-	lengths, weights := make([]uint8, len(counts)), make([]uint64, len(leaves), 2*len(leaves))
+	lengths := make([]uint8, len(counts))
+	weights := make([]uint64, len(leaves), 2*len(leaves))
 	// Raising the smallest counts shortens the longest codes, at almost no cost.
 	for floor := uint64(1); len(leaves) > 0; floor *= 2 {
 		for i, leaf := range leaves {

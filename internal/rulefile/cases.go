@@ -85,7 +85,8 @@ func parseCase(line string) (tokens []Token, err error) {
 				return nil, err
 			}
 		}
-		tokens, line = append(tokens, t), strings.TrimLeft(line, " \t")
+		tokens = append(tokens, t)
+		line = strings.TrimLeft(line, " \t")
 	}
 	return tokens, nil
 }

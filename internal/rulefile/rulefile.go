@@ -61,7 +61,8 @@ const maxExpansion = 32 << 20
 var errTooLarge = fmt.Errorf("the names expand to over %d MB of rules; use fewer or shorter lists", maxExpansion>>20)
 
 func (r *reader) spend(bytes int) error {
-	if r.room -= bytes; r.room < 0 {
+	r.room -= bytes
+	if r.room < 0 {
 		return errTooLarge
 	}
 	return nil
@@ -196,7 +197,9 @@ func (r *reader) extend(code string) error {
 	if err != nil {
 		return fmt.Errorf("only a built-in language can be extended, and %.20q is none; name one such as en or xx, or add to another's rules in spaCy and save them", code)
 	}
-	r.base, r.definitions, r.cases = code, maps.Clone(base.written.definitions), maps.Clone(base.written.cases)
+	r.base = code
+	r.definitions = maps.Clone(base.written.definitions)
+	r.cases = maps.Clone(base.written.cases)
 	for title, lines := range base.written.patterns {
 		r.patterns[title] = slices.Clone(lines)
 	}

@@ -77,7 +77,8 @@ func (r *Rules) readCases(d *msgpack.Decoder) error {
 			tokens, err = readTokens(d)
 		}
 		if err == nil && text != "" { // no chunk is empty
-			r.SpecialCases[text], err = tokens, CheckCase(text, tokens)
+			r.SpecialCases[text] = tokens
+			err = CheckCase(text, tokens)
 		}
 		if err != nil {
 			return fmt.Errorf("the special case %.60q: %w", text, err)
@@ -110,7 +111,8 @@ func (t *Token) readAttr(d *msgpack.Decoder) error {
 		number, err = d.DecodeInt()
 		name = fmt.Sprint(number)
 	}
-	switch name = strings.ToUpper(name); {
+	name = strings.ToUpper(name)
+	switch {
 	case err != nil:
 	case name == "65" || name == "ORTH" || name == "F":
 		t.Text, err = d.DecodeString()

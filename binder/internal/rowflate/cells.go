@@ -37,9 +37,12 @@ func (c *Compressor) CompressCells(cells []uint64) []byte {
 			continue
 		}
 		if distance, length := longestMatch(cells, at, candidates[:]); length > 0 {
-			ops, next = appendMatch(ops, distance, length), at+length
+			ops = appendMatch(ops, distance, length)
+			next = at + length
 		} else {
-			ops, literals, next = appendLiteral(ops, uint32(len(literals))), append(literals, cells[at]), at+1
+			ops = appendLiteral(ops, uint32(len(literals)))
+			literals = append(literals, cells[at])
+			next = at + 1
 		}
 	}
 	c.ops, c.literals = ops, literals
@@ -52,7 +55,8 @@ func (c *Compressor) hashPrefixes(cells []uint64) {
 	c.prefixes = slices.Grow(c.prefixes[:0], size)[:size]
 	var hash uint64
 	for i := range c.prefixes {
-		if c.prefixes[i] = hash; i < len(cells) {
+		c.prefixes[i] = hash
+		if i < len(cells) {
 			hash += cells[i]
 		}
 		hash *= multiplier

@@ -78,11 +78,14 @@ const firstRow, noRow = 2, math.MaxUint32
 
 // numberRows gives each distinct row a key: its word, or if it has a norm, a number above all the words.
 func (c *Compressor) numberRows(words, norms []uint32) {
-	c.keys, c.normed, c.keysOf = append(append(append(c.keys[:0], noRow, noRow), words...), noRow), c.normed[:0], map[row]uint32{}
+	c.keys = append(append(append(c.keys[:0], noRow, noRow), words...), noRow)
+	c.normed = c.normed[:0]
+	c.keysOf = map[row]uint32{}
 	for i, norm := range norms {
 		if r := (row{words[i], norm}); norm != 0 {
 			if c.keysOf[r] == 0 {
-				c.keysOf[r], c.normed = uint32(len(c.literals)+len(c.normed)), append(c.normed, r)
+				c.keysOf[r] = uint32(len(c.literals) + len(c.normed))
+				c.normed = append(c.normed, r)
 			}
 			c.keys[firstRow+i] = c.keysOf[r]
 		}
@@ -91,7 +94,8 @@ func (c *Compressor) numberRows(words, norms []uint32) {
 
 // findRepeats gives each row the distance to an equal one that is likeliest to start a long match, or 0.
 func (c *Compressor) findRepeats() {
-	c.lastWord, c.lastPair = append(c.lastWord[:0], make([]int32, len(c.literals)+len(c.normed))...), [len(c.lastPair)]seenPair{}
+	c.lastWord = append(c.lastWord[:0], make([]int32, len(c.literals)+len(c.normed))...)
+	c.lastPair = [len(c.lastPair)]seenPair{}
 	c.distances = slices.Grow(c.distances[:0], len(c.keys))[:len(c.keys)]
 	keys, lastWord, lastPair, distances := c.keys, c.lastWord, &c.lastPair, c.distances[:len(c.keys)]
 	for i := firstRow; i < len(keys)-1; i++ {
@@ -106,18 +110,22 @@ func (c *Compressor) findRepeats() {
 		if distance > windowRows {
 			distance = 0
 		}
-		distances[i], *word, *pair = uint16(distance), now, seenPair{key, hash, now}
+		distances[i] = uint16(distance)
+		*word = now
+		*pair = seenPair{key, hash, now}
 	}
 }
 
 // extendMatches takes each match as far as it goes, and lists the rows at which a match or a literal starts.
 func (c *Compressor) extendMatches() {
 	c.starts = slices.Grow(c.starts[:0], len(c.keys))[:len(c.keys)]
-	keys, distances, starts, count, back, room := c.keys, c.distances[:len(c.keys)], c.starts, 0, 0, 0
+	keys, distances, starts := c.keys, c.distances[:len(c.keys)], c.starts
+	var count, back, room int
 	for i := firstRow; i < len(keys)-1; i++ {
 		goesOn := oneIf(keys[i-back] == keys[i]) & oneIf(room > 0)
 		distance := int(distances[i])
-		back, room = pick(goesOn, back, distance), pick(goesOn, room-1, oneIf(distance != 0)*(maxMatchCells/2-1))
+		back = pick(goesOn, back, distance)
+		room = pick(goesOn, room-1, oneIf(distance != 0)*(maxMatchCells/2-1))
 		starts[count], count = int32(i), count+1-goesOn
 	}
 	c.starts = append(starts[:count], int32(len(keys)-1))
@@ -128,7 +136,9 @@ func (c *Compressor) chooseOps() {
 	const mostPerStart = 6
 	ops := slices.Grow(c.ops, mostPerStart*len(c.starts))
 	ops = ops[:cap(ops)]
-	keys, distances, words, count, owed, at := c.keys, c.distances[:len(c.keys)], uint32(len(c.literals)), 0, 0, firstRow
+	keys, distances := c.keys, c.distances[:len(c.keys)]
+	words := uint32(len(c.literals))
+	count, owed, at := 0, 0, firstRow
 	for _, next := range c.starts[1:] {
 		key, back := keys[at], int(distances[at])
 		if max(key, keys[at-2], keys[at-back-1]) >= words { // a norm is in the way
@@ -136,18 +146,23 @@ func (c *Compressor) chooseOps() {
 				count, owed = len(c.appendZeros(ops[:count], at-1)), 0
 			}
 			if back == 0 && key >= words {
-				count, at = len(appendLiteral(appendLiteral(ops[:count], c.normed[key-words].word), c.normed[key-words].norm)), int(next)
+				r := c.normed[key-words]
+				count = len(appendLiteral(appendLiteral(ops[:count], r.word), r.norm))
+				at = int(next)
 				continue
 			}
 		}
-		isLiteral, literal, out := oneIf(back == 0), int(literalOp(key)), (*[4]op)(ops[count:])
+		isLiteral := oneIf(back == 0)
+		literal := int(literalOp(key))
+		out := (*[4]op)(ops[count:])
 		out[0], out[1] = lengthOp(1), distanceOp(2) // the zeros, which only a literal keeps
 		skip := 2 * (owed & isLiteral & 1)
 		out[skip] = op(pick(isLiteral, literal, int(lengthOp(2*(int(next)-at)+owed))))
 		out[skip+1] = op(pick(isLiteral, literal+1, int(distanceOp(2*back))))
 		count, owed, at = count+skip+2, isLiteral, int(next)
 	}
-	if c.ops = ops[:count]; owed == 1 {
+	c.ops = ops[:count]
+	if owed == 1 {
 		c.ops = c.appendZeros(c.ops, at-1)
 	}
 }
