@@ -2,111 +2,15 @@ package binder
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
-	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/spill"
 	"github.com/corpuspack/corpuspack/vocab"
 )
-
-// maxAttrs is far more columns than spaCy has attributes.
-const maxAttrs = 1000
-
-// A Header is what the start of a DocBin says of it.
-type Header struct {
-	// Columns are its attributes, in the file's order. They may include ones such as LOWER,
-	// which spaCy works out from the text on loading, and which are not read here either.
-	Columns []document.Attr
-	Tokens  int64
-	// Indexed means that the file ends as ours do, so that it is one for [OpenPiece].
-	Indexed bool
-
-	rowsSize int64
-}
-
-// Attrs returns the attributes that are read.
-func (h *Header) Attrs() (set document.AttrSet) {
-	for _, attr := range h.Columns {
-		set |= attr.Set()
-	}
-	return set
-}
-
-// Unread returns the other attributes, in ascending order.
-func (h *Header) Unread() []document.Attr {
-	unread := slices.DeleteFunc(slices.Clone(h.Columns), func(a document.Attr) bool { return a == document.Orth || a.Set() != 0 })
-	slices.Sort(unread)
-	return slices.Compact(unread)
-}
-
-var errEnough = errors.New("the header is complete")
-
-// ReadHeader decompresses only as much of a file as it has to, which is usually a few bytes.
-func ReadHeader(file io.ReaderAt, size int64) (*Header, error) {
-	s, err := openStream(file, size)
-	if err != nil {
-		return nil, err
-	}
-	end := make([]byte, len(indexMagic))
-	_, _ = file.ReadAt(end, max(size-int64(len(end)), 0)) // any fault comes again
-	h := &Header{Indexed: string(end) == indexMagic}
-	err = s.eachField(func(key string) (err error) {
-		switch key {
-		case "attrs":
-			return h.readAttrs(s)
-		case columnKeys[tokensColumn]:
-			if h.rowsSize, err = s.binarySize(); err == nil && h.Columns != nil {
-				return errEnough
-			}
-			return cmp.Or(err, s.copy(io.Discard, h.rowsSize))
-		default:
-			return s.skip(0)
-		}
-	})
-	if err != nil && !errors.Is(err, errEnough) {
-		return nil, s.blame(err)
-	}
-	return h, h.finish()
-}
-
-func (h *Header) readAttrs(s *stream) error {
-	return s.each(func() error {
-		attr, err := s.DecodeInt64()
-		if attr < 0 || attr > math.MaxUint16 || len(h.Columns) == maxAttrs {
-			return errors.New("its attributes are not a list of spaCy's numbers for them")
-		}
-		h.Columns = append(h.Columns, document.Attr(attr))
-		return err
-	})
-}
-
-func (h *Header) finish() error {
-	if !slices.Contains(h.Columns, document.Orth) {
-		return damaged(errors.New("its attributes lack ORTH"))
-	}
-	h.Tokens = h.rowsSize / int64(cellBytes*len(h.Columns))
-	return nil
-}
-
-func (s *stream) binarySize() (int64, error) {
-	size, err := s.DecodeBytesLen()
-	return int64(max(size, 0)), err
-}
-
-func (s *stream) copy(w io.Writer, size int64) error {
-	if w == io.Discard {
-		_, err := s.plain.Discard(int(size))
-		return err
-	}
-	_, err := io.CopyN(w, s.plain, size)
-	return err
-}
 
 // An outline is what a first pass keeps of a DocBin: its strings, where its rows are,
 // and its other columns, which are small beside the rows and go to a spill buffer.

@@ -88,3 +88,17 @@ func (s *stream) checkEnd() error {
 	}
 	return errors.New("data follows the end of the DocBin, and spaCy would ignore it; if files were joined with cat, merge the originals instead, and otherwise copy the file again")
 }
+
+func (s *stream) binarySize() (int64, error) {
+	size, err := s.DecodeBytesLen()
+	return int64(max(size, 0)), err
+}
+
+func (s *stream) copy(w io.Writer, size int64) error {
+	if w == io.Discard {
+		_, err := s.plain.Discard(int(size))
+		return err
+	}
+	_, err := io.CopyN(w, s.plain, size)
+	return err
+}

@@ -113,26 +113,3 @@ func ParseAttrs(list string) (set AttrSet, err error) {
 	}
 	return set, nil
 }
-
-// Attrs returns the attributes for which there are columns, even if no token has a value.
-func (t *Tokens) Attrs() (set AttrSet) {
-	if !t.OmitNorms {
-		set = Norm.Set()
-	}
-	for attr := range t.Annotations {
-		set |= attr.Set()
-	}
-	return set
-}
-
-// Column returns an attribute's value for each token, or nil if the batch has none.
-func (t *Tokens) Column(a Attr) []uint32 {
-	switch a {
-	case Orth:
-		return t.Words
-	case Norm:
-		return t.Norms
-	default:
-		return t.Annotations[a]
-	}
-}

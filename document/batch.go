@@ -9,8 +9,6 @@ package document
 import (
 	"iter"
 	"slices"
-
-	"github.com/corpuspack/corpuspack/vocab"
 )
 
 // A batch that a reader makes closes at about this size, or this many documents.
@@ -50,26 +48,6 @@ type Batch struct {
 	tokens            *Tokens
 	vectors           *Vectors
 	labels            []Labels
-}
-
-// Tokens are the columns of a tokenized batch, with an entry for each token of
-// each document in turn. Tokens and their spaces rebuild the text, byte for byte.
-type Tokens struct {
-	// Lexemes is the batch's own table of the strings that it uses.
-	Lexemes *vocab.Lexemes
-	// Ends holds, for each document, the number of tokens up to its end.
-	Ends []uint32
-
-	Words  []uint32 // indexes into Lexemes, never 0
-	Norms  []uint32 // the norm that a special case or a file gives the token, or 0
-	Spaces []bool   // whether one U+0020 follows
-
-	// Annotations holds the other attributes that the batch has. In each, 0 is "not set".
-	Annotations map[Attr][]uint32
-	// OmitNorms means that NORM is not among the batch's attributes. Norms is then all zeros.
-	OmitNorms bool
-	// Extras has an entry for each document, or is nil if none has any.
-	Extras []Extras
 }
 
 // NewBatch returns a batch of the given records.
@@ -136,14 +114,6 @@ func (b *Batch) WithoutMeta() *Batch {
 		}
 	}
 	return &bare
-}
-
-// Bounds returns the range of document i's tokens.
-func (t *Tokens) Bounds(i int) (start, end int) {
-	if i > 0 {
-		start = int(t.Ends[i-1])
-	}
-	return start, int(t.Ends[i])
 }
 
 // Each yields the documents of some batches, and the error that ends them.

@@ -53,11 +53,3 @@ func (d Doc) Extras() Extras {
 	}
 	return Extras{}
 }
-
-// AppendExtras gives its extras to the last document of Ends.
-func (t *Tokens) AppendExtras(x Extras) {
-	if t.Extras != nil || !x.IsZero() {
-		t.Extras = append(t.Extras, make([]Extras, len(t.Ends)-1-len(t.Extras))...)
-		t.Extras = append(t.Extras, x)
-	}
-}

@@ -15,20 +15,6 @@ var sectionDecoder = sync.OnceValue(func() *zstd.Decoder {
 	return decoder
 })
 
-// checkStart checks the magic and the version with which both kinds of file begin.
-func checkStart(file []byte, magic string, version uint16, kind string) error {
-	if !bytes.HasPrefix([]byte(magic), file[:min(len(file), len(magic))]) {
-		return damage(0, len(magic), "it does not start with %q, so it is damaged or is not a %s", magic, kind)
-	}
-	if len(file) < 8 {
-		return damage(0, len(file), "the %s is cut short", kind)
-	}
-	if found := binary.LittleEndian.Uint16(file[4:]); found != version {
-		return damage(4, 6, "the %s has version %d and this build reads version %d, so it is damaged or needs a newer corpuspack", kind, found, version)
-	}
-	return nil
-}
-
 func decodeCodebook(file []byte) (*codebook, error) {
 	if err := checkStart(file, codebookMagic, codebookVersion, "codebook"); err != nil {
 		return nil, err

@@ -16,36 +16,6 @@ const maxDocumentBytes = 1 << 30
 
 var errBadRecord = errors.New("the record is not one that this codebook makes")
 
-// isSpelled marks a value that is an index into Buffer.spelled. Without it, it is a dictionary index.
-const isSpelled = 1 << 31
-
-// A Buffer gathers the documents that one Packer unpacks into a batch, and
-// reuses its scratch for the next. The zero value is ready.
-type Buffer struct {
-	packer  *Packer
-	batch   *document.Batch
-	bytes   int // of text and metadata
-	ends    []uint32
-	words   []uint32
-	spaces  []bool
-	columns [len(attrs)][]uint32 // each only as long as it needs to be
-	extras  []document.Extras    // likewise
-	spelled *vocab.Lexemes
-	// What a file says of its documents' columns.
-	declared  document.AttrSet
-	omitNorms bool
-
-	r              bitReader
-	symbols        []uint32      // the current document's
-	values         columnSymbols // likewise
-	id, meta, text []byte
-	used           vocab.Selection
-}
-
-func (b *Buffer) isFull() bool {
-	return b.bytes >= document.BatchBytes || len(b.words) >= document.BatchTokens || len(b.ends) >= document.BatchDocs
-}
-
 // UnpackInto adds the document of a record to the buffer. An error empties the buffer.
 func (p *Packer) UnpackInto(b *Buffer, record []byte) error {
 	if b.batch == nil {
@@ -102,40 +72,6 @@ func (b *Buffer) readRecord() (ok bool) {
 	return len(text) <= maxDocumentBytes
 }
 
-// A shortWord is a word and a space, or has the length 0 if they do not fit. Copying all of it is faster than copying its length.
-type shortWord struct {
-	bytes  [15]byte
-	length uint8
-}
-
-func newShortWords(dictionary *vocab.Lexemes) []shortWord {
-	words := make([]shortWord, dictionary.Len())
-	for i := range words {
-		if w, text := &words[i], dictionary.Text(uint32(i)); len(text) < len(w.bytes) {
-			w.length = uint8(copy(w.bytes[:], text))
-			w.bytes[w.length] = ' '
-		}
-	}
-	return words
-}
-
-// spellOut stops once the text is too long.
-func (b *Buffer) spellOut(words []uint32, spaces []bool) []byte {
-	text, short, flags := b.text[:0], b.packer.shortWords(), view.Bytes(spaces)
-	for i := 0; i < len(words) && len(text) <= maxDocumentBytes; i++ {
-		if word, end := words[i], len(text); word&isSpelled == 0 && short[word].length > 0 && cap(text)-end >= len(short[0].bytes) {
-			*(*[15]byte)(text[end : end+15]) = short[word].bytes
-			text = text[:end+int(short[word].length+flags[i])]
-			continue
-		}
-		text = append(text, b.textOf(words[i])...)
-		if spaces[i] {
-			text = append(text, ' ')
-		}
-	}
-	return text
-}
-
 func (b *Buffer) readExtras(models *[modelCount]*modelDecoder) (ok bool) {
 	if b.text, ok = readRepeats(append(b.text[:0], b.id...), &b.r, models[metaModel]); !ok {
 		return false
@@ -144,11 +80,6 @@ func (b *Buffer) readExtras(models *[modelCount]*modelDecoder) (ok bool) {
 	b.extras = append(b.paddedExtras(), x)
 	b.bytes += x.Size()
 	return ok
-}
-
-// paddedExtras has an entry for each finished document.
-func (b *Buffer) paddedExtras() []document.Extras {
-	return append(b.extras, make([]document.Extras, len(b.ends)-len(b.extras))...)
 }
 
 func (b *Buffer) readWords(models *[modelCount]*modelDecoder) (ok bool) {
@@ -237,67 +168,5 @@ func (b *Buffer) resolve(symbol, word uint32) uint32 {
 		return isSpelled | b.spelled.Append(vocab.NewLexeme(view.String(b.text)))
 	default:
 		return symbol
-	}
-}
-
-func (b *Buffer) textOf(value uint32) string {
-	if value&isSpelled != 0 {
-		return b.spelled.Text(value &^ isSpelled)
-	}
-	return b.packer.dictionary.Text(value)
-}
-
-// Batch returns the documents gathered, which share no memory with the buffer, and empties it.
-func (b *Buffer) Batch() *document.Batch {
-	if b.batch == nil {
-		return document.NewBatch().WithTokens(&document.Tokens{Lexemes: vocab.NewLexemes(0)})
-	}
-	defer b.empty()
-	// The batch's table is the spelled strings, and then the dictionary's that are used.
-	b.used.Reset(b.packer.dictionary)
-	spelledCount := uint32(b.spelled.Len() - 1)
-	finish := func(values []uint32, isNumber bool) []uint32 {
-		column := make([]uint32, len(b.words))
-		for i, value := range values {
-			switch {
-			case isNumber || value == 0:
-				column[i] = value
-			case value&isSpelled != 0:
-				column[i] = value &^ isSpelled
-			default:
-				column[i] = spelledCount + b.used.Select(value)
-			}
-		}
-		return column
-	}
-	t := &document.Tokens{Lexemes: b.spelled, Ends: slices.Clone(b.ends), Words: finish(b.words, false), Spaces: slices.Clone(b.spaces)}
-	for a, values := range b.columns {
-		if attr := attrs[a].Attr; attr == document.Norm {
-			t.Norms = finish(values, false)
-			t.OmitNorms = b.omitNorms && len(values) == 0
-		} else if len(values) > 0 || b.declared.Has(attr) {
-			if t.Annotations == nil {
-				t.Annotations = map[document.Attr][]uint32{}
-			}
-			t.Annotations[attr] = finish(values, attr.IsNumber())
-		}
-	}
-	if b.extras != nil {
-		t.Extras = b.paddedExtras()
-	}
-	b.used.AppendTo(t.Lexemes)
-	return b.batch.WithTokens(t)
-}
-
-func (b *Buffer) empty() {
-	b.batch = nil
-	b.spelled = nil
-	b.extras = nil
-	b.bytes = 0
-	b.declared = 0
-	b.omitNorms = false
-	b.ends, b.words, b.spaces = b.ends[:0], b.words[:0], b.spaces[:0]
-	for a := range b.columns {
-		b.columns[a] = b.columns[a][:0]
 	}
 }

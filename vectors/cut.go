@@ -59,16 +59,3 @@ func (t *Table) subset(ids map[uint64]bool) (*Table, error) {
 	}
 	return cut, nil
 }
-
-// keepFirst drops every row after the first so many, with its keys.
-func (t *Table) keepFirst(rows int) {
-	keys := newKeyIndex()
-	for key, row := range t.All() {
-		if row < rows {
-			keys.put(key, row)
-		}
-	}
-	t.keys, t.file = keys, nil
-	t.matrix.truncate(rows)
-	t.matrix = t.matrix.clone() // it may be a view of a file, and can be changed from now on
-}

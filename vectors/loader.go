@@ -1,6 +1,7 @@
 package vectors
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -95,3 +96,26 @@ func (t *Table) limitRows(rows int) error {
 }
 
 var errFloretRows = errors.New("a floret table needs all its rows; leave out --max-rows")
+
+// keepFirst drops every row after the first so many, with its keys.
+func (t *Table) keepFirst(rows int) {
+	keys := newKeyIndex()
+	for key, row := range t.All() {
+		if row < rows {
+			keys.put(key, row)
+		}
+	}
+	t.keys, t.file = keys, nil
+	t.matrix.truncate(rows)
+	t.matrix = t.matrix.clone() // it may be a view of a file, and can be changed from now on
+}
+
+const downloadAgain = "download or copy the file again"
+
+// explain prefers the reason that a reader gave for ending, such as broken compression.
+func explain(err error, cut string, args ...any) error {
+	if isEnd(err) {
+		err = nil
+	}
+	return cmp.Or(err, fmt.Errorf("the file looks cut short: %s; %s", fmt.Sprintf(cut, args...), downloadAgain))
+}

@@ -1,0 +1,105 @@
+package huffman
+
+import (
+	"slices"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+// isSpelled marks a value that is an index into Buffer.spelled. Without it, it is a dictionary index.
+const isSpelled = 1 << 31
+
+// A Buffer gathers the documents that one Packer unpacks into a batch, and
+// reuses its scratch for the next. The zero value is ready.
+type Buffer struct {
+	packer  *Packer
+	batch   *document.Batch
+	bytes   int // of text and metadata
+	ends    []uint32
+	words   []uint32
+	spaces  []bool
+	columns [len(attrs)][]uint32 // each only as long as it needs to be
+	extras  []document.Extras    // likewise
+	spelled *vocab.Lexemes
+	// What a file says of its documents' columns.
+	declared  document.AttrSet
+	omitNorms bool
+
+	r              bitReader
+	symbols        []uint32      // the current document's
+	values         columnSymbols // likewise
+	id, meta, text []byte
+	used           vocab.Selection
+}
+
+func (b *Buffer) isFull() bool {
+	return b.bytes >= document.BatchBytes || len(b.words) >= document.BatchTokens || len(b.ends) >= document.BatchDocs
+}
+
+func (b *Buffer) textOf(value uint32) string {
+	if value&isSpelled != 0 {
+		return b.spelled.Text(value &^ isSpelled)
+	}
+	return b.packer.dictionary.Text(value)
+}
+
+// paddedExtras has an entry for each finished document.
+func (b *Buffer) paddedExtras() []document.Extras {
+	return append(b.extras, make([]document.Extras, len(b.ends)-len(b.extras))...)
+}
+
+// Batch returns the documents gathered, which share no memory with the buffer, and empties it.
+func (b *Buffer) Batch() *document.Batch {
+	if b.batch == nil {
+		return document.NewBatch().WithTokens(&document.Tokens{Lexemes: vocab.NewLexemes(0)})
+	}
+	defer b.empty()
+	// The batch's table is the spelled strings, and then the dictionary's that are used.
+	b.used.Reset(b.packer.dictionary)
+	spelledCount := uint32(b.spelled.Len() - 1)
+	finish := func(values []uint32, isNumber bool) []uint32 {
+		column := make([]uint32, len(b.words))
+		for i, value := range values {
+			switch {
+			case isNumber || value == 0:
+				column[i] = value
+			case value&isSpelled != 0:
+				column[i] = value &^ isSpelled
+			default:
+				column[i] = spelledCount + b.used.Select(value)
+			}
+		}
+		return column
+	}
+	t := &document.Tokens{Lexemes: b.spelled, Ends: slices.Clone(b.ends), Words: finish(b.words, false), Spaces: slices.Clone(b.spaces)}
+	for a, values := range b.columns {
+		if attr := attrs[a].Attr; attr == document.Norm {
+			t.Norms = finish(values, false)
+			t.OmitNorms = b.omitNorms && len(values) == 0
+		} else if len(values) > 0 || b.declared.Has(attr) {
+			if t.Annotations == nil {
+				t.Annotations = map[document.Attr][]uint32{}
+			}
+			t.Annotations[attr] = finish(values, attr.IsNumber())
+		}
+	}
+	if b.extras != nil {
+		t.Extras = b.paddedExtras()
+	}
+	b.used.AppendTo(t.Lexemes)
+	return b.batch.WithTokens(t)
+}
+
+func (b *Buffer) empty() {
+	b.batch = nil
+	b.spelled = nil
+	b.extras = nil
+	b.bytes = 0
+	b.declared = 0
+	b.omitNorms = false
+	b.ends, b.words, b.spaces = b.ends[:0], b.words[:0], b.spaces[:0]
+	for a := range b.columns {
+		b.columns[a] = b.columns[a][:0]
+	}
+}

@@ -1,0 +1,38 @@
+package huffman
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// A DamageError says where a pack or a codebook is not what was written.
+type DamageError struct {
+	Start, End int // the bytes that hold the damage
+	Cause      string
+}
+
+func (e *DamageError) Error() string {
+	return fmt.Sprintf("bytes %d to %d: %s; restore the file from a copy, or run the job that made it again", e.Start, e.End, e.Cause)
+}
+
+func damage(start, end int, format string, args ...any) error {
+	return &DamageError{start, end, fmt.Sprintf(format, args...)}
+}
+
+// checkStart checks the magic and the version with which both kinds of file begin.
+func checkStart(file []byte, magic string, version uint16, kind string) error {
+	if !bytes.HasPrefix([]byte(magic), file[:min(len(file), len(magic))]) {
+		return damage(0, len(magic), "it does not start with %q, so it is damaged or is not a %s", magic, kind)
+	}
+	if len(file) < 8 {
+		return damage(0, len(file), "the %s is cut short", kind)
+	}
+	if found := binary.LittleEndian.Uint16(file[4:]); found != version {
+		return damage(4, 6, "the %s has version %d and this build reads version %d, so it is damaged or needs a newer corpuspack", kind, found, version)
+	}
+	return nil
+}
