@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"unicode/utf8"
+
+	"github.com/corpuspack/corpuspack/internal/match"
 )
 
 // A chunk is a run of whitespace, or of anything else. A U+0020 that follows
@@ -39,7 +41,7 @@ func (c *chunker) reset(text string) {
 	c.text = text
 	c.at, c.start = 0, 0
 	c.white, c.flag, c.wide = 0, 0, 0
-	if text != "" && spaceWidth(text) > 0 {
+	if spaceWidth(text) > 0 {
 		c.white = 1
 	}
 }
@@ -84,7 +86,7 @@ func (c *chunker) findEnds(classes *byteClasses, base int) (ends, flags uint64) 
 	c.wide = 0
 	for leads := classes.wideLeads & (end - 1); leads != 0; leads &= leads - 1 {
 		bit := uint(bits.TrailingZeros64(leads))
-		run := uint64(1)<<wideSpaceWidth(c.text[base+int(bit):]) - 1
+		run := uint64(1)<<spaceWidth(c.text[base+int(bit):]) - 1
 		white, c.wide = white|run<<bit, c.wide|run>>(64-bit)
 	}
 	afterWhite := white<<1 | c.white
@@ -94,22 +96,10 @@ func (c *chunker) findEnds(classes *byteClasses, base int) (ends, flags uint64) 
 	return ends, flags
 }
 
-// spaceWidth returns the length of the whitespace character that s starts with,
-// or 0. Whitespace is Python's, which has U+001C to U+001F where Go's does not.
+// spaceWidth returns the length of the whitespace character that s starts with, or 0.
 func spaceWidth(s string) int {
-	const asciiSpaces uint64 = 0x1F<<0x09 | 0x1F<<0x1C
-	if s[0] < utf8.RuneSelf {
-		return int(asciiSpaces >> s[0] & 1)
-	}
-	return wideSpaceWidth(s)
-}
-
-func wideSpaceWidth(s string) int {
-	switch r, width := utf8.DecodeRuneInString(s); {
-	case r == 0x85, r == 0xA0, r == 0x1680, 0x2000 <= r && r <= 0x200A,
-		r == 0x2028, r == 0x2029, r == 0x202F, r == 0x205F, r == 0x3000:
+	if r, width := utf8.DecodeRuneInString(s); match.IsSpace(r) {
 		return width
-	default:
-		return 0
 	}
+	return 0
 }

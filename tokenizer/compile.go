@@ -36,20 +36,10 @@ func compile(source *rulefile.Rules, language string) (r *Rules, err error) {
 
 // compileWords does all that depends on the special cases and the lexicon.
 func (r *Rules) compileWords() error {
-	cases, digest := r.source.SpecialCases, sha256.New()
-	for _, p := range r.namedPatterns() {
-		_, _ = fmt.Fprintf(digest, "%s %d %s\n", p.name, len(p.source), p.source)
-	}
+	cases := r.source.SpecialCases
 	keys := slices.Sorted(maps.Keys(cases))
-	for _, key := range keys {
-		_, _ = fmt.Fprintf(digest, "%+q\n", cases[key])
-	}
-	if r.source.RejoinAll {
-		_, _ = fmt.Fprintln(digest, "rejoin all")
-	}
-	r.fingerprint = fmt.Sprintf("%x", digest.Sum(nil)[:16])
+	r.fingerprint = r.digest(keys)
 	r.words = vocab.NewStringStore()
-
 	if err := r.compileSecondPass(keys); err != nil {
 		return err
 	}
@@ -66,6 +56,21 @@ func (r *Rules) compileWords() error {
 		r.addSpecialCase(key, cases[key])
 	}
 	return nil
+}
+
+// digest is stored in manifests, so how it is worked out must not change.
+func (r *Rules) digest(sortedCases []string) string {
+	hash := sha256.New()
+	for _, p := range r.namedPatterns() {
+		_, _ = fmt.Fprintf(hash, "%s %d %s\n", p.name, len(p.source), p.source)
+	}
+	for _, key := range sortedCases {
+		_, _ = fmt.Fprintf(hash, "%+q\n", r.source.SpecialCases[key])
+	}
+	if r.source.RejoinAll {
+		_, _ = fmt.Fprintln(hash, "rejoin all")
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:16])
 }
 
 // compileSecondPass finds out how the special cases are cut when they are not recognized.

@@ -28,7 +28,7 @@ type Explainer struct{ tokenizer *Tokenizer }
 
 // NewExplainer returns an explainer, which serves one goroutine at a time.
 func NewExplainer(rules *Rules) *Explainer {
-	t := newTokenizer(rules, lexiconLimit, 1)
+	t := newTokenizer(rules, wordLimit, 1)
 	t.splitter.explaining = true
 	return &Explainer{t}
 }

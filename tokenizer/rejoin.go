@@ -136,7 +136,7 @@ func (s *rejoinScratch) choose(tokens int, longest int32) {
 func (t *Tokenizer) spell(run []token) []byte {
 	text := t.rejoin.text[:0]
 	for i, tok := range run {
-		text = append(text, t.lexicon.Lexemes().Text(t.rules.wordOf(tok))...)
+		text = append(text, t.words.Lexemes().Text(t.rules.wordOf(tok))...)
 		if tok&spaceFollows != 0 && i < len(run)-1 {
 			text = append(text, ' ')
 		}

@@ -72,7 +72,7 @@ func (r *Rules) WithLexicon(lexicon *vocab.Lexicon) (*Rules, error) {
 	return extended, extended.compileWords()
 }
 
-// tokenFor returns the token for a word of a lexicon that begins with r.words.
+// tokenFor returns the token for a word of a store that begins with r.words.
 func (r *Rules) tokenFor(word uint32) token {
 	if int(word) < len(r.wordTokens) {
 		return r.wordTokens[word]
@@ -80,7 +80,7 @@ func (r *Rules) tokenFor(word uint32) token {
 	return token(word)
 }
 
-// wordOf returns a token's index in the lexicon.
+// wordOf returns a token's index in such a store.
 func (r *Rules) wordOf(t token) uint32 {
 	if t&normed != 0 {
 		return r.normedWords[t&indexBits].word

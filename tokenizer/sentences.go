@@ -3,10 +3,11 @@ package tokenizer
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/vocab"
+	"github.com/corpuspack/corpuspack/internal/match"
 )
 
 // terminators are the characters that end a sentence by default in spaCy.
@@ -19,6 +20,8 @@ const terminators = "!.?\u0589\u061F\u06D4\u0700\u0701\u0702\u07F9\u0964\u0965\u
 	"\U000115D0\U000115D1\U000115D2\U000115D3\U000115D4\U000115D5\U000115D6\U000115D7\U00011641\U00011642\U0001173C\U0001173D" +
 	"\U0001173E\U00011A42\U00011A43\U00011A9B\U00011A9C\U00011C41\U00011C42\U00016A6E\U00016A6F\U00016AF5\U00016B37\U00016B38" +
 	"\U00016B44\U0001BC9F\U0001DA88"
+
+var isPunct = match.In(unicode.P)
 
 // What a word does to a sentence.
 const (
@@ -39,7 +42,7 @@ func MarkSentences(batch *document.Batch) (*document.Batch, error) {
 	for i := 1; i < len(kinds); i++ {
 		if text := t.Lexemes.Text(uint32(i)); utf8.RuneCountInString(text) == 1 && strings.Contains(terminators, text) {
 			kinds[i] = terminator
-		} else if vocab.IsPunctuation(text) {
+		} else if strings.TrimLeftFunc(text, isPunct) == "" {
 			kinds[i] = punctuation
 		}
 	}

@@ -19,13 +19,13 @@ import (
 )
 
 const (
-	// lexiconLimit is enough for the words that recur in a large corpus.
-	lexiconLimit = 200_000
+	// wordLimit is enough for the words that recur in a large corpus.
+	wordLimit = 200_000
 	// maxBatchText keeps the number of distinct words within a token's index bits.
 	maxBatchText = 1 << 30
 )
 
-// A token is an index and flags. The index is into the lexicon, or, if the
+// A token is an index and flags. The index is into the tokenizer's words, or, if the
 // token is normed, into the rules' table of normed words.
 type token uint32
 
@@ -43,7 +43,7 @@ const (
 type Tokenizer struct {
 	rules    *Rules
 	splitter *splitter
-	lexicon  *vocab.BoundedStore
+	words    *vocab.BoundedStore
 	cache    *chunkCache
 	oneByte  [utf8.RuneSelf]token // most affixes are
 
@@ -59,23 +59,23 @@ type Tokenizer struct {
 }
 
 // New returns a tokenizer with empty caches.
-func New(rules *Rules) *Tokenizer { return newTokenizer(rules, lexiconLimit, cacheBuckets) }
+func New(rules *Rules) *Tokenizer { return newTokenizer(rules, wordLimit, cacheBuckets) }
 
-func newTokenizer(rules *Rules, words, buckets int) *Tokenizer {
+func newTokenizer(rules *Rules, maxWords, buckets int) *Tokenizer {
 	t := &Tokenizer{
 		rules:    rules,
 		splitter: newSplitter(&rules.patterns, &rules.specials),
-		lexicon:  vocab.NewBoundedStore(words),
+		words:    vocab.NewBoundedStore(maxWords),
 		cache:    newChunkCache(buckets),
 	}
-	// The rules' own tokens then index this lexicon too.
+	// The rules' own tokens then index these words too.
 	for i := range uint32(rules.words.Lexemes().Len()) {
-		t.lexicon.AddLexeme(rules.words.Lexemes().At(i))
+		t.words.AddLexeme(rules.words.Lexemes().At(i))
 	}
 	for b := range t.oneByte {
-		t.oneByte[b] = rules.tokenFor(t.lexicon.Add(string(rune(b))))
+		t.oneByte[b] = rules.tokenFor(t.words.Add(string(rune(b))))
 	}
-	t.lexicon.Pin()
+	t.words.Pin()
 	return t
 }
 
@@ -94,7 +94,7 @@ func (t *Tokenizer) TokenizeBatch(batch *document.Batch) (*document.Batch, error
 	if batch.TextBytes() >= maxBatchText {
 		return nil, fmt.Errorf("%d bytes of text are too many to tokenize at once; pass less than %d", batch.TextBytes(), maxBatchText)
 	}
-	if t.lexicon.Trim() {
+	if t.words.Trim() {
 		t.cache.clear()
 	}
 	t.tokens = t.tokens[:0]
@@ -161,7 +161,7 @@ func (t *Tokenizer) appendUncommon(tokens []token, bucket *cacheBucket, key chun
 		case len(text) == 1:
 			tokens = append(tokens, t.oneByte[text[0]])
 		default:
-			tokens = append(tokens, t.rules.tokenFor(t.lexicon.Add(text)))
+			tokens = append(tokens, t.rules.tokenFor(t.words.Add(text)))
 		}
 	})
 	if t.splitter.budget.Spent() {
@@ -174,7 +174,7 @@ func (t *Tokenizer) appendUncommon(tokens []token, bucket *cacheBucket, key chun
 
 // columns turns the finished tokens into a batch's, with a table of just its words.
 func (t *Tokenizer) columns(ends []uint32) *document.Tokens {
-	t.inBatch.Reset(t.lexicon.Lexemes())
+	t.inBatch.Reset(t.words.Lexemes())
 	words := make([]uint32, len(t.tokens))
 	norms := make([]uint32, len(t.tokens))
 	spaces := make([]bool, len(t.tokens))

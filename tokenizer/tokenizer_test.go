@@ -154,7 +154,7 @@ func TestNoResultDependsOnTheCaches(t *testing.T) {
 			t.Fatalf("after evictions, %q reads as %q", doc.Text(), rebuild(doc))
 		}
 	}
-	if words := cramped.lexicon.Lexemes().Len() - cramped.rules.words.Lexemes().Len(); words > 300 {
+	if words := cramped.words.Lexemes().Len() - cramped.rules.words.Lexemes().Len(); words > 300 {
 		t.Errorf("a lexicon bounded at 50 words holds %d", words)
 	}
 }

@@ -4,19 +4,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/rangetable"
+	"github.com/corpuspack/corpuspack/internal/match"
 )
-
-// assigned pins the attributes to the Unicode of Python 3.12, whatever Go builds the program.
-var assigned = sync.OnceValue(func() *unicode.RangeTable { return rangetable.Assigned("15.0.0") })
-
-func in(tables ...*unicode.RangeTable) func(rune) bool {
-	return func(r rune) bool { return unicode.In(r, tables...) && (r < utf8.RuneSelf || unicode.Is(assigned(), r)) }
-}
 
 // otherDigits are those such as ² and ①, which Python counts with the decimal ones.
 var otherDigits = &unicode.RangeTable{
@@ -33,23 +25,20 @@ var otherDigits = &unicode.RangeTable{
 
 // Python's tests of one character.
 var (
-	isLetter = in(unicode.L)
-	isDigit  = in(unicode.Nd, otherDigits)
-	isSmall  = in(unicode.Ll, unicode.Other_Lowercase)
-	isBig    = in(unicode.Lu, unicode.Other_Uppercase)
-	isTitled = in(unicode.Lt)
-	isPunct  = in(unicode.P)
+	isLetter = match.In(unicode.L)
+	isDigit  = match.In(unicode.Nd, otherDigits)
+	isSmall  = match.In(unicode.Ll, unicode.Other_Lowercase)
+	isBig    = match.In(unicode.Lu, unicode.Other_Uppercase)
+	isTitled = match.In(unicode.Lt)
+	isPunct  = match.In(unicode.P)
 )
 
 // IsWhiteSpace reports whether Python takes a character for that.
-func IsWhiteSpace(r rune) bool { return unicode.IsSpace(r) || 0x1C <= r && r <= 0x1F }
+func IsWhiteSpace(r rune) bool { return match.IsSpace(r) }
 
 func all(text string, holds func(rune) bool) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !holds(r) })
 }
-
-// IsPunctuation is the flag [IsPunct] of a word that is in no lexicon.
-func IsPunctuation(text string) bool { return all(text, isPunct) }
 
 // hasOnlyCase is Python's islower or isupper.
 func hasOnlyCase(text string, this, other func(rune) bool) bool {
@@ -127,7 +116,7 @@ var builtInFlags = [...]func(*language, string) bool{
 	IsDigit:      every(isDigit),
 	IsLower:      func(_ *language, text string) bool { return hasOnlyCase(text, isSmall, isBig) },
 	IsPunct:      every(isPunct),
-	IsSpace:      every(IsWhiteSpace),
+	IsSpace:      every(match.IsSpace),
 	IsTitle:      func(_ *language, text string) bool { return isTitle(text) },
 	IsUpper:      func(_ *language, text string) bool { return hasOnlyCase(text, isBig, isSmall) },
 	LikeURL:      (*language).likeURL,
@@ -138,5 +127,5 @@ var builtInFlags = [...]func(*language, string) bool{
 	IsQuote:      oneOf("\" ' ` « » ‘ ’ ‚ ‛ “ ” „ ‟ ‹ › ❮ ❯ '' ``"),
 	IsLeftPunct:  oneOf("( [ { < \" ' « ‘ ‚ ‛ “ „ ‟ ‹ ❮ ``"),
 	IsRightPunct: oneOf(") ] } > \" ' » ’ ” › ❯ ''"),
-	IsCurrency:   every(in(unicode.Sc)),
+	IsCurrency:   every(match.In(unicode.Sc)),
 }

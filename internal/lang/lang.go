@@ -28,8 +28,8 @@ var (
 	segmented = strings.Fields("ja ko th vi zh")
 )
 
-// Folder returns the name of the built-in rules for a language, or an error that says how to get its rules.
-func Folder(code string) (string, error) {
+// folderOf returns the name of the built-in rules for a language, or an error that says how to get its rules.
+func folderOf(code string) (string, error) {
 	switch {
 	case slices.Contains(builtIn, code):
 		return code, nil
@@ -53,7 +53,7 @@ var read sync.Map // by folder: a func that returns its rules
 
 // Rules returns a language's rules, which must not be changed.
 func Rules(code string) (*rulefile.Rules, error) {
-	name, err := Folder(code)
+	name, err := folderOf(code)
 	if err != nil {
 		return nil, err
 	}

@@ -5,13 +5,7 @@ import (
 	"slices"
 	"sync"
 	"unicode"
-
-	"golang.org/x/text/unicode/rangetable"
 )
-
-// unicodeVersion is that of Python 3.12. It is pinned so that tokens do not
-// change with the Go release that built the program.
-const unicodeVersion = "15.0.0"
 
 type runeRange struct{ lo, hi rune }
 
@@ -94,7 +88,7 @@ var (
 		{0x09, 0x0D}, {0x1C, 0x20}, {0x85, 0x85}, {0xA0, 0xA0}, {0x1680, 0x1680},
 		{0x2000, 0x200A}, {0x2028, 0x2029}, {0x202F, 0x202F}, {0x205F, 0x205F}, {0x3000, 0x3000},
 	}
-	assigned  = sync.OnceValue(func() charSet { return fromTable(rangetable.Assigned(unicodeVersion)) })
+	assigned  = sync.OnceValue(func() charSet { return fromTable(pythonsUnicode()) })
 	digits    = sync.OnceValue(func() charSet { return onlyAssigned(fromTable(unicode.Nd)) })
 	wordChars = sync.OnceValue(func() charSet {
 		return onlyAssigned(union(fromTable(unicode.L), fromTable(unicode.N), charSet{{'_', '_'}}))
@@ -123,4 +117,11 @@ func fromTable(table *unicode.RangeTable) charSet {
 		add(rune(r.Lo), rune(r.Hi), rune(r.Stride))
 	}
 	return s.normalized()
+}
+
+func (s charSet) overlaps(other charSet) bool {
+	return slices.ContainsFunc(s, func(r runeRange) bool {
+		i, _ := slices.BinarySearchFunc(other, r.lo, func(x runeRange, lo rune) int { return cmp.Compare(x.hi, lo) })
+		return i < len(other) && other[i].lo <= r.hi
+	})
 }

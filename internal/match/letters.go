@@ -1,7 +1,6 @@
 package match
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 	"unicode"
@@ -65,11 +64,4 @@ func (n *node) mayMatchIn(only charSet, known map[*node]bool) bool {
 	default:
 		return true
 	}
-}
-
-func (s charSet) overlaps(other charSet) bool {
-	return slices.ContainsFunc(s, func(r runeRange) bool {
-		i, _ := slices.BinarySearchFunc(other, r.lo, func(x runeRange, lo rune) int { return cmp.Compare(x.hi, lo) })
-		return i < len(other) && other[i].lo <= r.hi
-	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/internal/match"
@@ -186,5 +187,14 @@ func TestPatternsThatSpareLetters(t *testing.T) {
 	}
 	if got := match.LeadingLetters("aé\u0301я日𐐀×b"); got != len("aé\u0301я日𐐀") {
 		t.Errorf("%d bytes are letters", got)
+	}
+}
+
+func TestIsSpaceAgreesWithThePatterns(t *testing.T) {
+	m := mustCompile(t, `\s`)
+	for r := range rune(0x10000) {
+		if want := unicode.IsSpace(r) || 0x1C <= r && r <= 0x1F; match.IsSpace(r) != want || m.Match(string(r)) != want {
+			t.Errorf("%U: want %v of both", r, want)
+		}
 	}
 }
