@@ -25,6 +25,7 @@ const (
 
 // Bind compresses a tokenized batch, with all its attributes and extras. Unless a document
 // has user data of its own, its id and any metadata become user_data["id"] and user_data["meta"].
+// The piece shares no memory with the batch.
 func Bind(batch *document.Batch) (*Piece, error) {
 	if err := check(batch); err != nil {
 		return nil, err

@@ -13,7 +13,8 @@ import (
 
 // A Binder is a collection of documents with chosen attributes, compressed in memory:
 // spaCy's DocBin. Words, spaces, ids, metadata and extras are always kept.
-// The zero value is an empty binder of ORTH alone.
+// The zero value is an empty binder of ORTH alone. A binder that is no longer
+// added to may be shared between goroutines.
 type Binder struct {
 	attrs  document.AttrSet
 	pieces []*Piece
@@ -140,6 +141,7 @@ func (b *Binder) MarshalBinary() ([]byte, error) {
 }
 
 // UnmarshalBinary replaces the binder's attributes and documents with those of any file that [Read] takes.
+// It does not keep the bytes.
 func (b *Binder) UnmarshalBinary(file []byte) error {
 	var piece Piece
 	if err := piece.UnmarshalBinary(file); err != nil {

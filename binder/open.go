@@ -58,6 +58,7 @@ func readStringSet(payload *io.SectionReader, count uint64) (set stringSet, ok b
 }
 
 // UnmarshalBinary opens any file that [Read] takes. One that lacks an index is compressed anew.
+// It does not keep the bytes, and is only for a piece that is not yet in use.
 func (p *Piece) UnmarshalBinary(data []byte) error {
 	file, size := bytes.NewReader(data), int64(len(data))
 	opened, err := OpenPiece(file, size)

@@ -16,7 +16,7 @@ type Account struct {
 	Labels          LabelTally
 }
 
-// Add enters what came after.
+// Add enters what came after. It appends to Skips, so it is not for the account of a batch that has been handed on.
 func (a *Account) Add(next Account) {
 	a.Skips = append(a.Skips, next.Skips...)
 	a.Labels.Add(next.Labels)

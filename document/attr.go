@@ -20,7 +20,7 @@ const (
 	POS       Attr = 74
 	Tag       Attr = 75
 	Dep       Attr = 76
-	EntIOB    Attr = 77 // a number: Inside, Outside or Begins
+	EntIOB    Attr = 77 // a number: IOBInside, IOBOutside or IOBBegin
 	EntType   Attr = 78
 	Head      Attr = 79 // a number: the head's index less the token's own
 	SentStart Attr = 80 // a number: 1 or -1
@@ -31,9 +31,9 @@ const (
 
 // The values of [EntIOB].
 const (
-	Inside = 1 + iota
-	Outside
-	Begins
+	IOBInside = 1 + iota
+	IOBOutside
+	IOBBegin
 )
 
 // optionalAttrs are in the order of an AttrSet's bits, which packs store.

@@ -75,7 +75,7 @@ func (b *Batch) Len() int { return len(b.ids.ends) }
 // TextBytes returns the total length of the documents' texts.
 func (b *Batch) TextBytes() int { return len(b.texts.data) }
 
-// Doc returns document i.
+// Doc returns document i, counted from 0.
 func (b *Batch) Doc(i int) Doc { return Doc{b, i} }
 
 // Docs yields the documents in order.
@@ -94,6 +94,7 @@ func (b *Batch) Docs() iter.Seq[Doc] {
 func (b *Batch) Tokens() *Tokens { return b.tokens }
 
 // WithTokens returns a batch of the same documents that has these tokens, and no vectors.
+// It keeps t, which must not be changed, and does not check it: [Batch.CheckTokens] does.
 func (b *Batch) WithTokens(t *Tokens) *Batch {
 	tokenized := *b
 	tokenized.tokens, tokenized.vectors = t, nil

@@ -9,7 +9,9 @@ import (
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// A Builder makes a batch of documents whose tokens are known.
+// A Builder makes a batch of documents whose tokens are known: [Builder.Add] each
+// token and set its annotations, [Builder.End] each document, and take the [Builder.Batch].
+// It copies the texts that it is given, and serves one goroutine at a time. Make one with [NewBuilder].
 type Builder struct {
 	batch     *Batch
 	tokens    Tokens
@@ -40,10 +42,11 @@ func (b *Builder) add(word, norm vocab.Lexeme, space bool) {
 	}
 }
 
-// Set gives the last token an annotation that is a string.
+// Set gives the last token an annotation that is a string. Its text and norm are not
+// annotations: they come with [Builder.Add].
 func (b *Builder) Set(attr Attr, value string) { b.SetNumber(attr, int(b.strings.Add(value))) }
 
-// SetNumber gives the last token an annotation that is a number.
+// SetNumber gives the last token an annotation that is a number, as [Attr.IsNumber] tells.
 func (b *Builder) SetNumber(attr Attr, value int) {
 	column := b.padded(attr)
 	column[len(column)-1] = uint32(value)
@@ -57,7 +60,8 @@ func (b *Builder) padded(attr Attr) []uint32 {
 // Text returns that of the open document, which is valid until the next call of another method.
 func (b *Builder) Text() string { return view.String(b.text) }
 
-// End closes the open document, whose text is that of its tokens.
+// End closes the open document, whose text is that of its tokens. The batch keeps the
+// extras, which must not be changed.
 func (b *Builder) End(id, meta string, extras Extras) {
 	b.batch.Append(Record{ID: id, Text: view.String(b.text), Meta: meta})
 	b.text = b.text[:0]

@@ -53,7 +53,7 @@ func (d Doc) CheckAnnotations() error {
 		}
 	}
 	if marks := t.Column(EntIOB); marks != nil {
-		if i := slices.IndexFunc(marks[start:end], func(mark uint32) bool { return mark > Begins }); i >= 0 {
+		if i := slices.IndexFunc(marks[start:end], func(mark uint32) bool { return mark > IOBBegin }); i >= 0 {
 			return fmt.Errorf("the ENT_IOB of token %d is %d, and can only be from 0 to 3", i+1, marks[start+i])
 		}
 	}

@@ -51,6 +51,7 @@ func (t *Tokens) blankColumn(attr Attr) []uint32 {
 }
 
 // WithColumn returns a batch of the same tokenized documents, and vectors, that has these values for an annotation.
+// It keeps the values, which must not be changed.
 func (b *Batch) WithColumn(attr Attr, values []uint32) *Batch {
 	t := *b.tokens
 	t.Annotations = map[Attr][]uint32{}

@@ -3,7 +3,8 @@ package document
 import "iter"
 
 // A Doc is one document of a [Batch]. Its strings point into the batch and keep
-// it alive: clone the ones that are kept for long.
+// it alive: clone the ones that are kept for long. It may be shared between goroutines
+// as its batch may. The zero value, which comes with an error, is no document and must not be read.
 type Doc struct {
 	batch *Batch
 	index int
@@ -53,6 +54,7 @@ func (d Doc) Tokens() iter.Seq2[int, Token] {
 }
 
 // Value returns an attribute of token i that is a string, or "" if it is not set.
+// The document must have such a token.
 func (d Doc) Value(attr Attr, i int) string {
 	if attr.IsNumber() {
 		return ""
@@ -61,6 +63,7 @@ func (d Doc) Value(attr Attr, i int) string {
 }
 
 // Number returns an attribute of token i that is a number, or 0 if it is not set.
+// The document must have such a token.
 func (d Doc) Number(attr Attr, i int) int {
 	start, end := d.bounds()
 	if column := d.batch.tokens.Column(attr); column != nil {

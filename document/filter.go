@@ -8,7 +8,7 @@ import (
 )
 
 // Filter returns a batch, at the same position, of the documents that keep
-// accepts. No word of a dropped document stays behind in it.
+// accepts. No word of a dropped document stays behind in it. If none is dropped, it is b itself.
 func (b *Batch) Filter(keep func(Doc) bool) *Batch {
 	var chosen []int
 	for doc := range b.Docs() {

@@ -27,6 +27,7 @@ type Entity struct {
 func (b *Batch) Labels() []Labels { return b.labels }
 
 // WithLabels returns a batch of the same documents that has these labels: an entry for each, or nil.
+// It keeps the slice, which must not be changed.
 func (b *Batch) WithLabels(labels []Labels) *Batch {
 	labelled := *b
 	labelled.labels = labels

@@ -42,6 +42,7 @@ func (t *Tokens) Attrs() (set AttrSet) {
 }
 
 // Column returns an attribute's value for each token, or nil if the batch has none.
+// It is the column itself, and not a copy.
 func (t *Tokens) Column(a Attr) []uint32 {
 	switch a {
 	case Orth:

@@ -24,13 +24,14 @@ type WordMatch struct {
 	KnownInLower bool // it is not known, but its lower case is
 }
 
-// Mean returns the vector of document i.
+// Mean returns the vector of document i, which is a view of Means.
 func (v *Vectors) Mean(i int) []float32 { return v.Means[i*v.Layout.Width:][:v.Layout.Width] }
 
 // Vectors returns the batch's vectors, which must not be changed, or nil if it has none.
 func (b *Batch) Vectors() *Vectors { return b.vectors }
 
 // WithVectors returns a batch of the same tokenized documents that has these vectors.
+// It keeps v, which must not be changed.
 func (b *Batch) WithVectors(v *Vectors) *Batch {
 	attached := *b
 	attached.vectors = v
@@ -38,6 +39,7 @@ func (b *Batch) WithVectors(v *Vectors) *Batch {
 }
 
 // Vector returns the mean of the tokens' vectors, or nil if none are attached.
+// It is a view into the batch, and must not be changed.
 func (d Doc) Vector() []float32 {
 	if d.batch.vectors == nil {
 		return nil

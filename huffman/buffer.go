@@ -11,7 +11,7 @@ import (
 const isSpelled = 1 << 31
 
 // A Buffer gathers the documents that one Packer unpacks into a batch, and
-// reuses its scratch for the next. The zero value is ready.
+// reuses its scratch for the next. The zero value is ready. It serves one goroutine at a time.
 type Buffer struct {
 	packer  *Packer
 	batch   *document.Batch

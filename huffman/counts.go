@@ -14,6 +14,9 @@ import (
 
 // Counts are the frequencies from which a codebook is made. They are exact, up
 // to 2^32-1 each, so the codebook does not depend on how counting was divided.
+//
+// They come from [NewCounts], [CountBatch], [CountLexicon] or [Counts.UnmarshalBinary],
+// copy the strings that they are given, and serve one goroutine at a time.
 type Counts struct {
 	strings *vocab.StringStore
 	tallies [modelCount]tally

@@ -9,18 +9,19 @@ import (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// A DamageError says where a pack or a codebook is not what was written.
+// A DamageError says where a pack or a codebook is not what was written, or that its version is a later one.
 type DamageError struct {
-	Start, End int // the bytes that hold the damage
+	Start, End int64 // the bytes that hold the damage
 	Cause      string
 }
 
+// Error gives the place, the cause and the remedy.
 func (e *DamageError) Error() string {
 	return fmt.Sprintf("bytes %d to %d: %s; restore the file from a copy, or run the job that made it again", e.Start, e.End, e.Cause)
 }
 
 func damage(start, end int, format string, args ...any) error {
-	return &DamageError{start, end, fmt.Sprintf(format, args...)}
+	return &DamageError{int64(start), int64(end), fmt.Sprintf(format, args...)}
 }
 
 // checkStart checks the magic and the version with which both kinds of file begin.

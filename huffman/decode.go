@@ -16,7 +16,7 @@ const maxDocumentBytes = 1 << 30
 
 var errBadRecord = errors.New("the record is not one that this codebook makes")
 
-// UnpackInto adds the document of a record to the buffer. An error empties the buffer.
+// UnpackInto adds the document of a record, which it does not keep, to the buffer. A bad record empties the buffer.
 func (p *Packer) UnpackInto(b *Buffer, record []byte) error {
 	if b.batch == nil {
 		b.packer = p

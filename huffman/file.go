@@ -63,7 +63,8 @@ type File struct {
 // file keeps data, which must not change. The error is a [*DamageError].
 func Load(data []byte) (*File, error) { return (&File{data: data, size: len(data)}).load() }
 
-// Open is [Load] for a file that is far away. It reads the header and the indexes, and after that once for each document.
+// Open is [Load] for a file that is far away. It reads the header and the indexes, and
+// after that once for each document, so the source must last as long as the file is used.
 func Open(source io.ReaderAt, size int64) (*File, error) {
 	return (&File{source: source, size: int(size)}).load()
 }
@@ -126,6 +127,7 @@ func (f *File) Totals() (tokens, textBytes int64) { return int64(f.h.Tokens), in
 func (f *File) Fingerprint() Fingerprint { return f.h.Codebook }
 
 // Codebook returns the codebook file that the pack carries, or nil if it needs one from elsewhere.
+// The bytes are the file's own, and must not be changed.
 func (f *File) Codebook() []byte { return f.codebook }
 
 // Attrs returns the attributes that the documents were packed with.
@@ -206,7 +208,8 @@ func (f *File) Get(p *Packer, n int) (document.Doc, error) {
 	return b.Batch().Doc(0), nil
 }
 
-// Batches yields all the documents, in order. An error ends the sequence.
+// Batches yields all the documents, in order, in batches that share no memory with the file.
+// An error ends the sequence.
 func (f *File) Batches(p *Packer) iter.Seq2[*document.Batch, error] {
 	return func(yield func(*document.Batch, error) bool) {
 		var b Buffer

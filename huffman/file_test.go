@@ -102,7 +102,7 @@ func checkDamage(t *testing.T, file []byte, read func([]byte) error) {
 		for bit := range 8 {
 			flipped := bytes.Clone(file)
 			flipped[at] ^= 1 << bit
-			if err := read(flipped); !errors.As(err, &found) || at < found.Start || at >= found.End {
+			if err := read(flipped); !errors.As(err, &found) || int64(at) < found.Start || int64(at) >= found.End {
 				t.Fatalf("bit %d of byte %d: got %v", bit, at, err)
 			}
 		}

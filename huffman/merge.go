@@ -11,8 +11,9 @@ import (
 
 // A Merger joins packs of one codebook and one set of attributes, in order. Records
 // are copied with their checksums, and need no codebook. The zero value is empty.
+// It serves one goroutine at a time.
 type Merger struct {
-	fileBuilder
+	merged   fileBuilder
 	records  []*io.SectionReader
 	bytes    int64 // of the records
 	codebook []byte
@@ -20,26 +21,27 @@ type Merger struct {
 
 // Size returns the bytes of the merged file.
 func (m *Merger) Size() int64 {
-	return headerSize + m.bytes + int64(len(m.ends))*(endSize+idEntrySize) + int64(len(m.codebook))
+	return headerSize + m.bytes + int64(len(m.merged.ends))*(endSize+idEntrySize) + int64(len(m.codebook))
 }
 
 // Embed makes the merged file carry its codebook, so that it can be read on its own.
+// The merger keeps the bytes, which must not change.
 func (m *Merger) Embed(codebook []byte) { m.codebook = codebook }
 
 // Add checks a pack's records, and appends them. They are read from source, which has
 // the same bytes as the file and must last until [Merger.WriteTo] is done. The file itself need not.
 func (m *Merger) Add(f *File, source io.ReaderAt) error {
-	if len(m.records) > 0 && f.h.Codebook != m.Codebook {
-		return fmt.Errorf("it has the codebook %v, and the packs before it %v; pack them again under one codebook, as the merge command does", f.h.Codebook, m.Codebook)
+	if len(m.records) > 0 && f.h.Codebook != m.merged.Codebook {
+		return fmt.Errorf("it has the codebook %v, and the packs before it %v; pack them again under one codebook, as the merge command does", f.h.Codebook, m.merged.Codebook)
 	}
-	if len(m.ends) == 0 {
-		m.Codebook, m.Flags = f.h.Codebook, f.h.Flags&attrFlags
-	} else if f.Len() > 0 && f.Attrs() != m.attrs() {
-		return fmt.Errorf("it has the attributes %v, and the packs before it %v; give them all the same, as --attrs does", f.Attrs(), m.attrs())
+	if len(m.merged.ends) == 0 {
+		m.merged.Codebook, m.merged.Flags = f.h.Codebook, f.h.Flags&attrFlags
+	} else if f.Len() > 0 && f.Attrs() != m.merged.attrs() {
+		return fmt.Errorf("it has the attributes %v, and the packs before it %v; give them all the same, as --attrs does", f.Attrs(), m.merged.attrs())
 	}
 	records := io.NewSectionReader(source, headerSize, int64(f.h.IndexOffset)-headerSize)
 	if size := m.Size() + records.Size() + int64(len(f.ends)+len(f.ids)); size > MaxFileBytes {
-		return fmt.Errorf("%d documents need %d bytes, and %w; merge fewer at once", len(m.ends)+f.Len(), size, ErrTooLarge)
+		return fmt.Errorf("%d documents need %d bytes, and %w; merge fewer at once", len(m.merged.ends)+f.Len(), size, ErrTooLarge)
 	}
 	if err := f.checkRecords(records); err != nil {
 		return err
@@ -54,13 +56,13 @@ func (m *Merger) Add(f *File, source io.ReaderAt) error {
 	}
 	for n := range hashes {
 		_, end := f.bounds(n)
-		m.ends = append(m.ends, int(m.bytes)+end)
+		m.merged.ends = append(m.merged.ends, int(m.bytes)+end)
 	}
-	m.hashes = append(m.hashes, hashes...)
+	m.merged.hashes = append(m.merged.hashes, hashes...)
 	m.records = append(m.records, records)
 	m.bytes += records.Size()
-	m.Tokens += f.h.Tokens
-	m.TextBytes += f.h.TextBytes
+	m.merged.Tokens += f.h.Tokens
+	m.merged.TextBytes += f.h.TextBytes
 	return nil
 }
 
@@ -92,10 +94,10 @@ func (m *Merger) WriteTo(w io.Writer) (int64, error) {
 	switch {
 	case len(m.records) == 0:
 		return 0, errors.New("there are no packs to merge; give at least one")
-	case m.codebook != nil && FingerprintOf(m.codebook) != m.Codebook:
-		return 0, fmt.Errorf("the packs have the codebook %v, and cannot carry %v", m.Codebook, FingerprintOf(m.codebook))
+	case m.codebook != nil && FingerprintOf(m.codebook) != m.merged.Codebook:
+		return 0, fmt.Errorf("the packs have the codebook %v, and cannot carry %v", m.merged.Codebook, FingerprintOf(m.codebook))
 	}
-	b := m.fileBuilder
+	b := m.merged
 	if m.codebook != nil {
 		b.Flags |= codebookFlag
 	}
@@ -117,7 +119,8 @@ func (m *Merger) WriteTo(w io.Writer) (int64, error) {
 	return written, err
 }
 
-// MergeBytes returns what a [Merger] makes of some pack files. It carries its codebook if any of them does.
+// MergeBytes returns what a [Merger] makes of some pack files. It carries its codebook if any of them does,
+// and shares no memory with them.
 func MergeBytes(packs ...[]byte) ([]byte, error) {
 	var m Merger
 	for i, pack := range packs {

@@ -12,6 +12,7 @@ import (
 // A Fingerprint identifies a codebook: the start of its file's SHA-256.
 type Fingerprint [16]byte
 
+// String gives it in hexadecimal.
 func (f Fingerprint) String() string { return hex.EncodeToString(f[:]) }
 
 // FingerprintOf returns the fingerprint of a codebook file.
@@ -31,7 +32,8 @@ type Packer struct {
 	buffers    sync.Pool
 }
 
-// NewPacker opens a codebook file, such as [Counts.Codebook] makes. The error is a [*DamageError].
+// NewPacker opens a codebook file, such as [Counts.Codebook] makes, and does not keep
+// the bytes. The error is a [*DamageError].
 func NewPacker(codebookFile []byte) (*Packer, error) {
 	book, err := decodeCodebook(codebookFile)
 	if err != nil {
@@ -71,7 +73,8 @@ func NewPacker(codebookFile []byte) (*Packer, error) {
 // Fingerprint returns that of the packer's codebook.
 func (p *Packer) Fingerprint() Fingerprint { return p.fingerprint }
 
-// Pack appends a tokenized document's record. The record has no checksum: a [File] adds that.
+// Pack appends a tokenized document's record to dst. The record has no checksum:
+// [Packer.PackBatch] adds that, and is faster for many documents.
 func (p *Packer) Pack(dst []byte, doc document.Doc) ([]byte, error) {
 	batch, index := doc.Batch()
 	e, err := p.encoder().forBatch(batch.Select([]int{index}))

@@ -56,7 +56,7 @@ func (b *fileBuilder) finish(recordsEnd, size int64) (header, index []byte, err 
 	return header, index, nil
 }
 
-// PackBatch returns a pack file of a tokenized batch.
+// PackBatch returns a pack file of a tokenized batch, without the codebook. The caller owns the bytes.
 func (p *Packer) PackBatch(batch *document.Batch) ([]byte, error) {
 	e, err := p.encoder().forBatch(batch)
 	if err != nil {

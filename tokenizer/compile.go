@@ -31,17 +31,17 @@ func compile(source *rulefile.Rules, language string) (r *Rules, err error) {
 			return nil, fmt.Errorf("the %s pattern: %w", p.name, err)
 		}
 	}
-	return r, r.compileWords()
+	return r.compileWords()
 }
 
-// compileWords does all that depends on the special cases and the lexicon.
-func (r *Rules) compileWords() error {
+// compileWords does all that depends on the special cases and the lexicon, and returns r unless that fails.
+func (r *Rules) compileWords() (*Rules, error) {
 	cases := r.source.SpecialCases
 	keys := slices.Sorted(maps.Keys(cases))
 	r.fingerprint = r.digest(keys)
 	r.words = vocab.NewStringStore()
 	if err := r.compileSecondPass(keys); err != nil {
-		return err
+		return nil, err
 	}
 	for _, known := range r.known {
 		if word := r.words.Add(known.Text); known.Norm != "" {
@@ -55,7 +55,7 @@ func (r *Rules) compileWords() error {
 	for _, key := range keys {
 		r.addSpecialCase(key, cases[key])
 	}
-	return nil
+	return r, nil
 }
 
 // digest is stored in manifests, so how it is worked out must not change.

@@ -11,7 +11,8 @@ import (
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// Rules are a language's compiled rules. They may be shared between goroutines.
+// Rules are a language's compiled rules. They come from [Load], are never changed,
+// and may be shared between goroutines.
 type Rules struct {
 	source                *rulefile.Rules
 	known                 []rulefile.Token // the words of a lexicon, with the norms that were set
@@ -54,7 +55,7 @@ func (r *Rules) WithSpecialCases(cases map[string][]document.Token) (*Rules, err
 		source.SpecialCases[text] = tokens
 	}
 	extended := &Rules{source: &source, language: r.language, patterns: r.patterns, known: r.known}
-	return extended, extended.compileWords()
+	return extended.compileWords()
 }
 
 // WithLexicon returns rules under which a tokenizer never forgets the lexicon's words, and gives
@@ -69,7 +70,7 @@ func (r *Rules) WithLexicon(lexicon *vocab.Lexicon) (*Rules, error) {
 		}
 		extended.known = append(extended.known, known)
 	}
-	return extended, extended.compileWords()
+	return extended.compileWords()
 }
 
 // tokenFor returns the token for a word of a store that begins with r.words.

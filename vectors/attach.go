@@ -19,6 +19,7 @@ type AttachOptions struct {
 
 // Attach returns a tokenized batch with vectors. A document's is the mean of all
 // its tokens', the unknown ones included, bit for bit as spaCy's doc.vector.
+// The batch shares no memory with the table.
 func (t *Table) Attach(batch *document.Batch, o AttachOptions) (*document.Batch, error) {
 	if err := errors.Join(batch.CheckTokens(), t.CheckOptions(o)); err != nil {
 		return nil, err
@@ -67,7 +68,7 @@ func (t *Table) match(lexemes *vocab.Lexemes, fallbackLower bool) []document.Wor
 func (t *Table) matchAbsent(word string, fallbackLower bool) document.WordMatch {
 	unknown := document.WordMatch{Row: int32(t.matrix.rows), Known: t.subwords.isFloret()}
 	if lower := vocab.Lower(word); lower != word {
-		row, found := t.RowID(vocab.ID(lower))
+		row, found := t.RowByID(vocab.ID(lower))
 		if found && fallbackLower {
 			return document.WordMatch{Row: int32(row), Known: true}
 		}

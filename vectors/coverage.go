@@ -50,7 +50,7 @@ type Tally struct {
 	Unknown map[string]int64
 }
 
-// NewTally counts a batch that has vectors.
+// NewTally counts a batch, which must have vectors.
 func NewTally(batch *document.Batch) *Tally {
 	tokens, matches := batch.Tokens(), batch.Vectors().Words
 	counts := make([]uint32, len(matches))

@@ -12,14 +12,15 @@ import (
 // word without a row keeps that of its lower case.
 //
 // The new table has no subwords: a word that was made of them gets a row of its own.
+// It shares no memory with this one.
 func (t *Table) Cut(words iter.Seq[string], fallbackLower bool) (*Table, error) {
 	kept, composed := map[uint64]bool{}, vocab.NewStringStore()
 	for word := range words {
 		key := t.keyOf(word)
-		_, found := t.RowID(key.ID)
+		_, found := t.RowByID(key.ID)
 		if !found && fallbackLower {
 			lower := vocab.NewLexeme(vocab.Lower(word))
-			if _, found = t.RowID(lower.ID); found {
+			if _, found = t.RowByID(lower.ID); found {
 				key = lower
 			}
 		}
@@ -30,17 +31,22 @@ func (t *Table) Cut(words iter.Seq[string], fallbackLower bool) (*Table, error) 
 		}
 	}
 	cut, err := t.subset(kept)
-	for i := 1; i < composed.Lexemes().Len() && err == nil; i++ {
-		key := composed.Lexemes().At(uint32(i))
-		err = cut.append(key, t.Get(key.Text))
+	if err != nil {
+		return nil, err
 	}
-	return cut, err
+	for i := 1; i < composed.Lexemes().Len(); i++ {
+		key := composed.Lexemes().At(uint32(i))
+		if err := cut.append(key, t.Get(key.Text)); err != nil {
+			return nil, err
+		}
+	}
+	return cut, nil
 }
 
 func (t *Table) subset(ids map[uint64]bool) (*Table, error) {
 	var rows []int
 	for id := range ids {
-		row, _ := t.RowID(id)
+		row, _ := t.RowByID(id)
 		rows = append(rows, row)
 	}
 	slices.Sort(rows)

@@ -42,7 +42,7 @@ func (l *loader) add(word string, vector []float32) error {
 		t.subwords.buckets.append(vector) // its first field means nothing
 		return nil
 	}
-	if _, repeated := t.RowID(key.ID); repeated {
+	if _, repeated := t.RowByID(key.ID); repeated {
 		t.origin.Repeated.add(l.seen, word)
 		return nil
 	}

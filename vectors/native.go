@@ -208,7 +208,10 @@ func loadNative(data []byte, o Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t, t.limitRows(o.MaxRows)
+	if err := t.limitRows(o.MaxRows); err != nil {
+		return nil, err
+	}
+	return t, nil
 }
 
 func mapNative(path string, o Options) (*Table, error) {

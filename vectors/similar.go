@@ -15,7 +15,7 @@ import (
 
 // A Neighbor is a row that is close to a query.
 type Neighbor struct {
-	Key   vocab.Lexeme // the row's first
+	Key   vocab.Lexeme // the row's first; its text is a view, as the table's keys are
 	Row   int
 	Score float32 // the cosine, or 0 if either vector is zeros
 }

@@ -40,6 +40,7 @@ func (t *Table) MarshalBinary() ([]byte, error) {
 }
 
 // UnmarshalBinary replaces the table with one that spaCy's Vectors.to_bytes or [Table.MarshalBinary] wrote.
+// It does not keep the bytes.
 func (t *Table) UnmarshalBinary(data []byte) error {
 	r := &spaCyReader{}
 	if err := r.readBytes(data); err != nil {

@@ -25,6 +25,7 @@ const (
 //
 // Vectors and keys that a table returns are views: do not change them, or use them
 // after [Table.Close]. A table that is not being changed may be shared between goroutines.
+// The zero value is only for [Table.UnmarshalBinary].
 type Table struct {
 	keys     keyIndex
 	matrix   matrix
@@ -104,10 +105,10 @@ func (t *Table) keyOf(word string) vocab.Lexeme {
 }
 
 // Row returns a word's row, if it has one.
-func (t *Table) Row(word string) (row int, found bool) { return t.RowID(t.keyOf(word).ID) }
+func (t *Table) Row(word string) (row int, found bool) { return t.RowByID(t.keyOf(word).ID) }
 
-// RowID is [Table.Row] for a spaCy id.
-func (t *Table) RowID(id uint64) (row int, found bool) {
+// RowByID is [Table.Row] for a spaCy id.
+func (t *Table) RowByID(id uint64) (row int, found bool) {
 	if entry, _ := t.keys.find(id); entry != nil && int(entry.row) < t.matrix.rows {
 		return int(entry.row), true
 	}
@@ -117,17 +118,17 @@ func (t *Table) RowID(id uint64) (row int, found bool) {
 // Get returns a word's row, or else what its subwords make, or else the vector for unknown words.
 func (t *Table) Get(word string) []float32 {
 	key := t.keyOf(word)
-	if _, found := t.RowID(key.ID); found || t.subwords == nil {
-		return t.GetID(key.ID)
+	if _, found := t.RowByID(key.ID); found || t.subwords == nil {
+		return t.GetByID(key.ID)
 	}
 	vector := make([]float32, t.matrix.width)
 	t.subwords.composer().compose(vector, key.Text)
 	return vector
 }
 
-// GetID returns an id's row, or else the vector for unknown words. An id has no subwords.
-func (t *Table) GetID(id uint64) []float32 {
-	if row, found := t.RowID(id); found {
+// GetByID returns an id's row, or else the vector for unknown words. An id has no subwords.
+func (t *Table) GetByID(id uint64) []float32 {
+	if row, found := t.RowByID(id); found {
 		return t.matrix.row(row)
 	}
 	return t.unknown
@@ -145,7 +146,7 @@ func (t *Table) GetAll(words []string) []float32 {
 // Unknown returns the vector for unknown words, which is zeros unless it has been set.
 func (t *Table) Unknown() []float32 { return t.unknown }
 
-// SetUnknown sets the vector for unknown words.
+// SetUnknown copies in the vector for unknown words.
 func (t *Table) SetUnknown(vector []float32) error {
 	if err := t.beginChange(vector); err != nil {
 		return err
@@ -158,14 +159,16 @@ func (t *Table) SetUnknown(vector []float32) error {
 // row. A new word gets a new row, after the last.
 func (t *Table) Set(word string, vector []float32) error { return t.set(t.keyOf(word), vector) }
 
-// SetID is [Table.Set] for a spaCy id.
-func (t *Table) SetID(id uint64, vector []float32) error { return t.set(vocab.Lexeme{ID: id}, vector) }
+// SetByID is [Table.Set] for a spaCy id.
+func (t *Table) SetByID(id uint64, vector []float32) error {
+	return t.set(vocab.Lexeme{ID: id}, vector)
+}
 
 func (t *Table) set(key vocab.Lexeme, vector []float32) error {
 	if err := t.beginChange(vector); err != nil {
 		return err
 	}
-	row, found := t.RowID(key.ID)
+	row, found := t.RowByID(key.ID)
 	if !found {
 		return t.append(key, vector)
 	}

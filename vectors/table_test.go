@@ -13,7 +13,7 @@ import (
 
 func TestTable(t *testing.T) {
 	table, err := vectors.New([]string{"cat", "X"}, [][]float32{{1, 2}, {3, 4}})
-	must(t, err, table.Link("kitten", 0), table.SetID(vocab.ID("kitten"), []float32{5, 6}), table.SetID(vocab.ID("dog"), []float32{7, 8}))
+	must(t, err, table.Link("kitten", 0), table.SetByID(vocab.ID("kitten"), []float32{5, 6}), table.SetByID(vocab.ID("dog"), []float32{7, 8}))
 	if got := show(table); got != `"cat"[5 6] "X"[3 4] "kitten"[5 6] ""[7 8]` {
 		t.Error(got)
 	}
@@ -21,14 +21,14 @@ func TestTable(t *testing.T) {
 	if rows, width := table.Shape(); rows != 3 || width != 2 || !slices.Equal(keysOf(table), []string{"cat", "X", "kitten", "dog"}) || table.Len() != 4 {
 		t.Errorf("%d by %d, with %q", rows, width, keysOf(table))
 	}
-	if row, found := table.RowID(101); row != 1 || !found {
+	if row, found := table.RowByID(101); row != 1 || !found {
 		t.Error("a symbol is not found under its number")
 	}
 	if _, found := table.Row("Cat"); found || !slices.Equal(table.Get("Cat"), []float32{0, 0}) {
 		t.Error("an unknown word has a row or a vector")
 	}
 	must(t, table.SetUnknown([]float32{9, 9}))
-	if got := table.GetAll([]string{"dog", "?", "cat"}); !slices.Equal(got, []float32{8, 7, 9, 9, 5, 6}) || table.GetID(12345)[0] != 9 {
+	if got := table.GetAll([]string{"dog", "?", "cat"}); !slices.Equal(got, []float32{8, 7, 9, 9, 5, 6}) || table.GetByID(12345)[0] != 9 {
 		t.Error(got)
 	}
 	wantError(t, table.Set("cat", []float32{1}), "1 dimensions")

@@ -49,7 +49,7 @@ func TestLayouts(t *testing.T) {
 
 func TestNoLossIsSilent(t *testing.T) {
 	table := mustRead(t, "cat 1 2\nnew york 3 4\nroute 66\t5 6\ncaf\xe9 1 1\n")
-	must(t, table.Link("\n", 0), table.Link("web 2.0", 0), table.SetID(1234567, []float32{7, 8}), table.SetUnknown([]float32{9, 9}))
+	must(t, table.Link("\n", 0), table.Link("web 2.0", 0), table.SetByID(1234567, []float32{7, 8}), table.SetUnknown([]float32{9, 9}))
 	for format, want := range map[vectors.Format]struct {
 		keys  int
 		notes []string

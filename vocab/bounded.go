@@ -19,17 +19,17 @@ func NewBoundedStore(limit int) *BoundedStore {
 }
 
 // Pin makes the present words and their indexes permanent.
-func (l *BoundedStore) Pin() { l.pinned = l.lexemes.Len() }
+func (s *BoundedStore) Pin() { s.pinned = s.lexemes.Len() }
 
 // Trim forgets every word that is not pinned, if they are over the limit, and
 // reports whether it did. Nothing else invalidates an index, so the owner calls
 // it when it holds none.
-func (l *BoundedStore) Trim() bool {
-	if l.lexemes.Len()-l.pinned <= l.limit && l.lexemes.bytesFrom(l.pinned) <= l.limit*bytesPerWord {
+func (s *BoundedStore) Trim() bool {
+	if s.lexemes.Len()-s.pinned <= s.limit && s.lexemes.bytesFrom(s.pinned) <= s.limit*bytesPerWord {
 		return false
 	}
-	l.lexemes.truncate(l.pinned)
-	clear(l.slots)
-	l.fillSlots()
+	s.lexemes.truncate(s.pinned)
+	clear(s.slots)
+	s.fillSlots()
 	return true
 }

@@ -18,6 +18,7 @@ func NewLexeme(text string) Lexeme { return Lexeme{text, ID(text)} }
 // Lexemes is a table of lexemes, numbered in the order added, with no heap
 // object for each. Index 0 is always the empty string, which a column of indexes
 // uses for "not set". A table that is no longer added to may be shared between goroutines.
+// Make one with [NewLexemes].
 type Lexemes struct {
 	text []byte // only ever appended to, so strings may point into it
 	// Lexeme i has entry i+1, and its text starts at the end of entry i.
@@ -41,7 +42,7 @@ func (t *Lexemes) Len() int { return len(t.entries) - 1 }
 // At returns lexeme i. Its text stays valid whatever happens to the table.
 func (t *Lexemes) At(i uint32) Lexeme { return Lexeme{t.Text(i), t.ID(i)} }
 
-// Text returns the text of lexeme i.
+// Text returns the text of lexeme i, without copying it.
 func (t *Lexemes) Text(i uint32) string {
 	return view.String(t.text[t.entries[i].end:t.entries[i+1].end])
 }
@@ -49,7 +50,7 @@ func (t *Lexemes) Text(i uint32) string {
 // ID returns the id of lexeme i.
 func (t *Lexemes) ID(i uint32) uint64 { return t.entries[i+1].id }
 
-// Append adds a lexeme, without looking for it first, and returns its index.
+// Append copies a lexeme in, without looking for it first, and returns its index.
 func (t *Lexemes) Append(l Lexeme) uint32 {
 	t.text = append(t.text, l.Text...)
 	t.entries = append(t.entries, entry{l.ID, len(t.text)})

@@ -46,7 +46,7 @@ func (l *Lexicon) Language() string { return l.language.code }
 // Len returns the number of words.
 func (l *Lexicon) Len() int { return len(l.words) - 1 }
 
-// Add returns a word, which it adds if it is new.
+// Add returns a word, which it copies into the lexicon if it is new.
 func (l *Lexicon) Add(text string) (Word, error) {
 	if text == "" || !utf8.ValidString(text) {
 		return Word{}, fmt.Errorf("the word %.60q is empty or is not valid UTF-8; mend it or leave it out", text)
@@ -64,8 +64,8 @@ func (l *Lexicon) Get(text string) (Word, bool) {
 	return Word{l, index}, index != 0
 }
 
-// GetID returns a word by its spaCy id, if it is there.
-func (l *Lexicon) GetID(id uint64) (Word, bool) {
+// GetByID returns a word by its spaCy id, if it is there.
+func (l *Lexicon) GetByID(id uint64) (Word, bool) {
 	index, _ := l.strings.Find(id)
 	return Word{l, index}, index != 0
 }
@@ -88,7 +88,8 @@ func (l *Lexicon) Forget() {
 	l.derived = NewStringStore()
 }
 
-// A Word is an entry of a [Lexicon].
+// A Word is an entry of a [Lexicon], which its methods read and change. The one that is
+// returned for a word that is not found has no text, and keeps nothing that is set.
 type Word struct {
 	lexicon *Lexicon
 	index   uint32
@@ -160,7 +161,7 @@ func (w Word) SetNorm(norm string) error {
 	return nil
 }
 
-// Is returns a flag.
+// Is reports whether a flag is true of the word.
 func (w Word) Is(flag Flag) bool {
 	if w.properties().known&flag.bit() == 0 {
 		w.store(flag, w.lexicon.test(flag, w.Text()))
@@ -186,7 +187,7 @@ func (w Word) SetFlag(flag Flag, value bool) {
 // LogProb returns the natural logarithm of the word's probability, or [DefaultLogProb].
 func (w Word) LogProb() float32 { return w.properties().logProb }
 
-// SetLogProb sets it.
+// SetLogProb sets what [Word.LogProb] returns.
 func (w Word) SetLogProb(logProb float32) { w.properties().logProb = logProb }
 
 // Counts returns how often the word was counted, and in how many documents.
@@ -194,7 +195,8 @@ func (w Word) Counts() (tokens, documents int64) {
 	return w.properties().count, w.properties().documents
 }
 
-// SetCounts sets them, and the log probability that follows if the corpus has so many tokens in all.
+// SetCounts sets what [Word.Counts] returns, and the log probability that follows
+// if the corpus has so many tokens in all.
 func (w Word) SetCounts(tokens, documents, corpusTokens int64) {
 	p := w.properties()
 	p.count, p.documents = tokens, documents

@@ -20,6 +20,7 @@ const (
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // A LexiconWriter writes a lexicon's file a word at a time, so that the words need not all be in memory.
+// It keeps its first error, and serves one goroutine at a time.
 type LexiconWriter struct {
 	out    *bufio.Writer // it keeps its first error
 	crc    uint32
@@ -66,7 +67,7 @@ func (w *LexiconWriter) Write(word Word) error {
 	return w.write(w.record)
 }
 
-// Close ends the file.
+// Close ends the file, and leaves the underlying writer open.
 func (w *LexiconWriter) Close() error {
 	_ = w.write([]byte{0})
 	_ = w.write(binary.LittleEndian.AppendUint32(nil, w.crc))
@@ -86,7 +87,7 @@ func (l *Lexicon) MarshalBinary() ([]byte, error) {
 
 var errDamagedLexicon = errors.New("the lexicon is cut short or damaged; copy it again, or save it again")
 
-// ReadLexicon opens what [Lexicon.MarshalBinary] or a [LexiconWriter] wrote.
+// ReadLexicon opens what [Lexicon.MarshalBinary] or a [LexiconWriter] wrote. It does not keep the bytes.
 func ReadLexicon(file []byte) (*Lexicon, error) {
 	const start, checksumSize = len(lexiconMagic) + 4, 4
 	if !bytes.HasPrefix(file, []byte(lexiconMagic)) {
@@ -110,10 +111,13 @@ func ReadLexicon(file []byte) (*Lexicon, error) {
 	for text := r.string(); err == nil && text != ""; text = r.string() {
 		err = r.word(l, text)
 	}
-	if r.broken || len(r.rest) > 0 && err == nil {
+	switch {
+	case r.broken || len(r.rest) > 0 && err == nil:
 		return nil, errDamagedLexicon
+	case err != nil:
+		return nil, err
 	}
-	return l, err
+	return l, nil
 }
 
 // A lexiconReader turns broken at the first thing that is wrong, and then reads zeros.

@@ -90,7 +90,7 @@ func TestVersion1OfTheFile(t *testing.T) {
 		t.Errorf("got %q", made)
 	}
 	l := must(vocab.ReadLexicon(file))
-	word, found := l.GetID(vocab.ID("our"))
+	word, found := l.GetByID(vocab.ID("our"))
 	if got := fmt.Sprint(describe(l, word), " ", word.LogProb()); !found || got != "our our we xxx o our 3 IS_ALPHA IS_ASCII IS_LOWER brit -0.6931472" {
 		t.Error(got)
 	}

@@ -7,6 +7,7 @@ import (
 
 // A Selection copies the lexemes that are asked for out of a large table into a
 // small one, numbered by first use. The zero value is ready, and may be reused.
+// It serves one goroutine at a time.
 type Selection struct {
 	source   *Lexemes
 	selected []uint32 // indexes in source, in order of first use

@@ -8,6 +8,7 @@ import (
 // A StringStore gives each distinct string an index, and finds strings by
 // their spaCy ids. Two strings with one id keep separate indexes.
 // A store that is no longer added to may be shared between goroutines.
+// Make one with [NewStringStore].
 type StringStore struct {
 	lexemes *Lexemes
 	// slots is an open-addressed table of indexes, at most half full. Zero marks

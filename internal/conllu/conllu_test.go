@@ -111,7 +111,7 @@ func TestNotesYieldToTheDocument(t *testing.T) {
 		b := document.NewBuilder()
 		for _, word := range words {
 			b.Add(document.Token{Text: word, Space: true})
-			b.SetNumber(document.EntIOB, document.Begins)
+			b.SetNumber(document.EntIOB, document.IOBBegin)
 			b.Set(document.EntType, "New one")
 		}
 		b.End(id, meta, document.Extras{})

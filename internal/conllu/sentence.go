@@ -91,7 +91,7 @@ func entityTag(item string) (mark byte, label string, found bool) {
 
 // read returns word i as its row describes it. The words before it must be known.
 func (s *sentence) read(i int, form, lemma, misc string) word {
-	w := word{form: form, lemma: lemma, space: hasSpace(misc), iob: document.Outside}
+	w := word{form: form, lemma: lemma, space: hasSpace(misc), iob: document.IOBOutside}
 	tagged := false
 	if m := s.multiwords[i]; m != nil {
 		w.space = m.space && i+1 == m.last
@@ -106,9 +106,9 @@ func (s *sentence) read(i int, form, lemma, misc string) word {
 			if label == "" {
 				continue
 			}
-			w.iob = document.Begins
+			w.iob = document.IOBBegin
 			if (mark == 'I' || mark == 'L') && i > 0 && s.words[i-1].entity == label {
-				w.iob = document.Inside
+				w.iob = document.IOBInside
 			}
 		}
 	}
@@ -134,11 +134,11 @@ func (s *sentence) misc(i int, other string) string {
 		items = append(items, noSpace)
 	}
 	switch {
-	case w.iob == document.Outside:
+	case w.iob == document.IOBOutside:
 		items = append(items, "name=O")
-	case w.iob == document.Begins && w.entity != "":
+	case w.iob == document.IOBBegin && w.entity != "":
 		items = append(items, "name=B-"+escaper.Replace(w.entity))
-	case w.iob == document.Inside && w.entity != "":
+	case w.iob == document.IOBInside && w.entity != "":
 		items = append(items, "name=I-"+escaper.Replace(w.entity))
 	}
 	return cmp.Or(strings.Join(items, "|"), unset)

@@ -208,7 +208,7 @@ func (s *sentence) row(doc document.Doc, first, i int) (r row, err error) {
 	// The field that was read stands, unless the annotations have changed since.
 	r[miscField] = s.Misc[i+1]
 	if w.iob == 0 {
-		w.iob = document.Outside
+		w.iob = document.IOBOutside
 	}
 	if r[miscField] == "" || s.read(i, r[formField], r[lemmaField], r[miscField]) != w {
 		r[miscField] = s.misc(i, cmp.Or(r[miscField], unset))

@@ -59,7 +59,7 @@ func (c *cutter) places(doc document.Doc, first, length int) []place {
 	parsed := c.isParsed(first, length)
 	for i := 1; i < length; i++ {
 		switch at := first + i; {
-		case spans[i] > 0 || marks != nil && marks[at] == document.Inside:
+		case spans[i] > 0 || marks != nil && marks[at] == document.IOBInside:
 			places[i] = inEntity
 		case arcs[i] == 0 && (parsed || starts[at] == 1):
 			places[i] = betweenSentences

@@ -92,7 +92,7 @@ func markEntities(t *document.Tokens, labels []document.Labels, ranges [][]token
 		}
 		table.Append(word)
 	}
-	marks := slices.Repeat([]uint32{document.Outside}, len(t.Words))
+	marks := slices.Repeat([]uint32{document.IOBOutside}, len(t.Words))
 	types := make([]uint32, len(t.Words))
 	for doc := range ranges {
 		start, _ := t.Bounds(doc)
@@ -102,9 +102,9 @@ func markEntities(t *document.Tokens, labels []document.Labels, ranges [][]token
 				indexes[label] = table.Append(vocab.NewLexeme(label))
 			}
 			for i := start + r.first; i < start+r.end; i++ {
-				marks[i], types[i] = document.Inside, indexes[label]
+				marks[i], types[i] = document.IOBInside, indexes[label]
 			}
-			marks[start+r.first] = document.Begins
+			marks[start+r.first] = document.IOBBegin
 		}
 	}
 	columns := map[document.Attr][]uint32{}
