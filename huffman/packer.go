@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"sync"
+	"sync/atomic"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/vocab"
@@ -29,6 +30,7 @@ type Packer struct {
 	encoder    func() *encoder
 	decoders   func() *[modelCount]*modelDecoder
 	shortWords func() []shortWord
+	unpacked   atomic.Int64 // tokens, counted only until shortWords pay
 	buffers    sync.Pool
 }
 
