@@ -48,9 +48,10 @@ func ReadHeader(file io.ReaderAt, size int64) (*Header, error) {
 	if err != nil {
 		return nil, err
 	}
-	end := make([]byte, len(indexMagic))
-	_, _ = file.ReadAt(end, max(size-int64(len(end)), 0)) // any fault comes again
-	h := &Header{Indexed: string(end) == indexMagic}
+	h := &Header{}
+	if h.Indexed, err = hasIndex(file, size); err != nil {
+		return nil, err
+	}
 	err = s.eachField(func(key string) (err error) {
 		switch key {
 		case "attrs":
@@ -67,7 +68,10 @@ func ReadHeader(file io.ReaderAt, size int64) (*Header, error) {
 	if err != nil && !errors.Is(err, errEnough) {
 		return nil, s.blame(err)
 	}
-	return h, h.finish()
+	if err := h.finish(); err != nil {
+		return nil, err
+	}
+	return h, nil
 }
 
 func (h *Header) readAttrs(s *stream) error {

@@ -48,21 +48,37 @@ var ErrNoIndex = errors.New("the DocBin has no index")
 
 var errDamagedIndex = errors.New("the DocBin does not match its index, so it is damaged or is several files joined; copy it again, or run the job that made it again")
 
+// hasIndex fails for an index of another version. Any version ends with its number and the magic.
+func hasIndex(file io.ReaderAt, size int64) (bool, error) {
+	var end [4 + len(indexMagic)]byte
+	if size < int64(len(end)) {
+		return false, nil
+	}
+	if _, err := io.ReadFull(io.NewSectionReader(file, size-int64(len(end)), size), end[:]); err != nil {
+		return false, err
+	}
+	if string(end[4:]) != indexMagic {
+		return false, nil
+	}
+	if version := binary.LittleEndian.Uint32(end[:]); version != indexVersion {
+		return false, fmt.Errorf("the DocBin's index has version %d, and this build reads version %d; use a newer corpuspack", version, indexVersion)
+	}
+	return true, nil
+}
+
 func readIndex(file io.ReaderAt, size int64) (index fileIndex, err error) {
-	tail := make([]byte, indexSize)
-	if size < int64(indexSize) {
+	indexed, err := hasIndex(file, size)
+	if err != nil {
+		return index, err
+	}
+	if !indexed || size < int64(indexSize) {
 		return index, ErrNoIndex
 	}
+	tail := make([]byte, indexSize)
 	if _, err := io.ReadFull(io.NewSectionReader(file, size-int64(indexSize), size), tail); err != nil {
 		return index, err
 	}
 	end := tail[indexSize-footerSize:]
-	if !bytes.HasSuffix(end, []byte(indexMagic)) {
-		return index, ErrNoIndex
-	}
-	if version := binary.LittleEndian.Uint32(end[4:]); version != indexVersion {
-		return index, fmt.Errorf("the DocBin's index has version %d, and this build reads version %d; use a newer corpuspack", version, indexVersion)
-	}
 	crc := crc32.New(castagnoli)
 	if _, err := io.CopyBuffer(crc, io.NewSectionReader(file, 0, size-int64(footerSize)), make([]byte, min(size, copyBytes))); err != nil {
 		return index, err

@@ -22,7 +22,8 @@ import (
 // id it gets name:N, where N counts from 1, or none if name is empty.
 //
 // The file is decompressed twice, first for all but its tokens, so memory follows
-// its list of strings. Large columns go through a temporary file.
+// its list of strings, and its checksum is verified before any document is yielded.
+// Large columns go through a temporary file.
 func Read(file io.ReaderAt, size int64, name string) iter.Seq2[*document.Batch, error] {
 	return func(yield func(*document.Batch, error) bool) {
 		r := &reader{name: name}
@@ -67,6 +68,9 @@ type cell struct {
 func (r *reader) open(file io.ReaderAt, size int64) error {
 	s, err := openStream(file, size)
 	if err != nil {
+		return err
+	}
+	if _, err := hasIndex(file, size); err != nil {
 		return err
 	}
 	if err := r.read(s); err != nil {

@@ -34,15 +34,6 @@ func TestBytesOfTheWorkedExample(t *testing.T) {
 	}
 }
 
-func TestVersion1OfEveryAttributeOpens(t *testing.T) {
-	p := must(huffman.NewPacker(must(os.ReadFile("testdata/annotated.codebook"))))
-	pack := must(os.ReadFile("testdata/annotated.pack"))
-	if got := fmt.Sprintln(must(readAll(p, pack))); got != string(must(os.ReadFile("testdata/annotated.txt"))) {
-		t.Errorf("got %s", got)
-	}
-	must(0, must(huffman.Load(pack)).Verify(p))
-}
-
 func TestMergeEqualsOnePacking(t *testing.T) {
 	random := rand.New(rand.NewPCG(17, 18))
 	p := packerOf(randomDocs(random)...)

@@ -98,6 +98,25 @@ func TestVersion1Opens(t *testing.T) {
 	}
 }
 
+func TestVersion1OfATableInLowerCaseOpens(t *testing.T) {
+	stored := mustOpen(t, "testdata/lower.v1.native")
+	must(t, stored.Check())
+	if got := fmt.Sprint(show(stored), stored.GetAll([]string{"CAT", "dog"}), stored.GetByID(1234567)); got != `"cat"[1.5 2] ""[7 8][1.5 2 0 0] [7 8]` {
+		t.Error(got)
+	}
+}
+
+func TestALaterVersionIsRefused(t *testing.T) {
+	file, err := os.ReadFile("testdata/words.v1.native")
+	must(t, err)
+	file[4]++
+	_, readErr := read(string(file))
+	_, mapErr := vectors.Open(writeFile(t, "table", string(file)), vectors.Options{})
+	for _, err := range []error{readErr, mapErr} {
+		wantError(t, err, "has version 2, and this build reads version 1; use a newer corpuspack")
+	}
+}
+
 func TestAnyDamageToANativeFileIsSeenAndHarmless(t *testing.T) {
 	file, err := os.ReadFile("testdata/words.v1.native")
 	must(t, err)

@@ -94,6 +94,9 @@ func TestVersion1OfTheFile(t *testing.T) {
 	if got := fmt.Sprint(describe(l, word), " ", word.LogProb()); !found || got != "our our we xxx o our 3 IS_ALPHA IS_ASCII IS_LOWER brit -0.6931472" {
 		t.Error(got)
 	}
+	if tokens, documents := word.Counts(); tokens != 2 || documents != 1 || l.Language() != "en" || !bytes.Equal(must(l.MarshalBinary()), file) {
+		t.Errorf("the counts are %d and %d, or reading has lost something else", tokens, documents)
+	}
 	if _, found := l.Get("Our"); found || must(l.Add("Our")).LogProb() != vocab.DefaultLogProb || l.Len() != 2 {
 		t.Error("a word that is not there is found, or is not added")
 	}
@@ -105,6 +108,14 @@ func TestVersion1OfTheFile(t *testing.T) {
 				t.Fatalf("damage at byte %d goes unseen", at)
 			}
 		}
+	}
+}
+
+func TestALaterVersionIsRefused(t *testing.T) {
+	file := must(os.ReadFile("testdata/v1.lexicon"))
+	file[4]++
+	if _, err := vocab.ReadLexicon(file); err == nil || !strings.Contains(err.Error(), "has version 2 and this build reads version 1") {
+		t.Errorf("got %v", err)
 	}
 }
 
