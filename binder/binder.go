@@ -13,7 +13,8 @@ import (
 
 // A Binder is a collection of documents with chosen attributes, compressed in memory:
 // spaCy's DocBin. Words, spaces, ids, metadata and extras are always kept.
-// The zero value is an empty binder of ORTH alone.
+// The zero value is an empty binder of ORTH alone. A binder that is no longer
+// added to may be shared between goroutines.
 type Binder struct {
 	attrs  document.AttrSet
 	pieces []*Piece
@@ -26,7 +27,8 @@ type Binder struct {
 func New(attrs ...document.Attr) (*Binder, error) {
 	b := &Binder{}
 	for _, attr := range attrs {
-		if b.attrs |= attr.Set(); attr.Set() == 0 && attr != document.Orth {
+		b.attrs |= attr.Set()
+		if attr.Set() == 0 && attr != document.Orth {
 			return nil, fmt.Errorf("%v is not an attribute that spaCy loads from a file; choose from %v", attr, document.AllAttrs)
 		}
 	}
@@ -59,7 +61,8 @@ func (b *Binder) Add(doc document.Doc) error {
 	if err := writeUserData(io.Discard, alone); err != nil {
 		return err
 	}
-	b.pending, b.pendingTokens = append(b.pending, alone.Doc(0)), b.pendingTokens+doc.Len()
+	b.pending = append(b.pending, alone.Doc(0))
+	b.pendingTokens += doc.Len()
 	if len(b.pending) < document.BatchDocs && b.pendingTokens < document.BatchTokens {
 		return nil
 	}
@@ -138,6 +141,7 @@ func (b *Binder) MarshalBinary() ([]byte, error) {
 }
 
 // UnmarshalBinary replaces the binder's attributes and documents with those of any file that [Read] takes.
+// It does not keep the bytes.
 func (b *Binder) UnmarshalBinary(file []byte) error {
 	var piece Piece
 	if err := piece.UnmarshalBinary(file); err != nil {

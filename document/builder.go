@@ -9,7 +9,9 @@ import (
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// A Builder makes a batch of documents whose tokens are known.
+// A Builder makes a batch of documents whose tokens are known: [Builder.Add] each
+// token and set its annotations, [Builder.End] each document, and take the [Builder.Batch].
+// It copies the texts that it is given, and serves one goroutine at a time. Make one with [NewBuilder].
 type Builder struct {
 	batch     *Batch
 	tokens    Tokens
@@ -31,19 +33,24 @@ func (b *Builder) Add(token Token) {
 
 func (b *Builder) add(word, norm vocab.Lexeme, space bool) {
 	t := &b.tokens
-	t.Words, t.Norms, t.Spaces = append(t.Words, b.strings.AddLexeme(word)), append(t.Norms, b.strings.AddLexeme(norm)), append(t.Spaces, space)
-	if b.text = append(b.text, word.Text...); space {
+	t.Words = append(t.Words, b.strings.AddLexeme(word))
+	t.Norms = append(t.Norms, b.strings.AddLexeme(norm))
+	t.Spaces = append(t.Spaces, space)
+	b.text = append(b.text, word.Text...)
+	if space {
 		b.text = append(b.text, ' ')
 	}
 }
 
-// Set gives the last token an annotation that is a string.
+// Set gives the last token an annotation that is a string. Its text and norm are not
+// annotations: they come with [Builder.Add].
 func (b *Builder) Set(attr Attr, value string) { b.SetNumber(attr, int(b.strings.Add(value))) }
 
-// SetNumber gives the last token an annotation that is a number.
+// SetNumber gives the last token an annotation that is a number, as [Attr.IsNumber] tells.
 func (b *Builder) SetNumber(attr Attr, value int) {
 	column := b.padded(attr)
-	column[len(column)-1], b.columns[attr] = uint32(value), column
+	column[len(column)-1] = uint32(value)
+	b.columns[attr] = column
 }
 
 func (b *Builder) padded(attr Attr) []uint32 {
@@ -53,10 +60,12 @@ func (b *Builder) padded(attr Attr) []uint32 {
 // Text returns that of the open document, which is valid until the next call of another method.
 func (b *Builder) Text() string { return view.String(b.text) }
 
-// End closes the open document, whose text is that of its tokens.
+// End closes the open document, whose text is that of its tokens. The batch keeps the
+// extras, which must not be changed.
 func (b *Builder) End(id, meta string, extras Extras) {
 	b.batch.Append(Record{ID: id, Text: view.String(b.text), Meta: meta})
-	b.text, b.tokens.Ends = b.text[:0], append(b.tokens.Ends, uint32(len(b.tokens.Words)))
+	b.text = b.text[:0]
+	b.tokens.Ends = append(b.tokens.Ends, uint32(len(b.tokens.Words)))
 	b.tokens.AppendExtras(extras)
 }
 
@@ -66,7 +75,11 @@ func (b *Builder) Abandon() {
 	if len(t.Ends) > 0 {
 		end = int(t.Ends[len(t.Ends)-1])
 	}
-	t.Words, t.Norms, t.Spaces, b.text, b.abandoned = t.Words[:end], t.Norms[:end], t.Spaces[:end], b.text[:0], true
+	t.Words = t.Words[:end]
+	t.Norms = t.Norms[:end]
+	t.Spaces = t.Spaces[:end]
+	b.text = b.text[:0]
+	b.abandoned = true
 	for attr, column := range b.columns {
 		b.columns[attr] = column[:min(end, len(column))]
 	}
@@ -93,7 +106,8 @@ func (b *Builder) AddDoc(doc Doc) {
 // Batch returns the documents, with a column for each annotation that was set.
 // No document may be open, and the builder must not be used afterwards.
 func (b *Builder) Batch() *Batch {
-	b.tokens.Lexemes, b.tokens.Annotations = b.strings.Lexemes(), b.columns
+	b.tokens.Lexemes = b.strings.Lexemes()
+	b.tokens.Annotations = b.columns
 	for attr := range b.columns {
 		b.columns[attr] = b.padded(attr)
 	}

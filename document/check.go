@@ -31,7 +31,9 @@ func (b *Batch) CheckTokens() error {
 		}
 	}
 	for attr, column := range t.Annotations {
-		if attr.Set() == 0 || attr == Norm || len(column) != total || total > 0 && !attr.IsNumber() && slices.Max(column) >= limit {
+		isAnnotation := attr.Set() != 0 && attr != Norm
+		isInTable := attr.IsNumber() || len(column) == 0 || slices.Max(column) < limit
+		if !isAnnotation || len(column) != total || !isInTable {
 			return fmt.Errorf("the batch's column for %v is not an annotation, has the wrong length, or is not in its table of lexemes", attr)
 		}
 	}
@@ -51,7 +53,7 @@ func (d Doc) CheckAnnotations() error {
 		}
 	}
 	if marks := t.Column(EntIOB); marks != nil {
-		if i := slices.IndexFunc(marks[start:end], func(mark uint32) bool { return mark > Begins }); i >= 0 {
+		if i := slices.IndexFunc(marks[start:end], func(mark uint32) bool { return mark > IOBBegin }); i >= 0 {
 			return fmt.Errorf("the ENT_IOB of token %d is %d, and can only be from 0 to 3", i+1, marks[start+i])
 		}
 	}

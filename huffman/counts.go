@@ -14,6 +14,9 @@ import (
 
 // Counts are the frequencies from which a codebook is made. They are exact, up
 // to 2^32-1 each, so the codebook does not depend on how counting was divided.
+//
+// They come from [NewCounts], [CountBatch], [CountLexicon] or [Counts.UnmarshalBinary],
+// copy the strings that they are given, and serve one goroutine at a time.
 type Counts struct {
 	strings *vocab.StringStore
 	tallies [modelCount]tally
@@ -131,7 +134,8 @@ func (c *Counts) MarshalBinary() ([]byte, error) {
 func (c *Counts) UnmarshalBinary(data []byte) error {
 	var wire wireCounts
 	err := gob.NewDecoder(bytes.NewReader(data)).Decode(&wire)
-	c.strings, c.tallies = vocab.NewStringStore(), wire.Tallies
+	c.strings = vocab.NewStringStore()
+	c.tallies = wire.Tallies
 	for _, text := range wire.Strings {
 		c.strings.Add(text)
 	}

@@ -16,46 +16,19 @@ const maxDocumentBytes = 1 << 30
 
 var errBadRecord = errors.New("the record is not one that this codebook makes")
 
-// isSpelled marks a value that is an index into Buffer.spelled. Without it, it is a dictionary index.
-const isSpelled = 1 << 31
-
-// A Buffer gathers the documents that one Packer unpacks into a batch, and
-// reuses its scratch for the next. The zero value is ready.
-type Buffer struct {
-	packer  *Packer
-	batch   *document.Batch
-	bytes   int // of text and metadata
-	ends    []uint32
-	words   []uint32
-	spaces  []bool
-	columns [len(attrs)][]uint32 // each only as long as it needs to be
-	extras  []document.Extras    // likewise
-	spelled *vocab.Lexemes
-	// What a file says of its documents' columns.
-	declared  document.AttrSet
-	omitNorms bool
-
-	r              bitReader
-	symbols        []uint32      // the current document's
-	values         columnSymbols // likewise
-	id, meta, text []byte
-	used           vocab.Selection
-}
-
-func (b *Buffer) isFull() bool {
-	return b.bytes >= document.BatchBytes || len(b.words) >= document.BatchTokens || len(b.ends) >= document.BatchDocs
-}
-
-// UnpackInto adds the document of a record to the buffer. An error empties the buffer.
+// UnpackInto adds the document of a record, which it does not keep, to the buffer. A bad record empties the buffer.
 func (p *Packer) UnpackInto(b *Buffer, record []byte) error {
 	if b.batch == nil {
-		b.packer, b.batch, b.spelled = p, &document.Batch{}, vocab.NewLexemes(0)
+		b.packer = p
+		b.batch = &document.Batch{}
+		b.spelled = vocab.NewLexemes(0)
 	} else if b.packer != p {
 		return errors.New("the buffer holds the documents of another packer; take its batch first")
 	}
 	b.r = bitReader{data: record}
 	ok := b.readRecord()
-	if b.r.data = nil; !ok {
+	b.r.data = nil
+	if !ok {
 		b.empty()
 		return errBadRecord
 	}
@@ -77,7 +50,8 @@ func (b *Buffer) readRecord() (ok bool) {
 		if step == 0 {
 			break
 		}
-		if a += step; a == extrasPlace {
+		a += step
+		if a == extrasPlace {
 			ok = b.readExtras(models)
 		} else {
 			ok = 0 <= a && a < len(attrs) && b.readColumn(models, a, first)
@@ -91,40 +65,11 @@ func (b *Buffer) readRecord() (ok bool) {
 	}
 
 	text := b.spellOut(b.words[first:], b.spaces[first:])
-	b.text, b.ends, b.bytes = text, append(b.ends, uint32(len(b.words))), b.bytes+len(text)+len(b.meta)
+	b.text = text
+	b.ends = append(b.ends, uint32(len(b.words)))
+	b.bytes += len(text) + len(b.meta)
 	b.batch.Append(document.Record{ID: view.String(b.id), Text: view.String(text), Meta: view.String(b.meta)})
 	return len(text) <= maxDocumentBytes
-}
-
-// A shortWord is a word and a space, or has the length 0 if they do not fit. Copying all of it is faster than copying its length.
-type shortWord struct {
-	bytes  [15]byte
-	length uint8
-}
-
-func newShortWords(dictionary *vocab.Lexemes) []shortWord {
-	words := make([]shortWord, dictionary.Len())
-	for i := range words {
-		if w, text := &words[i], dictionary.Text(uint32(i)); len(text) < len(w.bytes) {
-			w.length = uint8(copy(w.bytes[:], text))
-			w.bytes[w.length] = ' '
-		}
-	}
-	return words
-}
-
-// spellOut stops once the text is too long.
-func (b *Buffer) spellOut(words []uint32, spaces []bool) []byte {
-	text, short, flags := b.text[:0], b.packer.shortWords(), view.Bytes(spaces)
-	for i := 0; i < len(words) && len(text) <= maxDocumentBytes; i++ {
-		if word, end := words[i], len(text); word&isSpelled == 0 && short[word].length > 0 && cap(text)-end >= len(short[0].bytes) {
-			*(*[15]byte)(text[end : end+15]) = short[word].bytes
-			text = text[:end+int(short[word].length+flags[i])]
-		} else if text = append(text, b.textOf(word)...); spaces[i] {
-			text = append(text, ' ')
-		}
-	}
-	return text
 }
 
 func (b *Buffer) readExtras(models *[modelCount]*modelDecoder) (ok bool) {
@@ -132,7 +77,8 @@ func (b *Buffer) readExtras(models *[modelCount]*modelDecoder) (ok bool) {
 		return false
 	}
 	x, ok := decodeExtras(b.text[len(b.id):])
-	b.extras, b.bytes = append(append(b.extras, make([]document.Extras, len(b.ends)-len(b.extras))...), x), b.bytes+x.Size()
+	b.extras = append(b.paddedExtras(), x)
+	b.bytes += x.Size()
 	return ok
 }
 
@@ -143,24 +89,29 @@ func (b *Buffer) readWords(models *[modelCount]*modelDecoder) (ok bool) {
 	}
 	first := len(b.words)
 	b.symbols = slices.Grow(b.symbols[:0], count)[:count]
-	b.words, b.spaces = slices.Grow(b.words, count)[:first+count], slices.Grow(b.spaces, count)[:first+count]
+	b.words = slices.Grow(b.words, count)[:first+count]
+	b.spaces = slices.Grow(b.spaces, count)[:first+count]
 	model, symbol := models[wordModel], uint32(spelled)
 	for i := range b.symbols {
 		symbol = model.read(&b.r, symbol)
 		value := symbol / 2
 		if value == spelled {
-			if value = b.readSpelled(models); value == spelled {
+			value = b.readSpelled(models)
+			if value == spelled {
 				return false
 			}
 		}
-		b.symbols[i], b.words[first+i], b.spaces[first+i] = symbol, value, symbol%2 == 1
+		b.symbols[i] = symbol
+		b.words[first+i] = value
+		b.spaces[first+i] = symbol%2 == 1
 	}
 	return true
 }
 
 // readSpelled returns the value for a spelled string, or spelled if it cannot be one.
 func (b *Buffer) readSpelled(models *[modelCount]*modelDecoder) uint32 {
-	if b.text = readBytes(b.text[:0], &b.r, models[spellingModel]); len(b.text) == 0 || !utf8.Valid(b.text) {
+	b.text = readBytes(b.text[:0], &b.r, models[spellingModel])
+	if len(b.text) == 0 || !utf8.Valid(b.text) {
 		return spelled
 	}
 	return isSpelled | b.spelled.Append(vocab.NewLexeme(view.String(b.text)))
@@ -189,7 +140,8 @@ func (b *Buffer) readColumn(models *[modelCount]*modelDecoder, a, first int) (ok
 		}
 		for end := i + set; i < end; i++ {
 			symbols[i] = models[firstAttrModel+a].read(&b.r, b.values.context(a, i, b.symbols))
-			if values[i] = symbols[i]; values[i] == spelled {
+			values[i] = symbols[i]
+			if values[i] == spelled {
 				values[i] = b.readSpelled(models)
 			} else if followsWord(a) {
 				values[i] = b.resolve(values[i], b.words[first+i])
@@ -216,61 +168,5 @@ func (b *Buffer) resolve(symbol, word uint32) uint32 {
 		return isSpelled | b.spelled.Append(vocab.NewLexeme(view.String(b.text)))
 	default:
 		return symbol
-	}
-}
-
-func (b *Buffer) textOf(value uint32) string {
-	if value&isSpelled != 0 {
-		return b.spelled.Text(value &^ isSpelled)
-	}
-	return b.packer.dictionary.Text(value)
-}
-
-// Batch returns the documents gathered, which share no memory with the buffer, and empties it.
-func (b *Buffer) Batch() *document.Batch {
-	if b.batch == nil {
-		return document.NewBatch().WithTokens(&document.Tokens{Lexemes: vocab.NewLexemes(0)})
-	}
-	defer b.empty()
-	// The batch's table is the spelled strings, and then the dictionary's that are used.
-	b.used.Reset(b.packer.dictionary)
-	spelledCount := uint32(b.spelled.Len() - 1)
-	finish := func(values []uint32, isNumber bool) []uint32 {
-		column := make([]uint32, len(b.words))
-		for i, value := range values {
-			switch {
-			case isNumber || value == 0:
-				column[i] = value
-			case value&isSpelled != 0:
-				column[i] = value &^ isSpelled
-			default:
-				column[i] = spelledCount + b.used.Select(value)
-			}
-		}
-		return column
-	}
-	t := &document.Tokens{Lexemes: b.spelled, Ends: slices.Clone(b.ends), Words: finish(b.words, false), Spaces: slices.Clone(b.spaces)}
-	for a, values := range b.columns {
-		if attr := attrs[a].Attr; attr == document.Norm {
-			t.Norms, t.OmitNorms = finish(values, false), b.omitNorms && len(values) == 0
-		} else if len(values) > 0 || b.declared.Has(attr) {
-			if t.Annotations == nil {
-				t.Annotations = map[document.Attr][]uint32{}
-			}
-			t.Annotations[attr] = finish(values, attr.IsNumber())
-		}
-	}
-	if b.extras != nil {
-		t.Extras = append(b.extras, make([]document.Extras, len(b.ends)-len(b.extras))...)
-	}
-	b.used.AppendTo(t.Lexemes)
-	return b.batch.WithTokens(t)
-}
-
-func (b *Buffer) empty() {
-	b.batch, b.spelled, b.extras, b.bytes, b.declared, b.omitNorms = nil, nil, nil, 0, 0, false
-	b.ends, b.words, b.spaces = b.ends[:0], b.words[:0], b.spaces[:0]
-	for a := range b.columns {
-		b.columns[a] = b.columns[a][:0]
 	}
 }

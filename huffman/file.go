@@ -9,12 +9,9 @@ import (
 	"io"
 	"iter"
 	"math"
-	"math/bits"
 	"slices"
-	"sort"
 
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/vocab"
 )
 
 const (
@@ -66,7 +63,8 @@ type File struct {
 // file keeps data, which must not change. The error is a [*DamageError].
 func Load(data []byte) (*File, error) { return (&File{data: data, size: len(data)}).load() }
 
-// Open is [Load] for a file that is far away. It reads the header and the indexes, and after that once for each document.
+// Open is [Load] for a file that is far away. It reads the header and the indexes, and
+// after that once for each document, so the source must last as long as the file is used.
 func Open(source io.ReaderAt, size int64) (*File, error) {
 	return (&File{source: source, size: int(size)}).load()
 }
@@ -104,12 +102,15 @@ func (f *File) load() (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.index = tail[:size-int64(f.h.IndexOffset)]; f.h.Flags&codebookFlag != 0 {
-		if f.codebook = tail[len(f.index):]; FingerprintOf(f.codebook) != f.h.Codebook {
+	f.index = tail[:size-int64(f.h.IndexOffset)]
+	if f.h.Flags&codebookFlag != 0 {
+		f.codebook = tail[len(f.index):]
+		if FingerprintOf(f.codebook) != f.h.Codebook {
 			return nil, damage(int(size), f.size, "the codebook in the pack is cut short or damaged, or more follows it")
 		}
 	}
-	f.ends, f.ids = f.index[:f.Len()*endSize], f.index[f.Len()*endSize:]
+	f.ends = f.index[:f.Len()*endSize]
+	f.ids = f.index[f.Len()*endSize:]
 	if f.h.IndexCRC != crc32.Checksum(f.index, castagnoli) {
 		return nil, damage(int(f.h.IndexOffset), f.size, "the pack's index does not match its checksum")
 	}
@@ -126,6 +127,7 @@ func (f *File) Totals() (tokens, textBytes int64) { return int64(f.h.Tokens), in
 func (f *File) Fingerprint() Fingerprint { return f.h.Codebook }
 
 // Codebook returns the codebook file that the pack carries, or nil if it needs one from elsewhere.
+// The bytes are the file's own, and must not be changed.
 func (f *File) Codebook() []byte { return f.codebook }
 
 // Attrs returns the attributes that the documents were packed with.
@@ -166,7 +168,8 @@ func (f *File) record(p *Packer, n int) ([]byte, error) {
 }
 
 func (f *File) checkedBounds(n int) (start, end int, err error) {
-	if start, end = f.bounds(n); start < headerSize || end-checksumSize <= start || end > int(f.h.IndexOffset) {
+	start, end = f.bounds(n)
+	if start < headerSize || end-checksumSize <= start || end > int(f.h.IndexOffset) {
 		err = f.badIndex("puts document %d outside the records", n)
 	}
 	return start, end, err
@@ -190,7 +193,8 @@ func (f *File) readInto(b *Buffer, p *Packer, n int) error {
 		start, end := f.bounds(n)
 		return damage(start, end, "document %d: %v", n, err)
 	}
-	b.declared, b.omitNorms = f.Attrs(), !f.Attrs().Has(document.Norm)
+	b.declared = f.Attrs()
+	b.omitNorms = !f.Attrs().Has(document.Norm)
 	return err
 }
 
@@ -204,7 +208,8 @@ func (f *File) Get(p *Packer, n int) (document.Doc, error) {
 	return b.Batch().Doc(0), nil
 }
 
-// Batches yields all the documents, in order. An error ends the sequence.
+// Batches yields all the documents, in order, in batches that share no memory with the file.
+// An error ends the sequence.
 func (f *File) Batches(p *Packer) iter.Seq2[*document.Batch, error] {
 	return func(yield func(*document.Batch, error) bool) {
 		var b Buffer
@@ -218,45 +223,6 @@ func (f *File) Batches(p *Packer) iter.Seq2[*document.Batch, error] {
 			}
 		}
 	}
-}
-
-// An entry of the id index is 48 bits: a document's number, below as much of
-// the top of its id's hash as there is room for. A merge needs fewer bits of the
-// hash, never more, so it does not have to read the ids.
-func numberBits(documents int) int { return bits.Len(uint(documents)) }
-
-func idEntry(hash uint64, n, documents int) uint64 {
-	return hash>>(16+numberBits(documents))<<numberBits(documents) | uint64(n)
-}
-
-// idHash is mixed, since spaCy's ids for its symbols are small numbers.
-func idHash(id string) uint64 { return vocab.ID(id) * 0x9E3779B97F4A7C15 }
-
-// idAt returns an entry of the id index, with its part of the hash at the top of a word.
-func (f *File) idAt(i int) (hash uint64, n int) {
-	var entry [8]byte
-	copy(entry[:], f.ids[i*idEntrySize:][:idEntrySize])
-	value, low := binary.LittleEndian.Uint64(entry[:]), numberBits(f.Len())
-	return value >> low << (low + 16), int(value & (1<<low - 1))
-}
-
-// Find returns the numbers of the documents that have an id, in order.
-func (f *File) Find(p *Packer, id string) (numbers []int, err error) {
-	wanted := idEntry(idHash(id), 0, f.Len()) << 16
-	for i := sort.Search(f.Len(), func(i int) bool { hash, _ := f.idAt(i); return hash >= wanted }); i < f.Len(); i++ {
-		hash, n := f.idAt(i)
-		if hash != wanted {
-			break
-		}
-		record, err := f.record(p, n)
-		if err != nil {
-			return nil, err
-		}
-		if string(readBytes(nil, &bitReader{data: record}, p.decoders()[idModel])) == id {
-			numbers = append(numbers, n)
-		}
-	}
-	return numbers, nil
 }
 
 // Verify decodes every document, and checks that the header and the indexes are true of them.

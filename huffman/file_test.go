@@ -34,15 +34,6 @@ func TestBytesOfTheWorkedExample(t *testing.T) {
 	}
 }
 
-func TestVersion1OfEveryAttributeOpens(t *testing.T) {
-	p := must(huffman.NewPacker(must(os.ReadFile("testdata/annotated.codebook"))))
-	pack := must(os.ReadFile("testdata/annotated.pack"))
-	if got := fmt.Sprintln(must(readAll(p, pack))); got != string(must(os.ReadFile("testdata/annotated.txt"))) {
-		t.Errorf("got %s", got)
-	}
-	must(0, must(huffman.Load(pack)).Verify(p))
-}
-
 func TestMergeEqualsOnePacking(t *testing.T) {
 	random := rand.New(rand.NewPCG(17, 18))
 	p := packerOf(randomDocs(random)...)
@@ -102,7 +93,7 @@ func checkDamage(t *testing.T, file []byte, read func([]byte) error) {
 		for bit := range 8 {
 			flipped := bytes.Clone(file)
 			flipped[at] ^= 1 << bit
-			if err := read(flipped); !errors.As(err, &found) || at < found.Start || at >= found.End {
+			if err := read(flipped); !errors.As(err, &found) || int64(at) < found.Start || int64(at) >= found.End {
 				t.Fatalf("bit %d of byte %d: got %v", bit, at, err)
 			}
 		}

@@ -19,6 +19,7 @@ type AttachOptions struct {
 
 // Attach returns a tokenized batch with vectors. A document's is the mean of all
 // its tokens', the unknown ones included, bit for bit as spaCy's doc.vector.
+// The batch shares no memory with the table.
 func (t *Table) Attach(batch *document.Batch, o AttachOptions) (*document.Batch, error) {
 	if err := errors.Join(batch.CheckTokens(), t.CheckOptions(o)); err != nil {
 		return nil, err
@@ -67,7 +68,7 @@ func (t *Table) match(lexemes *vocab.Lexemes, fallbackLower bool) []document.Wor
 func (t *Table) matchAbsent(word string, fallbackLower bool) document.WordMatch {
 	unknown := document.WordMatch{Row: int32(t.matrix.rows), Known: t.subwords.isFloret()}
 	if lower := vocab.Lower(word); lower != word {
-		row, found := t.RowID(vocab.ID(lower))
+		row, found := t.RowByID(vocab.ID(lower))
 		if found && fallbackLower {
 			return document.WordMatch{Row: int32(row), Known: true}
 		}
@@ -97,7 +98,8 @@ func (a *attacher) reset(t *Table, lexemes *vocab.Lexemes, matches []document.Wo
 	a.table, a.lexemes = t, lexemes
 	var unknown []float32
 	if t.subwords != nil {
-		a.composer, a.arena = t.subwords.composer(), slices.Grow(a.arena, min(composedValues, len(matches)*t.matrix.width))
+		a.composer = t.subwords.composer()
+		a.arena = slices.Grow(a.arena, min(composedValues, len(matches)*t.matrix.width))
 	} else if !isZero(t.unknown) {
 		unknown = t.unknown
 	}
@@ -141,7 +143,8 @@ func (a *attacher) compose(word uint32) []float32 {
 		a.arena, a.composed = a.arena[:0], a.composed[:0]
 	}
 	a.arena = a.arena[:len(a.arena)+len(a.sum)]
-	a.vectors[word], a.composed = a.arena[len(a.arena)-len(a.sum):], append(a.composed, word)
+	a.vectors[word] = a.arena[len(a.arena)-len(a.sum):]
+	a.composed = append(a.composed, word)
 	a.composer.compose(a.vectors[word], a.table.keyOf(a.lexemes.Text(word)).Text)
 	return a.vectors[word]
 }

@@ -40,12 +40,17 @@ func (t *Table) MarshalBinary() ([]byte, error) {
 }
 
 // UnmarshalBinary replaces the table with one that spaCy's Vectors.to_bytes or [Table.MarshalBinary] wrote.
+// It does not keep the bytes.
 func (t *Table) UnmarshalBinary(data []byte) error {
 	r := &spaCyReader{}
 	if err := r.readBytes(data); err != nil {
 		return fmt.Errorf("the bytes are not those of spaCy's Vectors.to_bytes: %w", err)
 	}
-	t.keys, t.matrix, t.unknown, t.subwords, t.lower = r.table.keys, r.table.matrix, r.table.unknown, r.table.subwords, r.table.lower
+	t.keys = r.table.keys
+	t.matrix = r.table.matrix
+	t.unknown = r.table.unknown
+	t.subwords = r.table.subwords
+	t.lower = r.table.lower
 	t.origin, t.file = r.table.origin, nil
 	t.ranking.Store(nil)
 	return nil

@@ -49,7 +49,7 @@ func TestLayouts(t *testing.T) {
 
 func TestNoLossIsSilent(t *testing.T) {
 	table := mustRead(t, "cat 1 2\nnew york 3 4\nroute 66\t5 6\ncaf\xe9 1 1\n")
-	must(t, table.Link("\n", 0), table.Link("web 2.0", 0), table.SetID(1234567, []float32{7, 8}), table.SetUnknown([]float32{9, 9}))
+	must(t, table.Link("\n", 0), table.Link("web 2.0", 0), table.SetByID(1234567, []float32{7, 8}), table.SetUnknown([]float32{9, 9}))
 	for format, want := range map[vectors.Format]struct {
 		keys  int
 		notes []string
@@ -95,6 +95,25 @@ func TestVersion1Opens(t *testing.T) {
 		if must(t, stored.Check()); describe(stored) != describe(table) || stored.Fingerprint() != table.Fingerprint() {
 			t.Errorf("%s is %s, want %s", name, describe(stored), describe(table))
 		}
+	}
+}
+
+func TestVersion1OfATableInLowerCaseOpens(t *testing.T) {
+	stored := mustOpen(t, "testdata/lower.v1.native")
+	must(t, stored.Check())
+	if got := fmt.Sprint(show(stored), stored.GetAll([]string{"CAT", "dog"}), stored.GetByID(1234567)); got != `"cat"[1.5 2] ""[7 8][1.5 2 0 0] [7 8]` {
+		t.Error(got)
+	}
+}
+
+func TestALaterVersionIsRefused(t *testing.T) {
+	file, err := os.ReadFile("testdata/words.v1.native")
+	must(t, err)
+	file[4]++
+	_, readErr := read(string(file))
+	_, mapErr := vectors.Open(writeFile(t, "table", string(file)), vectors.Options{})
+	for _, err := range []error{readErr, mapErr} {
+		wantError(t, err, "has version 2, and this build reads version 1; use a newer corpuspack")
 	}
 }
 

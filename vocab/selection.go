@@ -7,6 +7,7 @@ import (
 
 // A Selection copies the lexemes that are asked for out of a large table into a
 // small one, numbered by first use. The zero value is ready, and may be reused.
+// It serves one goroutine at a time.
 type Selection struct {
 	source   *Lexemes
 	selected []uint32 // indexes in source, in order of first use
@@ -44,10 +45,12 @@ func (s *Selection) Lexemes() *Lexemes {
 func (s *Selection) AppendTo(table *Lexemes) {
 	bytes, touched := 0, 0
 	for _, index := range s.selected {
-		bytes, touched = bytes+len(s.source.Text(index)), touched+s.source.touch(index)
+		bytes += len(s.source.Text(index))
+		touched += s.source.touch(index)
 	}
 	runtime.KeepAlive(touched)
-	table.text, table.entries = slices.Grow(table.text, bytes), slices.Grow(table.entries, len(s.selected))
+	table.text = slices.Grow(table.text, bytes)
+	table.entries = slices.Grow(table.entries, len(s.selected))
 	for _, index := range s.selected {
 		table.Append(s.source.At(index))
 	}

@@ -47,7 +47,8 @@ func (c *cutter) nextEnd(places []place, start int) int {
 
 func (c *cutter) places(doc document.Doc, first, length int) []place {
 	places := make([]place, length)
-	starts, marks := c.whole.Column(document.SentStart), c.whole.Column(document.EntIOB)
+	starts := c.whole.Column(document.SentStart)
+	marks := c.whole.Column(document.EntIOB)
 	arcs, spans := c.arcsOver(first, length), newCover(length)
 	for _, group := range doc.Extras().SpanGroups {
 		for _, s := range group.Spans {
@@ -58,7 +59,7 @@ func (c *cutter) places(doc document.Doc, first, length int) []place {
 	parsed := c.isParsed(first, length)
 	for i := 1; i < length; i++ {
 		switch at := first + i; {
-		case spans[i] > 0 || marks != nil && marks[at] == document.Inside:
+		case spans[i] > 0 || marks != nil && marks[at] == document.IOBInside:
 			places[i] = inEntity
 		case arcs[i] == 0 && (parsed || starts[at] == 1):
 			places[i] = betweenSentences
@@ -83,7 +84,10 @@ func (c *cutter) isParsed(first, length int) bool {
 
 func (c *cutter) arcsOver(first, length int) cover {
 	arcs, heads := newCover(length), c.whole.Column(document.Head)
-	for i := 0; i < length && heads != nil; i++ {
+	if heads == nil {
+		return arcs
+	}
+	for i := range length {
 		head := i + int(int32(heads[first+i]))
 		arcs.add(min(i, head), max(i, head))
 	}
