@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/corpuspack/corpuspack/internal/spill"
@@ -60,7 +59,7 @@ func (o *outline) readField(s *stream, key string) (err error) {
 			return err
 		}
 		o.rowsOffset = s.offset()
-		return s.copy(io.Discard, o.rowsSize)
+		return s.skipRows(o.rowsSize)
 	case c > tokensColumn:
 		o.columns[c] = spilledColumn{start: o.spilled.Size(), present: true}
 		err = o.spill(s, c)

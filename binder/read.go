@@ -21,8 +21,8 @@ import (
 // A document's id and metadata are the "id" and "meta" of its user data. Without an
 // id it gets name:N, where N counts from 1, or none if name is empty.
 //
-// The file is decompressed twice, first for all but its tokens, so memory follows
-// its list of strings, and its checksum is verified before any document is yielded.
+// The file is read twice, first for all but its tokens, so memory follows its list of
+// strings. A checksum of the whole file is verified before any document is yielded.
 // Large columns go through a temporary file.
 func Read(file io.ReaderAt, size int64, name string) iter.Seq2[*document.Batch, error] {
 	return func(yield func(*document.Batch, error) bool) {
@@ -35,6 +35,9 @@ func Read(file io.ReaderAt, size int64, name string) iter.Seq2[*document.Batch, 
 				return
 			}
 		}
+		if err == nil {
+			err = r.finishStream()
+		}
 		if err != nil {
 			yield(nil, err)
 		}
@@ -44,25 +47,22 @@ func Read(file io.ReaderAt, size int64, name string) iter.Seq2[*document.Batch, 
 type reader struct {
 	outline
 	name       string
+	unverified *stream // the second pass, if the first has jumped over the rows
 	cursors    [columnCount]*bufio.Reader
 	entries    [columnCount]*decoder
 	doc        int64 // the next
-	lastTokens int64 // in the last batch, which is likely to be like the next
+	// The last batch is likely to be like the next.
+	lastTokens int64
+	lastText   int
 
 	// Of the open batch.
 	cells []cell
 	used  vocab.Selection
 
 	rows        []uint64
+	found       []uint32 // the indexes in strings of one attribute of the rows
 	text, entry []byte
 	userData    userDataWriter
-}
-
-// A cell is a place in the rows, and the column that it is read into.
-type cell struct {
-	attr   document.Attr
-	place  int
-	values []uint32
 }
 
 func (r *reader) open(file io.ReaderAt, size int64) error {
@@ -73,6 +73,7 @@ func (r *reader) open(file io.ReaderAt, size int64) error {
 	if _, err := hasIndex(file, size); err != nil {
 		return err
 	}
+	s.useIndex(file, size)
 	if err := r.read(s); err != nil {
 		return err
 	}
@@ -82,12 +83,27 @@ func (r *reader) open(file io.ReaderAt, size int64) error {
 		}
 		r.entries[c] = newDecoder(r.cursors[c])
 	}
+	jumped := s.jumped
 	if s, err = openStream(file, size); err != nil {
 		return err
+	}
+	if jumped {
+		r.unverified = s
 	}
 	r.cursors[tokensColumn] = s.plain
 	r.lastTokens = r.Tokens / max(r.documents()/document.BatchDocs, 1)
 	return s.copy(io.Discard, r.rowsOffset)
+}
+
+// finishStream verifies the checksum that spaCy will, if only the index's has been.
+func (r *reader) finishStream() error {
+	if r.unverified == nil {
+		return nil
+	}
+	if _, err := io.Copy(io.Discard, r.unverified.plain); err != nil {
+		return r.unverified.blame(err)
+	}
+	return nil
 }
 
 func (r *reader) nextBatch() (*document.Batch, error) {
@@ -99,6 +115,8 @@ func (r *reader) nextBatch() (*document.Batch, error) {
 	for _, attr := range r.Attrs().Columns() {
 		r.cells = append(r.cells, cell{attr, slices.Index(r.Columns, attr), make([]uint32, 0, room)})
 	}
+	t.Spaces = make([]bool, 0, room)
+	batch.Grow(min(r.lastText+r.lastText/4, 2*document.BatchBytes))
 	first := r.doc
 	size := 0
 	isFull := func() bool {
@@ -115,7 +133,7 @@ func (r *reader) nextBatch() (*document.Batch, error) {
 		size += len(record.Text) + len(record.Meta) + extras.Size()
 	}
 	r.finishColumns(t)
-	r.lastTokens = int64(len(t.Words))
+	r.lastTokens, r.lastText = int64(len(t.Words)), batch.TextBytes()
 	batch = batch.WithTokens(t)
 	for i := range batch.Len() {
 		if err := batch.Doc(i).CheckAnnotations(); err != nil {
@@ -155,52 +173,6 @@ func (r *reader) nextDocument(t *document.Tokens) (record document.Record, extra
 	}
 	record.Text = view.String(r.text)
 	return record, extras, err
-}
-
-// readTokens reads some tokens of a document, after so many that are done.
-func (r *reader) readTokens(t *document.Tokens, done, count int, allSpaced bool) error {
-	width := len(r.Columns)
-	r.rows = slices.Grow(r.rows[:0], count*width)[:count*width]
-	if _, err := io.ReadFull(r.cursors[tokensColumn], view.Bytes(r.rows)); err != nil {
-		return err
-	}
-	for i := range r.cells {
-		if err := r.readCells(&r.cells[i], done); err != nil {
-			return err
-		}
-	}
-	for i := range count {
-		space, err := r.cursors[spacesColumn].ReadByte()
-		if err != nil {
-			return err
-		}
-		word, _ := r.strings.Find(r.rows[i*width+r.cells[0].place])
-		if word == 0 {
-			return fmt.Errorf("token %d has no text", done+i+1)
-		}
-		spaced := space != 0 || allSpaced
-		t.Spaces = append(t.Spaces, spaced)
-		r.text = append(r.text, r.strings.Lexemes().Text(word)...)
-		if spaced {
-			r.text = append(r.text, ' ')
-		}
-	}
-	return nil
-}
-
-func (r *reader) readCells(c *cell, done int) error {
-	for at, width := c.place, len(r.Columns); at < len(r.rows); at += width {
-		value := uint32(r.rows[at]) // of a number, spaCy too reads the low half
-		if !c.attr.IsNumber() {
-			index, found := r.strings.Find(r.rows[at])
-			if !found {
-				return fmt.Errorf("the %v of token %d has the id %d, which is not among its strings", c.attr, done+at/width+1, r.rows[at])
-			}
-			value = r.used.Select(index)
-		}
-		c.values = append(c.values, value)
-	}
-	return nil
 }
 
 // readExtras returns the next document without its text.

@@ -5,8 +5,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"hash/adler32"
 	"io"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 )
@@ -18,6 +20,10 @@ type stream struct {
 	inflate  io.Reader
 	inflated int64
 	plain    *bufio.Reader
+	// afterRows is the rest of a file whose index is sound, from the end of its rows.
+	afterRows *io.SectionReader
+	rowsSize  int64
+	jumped    bool
 }
 
 const gzipMagic = "\x1f\x8b"
@@ -82,6 +88,9 @@ func (s *stream) checkEnd() error {
 	} else if !errors.Is(err, io.EOF) {
 		return s.blame(err)
 	}
+	if s.jumped {
+		_, _ = s.file.Discard(adler32.Size) // any fault comes again
+	}
 	rest, err := io.ReadAll(io.LimitReader(s.file, int64(indexSize+1)))
 	if err != nil || len(rest) == 0 || len(rest) == indexSize && bytes.HasSuffix(rest, []byte(indexMagic)) {
 		return err
@@ -92,6 +101,29 @@ func (s *stream) checkEnd() error {
 func (s *stream) binarySize() (int64, error) {
 	size, err := s.DecodeBytesLen()
 	return int64(max(size, 0)), err
+}
+
+// useIndex lets the stream jump over its rows, if the file's index matches all its bytes.
+func (s *stream) useIndex(file io.ReaderAt, size int64) {
+	index, err := readIndex(file, size)
+	rows := index.Payloads[tokensColumn]
+	if end := rows.Offset + rows.Size; err == nil && end <= uint64(size) {
+		s.afterRows = io.NewSectionReader(file, int64(end), size-int64(end))
+		s.rowsSize = int64(rows.PlainSize)
+	}
+}
+
+// skipRows decompresses them only if it must. After a jump, the stream's own checksum is not verified.
+func (s *stream) skipRows(size int64) error {
+	if s.afterRows == nil || s.rowsSize != size || s.jumped {
+		return s.copy(io.Discard, size)
+	}
+	s.jumped = true
+	s.inflated = s.offset() + size
+	s.file.Reset(s.afterRows)
+	s.inflate = flate.NewReader(s.file)
+	s.plain.Reset(s)
+	return nil
 }
 
 func (s *stream) copy(w io.Writer, size int64) error {

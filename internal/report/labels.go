@@ -63,7 +63,7 @@ func (l labelCounts) countEntities(t *document.Tokens) {
 	}
 	counts := map[uint32]int64{}
 	for i, mark := range t.Column(document.EntIOB) {
-		if mark == document.Begins && types[i] != 0 {
+		if mark == document.IOBBegin && types[i] != 0 {
 			counts[types[i]]++
 		}
 	}

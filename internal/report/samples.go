@@ -45,7 +45,7 @@ func (f *findings) drawSample(doc document.Doc, at place) {
 		if i == sampleTokens {
 			break
 		}
-		if i == 0 || doc.Number(document.EntIOB, i) != document.Inside {
+		if i == 0 || doc.Number(document.EntIOB, i) != document.IOBInside {
 			s.Runs = append(s.Runs, run{Entity: showPhrase(doc.Value(document.EntType, i))})
 		}
 		last := &s.Runs[len(s.Runs)-1]
