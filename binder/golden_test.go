@@ -84,18 +84,20 @@ func TestALaterIndexIsRefused(t *testing.T) {
 	}
 }
 
-// Reading jumps over the rows at first, on the word of the index. spaCy goes by the stream's own checksum.
+// Reading goes by the index's checksum. spaCy goes by the stream's own checksum.
 func TestAWrongStreamChecksumUnderASoundIndexIsFound(t *testing.T) {
 	const indexSize, footerSize = 252, 12
 	file, err := os.ReadFile(goldenFile)
 	if err != nil {
 		t.Fatal(err)
 	}
+	if err := binder.Verify(bytes.NewReader(file), int64(len(file))); err != nil {
+		t.Fatal(err)
+	}
 	file[len(file)-indexSize-1] ^= 1
 	footer := len(file) - footerSize
 	binary.LittleEndian.PutUint32(file[footer:], crc32.Checksum(file[:footer], crc32.MakeTable(crc32.Castagnoli)))
-	_, err = doctest.DescribeAll(document.Each(binder.Read(bytes.NewReader(file), int64(len(file)), "")))
-	if err == nil || !strings.Contains(err.Error(), "checksum") {
+	if err = binder.Verify(bytes.NewReader(file), int64(len(file))); err == nil || !strings.Contains(err.Error(), "checksum") {
 		t.Errorf("got %v", err)
 	}
 }

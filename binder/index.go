@@ -88,3 +88,20 @@ func readIndex(file io.ReaderAt, size int64) (index fileIndex, err error) {
 	}
 	return index, nil
 }
+
+// indexedRows is a file from the start of its compressed rows, and from their end.
+type indexedRows struct {
+	rows, after *io.SectionReader
+	plainSize   int64
+}
+
+// findRows returns nil unless the file has an index that matches all its bytes.
+func findRows(file io.ReaderAt, size int64) *indexedRows {
+	index, err := readIndex(file, size)
+	entry := index.Payloads[tokensColumn]
+	if err != nil || entry.Offset > uint64(size) || entry.Size > uint64(size)-entry.Offset {
+		return nil
+	}
+	start, end := int64(entry.Offset), int64(entry.Offset+entry.Size)
+	return &indexedRows{io.NewSectionReader(file, start, size-start), io.NewSectionReader(file, end, size-end), int64(entry.PlainSize)}
+}

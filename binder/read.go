@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math/bits"
 	"slices"
+
+	"github.com/klauspost/compress/flate"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/view"
@@ -35,32 +38,41 @@ func Read(file io.ReaderAt, size int64, name string) iter.Seq2[*document.Batch, 
 				return
 			}
 		}
-		if err == nil {
-			err = r.finishStream()
-		}
 		if err != nil {
 			yield(nil, err)
 		}
 	}
 }
 
+// Verify checks what [Read] takes on trust from a file that has an index: that it
+// decompresses as one stream with the right checksum, as spaCy will read it.
+func Verify(file io.ReaderAt, size int64) error {
+	s, err := openStream(file, size)
+	if err != nil {
+		return err
+	}
+	if _, err := io.Copy(io.Discard, s.plain); err != nil {
+		return s.blame(err)
+	}
+	return s.checkEnd()
+}
+
 type reader struct {
 	outline
-	name       string
-	unverified *stream // the second pass, if the first has jumped over the rows
-	cursors    [columnCount]*bufio.Reader
-	entries    [columnCount]*decoder
-	doc        int64 // the next
+	name    string
+	cursors [columnCount]*bufio.Reader
+	entries [columnCount]*decoder
+	doc     int64 // the next
 	// The last batch is likely to be like the next.
 	lastTokens int64
 	lastText   int
 
 	// Of the open batch.
-	cells []cell
-	used  vocab.Selection
+	cells  []cell
+	used   vocab.Selection
+	recent []recentString
 
 	rows        []uint64
-	found       []uint32 // the indexes in strings of one attribute of the rows
 	text, entry []byte
 	userData    userDataWriter
 }
@@ -73,7 +85,7 @@ func (r *reader) open(file io.ReaderAt, size int64) error {
 	if _, err := hasIndex(file, size); err != nil {
 		return err
 	}
-	s.useIndex(file, size)
+	s.indexed = findRows(file, size)
 	if err := r.read(s); err != nil {
 		return err
 	}
@@ -83,33 +95,25 @@ func (r *reader) open(file io.ReaderAt, size int64) error {
 		}
 		r.entries[c] = newDecoder(r.cursors[c])
 	}
-	jumped := s.jumped
+	r.lastTokens = r.Tokens / max(r.documents()/document.BatchDocs, 1)
+	r.recent = make([]recentString, min(1<<bits.Len64(uint64(r.Tokens)), mostRecentStrings))
+	if s.jumped {
+		s.file.Reset(s.indexed.rows)
+		r.cursors[tokensColumn] = bufio.NewReader(flate.NewReader(s.file))
+		return nil
+	}
 	if s, err = openStream(file, size); err != nil {
 		return err
 	}
-	if jumped {
-		r.unverified = s
-	}
 	r.cursors[tokensColumn] = s.plain
-	r.lastTokens = r.Tokens / max(r.documents()/document.BatchDocs, 1)
 	return s.copy(io.Discard, r.rowsOffset)
-}
-
-// finishStream verifies the checksum that spaCy will, if only the index's has been.
-func (r *reader) finishStream() error {
-	if r.unverified == nil {
-		return nil
-	}
-	if _, err := io.Copy(io.Discard, r.unverified.plain); err != nil {
-		return r.unverified.blame(err)
-	}
-	return nil
 }
 
 func (r *reader) nextBatch() (*document.Batch, error) {
 	batch := &document.Batch{}
 	t := &document.Tokens{OmitNorms: !r.Attrs().Has(document.Norm)}
 	r.used.Reset(r.strings.Lexemes())
+	clear(r.recent)
 	r.cells = r.cells[:0]
 	room := min(r.Tokens, document.BatchTokens+document.BatchTokens/8, r.lastTokens+r.lastTokens/4)
 	for _, attr := range r.Attrs().Columns() {

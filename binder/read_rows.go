@@ -16,75 +16,99 @@ type cell struct {
 	values []uint32
 }
 
+// A recentString has all that a token needs of its string in half a cache line,
+// where the file's tables would take four reads from memory.
+type recentString struct {
+	id              uint64
+	inFile, inBatch uint32   // its indexes
+	short           [15]byte // its text and a space, if they fit
+	length          uint8    // of that text, or 0
+}
+
+const mostRecentStrings = 1 << 15
+
+func (r *reader) slotOf(id uint64) *recentString { return &r.recent[id&uint64(len(r.recent)-1)] }
+
+// fill reports whether the id is among the file's strings.
+func (r *reader) fill(slot *recentString, id uint64) bool {
+	index, found := r.strings.Find(id)
+	if !found {
+		return false
+	}
+	*slot = recentString{id: id, inFile: index, inBatch: r.used.Select(index)}
+	if text := r.strings.Lexemes().Text(index); len(text) < len(slot.short) {
+		slot.length = uint8(copy(slot.short[:], text))
+		slot.short[slot.length] = ' '
+	}
+	return true
+}
+
+func errUnlisted(attr document.Attr, token int, id uint64) error {
+	return fmt.Errorf("the %v of token %d has the id %d, which is not among its strings", attr, token+1, id)
+}
+
 // readTokens reads some tokens of a document, after so many that are done.
 func (r *reader) readTokens(t *document.Tokens, done, count int, allSpaced bool) error {
 	width := len(r.Columns)
 	r.rows = slices.Grow(r.rows[:0], count*width)[:count*width]
-	r.found = slices.Grow(r.found[:0], count)[:count]
 	if _, err := io.ReadFull(r.cursors[tokensColumn], view.Bytes(r.rows)); err != nil {
 		return err
 	}
-	if err := r.readCells(&r.cells[0], done); err != nil {
-		return err
-	}
-	if err := r.spellOut(t, done, allSpaced); err != nil {
-		return err
-	}
-	for i := 1; i < len(r.cells); i++ {
-		if err := r.readCells(&r.cells[i], done); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// readCells looks all the strings up before it uses any, so that their reads from memory overlap.
-func (r *reader) readCells(c *cell, done int) error {
-	cells, width := r.rows[c.place:], len(r.Columns)
-	if c.attr.IsNumber() {
-		for i := range r.found {
-			c.values = append(c.values, uint32(cells[i*width])) // spaCy too reads the low half
-		}
-		return nil
-	}
-	for i := range r.found {
-		index, found := uint32(0), true
-		if id := cells[i*width]; id != 0 {
-			index, found = r.strings.Find(id)
-		}
-		if !found {
-			return fmt.Errorf("the %v of token %d has the id %d, which is not among its strings", c.attr, done+i+1, cells[i*width])
-		}
-		r.found[i] = index
-	}
-	for _, index := range r.found {
-		c.values = append(c.values, r.used.Select(index))
-	}
-	return nil
-}
-
-// spellOut adds the words just found to the text, with their spaces.
-func (r *reader) spellOut(t *document.Tokens, done int, allSpaced bool) error {
-	spaces, err := r.cursors[spacesColumn].Peek(len(r.found))
+	flags, err := r.cursors[spacesColumn].Peek(count)
 	if err != nil {
 		return err
 	}
-	words, text := r.strings.Lexemes(), r.text
-	for i, word := range r.found {
-		if word == 0 {
-			return fmt.Errorf("token %d has no text", done+i+1)
-		}
-		spaced := spaces[i] != 0 || allSpaced
-		t.Spaces = append(t.Spaces, spaced)
-		// Spaces cannot be predicted, so one is always added, and then perhaps dropped.
-		text = append(append(text, words.Text(word)...), ' ')
-		end := len(text) - 1
-		if spaced {
-			end++
-		}
-		text = text[:end]
+	for _, flag := range flags {
+		t.Spaces = append(t.Spaces, flag != 0 || allSpaced)
 	}
-	r.text = text
-	_, err = r.cursors[spacesColumn].Discard(len(spaces))
+	if _, err := r.cursors[spacesColumn].Discard(count); err != nil {
+		return err
+	}
+	err = r.readWords(&r.cells[0], t.Spaces[len(t.Spaces)-count:], done)
+	for i := 1; i < len(r.cells) && err == nil; i++ {
+		err = r.readCells(&r.cells[i], done)
+	}
 	return err
+}
+
+// readWords also spells them out in the text.
+func (r *reader) readWords(c *cell, spaces []bool, done int) error {
+	ids, width, text, words := r.rows[c.place:], len(r.Columns), r.text, c.values
+	for i, space := range view.Bytes(spaces) {
+		id := ids[i*width]
+		word := r.slotOf(id)
+		if word.id != id && !r.fill(word, id) {
+			return errUnlisted(c.attr, done+i, id)
+		}
+		words = append(words, word.inBatch)
+		switch end := len(text); {
+		case word.length > 0 && cap(text)-end >= len(word.short):
+			*(*[15]byte)(text[end : end+15]) = word.short
+			text = text[:end+int(word.length+space)]
+		case word.inFile == 0:
+			return fmt.Errorf("token %d has no text", done+i+1)
+		default:
+			text = append(append(text, r.strings.Lexemes().Text(word.inFile)...), " "[:space]...)
+		}
+	}
+	r.text, c.values = text, words
+	return nil
+}
+
+func (r *reader) readCells(c *cell, done int) error {
+	values, isNumber := c.values, c.attr.IsNumber()
+	for at, width := c.place, len(r.Columns); at < len(r.rows); at += width {
+		id := r.rows[at]
+		value := uint32(id) // of a number, spaCy too reads the low half
+		if !isNumber && id != 0 {
+			slot := r.slotOf(id)
+			if slot.id != id && !r.fill(slot, id) {
+				return errUnlisted(c.attr, done+at/width, id)
+			}
+			value = slot.inBatch
+		}
+		values = append(values, value)
+	}
+	c.values = values
+	return nil
 }

@@ -20,10 +20,8 @@ type stream struct {
 	inflate  io.Reader
 	inflated int64
 	plain    *bufio.Reader
-	// afterRows is the rest of a file whose index is sound, from the end of its rows.
-	afterRows *io.SectionReader
-	rowsSize  int64
-	jumped    bool
+	indexed  *indexedRows // nil unless the file has a sound index
+	jumped   bool
 }
 
 const gzipMagic = "\x1f\x8b"
@@ -103,24 +101,14 @@ func (s *stream) binarySize() (int64, error) {
 	return int64(max(size, 0)), err
 }
 
-// useIndex lets the stream jump over its rows, if the file's index matches all its bytes.
-func (s *stream) useIndex(file io.ReaderAt, size int64) {
-	index, err := readIndex(file, size)
-	rows := index.Payloads[tokensColumn]
-	if end := rows.Offset + rows.Size; err == nil && end <= uint64(size) {
-		s.afterRows = io.NewSectionReader(file, int64(end), size-int64(end))
-		s.rowsSize = int64(rows.PlainSize)
-	}
-}
-
-// skipRows decompresses them only if it must. After a jump, the stream's own checksum is not verified.
+// skipRows decompresses them only if it must. After a jump, the index's checksum stands in for the stream's own.
 func (s *stream) skipRows(size int64) error {
-	if s.afterRows == nil || s.rowsSize != size || s.jumped {
+	if s.indexed == nil || s.indexed.plainSize != size || s.jumped {
 		return s.copy(io.Discard, size)
 	}
 	s.jumped = true
 	s.inflated = s.offset() + size
-	s.file.Reset(s.afterRows)
+	s.file.Reset(s.indexed.after)
 	s.inflate = flate.NewReader(s.file)
 	s.plain.Reset(s)
 	return nil
