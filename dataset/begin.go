@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/corpuspack/corpuspack/internal/commit"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-const forceOrMove = "pass --force to replace it, or choose another --output"
+const lockName = ".lock"
 
 // Lock keeps other writers out of a local folder, which it makes if need be, until unlock is called or the process ends.
 func Lock(ctx context.Context, folder string) (unlock func(), err error) {
@@ -83,7 +83,7 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 		}
 	case f.begun != nil && f.begun.difference(job, unfinished) == "":
 		begun, err = f.resume(ctx, job)
-	case job.IsPart || f.begun != nil && f.begun.Provisional && f.begun.difference(job, appending) == "":
+	case job.IsPart || f.begun != nil && f.begun.provisional && f.begun.difference(job, appending) == "":
 	default:
 		err = f.checkUnused(ctx, job)
 	}
@@ -98,8 +98,8 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 		}
 	}
 	started := NewManifest(job.Settings, begun.Inputs, nil)
-	started.Provisional = job.Provisional
-	return begun, started.write(ctx, storage.Join(folder, begunName))
+	started.provisional = job.Provisional
+	return begun, started.write(ctx, storage.Join(folder, layout.BegunName))
 }
 
 // A usedFolder is an output folder as a job finds it.
@@ -120,13 +120,13 @@ func examine(ctx context.Context, folder string) (f *usedFolder, err error) {
 	if f.names, err = listOutput(ctx, folder); err != nil {
 		return nil, err
 	}
-	if f.has(manifestName) {
+	if f.has(layout.ManifestName) {
 		// Even with force it is read, since it may be another program's.
 		if f.finished, err = ReadManifest(ctx, folder); err != nil {
 			return nil, err
 		}
 	}
-	if f.has(begunName) {
+	if f.has(layout.BegunName) {
 		if f.begun, err = ReadUnfinished(ctx, folder); err != nil && !errors.Is(err, errBadManifest) {
 			return nil, err
 		}
@@ -140,8 +140,8 @@ func (f *usedFolder) checkNamesAreOurs(ctx context.Context) error {
 	skips, packs, rows := false, false, false
 	for _, m := range []*Manifest{f.finished, f.begun} {
 		if m != nil {
-			skips, packs = skips || m.Skipped > 0 || m.Options[OnErrorOption] != nil, packs || m.Options["format"] == Pack || m.Format == Pack
-			rows = rows || m.Options[TokenRowsOption] != nil && m.Options["vectors"] == nil
+			skips, packs = skips || m.Skipped > 0 || m.Options[layout.OnErrorOption] != nil, packs || m.Options["format"] == Pack || m.Format == Pack
+			rows = rows || m.Options[layout.TokenRowsOption] != nil && m.Options["vectors"] == nil
 		}
 	}
 	if f.finished == nil && f.begun == nil && slices.ContainsFunc(f.names, shardName.MatchString) {
@@ -152,7 +152,7 @@ func (f *usedFolder) checkNamesAreOurs(ctx context.Context) error {
 			return fmt.Errorf("%s: no job here wrote this; move it away, or choose another --output", storage.Join(f.path, name))
 		}
 	}
-	if f.has(codebookName) && !packs {
+	if f.has(layout.CodebookName) && !packs {
 		if _, _, err := ReadCodebook(ctx, CodebookPath(f.path)); err != nil && ctx.Err() == nil {
 			return fmt.Errorf("%s: this is not a corpuspack codebook; move it away, or choose another --output", CodebookPath(f.path))
 		}
@@ -162,7 +162,7 @@ func (f *usedFolder) checkNamesAreOurs(ctx context.Context) error {
 
 // checkFinished fails unless the folder is whole, and is the job's own or one that the job can be appended to.
 func (f *usedFolder) checkFinished(ctx context.Context, job Job) error {
-	how, remedy := finished, forceOrMove
+	how, remedy := finished, layout.ForceOrMove
 	if job.Append {
 		how, remedy = appending, "give --append the options that the folder was made with"
 	}
@@ -194,69 +194,11 @@ func (f *usedFolder) checkUnused(ctx context.Context, job Job) error {
 	case visible < 0 && !hasShards:
 		return nil
 	case f.begun != nil && len(job.Inputs) < len(f.begun.Inputs) && strings.Contains(difference, "input "):
-		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; to go on, put back what is missing, even as an empty file, or %s", f.path, difference, forceOrMove)
+		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; to go on, put back what is missing, even as an empty file, or %s", f.path, difference, layout.ForceOrMove)
 	case hasShards || isOurs(f.names[visible]):
-		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; %s", f.path, difference, forceOrMove)
+		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; %s", f.path, difference, layout.ForceOrMove)
 	default:
 		return fmt.Errorf("%s: the folder is not empty (it holds %s); choose another --output, or pass --force to write beside what is there", f.path, f.names[visible])
-	}
-}
-
-// clear removes all that jobs have written, except what is finished or is kept for this one.
-func (f *usedFolder) clear(ctx context.Context, begun *Begun) error {
-	if !begun.resumed {
-		if err := f.clearParts(ctx); err != nil {
-			return err
-		}
-	}
-	keep := map[string]bool{begunName: true, codebookName: begun.HasCodebook, VocabularyName: begun.HasVocabulary, manifestName: f.finished != nil, SkippedName: f.finished != nil}
-	var shards []Shard
-	if f.finished != nil {
-		shards = slices.Clone(f.finished.Shards)
-	}
-	for _, record := range slices.Concat(begun.Done, begun.Ahead) {
-		keep[record.name()], shards = true, append(shards, record.Shard)
-	}
-	for _, shard := range shards {
-		for _, file := range shard.allFiles() {
-			keep[file.Name] = true
-		}
-	}
-	return removeInOrder(ctx, f.path, slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return !isOurs(name) || keep[name] }))
-}
-
-// removeInOrder removes the manifest before all that it lists, and records before their shards.
-func removeInOrder(ctx context.Context, folder string, gone []string) error {
-	for _, isDue := range []func(string) bool{func(name string) bool { return name == manifestName }, isHidden, isOurs} {
-		if err := removeAll(ctx, folder, gone, isDue); err != nil {
-			return err
-		}
-		gone = slices.DeleteFunc(gone, isDue)
-	}
-	return nil
-}
-
-func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
-
-func removeAll(ctx context.Context, folder string, names []string, chosen func(string) bool) error {
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !chosen(name) })
-	for _, err := range storage.Each(names, storage.IsRemote(folder), func(name string) (any, error) { return nil, storage.Remove(ctx, storage.Join(folder, name)) }) {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// clearUp removes the hidden files of a job that has finished. Beside a manifest they mean nothing, so it is no fault if some stay.
-func clearUp(ctx context.Context, folder string) {
-	ctx = context.WithoutCancel(ctx)
-	names, err := storage.List(ctx, folder)
-	if err == nil && slices.Contains(names, Unshuffled) {
-		err = removeFolder(ctx, storage.Join(folder, Unshuffled))
-	}
-	if err == nil && removeAll(ctx, folder, names, func(name string) bool { return isHidden(name) && isOurs(name) && name != begunName }) == nil {
-		_ = storage.Remove(ctx, storage.Join(folder, begunName)) // last, as the sign that there is more to do
 	}
 }
 
@@ -271,12 +213,4 @@ func listOutput(ctx context.Context, folder string) ([]string, error) {
 		return nil, fmt.Errorf("%s: this is not a folder; choose another --output", folder)
 	}
 	return storage.List(ctx, folder)
-}
-
-func isOurs(name string) bool {
-	if target, unfinished := commit.Unfinished(name); unfinished {
-		name = target
-	}
-	return slices.Contains([]string{manifestName, begunName, codebookName, SkippedName, VocabularyName}, name) ||
-		shardName.MatchString(name) || besideName.MatchString(name) || recordName.MatchString(name) || isWorkFile(name)
 }

@@ -5,16 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"sync"
 
 	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // CodebookPath returns where a folder of packs keeps its codebook.
-func CodebookPath(folder string) string { return storage.Join(folder, codebookName) }
+func CodebookPath(folder string) string { return layout.CodebookPath(folder) }
 
 // lastPacker saves the many shards and steps that use one codebook from each building its tables.
 var lastPacker struct {
@@ -51,19 +51,7 @@ func sharedPacker(codebook []byte) (_ *huffman.Packer, err error) {
 
 // WriteCodebook commits the codebook of a folder that is not finished.
 func WriteCodebook(ctx context.Context, folder string, codebook []byte) error {
-	return commitUnfinished(ctx, folder, codebookName, func(w io.Writer) error {
-		_, err := w.Write(codebook)
-		return err
-	})
-}
-
-// checkCodebook fails unless the packer, which is the folder's, is the pack's own.
-func checkCodebook(file *huffman.File, packer *huffman.Packer, folder string) error {
-	if file.Fingerprint() != packer.Fingerprint() {
-		return fmt.Errorf("its header names the codebook %v, and %s is %v; put the codebook that was written with it there",
-			file.Fingerprint(), CodebookPath(folder), packer.Fingerprint())
-	}
-	return nil
+	return layout.CommitUnfinished(ctx, folder, layout.CodebookName, layout.Writing(bytes.NewReader(codebook)))
 }
 
 // checkCodebook fails unless a folder of packs has the codebook that its manifest names.

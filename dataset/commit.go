@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,12 +12,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // Commit writes the manifest of a job whose records, in input order, cover its inputs. That marks
 // the folder as finished. If it was finished already, the job's shards follow those that it had.
+// In a pipeline, the transform CollectShards checks the records and calls it.
 func Commit(ctx context.Context, folder string, settings Settings, inputs []Input, records []ShardRecord) error {
 	m := NewManifest(settings, inputs, nil)
 	earlier, err := ReadManifest(ctx, folder)
@@ -41,7 +41,7 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 		labels.Add(record.Labels)
 	}
 	m = NewManifest(settings, slices.Concat(earlier.Inputs, inputs), shards)
-	m.Attrs, m.Dropped, m.Losses = AttrNames(attrs.Columns()), AttrNames(slices.Collect(dropped.All())), losses
+	m.Attrs, m.Dropped, m.Losses = attrNames(attrs.Columns()), attrNames(slices.Collect(dropped.All())), losses
 	m.Options, m.Labels = maps.Clone(m.Options), labels
 	for _, option := range []string{"codebook", "encoding"} { // an append's own must not become the next one's
 		if value, given := earlier.Options[option]; given {
@@ -63,21 +63,6 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 	}
 	return m.commit(ctx, folder)
 }
-
-func parseNames(names []string) document.AttrSet {
-	set, _ := document.ParseAttrs(strings.Join(names, ",")) // none is ORTH alone
-	return set
-}
-
-// Language returns the code of the language whose rules made the tokens, or "" if that is not known.
-func (m *Manifest) Language() string {
-	language, _ := m.Options["language"].(string)
-	name, _ := m.Options["tokenizer"].(string)
-	return cmp.Or(language, name)
-}
-
-// Columns returns the attributes of the folder's shards.
-func (m *Manifest) Columns() document.AttrSet { return parseNames(m.Attrs) }
 
 // writeSkipped keeps so many lines of the list that is there. It may have more, from an append that did not finish.
 func writeSkipped(ctx context.Context, folder string, keep int64, records []ShardRecord) error {
@@ -123,7 +108,7 @@ func (m *Manifest) commit(ctx context.Context, folder string) error {
 		maps.Insert(fingerprints, maps.All(m.Fingerprints))
 		m.Fingerprints = fingerprints
 	}
-	if err := m.write(ctx, storage.Join(folder, manifestName)); err != nil {
+	if err := m.write(ctx, storage.Join(folder, layout.ManifestName)); err != nil {
 		return err
 	}
 	clearUp(ctx, folder)
@@ -135,6 +120,6 @@ func (m *Manifest) write(ctx context.Context, path string) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
 		encoder.SetEscapeHTML(false)
-		return encoder.Encode(m)
+		return encoder.Encode(storedManifest{m, m.provisional})
 	})
 }

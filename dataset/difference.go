@@ -6,15 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-)
 
-// The options that say what a bad record is, and what to do with one. Each is left out at its default.
-const (
-	OnErrorOption    = "on-error"
-	InvalidOption    = "invalid"
-	MaxDocSizeOption = "max-doc-size"
-	// DefaultMaxDocSize is the most bytes that a record may have, unless that option is given.
-	DefaultMaxDocSize = 256_000_000
+	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
 // A comparison is what a job is compared with.
@@ -35,12 +28,12 @@ const (
 func (m *Manifest) difference(job Job, how comparison) string {
 	var free []string
 	if how == appending {
-		free = []string{OnErrorOption, InvalidOption, MaxDocSizeOption, "codebook", "encoding"}
+		free = []string{layout.OnErrorOption, layout.InvalidOption, layout.MaxDocSizeOption, "codebook", "encoding"}
 	} else if how == unfinished || m.Skipped == 0 {
 		free = m.loosened(job.Settings)
 	}
-	if how == finished && job.Options[LabelsOption] == nil {
-		free = append(free, LabelsOption)
+	if how == finished && job.Options[layout.LabelsOption] == nil {
+		free = append(free, layout.LabelsOption)
 	}
 	if difference := firstDifference("the option", m.Options, job.Options, free); difference != "" {
 		return difference
@@ -73,27 +66,27 @@ func (i Input) isSame(other Input) bool {
 
 // loosened returns the options under which a job would take or skip what this one refused.
 func (s Settings) loosened(now Settings) (options []string) {
-	for _, key := range []string{OnErrorOption, InvalidOption} {
+	for _, key := range []string{layout.OnErrorOption, layout.InvalidOption} {
 		if s.Options[key] == nil && now.Options[key] != nil {
 			options = append(options, key)
 		}
 	}
 	if now.maxDocSize() > s.maxDocSize() {
-		options = append(options, MaxDocSizeOption)
+		options = append(options, layout.MaxDocSizeOption)
 	}
 	return options
 }
 
 // admitsLess reports whether a job would take a record that this one skipped.
 func (s Settings) admitsLess(now Settings) bool {
-	return slices.ContainsFunc(s.loosened(now), func(option string) bool { return option != OnErrorOption })
+	return slices.ContainsFunc(s.loosened(now), func(option string) bool { return option != layout.OnErrorOption })
 }
 
 func (s Settings) maxDocSize() int64 {
-	if size, err := strconv.ParseInt(valueOf(s.Options, MaxDocSizeOption), 10, 64); err == nil {
+	if size, err := strconv.ParseInt(valueOf(s.Options, layout.MaxDocSizeOption), 10, 64); err == nil {
 		return size
 	}
-	return DefaultMaxDocSize
+	return layout.DefaultMaxDocSize
 }
 
 // firstDifference compares values as JSON, which is the form that a manifest keeps.

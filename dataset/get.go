@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
 // ErrNotFound means that no document has the number or the id.
@@ -121,7 +122,7 @@ func (r *randomAccess) get(ctx context.Context, s *openShard, n int64) (document
 		}
 	}
 	if n >= w.end() {
-		return document.Doc{}, fmt.Errorf("%s: the shard has fewer documents than its manifest says; %s", s.path, restoreShard)
+		return document.Doc{}, fmt.Errorf("%s: the shard has fewer documents than its manifest says; %s", s.path, layout.RestoreFile)
 	}
 	return w.docs[n-w.first], nil
 }

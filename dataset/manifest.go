@@ -1,9 +1,3 @@
-// Package dataset is an output folder: its shards, and the manifest that lists
-// them. The manifest is written last, so a folder that has one is complete.
-//
-// [Open] reads a folder. [Lock], [Begin], [WriteShard] and [Commit] make one,
-// and [Merge] makes one of others.
-// docs/formats.md specifies the layout.
 package dataset
 
 import (
@@ -18,20 +12,14 @@ import (
 	"time"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-const (
-	manifestName = "manifest.json"
-	// begunName holds a manifest without shards while a job is under way.
-	begunName = ".begun.json"
-	lockName  = ".lock"
-	// SkippedName lists what a job has skipped, as JSON Lines of [document.Skip].
-	SkippedName = "skipped.jsonl"
+const manifestVersion = 1
 
-	manifestVersion = 1
-	codebookName    = "codebook"
-)
+// SkippedName is the file that lists what a job has skipped, as JSON Lines of [document.Skip].
+const SkippedName = "skipped.jsonl"
 
 // The formats of shards.
 const (
@@ -39,7 +27,7 @@ const (
 	Pack   = "pack"
 )
 
-var extensions = map[string]string{DocBin: ".spacy", Pack: ".pack"}
+var extensions = map[string]string{DocBin: layout.DocBinExtension, Pack: layout.PackExtension}
 
 // A Manifest describes a finished folder.
 type Manifest struct {
@@ -61,41 +49,15 @@ type Manifest struct {
 	Parts  []Part  `json:"parts,omitempty"`
 	Inputs []Input `json:"inputs"`
 	Shards []Shard `json:"shards"` // in input order
-	// Provisional is that of a [Job] that is under way. No finished folder has it.
+
+	provisional bool // that of a [Job] that is under way
+}
+
+// A storedManifest has what only the manifest of an unfinished job keeps.
+type storedManifest struct {
+	*Manifest
 	Provisional bool `json:"provisional,omitempty"`
 }
-
-// Losses sum up the accounts of some batches.
-type Losses struct {
-	Skipped int64 `json:"skipped"`
-	// BrokenFiles counts the skips that are of the rest of a file, and not of one record.
-	BrokenFiles     int64  `json:"broken_files,omitempty"`
-	FirstSkip       string `json:"first_skip,omitempty"`
-	Replaced        int64  `json:"replaced,omitempty"`
-	PassedOver      int64  `json:"passed_over,omitempty"`
-	FirstPassedOver string `json:"first_passed_over,omitempty"`
-}
-
-func lossesOf(a document.Account) Losses {
-	l := Losses{Skipped: int64(len(a.Skips)), Replaced: a.Replaced, PassedOver: a.PassedOver, FirstPassedOver: a.FirstPassedOver}
-	for _, skip := range a.Skips {
-		if l.FirstSkip == "" {
-			l.FirstSkip = skip.String()
-		}
-		if skip.RestOfFile {
-			l.BrokenFiles++
-		}
-	}
-	return l
-}
-
-func (l *Losses) add(next Losses) {
-	l.Skipped, l.BrokenFiles, l.Replaced, l.PassedOver = l.Skipped+next.Skipped, l.BrokenFiles+next.BrokenFiles, l.Replaced+next.Replaced, l.PassedOver+next.PassedOver
-	l.FirstSkip, l.FirstPassedOver = cmp.Or(l.FirstSkip, next.FirstSkip), cmp.Or(l.FirstPassedOver, next.FirstPassedOver)
-}
-
-// Enter adds an account that came after.
-func (l *Losses) Enter(a document.Account) { l.add(lossesOf(a)) }
 
 // NextSplit returns the first number that the folder's splits have not used.
 func (m *Manifest) NextSplit() (next int) {
@@ -105,13 +67,28 @@ func (m *Manifest) NextSplit() (next int) {
 	return next
 }
 
-// AttrNames returns attributes as a manifest lists them.
-func AttrNames(attrs []document.Attr) (names []string) {
+// attrNames returns attributes as a manifest lists them.
+func attrNames(attrs []document.Attr) (names []string) {
 	for _, attr := range attrs {
 		names = append(names, attr.String())
 	}
 	return names
 }
+
+func parseNames(names []string) document.AttrSet {
+	set, _ := document.ParseAttrs(strings.Join(names, ",")) // none is ORTH alone
+	return set
+}
+
+// Language returns the code of the language whose rules made the tokens, or "" if that is not known.
+func (m *Manifest) Language() string {
+	language, _ := m.Options["language"].(string)
+	name, _ := m.Options["tokenizer"].(string)
+	return cmp.Or(language, name)
+}
+
+// Columns returns the attributes of the folder's shards.
+func (m *Manifest) Columns() document.AttrSet { return parseNames(m.Attrs) }
 
 // Settings are all that shapes a job's output, apart from its input.
 type Settings struct {
@@ -160,10 +137,6 @@ var (
 	recordName = regexp.MustCompile(`^\.` + namePattern + `\.record$`)
 )
 
-// The manifest's checksum is the IEEE CRC. Shards have CRC-32Cs inside them, and
-// a CRC taken over its own value is the same whatever came before.
-func formatChecksum(crc uint32) string { return fmt.Sprintf("crc32:%08x", crc) }
-
 // NewManifest returns the manifest of a folder with these shards.
 func NewManifest(settings Settings, inputs []Input, shards []Shard) *Manifest {
 	m := &Manifest{Version: manifestVersion, Format: DocBin, Settings: settings, Inputs: inputs, Shards: shards}
@@ -180,12 +153,12 @@ func NewManifest(settings Settings, inputs []Input, shards []Shard) *Manifest {
 
 // ReadManifest reads a folder's manifest. If it has none, the error is fs.ErrNotExist.
 func ReadManifest(ctx context.Context, folder string) (*Manifest, error) {
-	return readManifest(ctx, storage.Join(folder, manifestName))
+	return readManifest(ctx, storage.Join(folder, layout.ManifestName))
 }
 
 // ReadUnfinished reads what [Begin] has recorded of a job: a manifest without shards. If none is under way, the error is fs.ErrNotExist.
 func ReadUnfinished(ctx context.Context, folder string) (*Manifest, error) {
-	return readManifest(ctx, storage.Join(folder, begunName))
+	return readManifest(ctx, storage.Join(folder, layout.BegunName))
 }
 
 var errBadManifest = errors.New("this is not a corpuspack manifest, or it is damaged")
@@ -196,7 +169,9 @@ func readManifest(ctx context.Context, path string) (*Manifest, error) {
 		return nil, err
 	}
 	var m Manifest
-	err = json.Unmarshal(data, &m)
+	stored := storedManifest{Manifest: &m}
+	err = json.Unmarshal(data, &stored)
+	m.provisional = stored.Provisional
 	if m.Version > manifestVersion && m.Shards != nil {
 		return nil, fmt.Errorf("%s: the folder has version %d, and this build reads version %d; use a newer corpuspack", path, m.Version, manifestVersion)
 	}
@@ -227,7 +202,7 @@ func (m *Manifest) check() error {
 			return fmt.Errorf("%q is not the name of a shard in the format %s", shard.Name, m.Format)
 		}
 		for _, file := range shard.Files {
-			if !strings.HasPrefix(file.Name, beside(shard.Name, ".")) || strings.ContainsAny(file.Name, `/\`) {
+			if !strings.HasPrefix(file.Name, layout.Beside(shard.Name, ".")) || strings.ContainsAny(file.Name, `/\`) {
 				return fmt.Errorf("%q is not the name of a file beside %s", file.Name, shard.Name)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -43,15 +44,7 @@ func (o MergeOptions) Validate() error {
 	case o.ShardSize != 0 && o.toFile():
 		return fmt.Errorf("%s is one file, and --shard-size is for many; give --output a folder", o.Output)
 	case o.ShardSize != 0:
-		return CheckShardSize(o.ShardSize)
-	}
-	return nil
-}
-
-// CheckShardSize refuses a size so small that it is surely a number without its unit.
-func CheckShardSize(bytes int64) error {
-	if bytes < 1000 {
-		return fmt.Errorf("--shard-size is %d bytes; give at least 1KB, with a unit, as in 32MB", bytes)
+		return layout.CheckShardSize(o.ShardSize)
 	}
 	return nil
 }
@@ -120,7 +113,7 @@ func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
 		return nil, err
 	}
 	manifest := NewManifest(m.settings(), m.inputs(), shards)
-	manifest.Format, manifest.Attrs, manifest.Vectors = m.format, AttrNames(m.attrs.Columns()), m.vectorInfo()
+	manifest.Format, manifest.Attrs, manifest.Vectors = m.format, attrNames(m.attrs.Columns()), m.vectorInfo()
 	if !m.toFile() {
 		err = manifest.commit(ctx, m.Output)
 	}
@@ -166,7 +159,7 @@ func (m *merge) begin(ctx context.Context) (*Manifest, error) {
 		case info.Kind != storage.Regular:
 			return nil, fmt.Errorf("%s: this is not a regular file; choose another --output", path)
 		case !m.Force:
-			return nil, fmt.Errorf("%s: this is there already; %s", path, forceOrMove)
+			return nil, fmt.Errorf("%s: this is there already; %s", path, layout.ForceOrMove)
 		}
 	}
 	return nil, nil
@@ -175,12 +168,12 @@ func (m *merge) begin(ctx context.Context) (*Manifest, error) {
 // checkTwin looks for a shard that has the output's name in the other format. The two
 // have the same vector files, which is right only if one is made of the other alone.
 func (m *merge) checkTwin(ctx context.Context) error {
-	twin := beside(m.Output, extensions[map[string]string{DocBin: Pack, Pack: DocBin}[m.format]])
+	twin := layout.Beside(m.Output, extensions[map[string]string{DocBin: Pack, Pack: DocBin}[m.format]])
 	if _, err := storage.Stat(ctx, twin); err != nil {
 		return nil //nolint:nilerr // there is none
 	}
 	m.sharesVectors = len(m.sources) == 1 && storage.Identity(m.sources[0].path) == storage.Identity(twin)
-	if _, err := storage.Stat(ctx, beside(twin, meansEnding)); !m.sharesVectors && (err == nil || m.sources[0].vectors != nil) {
+	if _, err := storage.Stat(ctx, layout.Beside(twin, layout.MeansEnding)); !m.sharesVectors && (err == nil || m.sources[0].vectors != nil) {
 		return fmt.Errorf("%s: it would share its vector files with %s; choose another --output", m.Output, twin)
 	}
 	return nil
@@ -189,8 +182,8 @@ func (m *merge) checkTwin(ctx context.Context) error {
 // outputFiles returns the one shard, and every file that would be taken for its vectors and is not right for them.
 func (m *merge) outputFiles() []string {
 	paths := []string{m.Output}
-	for i := 0; i < len(vectorEndings) && !m.sharesVectors; i++ {
-		paths = append(paths, beside(m.Output, vectorEndings[i]))
+	for i := 0; i < len(layout.VectorEndings) && !m.sharesVectors; i++ {
+		paths = append(paths, layout.Beside(m.Output, layout.VectorEndings[i]))
 	}
 	return paths
 }
@@ -227,11 +220,6 @@ func (m *merge) inputs() (inputs []Input) {
 		inputs = append(inputs, s.input)
 	}
 	return inputs
-}
-
-// UnreadWarning words the loss of attributes such as LOWER from a file.
-func UnreadWarning(path string, unread []document.Attr) string {
-	return fmt.Sprintf("%s: %s left out; spaCy does not load such columns, but works them out from the text", path, document.JoinAttrs(unread))
 }
 
 // checkFits refuses one file that would be too large, as far as the inputs' headers tell.

@@ -12,6 +12,7 @@ import (
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -62,7 +63,7 @@ func (m *merge) survey(ctx context.Context) (warnings []string, err error) {
 		}
 	}
 	if i := slices.IndexFunc(m.sources, func(s *source) bool { return len(s.header.Unread()) > 0 }); i >= 0 {
-		warnings = append(warnings, UnreadWarning(m.sources[i].path, m.sources[i].header.Unread()))
+		warnings = append(warnings, layout.UnreadWarning(m.sources[i].path, m.sources[i].header.Unread()))
 	}
 	return append(warnings, m.uncheckedVectors()...), m.checkFits()
 }
@@ -70,7 +71,7 @@ func (m *merge) survey(ctx context.Context) (warnings []string, err error) {
 func (m *merge) newSource(ctx context.Context, file shardFile, manifests map[string]*Manifest) (*source, error) {
 	info, err := storage.Stat(ctx, file.path)
 	if err != nil {
-		return nil, fmt.Errorf("%w; %s", err, restoreShard)
+		return nil, fmt.Errorf("%w; %s", err, layout.RestoreFile)
 	}
 	if file.listed == nil {
 		file.findListing(ctx, info.Size, manifests)

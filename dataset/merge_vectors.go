@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/npy"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -26,7 +27,7 @@ type storedVectors struct {
 // findVectors checks the files beside a shard, and returns nil if there are none.
 func findVectors(ctx context.Context, shard shardFile) (*storedVectors, error) {
 	v := &storedVectors{files: map[string]*io.SectionReader{}}
-	for _, ending := range vectorEndings {
+	for _, ending := range layout.VectorEndings {
 		file, err := shard.openBeside(ctx, ending)
 		if err != nil {
 			return nil, err
@@ -40,10 +41,10 @@ func findVectors(ctx context.Context, shard shardFile) (*storedVectors, error) {
 	if shard.manifest != nil && shard.manifest.Vectors != nil {
 		v.layout = shard.manifest.Vectors.VectorLayout
 	}
-	v.layout.TokenRows = v.files[rowsEnding] != nil || v.files[offsetsEnding] != nil
+	v.layout.TokenRows = v.files[layout.RowsEnding] != nil || v.files[layout.OffsetsEnding] != nil
 	for _, ending := range v.endings() {
 		if err := v.check(ending); err != nil {
-			return nil, fmt.Errorf("%s: %w; restore it, or move the files beside %s away", beside(shard.path, ending), err, shard.path)
+			return nil, fmt.Errorf("%s: %w; restore it, or move the files beside %s away", layout.Beside(shard.path, ending), err, shard.path)
 		}
 	}
 	return v, nil
@@ -52,13 +53,13 @@ func findVectors(ctx context.Context, shard shardFile) (*storedVectors, error) {
 // openBeside returns nil for a file that the shard does not have.
 func (f shardFile) openBeside(ctx context.Context, ending string) (*io.SectionReader, error) {
 	if f.listed != nil {
-		i := slices.IndexFunc(f.listed.Files, func(file File) bool { return file.Name == beside(f.listed.Name, ending) })
+		i := slices.IndexFunc(f.listed.Files, func(file File) bool { return file.Name == layout.Beside(f.listed.Name, ending) })
 		if i < 0 {
 			return nil, nil
 		}
 		return openListed(ctx, storage.Parent(f.path), f.listed.Files[i])
 	}
-	file, err := storage.Ranges(ctx, beside(f.path, ending))
+	file, err := storage.Ranges(ctx, layout.Beside(f.path, ending))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -68,17 +69,17 @@ func (f shardFile) openBeside(ctx context.Context, ending string) (*io.SectionRe
 func (v *storedVectors) endings() []string {
 	switch {
 	case v.hasOnlyRows():
-		return []string{rowsEnding, offsetsEnding, idsEnding}
+		return []string{layout.RowsEnding, layout.OffsetsEnding, layout.IDsEnding}
 	case v.layout.TokenRows:
-		return vectorEndings
+		return layout.VectorEndings
 	default:
-		return vectorEndings[:2]
+		return layout.VectorEndings[:2]
 	}
 }
 
 // hasOnlyRows reports whether the token rows are those of a vocabulary.
 func (v *storedVectors) hasOnlyRows() bool {
-	return v != nil && v.layout.TokenRows && v.files[meansEnding] == nil && v.layout.Width == 0
+	return v != nil && v.layout.TokenRows && v.files[layout.MeansEnding] == nil && v.layout.Width == 0
 }
 
 // check compares a file with those before it, and takes off its header.
@@ -87,7 +88,7 @@ func (v *storedVectors) check(ending string) error {
 	if file == nil {
 		return errors.New("the file is missing")
 	}
-	if ending == idsEnding {
+	if ending == layout.IDsEnding {
 		if size, err := copyLines(io.Discard, buffered(file, 0, file.Size()), v.documents); err != nil || size != file.Size() {
 			return fmt.Errorf("it does not have a line for each of the %d vectors", v.documents)
 		}
@@ -98,17 +99,17 @@ func (v *storedVectors) check(ending string) error {
 		return err
 	}
 	switch ending {
-	case meansEnding:
+	case layout.MeansEnding:
 		v.documents, v.layout.Width = found.Rows, int(found.Width)
-	case rowsEnding:
+	case layout.RowsEnding:
 		v.tokens = found.Rows
-	case offsetsEnding:
+	case layout.OffsetsEnding:
 		if v.hasOnlyRows() {
 			v.documents = found.Rows - 1
 		}
 	}
 	start, _ := file.Seek(0, io.SeekCurrent)
-	want, rowBytes := arrayHeader(ending, Shard{Documents: v.documents, Tokens: v.tokens}, v.layout.Width)
+	want, rowBytes := layout.ArrayHeader(ending, v.documents, v.tokens, v.layout.Width)
 	if found != want || rowBytes == 0 || (file.Size()-start)%rowBytes != 0 || (file.Size()-start)/rowBytes != want.Rows {
 		return errors.New("it is cut short, or is not the array that corpuspack writes")
 	}
@@ -169,11 +170,11 @@ func (m *merge) vectorInfo() *VectorInfo {
 	if first.vectors == nil || m.sharesVectors {
 		return nil
 	}
-	layout := first.vectors.layout
-	if slices.ContainsFunc(m.sources, func(s *source) bool { return s.vectors.layout.Rows != layout.Rows }) {
-		layout.Rows = 0 // it is not known for them all
+	shape := first.vectors.layout
+	if slices.ContainsFunc(m.sources, func(s *source) bool { return s.vectors.layout.Rows != shape.Rows }) {
+		shape.Rows = 0 // it is not known for them all
 	}
-	info := newVectorInfo(layout)
+	info := newVectorInfo(shape)
 	if from := first.manifest; len(m.Inputs) == 1 && from != nil && from.Vectors != nil && len(from.Shards) == len(m.sources) {
 		info.Coverage = from.Vectors.Coverage
 	}
@@ -207,23 +208,23 @@ func copyVectors(ctx context.Context, path string, counts Shard, stretches []str
 		}
 	}
 	for _, ending := range first.endings() {
-		file, err := commitFile(ctx, beside(path, ending), func(w io.Writer) error {
+		file, err := layout.CommitFile(ctx, layout.Beside(path, ending), func(w io.Writer) error {
 			return copyStretches(w, ending, counts, stretches)
 		})
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, file)
+		files = append(files, File(file))
 	}
 	return files, nil
 }
 
 func copyStretches(w io.Writer, ending string, counts Shard, stretches []stretch) (err error) {
-	header, rowBytes := arrayHeader(ending, counts, stretches[0].source.vectors.layout.Width)
+	header, rowBytes := layout.ArrayHeader(ending, counts.Documents, counts.Tokens, stretches[0].source.vectors.layout.Width)
 	switch ending {
-	case meansEnding, rowsEnding:
+	case layout.MeansEnding, layout.RowsEnding:
 		_, err = w.Write(header.Bytes())
-	case offsetsEnding:
+	case layout.OffsetsEnding:
 		_, err = w.Write(binary.LittleEndian.AppendUint64(header.Bytes(), 0))
 	}
 	var tokens int64
@@ -233,11 +234,11 @@ func copyStretches(w io.Writer, ending string, counts Shard, stretches []stretch
 			return buffered(v.files[ending], first*rowBytes, count*rowBytes)
 		}
 		switch ending {
-		case meansEnding:
+		case layout.MeansEnding:
 			_, err = rows(s.before.Documents, s.counts.Documents).WriteTo(w)
-		case rowsEnding:
+		case layout.RowsEnding:
 			_, err = rows(s.before.Tokens, s.counts.Tokens).WriteTo(w)
-		case offsetsEnding:
+		case layout.OffsetsEnding:
 			err = copyOffsets(w, rows(s.before.Documents+1, s.counts.Documents), s.counts.Documents, tokens-s.before.Tokens)
 		default:
 			var size int64

@@ -10,8 +10,8 @@ import (
 	"io/fs"
 
 	"github.com/corpuspack/corpuspack/binder"
-	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/spill"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -165,7 +165,7 @@ func (w *shardWriter) commit(ctx context.Context) (err error) {
 			return w.blame(err)
 		}
 	}
-	path := storage.Join(w.Output, ShardRecord{First: document.Position{Split: len(w.shards)}}.stem()+extensions[w.format])
+	path := storage.Join(w.Output, layout.Stem(len(w.shards), 0)+extensions[w.format])
 	if w.toFile() {
 		path = w.Output
 		o.packs.Embed(w.codebook)
@@ -176,8 +176,8 @@ func (w *shardWriter) commit(ctx context.Context) (err error) {
 		shard.Files, err = copyVectors(ctx, path, shard, o.stretches)
 	}
 	if err == nil {
-		var file File
-		file, err = commitFile(ctx, path, writing(contents))
+		var file layout.File
+		file, err = layout.CommitFile(ctx, path, layout.Writing(contents))
 		shard.Name, shard.Bytes, shard.Checksum = file.Name, file.Bytes, file.Checksum
 	}
 	w.shards, w.open = append(w.shards, shard), openOutput{}

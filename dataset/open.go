@@ -15,6 +15,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -65,7 +66,7 @@ func Open(ctx context.Context, path string) (*Dataset, error) {
 }
 
 func errUnfinished(folder string) error {
-	return fmt.Errorf("%s: there is no %s, so no job has finished here; run the job again, or name the shards themselves", folder, manifestName)
+	return fmt.Errorf("%s: there is no %s, so no job has finished here; run the job again, or name the shards themselves", folder, layout.ManifestName)
 }
 
 // addFolder returns the folder's manifest, if it has one.
@@ -76,7 +77,7 @@ func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[s
 	}
 	seen[storage.Identity(folder)] = true
 	hasParts := slices.ContainsFunc(names, shardName.MatchString)
-	switch hasManifest := slices.Contains(names, manifestName); {
+	switch hasManifest := slices.Contains(names, layout.ManifestName); {
 	case hasManifest && (hasParts || !slices.ContainsFunc(names, isShardName) && folder == d.path):
 		manifest, err := ReadManifest(ctx, folder)
 		for i := 0; err == nil && i < len(manifest.Shards); i++ {
@@ -84,14 +85,14 @@ func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[s
 			d.shards = append(d.shards, shardFile{storage.Join(folder, shard.Name), path.Join(name, shard.Name), shard, manifest})
 		}
 		if err == nil {
-			d.warnings = append(d.warnings, UnlistedWarning(folder, manifest.Shards, names)...)
+			d.warnings = append(d.warnings, unlistedWarning(folder, manifest.Shards, names)...)
 			_, err = manifest.readParts(ctx, folder)
 		}
 		for i := 0; err == nil && i < len(manifest.Parts); i++ {
 			_, err = d.addFolder(ctx, storage.Join(folder, manifest.Parts[i].Name), path.Join(name, manifest.Parts[i].Name), seen)
 		}
 		return manifest, err
-	case hasParts || slices.Contains(names, begunName):
+	case hasParts || slices.Contains(names, layout.BegunName):
 		return nil, errUnfinished(folder)
 	}
 	for _, entry := range slices.DeleteFunc(names, func(entry string) bool { return strings.HasPrefix(entry, ".") }) {
@@ -109,8 +110,8 @@ func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[s
 	return nil, nil
 }
 
-// UnlistedWarning has an entry if an output folder has a shard among its names that its manifest lacks.
-func UnlistedWarning(folder string, listed []Shard, names []string) []string {
+// unlistedWarning has an entry if an output folder has a shard among its names that its manifest lacks.
+func unlistedWarning(folder string, listed []Shard, names []string) []string {
 	isListed := map[string]bool{}
 	for _, shard := range listed {
 		isListed[shard.Name] = true
@@ -126,19 +127,6 @@ func UnlistedWarning(folder string, listed []Shard, names []string) []string {
 // Warnings says what was passed over in opening the dataset.
 func (d *Dataset) Warnings() []string { return d.warnings }
 
-// IsBeside reports whether a name is that of a vector file, which belongs to a shard among some sorted names.
-func IsBeside(name string, names []string) bool {
-	for _, ending := range vectorEndings {
-		stem, found := strings.CutSuffix(name, ending)
-		for _, extension := range extensions {
-			if _, hasShard := slices.BinarySearch(names, stem+extension); found && hasShard {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 func isShardName(name string) bool { return formatOf(name) != "" }
 
 // formatOf returns the format that a name's ending stands for, or "".
@@ -151,23 +139,24 @@ func formatOf(name string) string {
 	return ""
 }
 
-// ShardsIn returns the shards of an output folder, in order, or nil if a folder
-// with these names in it is not one. A job that has not finished there is an error.
-func ShardsIn(ctx context.Context, folder string, names []string) ([]Shard, error) {
-	switch hasManifest := slices.Contains(names, manifestName); {
+// ShardsIn is for a walk that has listed a folder, and takes the names in it. If that is an output folder, it returns
+// its shards in order, and a warning of any that its manifest lacks. A job that has not finished there is an error.
+func ShardsIn(ctx context.Context, folder string, names []string) (shards []Shard, warnings []string, err error) {
+	switch hasManifest := slices.Contains(names, layout.ManifestName); {
 	case hasManifest && slices.ContainsFunc(names, shardName.MatchString):
-		manifest, err := ReadManifest(ctx, folder)
-		if err != nil {
-			return nil, err
+		var manifest *Manifest
+		if manifest, err = ReadManifest(ctx, folder); err == nil {
+			shards, err = manifest.Shards, manifest.checkSizes(ctx, folder)
 		}
-		return manifest.Shards, manifest.checkSizes(ctx, folder)
 	case hasManifest && slices.ContainsFunc(names, func(name string) bool { return slices.Contains(partNames, name) }):
-		return shardsOfParts(ctx, folder)
-	case !hasManifest && slices.Contains(names, begunName):
-		return nil, fmt.Errorf("%s: this is the output of a job that has not finished; finish it, or leave it out", folder)
-	default:
-		return nil, nil
+		shards, err = shardsOfParts(ctx, folder)
+	case !hasManifest && slices.Contains(names, layout.BegunName):
+		err = fmt.Errorf("%s: this is the output of a job that has not finished; finish it, or leave it out", folder)
 	}
+	if err != nil || shards == nil {
+		return nil, nil, err
+	}
+	return shards, unlistedWarning(folder, shards, names), nil
 }
 
 // Manifest returns the folder's manifest, or nil for a single file.
@@ -183,14 +172,12 @@ func (m *Manifest) checkSizes(ctx context.Context, folder string) error {
 				err = fmt.Errorf("%s: the file has %d bytes, and the manifest says %d", path, info.Size, file.Bytes)
 			}
 			if err != nil {
-				return fmt.Errorf("%w; %s", err, restoreShard)
+				return fmt.Errorf("%w; %s", err, layout.RestoreFile)
 			}
 		}
 	}
 	return nil
 }
-
-const restoreShard = "restore the file, or run the job again with --force"
 
 // eachShard opens the shards one at a time, so that reading a corpus through takes little memory.
 func (d *Dataset) eachShard(ctx context.Context, use func(*openShard) error) error {

@@ -6,29 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"slices"
-	"strings"
 
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// The output folders that a job may have inside its own.
+// The folders inside that of a job with a held-out set.
 const (
 	Train = "train"
 	Dev   = "dev"
-	// Unshuffled has the documents of a shuffle in input order, until the job is finished.
-	Unshuffled = ".unshuffled"
-	// DealtPrefix starts the names of the files in it that the shuffle works with.
-	DealtPrefix = ".dealt-"
-)
-
-// The options of a held-out set. Train and Dev also have PartOption, with their names.
-const (
-	HoldoutOption = "holdout"
-	PartOption    = "part"
-	// LabelsOption lists the categories. If they are not given, only the finished job knows them.
-	LabelsOption = "labels"
 )
 
 var partNames = []string{Train, Dev}
@@ -42,7 +29,7 @@ type Part struct {
 }
 
 func (m *Manifest) hasParts() bool {
-	return m != nil && m.Options[HoldoutOption] != nil && m.Options[PartOption] == nil
+	return m != nil && m.Options[layout.HoldoutOption] != nil && m.Options[layout.PartOption] == nil
 }
 
 // CommitParts writes the manifest above [Train] and [Dev], which must be finished. That marks the folder as finished too.
@@ -56,8 +43,8 @@ func CommitParts(ctx context.Context, folder string, settings Settings, inputs [
 		}
 		m.Parts = append(m.Parts, Part{name, part.Documents, part.Tokens, part.TextBytes})
 		m.Documents, m.Tokens, m.TextBytes = m.Documents+part.Documents, m.Tokens+part.Tokens, m.TextBytes+part.TextBytes
-		m.Format, m.Attrs = part.Format, AttrNames((m.Columns() | part.Columns()).Columns())
-		m.Dropped = AttrNames(slices.Collect((parseNames(m.Dropped) | parseNames(part.Dropped)).All()))
+		m.Format, m.Attrs = part.Format, attrNames((m.Columns() | part.Columns()).Columns())
+		m.Dropped = attrNames(slices.Collect((parseNames(m.Dropped) | parseNames(part.Dropped)).All()))
 		m.add(part.Losses)
 		if m.Labels.Add(part.Labels); part.Skipped > 0 {
 			lists = append(lists, storage.Join(folder, name+"/"+SkippedName))
@@ -135,7 +122,7 @@ func (m *Manifest) isThisPart(job Job) bool {
 
 // isInner reports whether a name is that of a folder which a job has made inside this one.
 func (f *usedFolder) isInner(name string) bool {
-	return name == Unshuffled || f.hadParts && slices.Contains(partNames, name)
+	return name == layout.Unshuffled || f.hadParts && slices.Contains(partNames, name)
 }
 
 // holdsShards looks in those folders too.
@@ -150,42 +137,4 @@ func (f *usedFolder) holdsShards(ctx context.Context) (found bool, err error) {
 		}
 	}
 	return found, err
-}
-
-// clearParts removes the folders that earlier jobs made inside this one.
-func (f *usedFolder) clearParts(ctx context.Context) error {
-	for _, name := range f.names {
-		if f.isInner(name) {
-			if err := removeFolder(ctx, storage.Join(f.path, name)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// removeFolder removes what jobs wrote in a folder, and the folder if nothing is left.
-func removeFolder(ctx context.Context, folder string) error {
-	names, err := storage.List(ctx, folder)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if slices.Contains(names, Unshuffled) {
-		if err := removeFolder(ctx, storage.Join(folder, Unshuffled)); err != nil {
-			return err
-		}
-	}
-	if err := removeInOrder(ctx, folder, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isOurs(name) })); err != nil {
-		return err
-	}
-	if storage.IsRemote(folder) || slices.ContainsFunc(names, func(name string) bool { return !isOurs(name) && name != Unshuffled }) {
-		return nil
-	}
-	return storage.Remove(ctx, folder)
-}
-
-func isWorkFile(name string) bool {
-	return name == FoundLabelsName || strings.HasPrefix(name, spoolPrefix) || strings.HasPrefix(name, DealtPrefix)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -34,7 +35,7 @@ type openShard struct {
 func (d *Dataset) open(ctx context.Context, file shardFile) (s *openShard, err error) {
 	s = &openShard{shardFile: file, release: func() error { return nil }, far: storage.IsRemote(file.path)}
 	if s.file, err = storage.Ranges(ctx, s.path); err != nil {
-		return nil, fmt.Errorf("%w; %s", err, restoreShard)
+		return nil, fmt.Errorf("%w; %s", err, layout.RestoreFile)
 	}
 	if err := s.load(ctx, d); err != nil {
 		_ = s.release()
@@ -97,7 +98,7 @@ func (s *openShard) load(ctx context.Context, d *Dataset) (err error) {
 		}
 	}
 	if s.listed != nil && !s.looksListed() {
-		return fmt.Errorf("%s: the shard is not the one of %d bytes and %d documents that the manifest lists; %s", s.path, s.listed.Bytes, s.listed.Documents, restoreShard)
+		return fmt.Errorf("%s: the shard is not the one of %d bytes and %d documents that the manifest lists; %s", s.path, s.listed.Bytes, s.listed.Documents, layout.RestoreFile)
 	}
 	return nil
 }
@@ -111,7 +112,7 @@ func (s *openShard) readCodebook(ctx context.Context) (*huffman.Packer, []byte, 
 	folder := storage.Parent(s.path)
 	packer, file, err := ReadCodebook(ctx, CodebookPath(folder))
 	if err == nil {
-		err = s.blame(checkCodebook(s.pack, packer, folder))
+		err = s.blame(layout.CheckCodebook(s.pack, packer, folder))
 	}
 	return packer, file, err
 }
@@ -131,7 +132,7 @@ func (s *openShard) blame(err error) error {
 func checksumOf(file *io.SectionReader) (string, error) {
 	crc := crc32.NewIEEE()
 	_, err := io.Copy(crc, buffered(file, 0, file.Size()))
-	return formatChecksum(crc.Sum32()), err
+	return layout.FormatChecksum(crc.Sum32()), err
 }
 
 // buffered reads part of a file in large steps, since each opens it anew.
@@ -153,7 +154,7 @@ func (s *openShard) checkListed() error {
 			return s.blame(err) // it knows the place
 		}
 	}
-	return fmt.Errorf("%s: the shard has the checksum %s, and the manifest says %s; %s", s.path, sum, s.listed.Checksum, restoreShard)
+	return fmt.Errorf("%s: the shard has the checksum %s, and the manifest says %s; %s", s.path, sum, s.listed.Checksum, layout.RestoreFile)
 }
 
 func (s *openShard) header() (*binder.Header, error) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/corpuspack/corpuspack/binder"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -42,7 +43,7 @@ func (d *Dataset) Describe(ctx context.Context) (*Manifest, error) {
 		m.Fingerprints["codebook"] = list(codebooks)
 	}
 	attrs, unread, err := d.Attrs(ctx)
-	m.Format, m.Attrs = list(formats), AttrNames(append(attrs.Columns(), unread...))
+	m.Format, m.Attrs = list(formats), attrNames(append(attrs.Columns(), unread...))
 	return m, err
 }
 
@@ -88,11 +89,11 @@ func openListed(ctx context.Context, folder string, listed File) (*io.SectionRea
 	path := storage.Join(folder, listed.Name)
 	file, err := storage.Ranges(ctx, path)
 	if err != nil {
-		return nil, fmt.Errorf("%w; %s", err, restoreShard)
+		return nil, fmt.Errorf("%w; %s", err, layout.RestoreFile)
 	}
 	sum, err := checksumOf(file)
 	if err == nil && (sum != listed.Checksum || file.Size() != listed.Bytes) {
-		err = fmt.Errorf("%s: the file has %d bytes and the checksum %s, and the manifest says %d and %s; %s", path, file.Size(), sum, listed.Bytes, listed.Checksum, restoreShard)
+		err = fmt.Errorf("%s: the file has %d bytes and the checksum %s, and the manifest says %d and %s; %s", path, file.Size(), sum, listed.Bytes, listed.Checksum, layout.RestoreFile)
 	}
 	return file, err
 }

@@ -53,8 +53,8 @@ func NewArrivals(ctx context.Context, inputs []string, options Options, settle t
 	return &Arrivals{inputs: inputs, options: options.withDefaults(), settle: settle}, nil
 }
 
-// Nothing returns a plan without files, which has the options of the others.
-func (a *Arrivals) Nothing() *Plan { return &Plan{Options: a.options} }
+// EmptyPlan returns a plan without files, which has the options of the others.
+func (a *Arrivals) EmptyPlan() *Plan { return &Plan{Options: a.options} }
 
 // unfinishedName matches what downloaders and copiers call a file that they will rename.
 var unfinishedName = regexp.MustCompile(`(?i)(\.(tmp|temp|part|partial|filepart|crdownload|download|inprogress|_COPYING_)|_\.gstmp)(/|$)|/_temporary/`)
@@ -164,8 +164,8 @@ func resumable(ready []File, begun *dataset.Manifest) []File {
 	return ready
 }
 
-// HasMoved reports whether a file of the last plan has changed or gone since.
-func (a *Arrivals) HasMoved(ctx context.Context) bool {
+// HasChanged reports whether a file of the last plan has changed or gone since.
+func (a *Arrivals) HasChanged(ctx context.Context) bool {
 	return slices.ContainsFunc(a.offered, func(file File) bool {
 		err := checkUnchanged(ctx, file)
 		return errors.Is(err, errChanged) || errors.Is(err, fs.ErrNotExist)

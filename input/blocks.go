@@ -83,11 +83,11 @@ func (s Split) Blocks(ctx context.Context) iter.Seq2[*Block, error] {
 
 // upToLimit has to decode the blocks, since only that tells a document from a bad record.
 func (s Split) upToLimit(blocks iter.Seq2[*Block, error]) iter.Seq2[*Block, error] {
-	if s.Options.Limit == 0 {
+	if s.options.Limit == 0 {
 		return blocks
 	}
 	return func(yield func(*Block, error) bool) {
-		left := s.Options.Limit
+		left := s.options.Limit
 		for block, err := range blocks {
 			if err == nil {
 				block.decoded, err = block.firstDocuments(left)
@@ -108,16 +108,16 @@ func (s Split) upToLimit(blocks iter.Seq2[*Block, error]) iter.Seq2[*Block, erro
 
 func (s Split) allBlocks(ctx context.Context) iter.Seq2[*Block, error] {
 	return func(yield func(*Block, error) bool) {
-		if s.Range != nil && s.Range.FirstLine == 0 {
+		if s.span != nil && s.span.FirstLine == 0 {
 			yield(nil, fmt.Errorf("split %d cannot be read before its plan is aligned", s.Number))
 			return
 		}
 		ctx, storeFault := storage.NotingFaults(ctx)
 		// A shard is whole batches, so small shards need small batches.
-		c := &cutter{Options: s.Options, split: s, limit: int(min(document.BatchBytes, s.Options.SplitSize/4)), yield: yield, storeFault: storeFault}
+		c := &cutter{Options: s.options, split: s, limit: int(min(document.BatchBytes, s.options.SplitSize/4)), yield: yield, storeFault: storeFault}
 		c.open(1)
 		var err error
-		for i := 0; i < len(s.Files) && err == nil && s.Quota >= 0; i++ {
+		for i := 0; i < len(s.Files) && err == nil && s.quota != readNothing; i++ {
 			err = c.cutFile(ctx, s.Files[i])
 		}
 		if errors.Is(err, errStopped) {
@@ -162,7 +162,7 @@ func (c *cutter) countInput() {
 
 // makeRoom readies the block for more bytes. If they need a new one, it yields the last.
 func (c *cutter) makeRoom(ctx context.Context, bytes int, needNew bool) error {
-	if c.split.Quota > 0 && c.taken >= c.split.Quota {
+	if c.split.quota > 0 && c.taken >= c.split.quota {
 		return errQuota
 	}
 	c.taken += int64(bytes) + 1
@@ -203,7 +203,7 @@ func (c *cutter) addLoss(ctx context.Context, loss document.Account) error {
 
 // tolerate returns an error unless it is one to skip. With rest, it has ended the reading of its entry.
 func (c *cutter) tolerate(ctx context.Context, e *entry, err error, rest bool) error {
-	if err = cmp.Or(c.storeFault(), err); !c.SkipErrors || !IsInTheData(err) {
+	if err = cmp.Or(c.storeFault(), err); !c.SkipErrors || !IsDataError(err) {
 		return err
 	}
 	fault, _ := errors.AsType[*Error](err)

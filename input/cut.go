@@ -25,7 +25,7 @@ func (c *cutter) cutFile(ctx context.Context, file File) (err error) {
 	} else {
 		err = c.cutOpened(ctx, file)
 	}
-	if err = cmp.Or(c.storeFault(), err); err != nil && !IsInTheData(err) {
+	if err = cmp.Or(c.storeFault(), err); err != nil && !IsDataError(err) {
 		return err
 	}
 	// A file that is being written looks damaged, and must not be skipped for that.
@@ -36,7 +36,7 @@ func (c *cutter) cutFile(ctx context.Context, file File) (err error) {
 }
 
 func (c *cutter) cutOpened(ctx context.Context, file File) error {
-	s, err := openSource(ctx, file, c.Options, c.split.Range)
+	s, err := openSource(ctx, file, c.Options, c.split.span)
 	if err != nil {
 		return err
 	}

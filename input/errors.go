@@ -13,6 +13,9 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
+// ErrNoDocuments means that a job has read all its input, and found no text.
+var ErrNoDocuments = errors.New("no documents were found, or only empty ones; check the input")
+
 // An Error is a fault in an input file.
 type Error struct {
 	Path   string // for a member of an archive, that of the archive and its own
@@ -22,6 +25,7 @@ type Error struct {
 	Err    error  // the cause and the remedy
 }
 
+// Error names the file, the place, the cause and the remedy.
 func (e *Error) Error() string {
 	name := File{Path: e.Path}.String()
 	switch {
@@ -36,15 +40,16 @@ func (e *Error) Error() string {
 	}
 }
 
+// Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Err }
 
 func (e *Error) skip(name string, rest bool) document.Skip {
 	return document.Skip{File: name, Line: e.Line, Record: e.Record, Byte: e.Byte, Cause: asText(e.Err.Error()), RestOfFile: rest}
 }
 
-// IsInTheData reports whether an error is one that [Options].SkipErrors would pass over.
+// IsDataError reports whether an error is one that [Options].SkipErrors would pass over.
 // A fault of the machine is not, since the same input might be read whole the next time.
-func IsInTheData(err error) bool {
+func IsDataError(err error) bool {
 	_, isInput := errors.AsType[*Error](err)
 	return isInput && !isOfTheMachine(err)
 }

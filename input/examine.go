@@ -17,7 +17,7 @@ func (w *arrival) examine(ctx context.Context, o Options) error {
 	strict := o
 	o.SkipErrors = true
 	var last *Block
-	for block, err := range (Split{Options: o, Files: []File{w.File}}).Blocks(ctx) {
+	for block, err := range (Split{options: o, Files: []File{w.File}}).Blocks(ctx) {
 		if err != nil {
 			return err
 		}

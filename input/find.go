@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -30,8 +31,8 @@ type File struct {
 	Stream   bool // standard input or a pipe, which has no size or time
 	// Listed is its entry in the manifest, if it is a shard of an output folder. Vector files beside it are not read.
 	Listed *dataset.Shard
-	// Spooled is the path of a copy of a stream, if [Plan.Spool] has made one.
-	Spooled string
+
+	spooled string // the path of a copy of a stream, if [Plan.Spool] has made one
 }
 
 // String names the file for a message.
@@ -217,13 +218,11 @@ func (f *finder) addFolder(ctx context.Context, found, name string) error {
 	} else if err != nil {
 		return err
 	}
-	shards, err := dataset.ShardsIn(ctx, found, entries)
+	shards, warnings, err := dataset.ShardsIn(ctx, found, entries)
 	if err != nil {
 		return err
 	}
-	if shards != nil {
-		f.unlisted = append(f.unlisted, dataset.UnlistedWarning(found, shards, entries)...)
-	}
+	f.unlisted = append(f.unlisted, warnings...)
 	for _, shard := range shards {
 		entries = nil // an output folder is its shards, and not whatever else is in it
 		before := len(f.files)
@@ -238,7 +237,7 @@ func (f *finder) addFolder(ctx context.Context, found, name string) error {
 	for _, entry := range entries {
 		if strings.HasPrefix(entry, ".") || entry == "_SUCCESS" { // the mark that Spark and Hadoop leave
 			f.hidden = append(f.hidden, storage.Join(found, entry))
-		} else if dataset.IsBeside(entry, entries) {
+		} else if layout.IsBeside(entry, entries) {
 			f.vectors = append(f.vectors, storage.Join(found, entry))
 		} else {
 			within = append(within, sighting{path: storage.Join(found, entry), name: path.Join(name, entry)})

@@ -42,7 +42,7 @@ func readSplits(t *testing.T, plan *input.Plan) (records []document.Record, err 
 	t.Helper()
 	var surveys []input.Survey
 	for _, split := range slices.Backward(plan.Splits) {
-		if split.Range != nil {
+		if split.NeedsSurvey() {
 			survey, err := split.Survey(t.Context())
 			if err != nil {
 				return nil, err

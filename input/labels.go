@@ -61,17 +61,8 @@ func (b *Block) labelStored(batch *document.Batch) (*document.Batch, error) {
 			found.Place.Cause = err.Error()
 			batch.Account.Skips = append(batch.Account.Skips, found.Place)
 		default:
-			return nil, ErrorAt(found, err)
+			return nil, &Error{Path: b.shard.path, Err: fmt.Errorf("document %q: %w", doc.ID(), err)}
 		}
 	}
 	return batch.Select(kept).WithLabels(all), nil
-}
-
-// ErrorAt returns the error for the record that some labels are from.
-func ErrorAt(from document.Labels, cause error) *Error {
-	at := from.Place
-	if at.ID != "" {
-		cause = fmt.Errorf("document %q: %w", at.ID, cause)
-	}
-	return &Error{Path: from.Path, Line: at.Line, Record: at.Record, Byte: at.Byte, Err: cause}
 }

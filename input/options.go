@@ -1,10 +1,3 @@
-// Package input finds a corpus's files, divides them into splits, and reads
-// their records.
-//
-// [NewPlan] works from names and sizes, so a plan is the same on any machine.
-// [Split.Blocks] then reads a split, doing only what has to be done in order:
-// decompressing, and finding where records end. [Block.Batch] does the rest, and
-// may run on any goroutine.
 package input
 
 import (
@@ -20,6 +13,7 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/input/internal/csv"
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
+	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
 // A Format is a kind of input file.
@@ -57,11 +51,8 @@ const (
 	PerParagraph DocPer = "paragraph"
 )
 
-// The defaults of [Options].
-const (
-	DefaultSplitSize  = dataset.DefaultShardSize
-	DefaultMaxDocSize = dataset.DefaultMaxDocSize
-)
+// DefaultMaxDocSize, which is 256 MB, is the default of [Options].MaxDocSize.
+const DefaultMaxDocSize = layout.DefaultMaxDocSize
 
 // largestMaxDocSize is what the tokenizer and a pack's record can take.
 const largestMaxDocSize = 1_000_000_000
@@ -91,7 +82,7 @@ type Options struct {
 	MaxDocSize int64
 	// Limit, unless it is 0, is how many documents to read, from the start. They are one split.
 	Limit int64
-	// SplitSize is the most text that a split should hold, where files can be divided.
+	// SplitSize is the most text that a split should hold, where files can be divided. The default is [dataset.DefaultShardSize].
 	SplitSize int64
 	// Exclude is a folder that is never read: the job's output.
 	Exclude string
@@ -102,7 +93,7 @@ var units = map[DocPer]plaintext.Unit{PerFile: plaintext.File, PerLine: plaintex
 func (o Options) withDefaults() Options {
 	o.Format, o.DocPer = cmp.Or(o.Format, Auto), cmp.Or(o.DocPer, PerFile)
 	o.TextKey, o.IDKey = cmp.Or(o.TextKey, defaultTextKey), cmp.Or(o.IDKey, defaultIDKey)
-	o.SplitSize, o.MaxDocSize = cmp.Or(o.SplitSize, DefaultSplitSize), cmp.Or(o.MaxDocSize, DefaultMaxDocSize)
+	o.SplitSize, o.MaxDocSize = cmp.Or(o.SplitSize, dataset.DefaultShardSize), cmp.Or(o.MaxDocSize, DefaultMaxDocSize)
 	o.Labels = slices.Compact(slices.Sorted(slices.Values(o.Labels)))
 	if chosen, err := o.encoding(); err == nil && chosen == nil {
 		o.Encoding = ""

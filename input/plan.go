@@ -19,24 +19,15 @@ const (
 	compressionRatio = 4
 )
 
-// A Plan is the input divided into splits, which can be read independently.
+// A Plan is the input divided into splits, which can be read independently. Only this package's functions make a valid one.
 type Plan struct {
-	Options  Options // with the defaults filled in
-	Splits   []Split // in input order
-	Warnings []string
+	Options  Options  // with the defaults filled in
+	Splits   []Split  // in input order
+	Warnings []string // what is odd about the input
 }
 
-// A Split is a run of whole files, or a byte range of one big file.
-type Split struct {
-	Number  int // they count up from that of the plan's first
-	Options Options
-	Files   []File
-	Range   *Range // nil for whole files
-	// Quota, unless it is 0, ends the split after so many bytes of records. If it is negative, nothing is read.
-	Quota int64
-	// Done are the shards that an earlier run made of its first batches.
-	Done []dataset.ShardRecord
-}
+// String names the plan's files for a message.
+func (p *Plan) String() string { return examples(p.Files()) }
 
 // NewPlan finds the files of each input, which is a file, a folder, a glob or
 // "-" for standard input. An input without files is an error.
@@ -68,8 +59,8 @@ func newPlan(ctx context.Context, files []File, options Options, warnings []stri
 
 // layOut divides files into splits, numbered from first.
 func (p *Plan) layOut(ctx context.Context, files []File, first int) error {
-	add := func(r *Range, files ...File) {
-		p.Splits = append(p.Splits, Split{Number: first + len(p.Splits), Options: p.Options, Files: files, Range: r})
+	add := func(r *byteRange, files ...File) {
+		p.Splits = append(p.Splits, Split{Number: first + len(p.Splits), options: p.Options, Files: files, span: r})
 	}
 	if p.Options.Limit > 0 {
 		add(nil, files...)
@@ -77,7 +68,7 @@ func (p *Plan) layOut(ctx context.Context, files []File, first int) error {
 	}
 	var room int64 // in the last split, if it is a run that can grow
 	remote, next := slices.ContainsFunc(files, func(f File) bool { return storage.IsRemote(f.Path) }), 0
-	for ranges, err := range storage.Each(files, remote, func(f File) ([]*Range, error) { return p.Options.divide(ctx, f) }) {
+	for ranges, err := range storage.Each(files, remote, func(f File) ([]*byteRange, error) { return p.Options.divide(ctx, f) }) {
 		file := files[next]
 		next++
 		size, last := p.Options.likelyText(file), len(p.Splits)-1
@@ -133,22 +124,11 @@ func (p *Plan) Inputs() (inputs []dataset.Input) {
 	return inputs
 }
 
-// ErrNoDocuments returns the error for a plan that has been read and gave no text.
-func (p *Plan) ErrNoDocuments() error {
-	return fmt.Errorf("%s: no documents were found, or only empty ones; check the input", examples(p.Files()))
-}
-
-// String names the split and its files for a message.
-func (s Split) String() string { return fmt.Sprintf("split %d (%s)", s.Number, examples(s.Files)) }
-
-// continues reports whether the split reads on in the file of the one before.
-func (s Split) continues() bool { return s.Range != nil && s.Range.Start > 0 }
-
 // Batches reads all of the plan's input in order, on the caller's goroutine.
 // The batches have no position. An error ends the sequence.
 func (p *Plan) Batches(ctx context.Context) iter.Seq2[*document.Batch, error] {
 	return func(yield func(*document.Batch, error) bool) {
-		whole := Split{Options: p.Options, Files: p.Files()}
+		whole := Split{options: p.Options, Files: p.Files()}
 		for block, err := range whole.Blocks(ctx) {
 			var batch *document.Batch
 			if err == nil {

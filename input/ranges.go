@@ -11,19 +11,15 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// A Range is the bytes [Start, End) of an uncompressed UTF-8 file.
-//
-// A plan cuts at arbitrary bytes. Before its ranges can be read, each is
-// surveyed, which can be done in parallel, and then [Plan.Align] moves the cuts
-// to where records end and works out the line numbers.
-type Range struct {
+// A byteRange is the bytes [Start, End) of an uncompressed UTF-8 file.
+type byteRange struct {
 	Start, End int64
 	Format     Format
 	FirstLine  int64 // 0 until aligned
 }
 
 // divide returns the ranges of a big file, or nil if it has to be read whole.
-func (o Options) divide(ctx context.Context, file File) (ranges []*Range, err error) {
+func (o Options) divide(ctx context.Context, file File) (ranges []*byteRange, err error) {
 	if file.Size <= o.SplitSize {
 		return nil, nil
 	}
@@ -37,9 +33,9 @@ func (o Options) divide(ctx context.Context, file File) (ranges []*Range, err er
 	return ranges, err
 }
 
-func nthRange(file File, format Format, n, count int64) *Range {
+func nthRange(file File, format Format, n, count int64) *byteRange {
 	at := func(n int64) int64 { return n*(file.Size/count) + min(n, file.Size%count) }
-	return &Range{Start: at(n), End: at(n + 1), Format: format}
+	return &byteRange{Start: at(n), End: at(n + 1), Format: format}
 }
 
 // divisibleFormat returns "" unless a file is lines or paragraphs of plain UTF-8.
@@ -52,7 +48,7 @@ func (o Options) divisibleFormat(ctx context.Context, file File) (Format, error)
 	if err == nil {
 		defer s.close()
 	}
-	if err = cmp.Or(storeFault(), err); IsInTheData(err) {
+	if err = cmp.Or(storeFault(), err); IsDataError(err) {
 		return "", nil // reading it will fail too, in its turn among the input's errors
 	} else if err != nil {
 		return "", err
@@ -63,44 +59,54 @@ func (o Options) divisibleFormat(ctx context.Context, file File) (Format, error)
 	return s.format, nil
 }
 
-// A Survey is what [Plan.Align] needs to know of one range.
+// A Survey is what [Plan.Align] needs to know of one split.
+//
+// A plan cuts a big file at arbitrary bytes. Before those splits can be read, each is
+// surveyed, which can be done in parallel, and then Align moves the cuts
+// to where records end and works out the line numbers.
 type Survey struct {
-	Split int
-	Text  plaintext.Survey
+	split int
+	text  plaintext.Survey
 }
 
-// Survey counts the lines in the range of a split that has one.
+// NeedsSurvey reports whether the split is a range of a file.
+func (s Split) NeedsSurvey() bool { return s.span != nil }
+
+// Survey reads a split that needs it through, and counts its lines.
 func (s Split) Survey(ctx context.Context) (Survey, error) {
+	if !s.NeedsSurvey() {
+		return Survey{split: s.Number}, nil
+	}
 	file, err := openUnchanged(ctx, s.Files[0])
 	if err != nil {
 		return Survey{}, err
 	}
 	defer func() { _ = file.Close() }()
-	text, err := plaintext.NewSurvey(io.NewSectionReader(file, s.Range.Start, s.Range.End-s.Range.Start), s.Options.unit(s.Range.Format))
+	text, err := plaintext.NewSurvey(io.NewSectionReader(file, s.span.Start, s.span.End-s.span.Start), s.options.unit(s.span.Format))
 	return Survey{s.Number, text}, err
 }
 
 // Align returns the plan's splits ready to be read, given the survey of every
-// split that has a range, in any order. A range that lies inside one record becomes empty.
+// split that needs one, in any order. A range that lies inside one record becomes empty.
 func (p *Plan) Align(surveys []Survey) ([]Split, error) {
 	bySplit := make(map[int]plaintext.Survey, len(surveys))
 	for _, s := range surveys {
-		bySplit[s.Split] = s.Text
+		bySplit[s.split] = s.text
 	}
 	splits := slices.Clone(p.Splits)
-	var open *Range // the last range so far in which a record can start
+	var open *byteRange // the last range so far in which a record can start
 	var lines int64
 	for i, split := range p.Splits {
-		if split.Range == nil {
+		if split.span == nil {
 			continue
 		}
 		survey, found := bySplit[split.Number]
 		if !found {
 			return nil, fmt.Errorf("%s has not been surveyed", split)
 		}
-		aligned := *split.Range
+		aligned := *split.span
 		switch {
-		case split.Quota < 0 && aligned.Start == aligned.End:
+		case split.quota == readNothing && aligned.Start == aligned.End:
 			aligned.FirstLine = 1 // it only keeps a number
 		case !split.continues():
 			aligned.FirstLine, lines, open = 1, 0, &aligned
@@ -113,7 +119,7 @@ func (p *Plan) Align(surveys []Survey) ([]Split, error) {
 			open.End, open = aligned.Start, &aligned
 		}
 		lines += survey.Lines
-		splits[i].Range = &aligned
+		splits[i].span = &aligned
 	}
 	return splits, nil
 }

@@ -9,19 +9,7 @@ import (
 	"time"
 
 	"github.com/corpuspack/corpuspack/dataset"
-	"github.com/corpuspack/corpuspack/document"
 )
-
-// lastDone returns the position of the last batch that is stored already, which is zero if none is.
-func (s Split) lastDone() document.Position {
-	if len(s.Done) == 0 {
-		return document.Position{}
-	}
-	return s.Done[len(s.Done)-1].Last
-}
-
-// IsDone reports whether all of the split is stored already.
-func (s Split) IsDone() bool { return s.lastDone().Last }
 
 // Resume fits the plan to a job that has been begun, whose files may have been repaired
 // since. Each keeps the splits that it had, so that the others' shards keep their names.
@@ -34,7 +22,7 @@ func (p *Plan) Resume(ctx context.Context, begun *dataset.Begun) error {
 	first := p.Splits[0].Number
 	for _, record := range begun.Done {
 		for number := record.First.Split; number <= record.Last.Split; number++ {
-			p.Splits[number-first].Done = append(p.Splits[number-first].Done, record)
+			p.Splits[number-first].done = append(p.Splits[number-first].done, record)
 		}
 	}
 	return nil
@@ -56,16 +44,33 @@ func (p *Plan) layOutAs(ctx context.Context, inputs []dataset.Input) error {
 			}
 		}
 		for number := first; number <= last; number++ {
-			split := Split{Number: number, Options: p.Options, Files: []File{file}}
+			split := Split{Number: number, options: p.Options, Files: []File{file}}
 			if count := int64(last - first + 1); format != "" && file.Size >= count {
-				split.Range = nthRange(file, format, int64(number-first), count)
+				split.span = nthRange(file, format, int64(number-first), count)
 			} else if number > first {
-				split.Range, split.Quota = &Range{Start: 1, End: 1, Format: Text}, -1 // it can no longer be divided, so the first reads it all
+				split.span, split.quota = &byteRange{Start: 1, End: 1, Format: Text}, readNothing // it can no longer be divided, so the first reads it all
 			}
 			p.Splits = append(p.Splits, split)
 		}
 	}
 	return nil
+}
+
+// Done returns the shards that [Plan.Resume] has found, each once for every split that it spans.
+func (p *Plan) Done() (records []dataset.ShardRecord) {
+	for _, split := range p.Splits {
+		records = append(records, split.done...)
+	}
+	return records
+}
+
+// Whole returns a copy of the plan in which nothing is done yet, for a pass that has to see all the input.
+func (p *Plan) Whole() *Plan {
+	whole := &Plan{Options: p.Options, Splits: slices.Clone(p.Splits)}
+	for i := range whole.Splits {
+		whole.Splits[i].done = nil
+	}
+	return whole
 }
 
 // Unfinished returns the plan without the files that are all stored already. Others' splits that are done remain, to be aligned.
@@ -88,8 +93,8 @@ func (p *Plan) Unfinished() *Plan {
 func (p *Plan) BytesLeft() (bytes int64) {
 	for _, split := range p.Splits {
 		for _, file := range split.Files {
-			if split.Range != nil {
-				file.Size = split.Range.End - split.Range.Start
+			if split.span != nil {
+				file.Size = split.span.End - split.span.Start
 			}
 			if !split.IsDone() {
 				bytes += file.Size

@@ -8,6 +8,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
 func (f File) openShard() *dataset.Dataset { return dataset.OpenShard(f.Path, f.Name, f.Listed) }
@@ -69,7 +70,7 @@ func (p *Plan) Attrs(ctx context.Context, chosen *document.AttrSet) (all documen
 			if attrs, unread, err = file.openShard().Attrs(ctx); err != nil && (!p.Options.SkipErrors || isOfTheMachine(err)) {
 				return 0, shardError(file, err)
 			} else if len(unread) > 0 {
-				unreadWarning = dataset.UnreadWarning(file.Path, unread)
+				unreadWarning = layout.UnreadWarning(file.Path, unread)
 			}
 		}
 		if all |= attrs; attrs.Has(document.Dep) && !attrs.Has(document.Head) {

@@ -38,7 +38,7 @@ func TestEachBadRecordIsOneSkip(t *testing.T) {
 			if s.name == "a.zip" && fault == "a bad byte" {
 				continue
 			}
-			if _, _, err := readFile(t, input.Options{MaxDocSize: limit}, s.name, content); !input.IsInTheData(err) || !strings.Contains(err.Error(), c.want) {
+			if _, _, err := readFile(t, input.Options{MaxDocSize: limit}, s.name, content); !input.IsDataError(err) || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("%s in %s: got %v", fault, s.name, err)
 			}
 			got, account, err := readInputs(t, input.Options{MaxDocSize: limit, SkipErrors: true}, s.name)
@@ -75,7 +75,7 @@ func TestABrokenFileNeverLooksWhole(t *testing.T) {
 	whole := recordsOf(rows)
 	check := func(name, content, cause string, least int) {
 		t.Helper()
-		if _, _, err := readFile(t, input.Options{}, name, content); !input.IsInTheData(err) || !strings.Contains(err.Error(), cause) {
+		if _, _, err := readFile(t, input.Options{}, name, content); !input.IsDataError(err) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s of %d bytes: got %v, want %s", name, len(content), err, cause)
 		}
 		got, account, err := readInputs(t, input.Options{SkipErrors: true}, name)

@@ -86,7 +86,7 @@ func (f File) checkSame(now storage.Info) error {
 }
 
 func openUnchanged(ctx context.Context, file File) (storage.File, error) {
-	opened, now, err := storage.Open(ctx, cmp.Or(file.Spooled, file.Path))
+	opened, now, err := storage.Open(ctx, cmp.Or(file.spooled, file.Path))
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func newSource(e *entry, raw io.Reader, buffer *bufio.Reader, release func()) *s
 }
 
 // openSource opens a range of a file, or all of it if r is nil.
-func openSource(ctx context.Context, file File, o Options, r *Range) (*source, error) {
+func openSource(ctx context.Context, file File, o Options, r *byteRange) (*source, error) {
 	opened, err := openUnchanged(ctx, file)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/tokenizer"
 	"github.com/corpuspack/corpuspack/transforms"
@@ -20,8 +21,6 @@ import (
 )
 
 const (
-	// DefaultShardSize is the default of [Options].ShardSize.
-	DefaultShardSize = dataset.DefaultShardSize
 	// DefaultTokenizer is the default of [Options].Tokenizer.
 	DefaultTokenizer = "en"
 	maxWorkers       = 4096
@@ -54,7 +53,7 @@ type Options struct {
 	Vectors transforms.VectorOptions
 	// Codebook is the path of a codebook to pack with. Without it, one is made from the input.
 	Codebook string
-	// ShardSize is the most text in a shard, unless one document is longer.
+	// ShardSize is the most text in a shard, unless one document is longer. The default is [dataset.DefaultShardSize].
 	ShardSize int64
 	// Merge makes one shard, in memory.
 	Merge bool
@@ -83,7 +82,7 @@ type Progress struct {
 }
 
 func (o Options) withDefaults() Options {
-	o.ShardSize, o.Runner = cmp.Or(o.ShardSize, DefaultShardSize), cmp.Or(o.Runner, Direct)
+	o.ShardSize, o.Runner = cmp.Or(o.ShardSize, dataset.DefaultShardSize), cmp.Or(o.Runner, Direct)
 	o.Format, o.Tokenizer = cmp.Or(o.Format, dataset.DocBin), cmp.Or(o.Tokenizer, DefaultTokenizer)
 	o.Input.SplitSize, o.Input.Exclude = o.ShardSize, o.Output
 	return o
@@ -116,7 +115,7 @@ func (o Options) Validate() error {
 	} else if err == nil && o.Sentences && !attrs.Has(document.SentStart) {
 		return errors.New("--sentences are stored as SENT_START; add that to --attrs")
 	}
-	return cmp.Or(dataset.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkTraining(), o.checkRunner())
+	return cmp.Or(layout.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkTraining(), o.checkRunner())
 }
 
 // settings are what shapes the output, under the names of the command's flags.
@@ -142,14 +141,14 @@ func (o Options) settings(in input.Options, rules *tokenizer.Rules, lexicon stri
 	}
 	for option, value := range map[string]any{
 		"encoding": in.Encoding, "no-quotes": in.NoQuotes, "limit": in.Limit,
-		dataset.OnErrorOption: map[bool]string{true: "skip"}[in.SkipErrors], dataset.InvalidOption: map[bool]string{true: "replace"}[in.ReplaceInvalid],
+		layout.OnErrorOption: map[bool]string{true: "skip"}[in.SkipErrors], layout.InvalidOption: map[bool]string{true: "replace"}[in.ReplaceInvalid],
 	} {
 		if !reflect.ValueOf(value).IsZero() {
 			s.Options[option] = value
 		}
 	}
 	if in.MaxDocSize != input.DefaultMaxDocSize {
-		s.Options[dataset.MaxDocSizeOption] = in.MaxDocSize
+		s.Options[layout.MaxDocSizeOption] = in.MaxDocSize
 	}
 	if o.Merge {
 		s.Options["merge"] = true

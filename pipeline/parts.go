@@ -7,6 +7,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/shuffle"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline/internal/cluster"
@@ -16,7 +17,7 @@ import (
 // part returns a run of the same input into a folder inside this run's own, under whose lock it works.
 func (r *run) part(name string) *run {
 	part := *r
-	part.Output, part.isPart, part.plan = storage.Join(r.Output, name), true, r.wholePlan()
+	part.Output, part.isPart, part.plan = storage.Join(r.Output, name), true, r.plan.Whole()
 	part.shape.Options = maps.Clone(r.shape.Options)
 	part.Force = false // the folder above has been cleared
 	return &part
@@ -46,7 +47,7 @@ func (r *run) holdOut(ctx context.Context) (cluster.Counters, error) {
 	sum := cluster.Counters{}
 	for _, side := range []string{dataset.Train, dataset.Dev} {
 		part := r.part(side)
-		part.side, part.shape.Options[dataset.PartOption] = side, side
+		part.side, part.shape.Options[layout.PartOption] = side, side
 		if err := part.executePart(ctx, sum); err != nil {
 			return nil, err
 		}
@@ -55,11 +56,11 @@ func (r *run) holdOut(ctx context.Context) (cluster.Counters, error) {
 }
 
 // deal stores the documents in input order, as plain DocBins, and readies them to be gathered.
-func (r *run) deal(ctx context.Context, sum cluster.Counters) (transforms.Shuffle, error) {
-	part := r.part(dataset.Unshuffled)
+func (r *run) deal(ctx context.Context, sum cluster.Counters) (transforms.ShuffleOptions, error) {
+	part := r.part(layout.Unshuffled)
 	part.Shuffle, part.Merge, part.Format, part.Vectors, part.ShardSize = false, false, dataset.DocBin, transforms.VectorOptions{}, min(r.ShardSize, shuffle.HandBytes/2)
 	part.attrs, part.shape.Options["format"] = transforms.AtLeastAttrs(r.known), dataset.DocBin
-	dealt := transforms.Shuffle{Folder: part.Output, Seed: uint64(r.Seed), Plan: r.plan}
+	dealt := transforms.ShuffleOptions{Folder: part.Output, Seed: uint64(r.Seed), Plan: r.plan}
 	if err := part.executePart(ctx, sum); err != nil {
 		return dealt, err
 	}

@@ -14,12 +14,12 @@ import (
 
 // The runners. All but the first take their settings from Beam's own flags, such as --endpoint and --project, in [flag.CommandLine].
 const (
-	Direct = cluster.Direct
+	Direct = cluster.Direct // "direct"
 	// Prism, without --endpoint, starts Beam's portable runner in this process. From then on, that
 	// takes jobs from anyone who can reach the machine.
-	Prism    = cluster.Prism
-	Flink    = cluster.Flink
-	Dataflow = cluster.Dataflow
+	Prism    = cluster.Prism    // "prism"
+	Flink    = cluster.Flink    // "flink"
+	Dataflow = cluster.Dataflow // "dataflow"
 )
 
 // ErrStillRunning is in the error of a job that could be neither followed nor cancelled. The error says how to cancel it.

@@ -13,6 +13,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/labels"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/transforms"
 	"github.com/corpuspack/corpuspack/vocab"
@@ -64,7 +65,7 @@ func (o Options) addTrainingOptions(options map[string]any, in input.Options) {
 		options["cats-key"] = in.CatsKey
 	}
 	if len(in.Labels) > 0 {
-		options[dataset.LabelsOption] = in.Labels
+		options[layout.LabelsOption] = in.Labels
 	}
 	if in.EntsKey != "" {
 		options["ents-key"], options["align"] = in.EntsKey, cmp.Or(o.Align, string(labels.Strict))
@@ -73,13 +74,13 @@ func (o Options) addTrainingOptions(options map[string]any, in input.Options) {
 		options["max-tokens"] = o.MaxTokens
 	}
 	if o.Holdout > 0 {
-		options[dataset.HoldoutOption], options["seed"] = o.Holdout, o.Seed
+		options[layout.HoldoutOption], options["seed"] = o.Holdout, o.Seed
 	}
 	if o.Shuffle {
 		options["shuffle"], options["seed"] = true, o.Seed
 	}
 	if o.hasOwnRows() {
-		options[dataset.TokenRowsOption] = true
+		options[layout.TokenRowsOption] = true
 	}
 }
 
@@ -88,7 +89,7 @@ func (r *run) prepared(s beam.Scope, plan *input.Plan) beam.PCollection {
 	in, later := transforms.InJob(r.job), transforms.FailingLater()
 	batches := transforms.Read(s, plan, in, later, transforms.WritingTo(r.Output))
 	if r.side != "" {
-		batches = transforms.HoldOut(s, transforms.Holdout{Share: r.Holdout, Seed: uint64(r.Seed), Dev: r.side == dataset.Dev}, batches, in, later)
+		batches = transforms.HoldOut(s, transforms.HoldOutOptions{Share: r.Holdout, Seed: uint64(r.Seed), Dev: r.side == dataset.Dev}, batches, in, later)
 	}
 	batches = r.tokenize(s, batches)
 	if o := r.Input; o.CatsKey != "" || o.EntsKey != "" {
@@ -101,24 +102,15 @@ func (r *run) prepared(s beam.Scope, plan *input.Plan) beam.PCollection {
 	return batches
 }
 
-// wholePlan returns a copy of the plan in which nothing is done yet.
-func (r *run) wholePlan() *input.Plan {
-	plan := &input.Plan{Options: r.plan.Options, Splits: slices.Clone(r.plan.Splits)}
-	for i := range plan.Splits {
-		plan.Splits[i].Done = nil
-	}
-	return plan
-}
-
 // findLabels reads all the input for its categories.
 func (r *run) findLabels(ctx context.Context) error {
 	p, s := beam.NewPipelineWithRoot()
 	in := transforms.InJob(r.job)
-	transforms.WriteLabels(s, r.Output, transforms.Read(s, r.wholePlan(), in, transforms.WritingTo(r.Output)), in)
+	transforms.WriteLabels(s, r.Output, transforms.Read(s, r.plan.Whole(), in, transforms.WritingTo(r.Output)), in)
 	if _, err := r.runPipeline(ctx, p, true); err != nil {
 		return err
 	}
-	found, err := dataset.ReadList(ctx, r.Output, dataset.FoundLabelsName)
+	found, err := transforms.FoundLabels(ctx, r.Output)
 	switch {
 	case err != nil:
 		return err
@@ -128,7 +120,7 @@ func (r *run) findLabels(ctx context.Context) error {
 		return fmt.Errorf("the field %q has %d different labels, such as %.60q, and every document would get a score for each; check --cats-key, or list them with --labels", r.Input.CatsKey, len(found), found[len(found)-1])
 	}
 	slices.Sort(found)
-	r.Input.Labels, r.shape.Options[dataset.LabelsOption] = found, found
+	r.Input.Labels, r.shape.Options[layout.LabelsOption] = found, found
 	return nil
 }
 
@@ -139,19 +131,19 @@ func (r *run) makeVocabulary(ctx context.Context) (err error) {
 	case !r.hasOwnRows() || r.begun.HasVocabulary:
 		return nil
 	case r.side == dataset.Dev:
-		words, err = dataset.ReadList(ctx, storage.Join(storage.Parent(r.Output), dataset.Train), dataset.VocabularyName)
+		words, err = dataset.ReadVocabulary(ctx, storage.Join(storage.Parent(r.Output), dataset.Train))
 	case r.Lexicon != "":
 		words, err = r.wordsOfLexicon(ctx)
 	default:
 		p, s := beam.NewPipelineWithRoot()
-		transforms.WriteVocabulary(s, r.Output, r.Vectors.MaxRows, r.prepared(s, r.wholePlan()), transforms.InJob(r.job))
+		transforms.WriteVocabulary(s, r.Output, r.Vectors.MaxRows, r.prepared(s, r.plan.Whole()), transforms.InJob(r.job))
 		_, err = r.runPipeline(ctx, p, true)
 		return err
 	}
 	if err != nil {
 		return err
 	}
-	return dataset.WriteList(ctx, r.Output, dataset.VocabularyName, words)
+	return dataset.WriteVocabulary(ctx, r.Output, words)
 }
 
 func (r *run) wordsOfLexicon(ctx context.Context) (words []string, _ error) {

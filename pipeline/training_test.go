@@ -188,7 +188,7 @@ func TestTheEarliestMisalignmentIsReported(t *testing.T) {
 func checkRows(t *testing.T, folder string) (unknown int) {
 	t.Helper()
 	m, err := dataset.ReadManifest(t.Context(), folder)
-	words, wordsErr := dataset.ReadList(t.Context(), folder, dataset.VocabularyName)
+	words, wordsErr := dataset.ReadVocabulary(t.Context(), folder)
 	if err = errors.Join(err, wordsErr); err != nil || *m.Vectors.UnknownRow != len(words) {
 		t.Fatalf("%d words: %v", len(words), err)
 	}

@@ -83,7 +83,7 @@ type watcher struct {
 // start finds now what would otherwise fail only when a file comes.
 func (w *watcher) start(ctx context.Context) error {
 	r := w.base
-	r.plan = w.arrivals.Nothing()
+	r.plan = w.arrivals.EmptyPlan()
 	if err := r.load(ctx); err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func (w *watcher) poll(ctx context.Context) error {
 	if w.warned = warnings; err == nil && plan != nil {
 		err = w.store(ctx, plan)
 	}
-	if err != nil && !errors.Is(err, ErrStillRunning) && w.arrivals.HasMoved(ctx) {
+	if err != nil && !errors.Is(err, ErrStillRunning) && w.arrivals.HasChanged(ctx) {
 		// Its writer had only paused. None of this append is in the manifest, so a later one takes it all.
 		w.base.job.Close()
 		w.base.job = transforms.NewJob(w.Workers)

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/shard"
 )
 
 // An assembler gathers one split's pieces, in whatever order they come, into
@@ -83,18 +83,18 @@ func (a *assembler) fits(next Piece, shardSize int64) bool {
 	const maxSkipBytes = 32 << 20
 	load, limit := next.load()
 	skips := int64(0)
-	text, memory, vectors, documents := next.TextBytes, next.size(), next.vectorSize(), 0
+	text, memory, vectors, documents := next.contents.TextBytes, next.size(), next.vectorSize(), 0
 	for _, piece := range a.Open {
 		if skips += piece.skipSize(); skips > maxSkipBytes {
 			return false
 		}
 		used, _ := piece.load()
-		text, load, memory, documents = text+piece.TextBytes, load+used, memory+piece.size(), documents+piece.Documents
-		if vectors += piece.vectorSize(); piece.Documents > 0 && next.Documents > 0 && piece.Attrs != next.Attrs {
+		text, load, memory, documents = text+piece.contents.TextBytes, load+used, memory+piece.size(), documents+piece.contents.Documents
+		if vectors += piece.vectorSize(); piece.contents.Documents > 0 && next.contents.Documents > 0 && piece.contents.Attrs != next.contents.Attrs {
 			return false // a file has one set of columns
 		}
 	}
-	if documents == 0 || next.Documents == 0 {
+	if documents == 0 || next.contents.Documents == 0 {
 		return true
 	}
 	room := max(shardSize, document.BatchBytes)
@@ -125,5 +125,5 @@ func (r run) commit(ctx context.Context, to destination) (ShardRecord, error) {
 	if err != nil {
 		return at, err
 	}
-	return dataset.WriteShard(ctx, string(to.Folder), at, merged.Contents)
+	return shard.Write(ctx, string(to.Folder), at, merged.contents)
 }

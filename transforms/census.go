@@ -11,6 +11,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
 func init() {
@@ -27,9 +28,15 @@ func WriteVocabulary(s beam.Scope, folder string, maxRows int, batches beam.PCol
 	writeCensus(s, "WriteVocabulary", &censusFn{}, &writeListFn{Folder: []byte(folder), Name: dataset.VocabularyName, Most: maxRows}, batches, options)
 }
 
-// WriteLabels is [WriteVocabulary] for the categories that [Read] has found. [dataset.ReadList] reads them, as [dataset.FoundLabelsName].
+// WriteLabels is [WriteVocabulary] for the categories that [Read] has found. [FoundLabels] reads them.
 func WriteLabels(s beam.Scope, folder string, batches beam.PCollection, options ...Option) {
-	writeCensus(s, "WriteLabels", &censusFn{Labels: true}, &writeListFn{Folder: []byte(folder), Name: dataset.FoundLabelsName}, batches, options)
+	writeCensus(s, "WriteLabels", &censusFn{Labels: true}, &writeListFn{Folder: []byte(folder), Name: layout.FoundLabelsName}, batches, options)
+}
+
+// FoundLabels returns what a pipeline with [WriteLabels] has left in a folder, the commonest first.
+// The list goes when the folder is finished.
+func FoundLabels(ctx context.Context, folder string) ([]string, error) {
+	return layout.ReadList(ctx, folder, layout.FoundLabelsName)
 }
 
 func writeCensus(s beam.Scope, name string, count *censusFn, write *writeListFn, batches beam.PCollection, options []Option) {
@@ -112,5 +119,5 @@ func (fn *writeListFn) ProcessElement(ctx context.Context, sum census, failures 
 	if fn.Most > 0 {
 		list = list[:min(len(list), fn.Most)]
 	}
-	return job.fail(afterInput, dataset.WriteList(ctx, string(fn.Folder), fn.Name, list))
+	return job.fail(afterInput, layout.WriteList(ctx, string(fn.Folder), fn.Name, list))
 }

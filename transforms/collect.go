@@ -14,6 +14,7 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
 func init() { registerDoFn[collectFn]() }
@@ -52,10 +53,7 @@ func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 	if err = errors.Join(err, json.Unmarshal(fn.Settings, &settings)); err != nil {
 		return err
 	}
-	for _, split := range plan.Splits {
-		records = append(records, split.Done...)
-	}
-	if records, err = covering(&plan, records); err != nil {
+	if records, err = covering(&plan, append(records, plan.Done()...)); err != nil {
 		return err
 	}
 	// An append, whose splits follow others, may add nothing.
@@ -63,10 +61,10 @@ func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 		if i := slices.IndexFunc(records, func(r ShardRecord) bool { return r.Skipped > 0 }); i >= 0 {
 			return fmt.Errorf("no document with any text is left, and the first that was skipped is %s", records[i].FirstSkip)
 		}
-		if part := settings.Options[dataset.PartOption]; part != nil {
-			return fmt.Errorf("--holdout %v leaves no text for %v; give more documents, another share or another --seed, with --force", settings.Options[dataset.HoldoutOption], part)
+		if part := settings.Options[layout.PartOption]; part != nil {
+			return fmt.Errorf("--holdout %v leaves no text for %v; give more documents, another share or another --seed, with --force", settings.Options[layout.HoldoutOption], part)
 		}
-		return plan.ErrNoDocuments()
+		return fmt.Errorf("%v: %w", &plan, input.ErrNoDocuments)
 	}
 	return dataset.Commit(ctx, string(fn.Folder), settings, plan.Inputs(), records)
 }

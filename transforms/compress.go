@@ -9,6 +9,7 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/shard"
 )
 
 func init() { registerDoFn[compressFn]() }
@@ -49,18 +50,18 @@ func (fn *compressFn) StartBundle(func(beam.EventTime, Piece)) {
 func (fn *compressFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, emit func(beam.EventTime, Piece)) error {
 	job, packer, columns := findJob(fn.JobID), fn.packer, fn.Columns
 	return fn.queue.add(ctx, time, func() (piece Piece, err error) {
-		piece = Piece{batch.Position, dataset.Contents{Documents: batch.Len(), TextBytes: int64(batch.TextBytes()), Account: batch.Account}}
-		batch, piece.Dropped = columns.apply(batch)
+		piece = Piece{batch.Position, shard.Contents{Documents: batch.Len(), TextBytes: int64(batch.TextBytes()), Account: batch.Account}}
+		batch, piece.contents.Dropped = columns.apply(batch)
 		if packer != nil {
-			piece.Pack, err = packer.PackBatch(batch)
+			piece.contents.Pack, err = packer.PackBatch(batch)
 		} else {
-			piece.DocBin, err = binder.Bind(batch)
+			piece.contents.DocBin, err = binder.Bind(batch)
 		}
 		if err == nil && batch.Len() > 0 {
-			piece.Attrs = batch.Tokens().Attrs()
+			piece.contents.Attrs = batch.Tokens().Attrs()
 		}
 		if err == nil && batch.Vectors() != nil {
-			piece.Vectors = []*dataset.VectorData{dataset.NewVectorData(batch)}
+			piece.contents.Vectors = []*shard.VectorData{shard.NewVectorData(batch)}
 		}
 		return piece, job.fail(batch.Position, err)
 	}, emit)

@@ -76,7 +76,7 @@ func (fn *countFn) FinishBundle(ctx context.Context, emit func(*huffman.Counts))
 }
 
 // MergeCounts combines PCollection<*huffman.Counts> into one, exactly.
-func MergeCounts(s beam.Scope, counts beam.PCollection) beam.PCollection {
+func MergeCounts(s beam.Scope, counts beam.PCollection, _ ...Option) beam.PCollection {
 	return beam.Combine(s.Scope("corpuspack.MergeCounts"), &mergeCountsFn{}, counts)
 }
 

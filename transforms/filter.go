@@ -23,7 +23,7 @@ var closureName = regexp.MustCompile(`\.func\d+(\.\d+)*$|-fm$`)
 //
 // keep must be a top-level function, registered with beam.RegisterFunction.
 // Filter panics on a closure, whose variables would not reach the workers.
-func Filter(s beam.Scope, keep func(document.Doc) bool, batches beam.PCollection) beam.PCollection {
+func Filter(s beam.Scope, keep func(document.Doc) bool, batches beam.PCollection, _ ...Option) beam.PCollection {
 	name := reflectx.FunctionName(keep)
 	if closureName.MatchString(name) {
 		panic(fmt.Sprintf("transforms.Filter: %s is a closure; pass a top-level function", name))

@@ -13,9 +13,9 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/binder"
-	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/shard"
 )
 
 func init() {
@@ -38,15 +38,15 @@ const maxMergeBytes = 1_000_000_000
 // The parts go in the order of their positions, or where those are equal or missing, of
 // their contents' hashes, so the result does not depend on how they arrive. It works in
 // memory, and fails beyond 1 GB of compressed data.
-func MergeBytes(s beam.Scope, parts beam.PCollection) beam.PCollection {
+func MergeBytes(s beam.Scope, parts beam.PCollection, options ...Option) beam.PCollection {
 	s = s.Scope("corpuspack.MergeBytes")
-	return beam.ParDo(s, toFile, beam.Combine(s, &mergeBytesFn{}, beam.ParDo(s, toPiece, parts)))
+	return beam.ParDo(s, toFile, beam.Combine(s, &mergeBytesFn{JobID: jobID(options)}, beam.ParDo(s, toPiece, parts)))
 }
 
 // MergeBytesPerKey is [MergeBytes] for PCollection<KV<K, …>>, and gives a file for each key.
-func MergeBytesPerKey(s beam.Scope, parts beam.PCollection) beam.PCollection {
+func MergeBytesPerKey(s beam.Scope, parts beam.PCollection, options ...Option) beam.PCollection {
 	s = s.Scope("corpuspack.MergeBytesPerKey")
-	return beam.ParDo(s, toKeyedFile, beam.CombinePerKey(s, &mergeBytesFn{}, beam.ParDo(s, toKeyedPiece, parts)))
+	return beam.ParDo(s, toKeyedFile, beam.CombinePerKey(s, &mergeBytesFn{JobID: jobID(options)}, beam.ParDo(s, toKeyedPiece, parts)))
 }
 
 // WriteMerged is [Write] to a single shard, which the combiner of [MergeBytes] makes.
@@ -62,13 +62,13 @@ func toPiece(part beam.T) (piece Piece, err error) {
 	case Piece:
 		return part, nil
 	case *binder.Binder:
-		piece.DocBin, err = part.Piece()
+		piece.contents.DocBin, err = part.Piece()
 	case []byte:
 		if bytes.HasPrefix(part, []byte(huffman.Magic)) {
-			piece.Pack = part
+			piece.contents.Pack = part
 		} else {
-			piece.DocBin = &binder.Piece{}
-			err = piece.DocBin.UnmarshalBinary(part)
+			piece.contents.DocBin = &binder.Piece{}
+			err = piece.contents.DocBin.UnmarshalBinary(part)
 		}
 	default:
 		err = fmt.Errorf("a %T cannot be merged; give MergeBytes pieces, binders or the bytes of files", part)
@@ -82,10 +82,10 @@ func toKeyedPiece(key beam.X, part beam.T) (beam.X, Piece, error) {
 }
 
 func toFile(merged mergedPieces) ([]byte, error) {
-	if len(merged.Piece.Vectors) > 0 {
+	if len(merged.Piece.contents.Vectors) > 0 {
 		return nil, errors.New("one DocBin or pack has no place for vectors; use Write or WriteMerged, which store them beside the shard")
 	}
-	return merged.Piece.file()
+	return merged.Piece.File()
 }
 
 func toKeyedFile(key beam.X, merged mergedPieces) (beam.X, []byte, error) {
@@ -143,7 +143,7 @@ func sortPieces(pieces []Piece) (sorted []Piece, err error) {
 	all := make([]hashed, len(pieces))
 	for i, piece := range pieces {
 		all[i] = hashed{piece, sync.OnceValue(func() []byte {
-			file, fileErr := piece.file()
+			file, fileErr := piece.File()
 			err = cmp.Or(err, fileErr)
 			return new(sha256.Sum256(file))[:]
 		})}
@@ -174,7 +174,7 @@ func (fn *writeMergedFn) ProcessElement(ctx context.Context, merged mergedPieces
 	record := ShardRecord{First: merged.Positions[0], Last: merged.Positions[len(merged.Positions)-1]}
 	err := checkConsecutive(merged.Positions)
 	if err == nil {
-		record, err = dataset.WriteShard(ctx, string(fn.Folder), record, merged.Piece.Contents)
+		record, err = shard.Write(ctx, string(fn.Folder), record, merged.Piece.contents)
 	}
 	if err == nil {
 		countingShards(ctx, emit)(0, record)

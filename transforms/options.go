@@ -5,7 +5,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 )
 
-// An Option configures a transform.
+// An Option configures a transform. Every transform takes options, and ignores those that are not for it.
 type Option func(*settings)
 
 // InJob makes a transform part of a job.
@@ -17,7 +17,7 @@ func OnlyAttrs(attrs document.AttrSet) Option {
 	return func(s *settings) { s.columns = columnChoice{attrs, true} }
 }
 
-// AtLeastAttrs makes them add empty columns to the batches that lack some of these.
+// AtLeastAttrs makes [Bind], [Pack] and [Count] add empty columns to the batches that lack some of these.
 func AtLeastAttrs(attrs document.AttrSet) Option {
 	return func(s *settings) { s.columns = columnChoice{attrs, false} }
 }

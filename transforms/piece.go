@@ -1,36 +1,67 @@
 package transforms
 
 import (
+	"bytes"
+	"encoding/gob"
 	"errors"
 	"hash/crc32"
 
 	"github.com/corpuspack/corpuspack/binder"
-	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/shard"
 )
 
 func init() { registerElement[Piece]() }
 
 // A Piece is one batch, compressed: by [Bind] to a DocBin, or by [Pack] to a pack file.
 type Piece struct {
+	Position document.Position // that of the batch
+	contents shard.Contents
+}
+
+// Len returns the number of documents.
+func (p Piece) Len() int { return p.contents.Documents }
+
+// File returns the piece as a whole DocBin or pack file, which has no vectors. Do not change the bytes.
+func (p Piece) File() ([]byte, error) {
+	if p.contents.DocBin != nil {
+		return p.contents.DocBin.MarshalBinary()
+	}
+	return p.contents.Pack, nil
+}
+
+type encodedPiece struct {
 	Position document.Position
-	dataset.Contents
+	Contents shard.Contents
+}
+
+// GobEncode is for passing a piece between processes of one build. It is not a stored format.
+func (p Piece) GobEncode() ([]byte, error) {
+	return encodeElement(encodedPiece{p.Position, p.contents})
+}
+
+// GobDecode reads what [Piece.GobEncode] gives.
+func (p *Piece) GobDecode(data []byte) error {
+	var decoded encodedPiece
+	err := gob.NewDecoder(bytes.NewReader(data)).Decode(&decoded)
+	*p = Piece{decoded.Position, decoded.Contents}
+	return err
 }
 
 // size returns the bytes of memory that the DocBin or the pack holds.
 func (p Piece) size() int64 {
-	if p.DocBin != nil {
-		return p.DocBin.Size()
+	if p.contents.DocBin != nil {
+		return p.contents.DocBin.Size()
 	}
-	return int64(len(p.Pack))
+	return int64(len(p.contents.Pack))
 }
 
 // skipSize is about the memory of its account, which is all that a run of bad records has.
-func (p Piece) skipSize() int64 { return 256 * int64(len(p.Account.Skips)) }
+func (p Piece) skipSize() int64 { return 256 * int64(len(p.contents.Account.Skips)) }
 
 func (p Piece) vectorSize() (bytes int64) {
-	for _, data := range p.Vectors {
+	for _, data := range p.contents.Vectors {
 		bytes += data.Size()
 	}
 	return bytes
@@ -38,18 +69,18 @@ func (p Piece) vectorSize() (bytes int64) {
 
 // load returns how much the piece takes of what one file can hold.
 func (p Piece) load() (used, limit int64) {
-	if p.DocBin != nil {
-		return p.DocBin.LargestField(), binder.MaxField
+	if p.contents.DocBin != nil {
+		return p.contents.DocBin.LargestField(), binder.MaxField
 	}
-	return int64(len(p.Pack)), huffman.MaxFileBytes
+	return int64(len(p.contents.Pack)), huffman.MaxFileBytes
 }
 
 func (p Piece) checksum() uint32 {
-	sum := crc32.ChecksumIEEE(p.Pack)
-	if p.DocBin != nil {
-		sum = p.DocBin.Checksum()
+	sum := crc32.ChecksumIEEE(p.contents.Pack)
+	if p.contents.DocBin != nil {
+		sum = p.contents.DocBin.Checksum()
 	}
-	for _, data := range p.Vectors {
+	for _, data := range p.contents.Vectors {
 		sum += data.Checksum()
 	}
 	return sum
@@ -60,31 +91,24 @@ func mergePieces(pieces []Piece) (merged Piece, err error) {
 	var docBins []*binder.Piece
 	var packs [][]byte
 	for _, p := range pieces {
-		merged.Documents += p.Documents
-		merged.TextBytes += p.TextBytes
-		merged.Attrs, merged.Dropped = merged.Attrs|p.Attrs, merged.Dropped|p.Dropped
-		merged.Account.Add(p.Account)
-		merged.Vectors = append(merged.Vectors, p.Vectors...)
-		if p.DocBin != nil {
-			docBins = append(docBins, p.DocBin)
+		merged.contents.Documents += p.contents.Documents
+		merged.contents.TextBytes += p.contents.TextBytes
+		merged.contents.Attrs, merged.contents.Dropped = merged.contents.Attrs|p.contents.Attrs, merged.contents.Dropped|p.contents.Dropped
+		merged.contents.Account.Add(p.contents.Account)
+		merged.contents.Vectors = append(merged.contents.Vectors, p.contents.Vectors...)
+		if p.contents.DocBin != nil {
+			docBins = append(docBins, p.contents.DocBin)
 		} else {
-			packs = append(packs, p.Pack)
+			packs = append(packs, p.contents.Pack)
 		}
 	}
 	switch {
 	case len(packs) == 0:
-		merged.DocBin, err = binder.Merge(docBins...)
+		merged.contents.DocBin, err = binder.Merge(docBins...)
 	case len(docBins) == 0:
-		merged.Pack, err = huffman.MergeBytes(packs...)
+		merged.contents.Pack, err = huffman.MergeBytes(packs...)
 	default:
 		err = errors.New("DocBins and packs cannot be merged; use Bind or Pack for all the batches")
 	}
 	return merged, err
-}
-
-func (p Piece) file() ([]byte, error) {
-	if p.DocBin != nil {
-		return p.DocBin.MarshalBinary()
-	}
-	return p.Pack, nil
 }

@@ -126,7 +126,7 @@ func (fn *readFn) readUntil(ctx context.Context, open int, fail func(readFailure
 		if err != nil {
 			at := document.Position{Split: current.split, Sequence: current.next}
 			failure := fn.job.fail(at, err)
-			if fn.job.isElsewhere() && !input.IsInTheData(err) {
+			if fn.job.isElsewhere() && !input.IsDataError(err) {
 				fn.Teardown()
 				return failure // the runner may try the bundle again
 			}

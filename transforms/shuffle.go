@@ -16,16 +16,16 @@ func init() {
 	registerDoFn[gatherFn]()
 }
 
-// A Shuffle puts the documents of a finished folder in a seeded order. It takes two
+// ShuffleOptions say how to put the documents of a finished folder in a seeded order. That takes two
 // pipelines, one with [Deal] and then one with [Gather], and leaves hidden files in that folder.
-type Shuffle struct {
+type ShuffleOptions struct {
 	Folder string
 	Seed   uint64
 	// Plan gives the result its number of splits, which start at 0, and says which of them are done.
 	Plan *input.Plan
 }
 
-// A shuffleSetting is what the workers need of a Shuffle.
+// A shuffleSetting is what the workers need of ShuffleOptions.
 type shuffleSetting struct {
 	JobID              string
 	Folder             []byte
@@ -33,7 +33,7 @@ type shuffleSetting struct {
 	Splits, BatchBytes int
 }
 
-func (o Shuffle) setting(options []Option) shuffleSetting {
+func (o ShuffleOptions) setting(options []Option) shuffleSetting {
 	return shuffleSetting{jobID(options), []byte(o.Folder), o.Seed, len(o.Plan.Splits), int(min(document.BatchBytes, o.Plan.Options.SplitSize/4))}
 }
 
@@ -45,7 +45,7 @@ func (s shuffleSetting) plan(ctx context.Context) (*shuffle.Plan, error) {
 func (s shuffleSetting) fail(err error) error { return findJob(s.JobID).fail(afterInput, err) }
 
 // Deal divides the folder's documents among piles that fit in memory.
-func Deal(s beam.Scope, o Shuffle, options ...Option) {
+func Deal(s beam.Scope, o ShuffleOptions, options ...Option) {
 	s = s.Scope("corpuspack.Deal")
 	setting := o.setting(options)
 	beam.ParDo0(s, &dealFn{Setting: setting}, beam.Reshuffle(s, beam.ParDo(s, &handsFn{Setting: setting}, beam.Impulse(s))))
@@ -77,7 +77,7 @@ func (fn *dealFn) ProcessElement(ctx context.Context, hand int) error {
 }
 
 // Gather returns what [Deal] has dealt as a tokenized PCollection<*document.Batch>, in the splits of the plan.
-func Gather(s beam.Scope, o Shuffle, options ...Option) beam.PCollection {
+func Gather(s beam.Scope, o ShuffleOptions, options ...Option) beam.PCollection {
 	s = s.Scope("corpuspack.Gather")
 	due := []int{}
 	for _, split := range o.Plan.Splits {

@@ -54,7 +54,7 @@ func (fn *rangesFn) Setup(ctx context.Context) error {
 func (fn *rangesFn) ProcessElement(_ []byte, emit func(input.Split)) error {
 	plan, err := unseal[input.Plan](fn.Plan)
 	for _, split := range plan.Splits {
-		if split.Range != nil {
+		if split.NeedsSurvey() {
 			emit(split)
 		}
 	}

@@ -75,7 +75,7 @@ func (fn *fromRecordsFn) FinishBundle(ctx context.Context, emit func(beam.EventT
 
 // ToDocs turns PCollection<*document.Batch> into PCollection<document.Doc>. A document that crosses
 // a shuffle takes its own tokens and vector with it, and nothing of the others.
-func ToDocs(s beam.Scope, batches beam.PCollection) beam.PCollection {
+func ToDocs(s beam.Scope, batches beam.PCollection, _ ...Option) beam.PCollection {
 	return beam.ParDo(s.Scope("corpuspack.ToDocs"), toDocs, batches)
 }
 

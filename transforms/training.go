@@ -4,11 +4,11 @@ import (
 	"context"
 	"encoding/gob"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
-	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/cut"
@@ -17,7 +17,7 @@ import (
 )
 
 func init() {
-	for _, s := range []step{LabelOptions{}, CutOptions{}, Holdout{}, rowsStep{}} {
+	for _, s := range []step{LabelOptions{}, CutOptions{}, HoldOutOptions{}} {
 		gob.Register(s)
 	}
 }
@@ -44,10 +44,19 @@ func (o LabelOptions) ready(context.Context) (batchFunc, error) {
 	return func(batch *document.Batch) (*document.Batch, error) {
 		labelled, err := labels.Apply(batch, scheme)
 		if fault, found := errors.AsType[*labels.Fault](err); found {
-			return nil, input.ErrorAt(fault.Of, fault.Err)
+			return nil, errorAt(fault.Of, fault.Err)
 		}
 		return labelled, err
 	}, scheme.Align.Validate()
+}
+
+// errorAt returns the error for the record, or the stored document, that some labels are from.
+func errorAt(from document.Labels, cause error) *input.Error {
+	at := from.Place
+	if at.ID != "" {
+		cause = fmt.Errorf("document %q: %w", at.ID, cause)
+	}
+	return &input.Error{Path: from.Path, Line: at.Line, Record: at.Record, Byte: at.Byte, Err: cause}
 }
 
 // CutOptions say how to divide long documents.
@@ -67,8 +76,8 @@ func (o CutOptions) ready(context.Context) (batchFunc, error) {
 	return func(batch *document.Batch) (*document.Batch, error) { return cut.Batch(batch, cut.Options(o)) }, nil
 }
 
-// A Holdout names one side of a split by the hash of the text.
-type Holdout struct {
+// HoldOutOptions name one side of a division by the hash of the text.
+type HoldOutOptions struct {
 	Share float64 // of the texts that are held out
 	Seed  uint64
 	Dev   bool // those, and not the rest
@@ -76,11 +85,11 @@ type Holdout struct {
 
 // HoldOut keeps one side of a PCollection<*document.Batch>. What was lost in reading stays
 // in the accounts of the side that is not held out, so that it is counted once.
-func HoldOut(s beam.Scope, side Holdout, batches beam.PCollection, options ...Option) beam.PCollection {
+func HoldOut(s beam.Scope, side HoldOutOptions, batches beam.PCollection, options ...Option) beam.PCollection {
 	return applyStep(s, "HoldOut", side, batches, options)
 }
 
-func (h Holdout) ready(context.Context) (batchFunc, error) {
+func (h HoldOutOptions) ready(context.Context) (batchFunc, error) {
 	return func(batch *document.Batch) (*document.Batch, error) {
 		kept := *batch.Filter(func(doc document.Doc) bool { return draw.IsHeldOut(h.Seed, h.Share, doc.Text()) == h.Dev })
 		if h.Dev {
@@ -88,17 +97,4 @@ func (h Holdout) ready(context.Context) (batchFunc, error) {
 		}
 		return &kept, nil
 	}, nil
-}
-
-// AttachRows turns a tokenized PCollection<*document.Batch> into the same batches with each token's row in the
-// vocabulary of a folder, which [Write] stores beside each shard. The vocabulary must exist when the pipeline starts.
-func AttachRows(s beam.Scope, folder string, batches beam.PCollection, options ...Option) beam.PCollection {
-	return applyStep(s, "AttachRows", rowsStep{folder}, batches, options)
-}
-
-type rowsStep struct{ Folder string }
-
-func (r rowsStep) ready(ctx context.Context) (batchFunc, error) {
-	vocabulary, err := dataset.ReadVocabulary(ctx, r.Folder)
-	return vocabulary.Attach, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/shard"
 	"github.com/corpuspack/corpuspack/tokenizer"
 )
 
@@ -32,7 +33,7 @@ func testPieces(t *testing.T, count int, meta string) (pieces []Piece) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		pieces = append(pieces, Piece{Position: document.Position{Sequence: i, Last: i == count}, Contents: dataset.Contents{Documents: 1, TextBytes: int64(batch.TextBytes()), DocBin: bound}})
+		pieces = append(pieces, Piece{Position: document.Position{Sequence: i, Last: i == count}, contents: shard.Contents{Documents: 1, TextBytes: int64(batch.TextBytes()), DocBin: bound}})
 	}
 	return pieces
 }

@@ -39,7 +39,7 @@ func dryRun(ctx context.Context, o pipeline.Options) error {
 	}
 	warnOfSkips(account.Skips[:min(len(account.Skips), shownDocuments)])
 	if len(docs) == 0 && plan.Splits[0].Number == 0 {
-		err = cmp.Or(err, plan.ErrNoDocuments())
+		err = cmp.Or(err, fmt.Errorf("%v: %w", plan, input.ErrNoDocuments))
 	}
 	return cmp.Or(err, filesErr)
 }
@@ -50,7 +50,7 @@ func printFiles(ctx context.Context, plan *input.Plan) (fault error) {
 	var bytes int64
 	for i, file := range files {
 		kind, err := plan.Describe(ctx, file)
-		if err != nil && !input.IsInTheData(err) {
+		if err != nil && !input.IsDataError(err) {
 			return err
 		} else if err != nil && !plan.Options.SkipErrors {
 			fault = cmp.Or(fault, err)

@@ -34,7 +34,7 @@ type jobCommand struct {
 }
 
 func newRootCommand() *cobra.Command {
-	job := &jobCommand{options: pipeline.Options{ShardSize: pipeline.DefaultShardSize}}
+	job := &jobCommand{options: pipeline.Options{ShardSize: dataset.DefaultShardSize}}
 	root := &cobra.Command{
 		Use:   "runpipeline --input PATH [--input PATH ...] --output DIR",
 		Short: "Tokenize a corpus exactly as spaCy would, into DocBins or packs",

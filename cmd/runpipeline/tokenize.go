@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -85,7 +86,7 @@ func (c *tokenizeCommand) run(ctx context.Context, w *export.Printer, paths []st
 		textBytes += batch.TextBytes()
 	}
 	if textBytes == 0 {
-		return plan.ErrNoDocuments()
+		return fmt.Errorf("%v: %w", plan, input.ErrNoDocuments)
 	}
 	return nil
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/draw"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -75,7 +76,7 @@ func newPlan(ctx context.Context, folder string, seed uint64, splits int, handBy
 func (p *Plan) Hands() int { return len(p.hands) }
 
 func (p *Plan) path(hand int) string {
-	return storage.Join(p.folder, fmt.Sprint(dataset.DealtPrefix, hand))
+	return storage.Join(p.folder, fmt.Sprint(layout.DealtPrefix, hand))
 }
 
 // Deal commits the file of one hand.

@@ -1,0 +1,39 @@
+package dataset
+
+import (
+	"cmp"
+
+	"github.com/corpuspack/corpuspack/document"
+)
+
+// Losses sum up the accounts of some batches.
+type Losses struct {
+	Skipped int64 `json:"skipped"`
+	// BrokenFiles counts the skips that are of the rest of a file, and not of one record.
+	BrokenFiles     int64  `json:"broken_files,omitempty"`
+	FirstSkip       string `json:"first_skip,omitempty"`
+	Replaced        int64  `json:"replaced,omitempty"`
+	PassedOver      int64  `json:"passed_over,omitempty"`
+	FirstPassedOver string `json:"first_passed_over,omitempty"`
+}
+
+func lossesOf(a document.Account) Losses {
+	l := Losses{Skipped: int64(len(a.Skips)), Replaced: a.Replaced, PassedOver: a.PassedOver, FirstPassedOver: a.FirstPassedOver}
+	for _, skip := range a.Skips {
+		if l.FirstSkip == "" {
+			l.FirstSkip = skip.String()
+		}
+		if skip.RestOfFile {
+			l.BrokenFiles++
+		}
+	}
+	return l
+}
+
+func (l *Losses) add(next Losses) {
+	l.Skipped, l.BrokenFiles, l.Replaced, l.PassedOver = l.Skipped+next.Skipped, l.BrokenFiles+next.BrokenFiles, l.Replaced+next.Replaced, l.PassedOver+next.PassedOver
+	l.FirstSkip, l.FirstPassedOver = cmp.Or(l.FirstSkip, next.FirstSkip), cmp.Or(l.FirstPassedOver, next.FirstPassedOver)
+}
+
+// Enter adds an account that came after.
+func (l *Losses) Enter(a document.Account) { l.add(lossesOf(a)) }

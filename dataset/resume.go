@@ -1,0 +1,75 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/layout"
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// resume finds what an unfinished run of the job has left that is still right.
+func (f *usedFolder) resume(ctx context.Context, job Job) (*Begun, error) {
+	begun, changed := &Begun{Inputs: slices.Clone(job.Inputs)}, map[int]bool{}
+	for i, before := range f.begun.Inputs {
+		begun.Inputs[i].Splits = before.Splits
+		for split := before.Splits[0]; split <= before.Splits[1] && !before.isSame(job.Inputs[i]); split++ {
+			changed[split] = true
+		}
+	}
+	// What was skipped might now be taken.
+	admitsMore := f.begun.admitsLess(job.Settings)
+	var last document.Position
+	names := slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return !recordName.MatchString(name) })
+	for stored, err := range layout.ReadRecords[ShardRecord](ctx, f.path, names) {
+		r, whole := stored.ShardRecord, false
+		if err == nil {
+			whole, err = f.hasFiles(ctx, r.Shard)
+		}
+		if err != nil && !errors.Is(err, layout.ErrBadRecord) {
+			return nil, err
+		}
+		if admitsMore && r.Skipped > 0 {
+			changed[r.First.Split] = true // from here on, since the later shards would shift
+		}
+		for split := r.First.Split; split <= r.Last.Split && whole; split++ {
+			whole = !changed[split] && begun.Inputs[0].Splits[0] <= split && split < f.begun.NextSplit()
+		}
+		if whole && (r.First.Sequence == 1 || r.First.Split == last.Split && r.First.Sequence == last.Sequence+1) {
+			begun.Done, last = append(begun.Done, r), r.Last
+		} else if whole {
+			begun.Ahead = append(begun.Ahead, r)
+		}
+	}
+	if admitsMore {
+		begun.Ahead = nil // nothing says what was skipped in the gaps
+	}
+	if job.Entangled && (len(changed) > 0 || admitsMore) {
+		begun.Done, begun.Ahead = nil, nil
+	}
+	begun.HasCodebook = f.has(layout.CodebookName) && (len(begun.Done)+len(begun.Ahead) > 0 || len(changed) == 0 && !admitsMore)
+	begun.identical = len(changed) == 0 && !admitsMore
+	begun.HasVocabulary, begun.resumed = begun.identical && f.has(VocabularyName), true
+	if job.Options["format"] == Pack && !f.has(layout.CodebookName) {
+		begun.Done, begun.Ahead, begun.identical = nil, nil, false
+	}
+	return begun, nil
+}
+
+// hasFiles reports whether a shard that has a record got as far as its own name.
+func (f *usedFolder) hasFiles(ctx context.Context, shard Shard) (bool, error) {
+	if shard.Documents == 0 {
+		return true, nil
+	}
+	for _, file := range shard.allFiles() {
+		if !f.has(file.Name) {
+			return false, nil
+		}
+		if info, err := storage.Stat(ctx, storage.Join(f.path, file.Name)); err != nil || info.Size != file.Bytes {
+			return false, err
+		}
+	}
+	return true, nil
+}

@@ -1,0 +1,49 @@
+package layout
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/corpuspack/corpuspack/internal/npy"
+)
+
+// The files beside a shard have its name, with these endings.
+const (
+	MeansEnding   = ".vectors.npy"
+	RowsEnding    = ".rows.npy"
+	OffsetsEnding = ".offsets.npy"
+	IDsEnding     = ".ids.jsonl"
+)
+
+// VectorEndings end with the two that only token rows have.
+var VectorEndings = []string{MeansEnding, IDsEnding, RowsEnding, OffsetsEnding}
+
+// Beside returns a shard's name or path with another ending.
+func Beside(shard, ending string) string {
+	return strings.TrimSuffix(shard, filepath.Ext(shard)) + ending
+}
+
+// IsBeside reports whether a name is that of a vector file, which belongs to a shard among some sorted names.
+func IsBeside(name string, names []string) bool {
+	for _, ending := range VectorEndings {
+		if stem, found := strings.CutSuffix(name, ending); found {
+			_, hasDocBin := slices.BinarySearch(names, stem+DocBinExtension)
+			_, hasPack := slices.BinarySearch(names, stem+PackExtension)
+			return hasDocBin || hasPack
+		}
+	}
+	return false
+}
+
+// ArrayHeader describes the NumPy file of this ending beside a shard.
+func ArrayHeader(ending string, documents, tokens int64, width int) (h npy.Header, rowBytes int64) {
+	switch ending {
+	case MeansEnding:
+		return npy.Header{Type: npy.Float32, Rows: documents, Width: int64(width)}, 4 * int64(width)
+	case RowsEnding:
+		return npy.Header{Type: npy.Int32, Rows: tokens}, 4
+	default:
+		return npy.Header{Type: npy.Int64, Rows: documents + 1}, 8
+	}
+}

@@ -1,0 +1,32 @@
+package layout
+
+import "fmt"
+
+// The options in a manifest that say what a bad record is, and what to do with one. Each is left out at its default.
+const (
+	OnErrorOption    = "on-error"
+	InvalidOption    = "invalid"
+	MaxDocSizeOption = "max-doc-size"
+)
+
+// DefaultMaxDocSize is the most bytes that a record may have, unless that option is given.
+const DefaultMaxDocSize = 256_000_000
+
+// The options in a manifest that say what else the folder holds.
+const (
+	HoldoutOption = "holdout"
+	// PartOption has the name of a folder inside one that has a held-out set.
+	PartOption = "part"
+	// LabelsOption lists the categories. If they are not given, only the finished job knows them.
+	LabelsOption = "labels"
+	// TokenRowsOption makes a job without vectors write a vocabulary.
+	TokenRowsOption = "token-rows"
+)
+
+// CheckShardSize refuses a size so small that it is surely a number without its unit.
+func CheckShardSize(bytes int64) error {
+	if bytes < 1000 {
+		return fmt.Errorf("--shard-size is %d bytes; give at least 1KB, with a unit, as in 32MB", bytes)
+	}
+	return nil
+}

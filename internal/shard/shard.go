@@ -1,0 +1,107 @@
+// Package shard commits one shard of an output folder, with its vector files and its record.
+package shard
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/corpuspack/corpuspack/binder"
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/layout"
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// maxPerSplit is as many shards as sort by name, which is the order in which spaCy reads them.
+const maxPerSplit = 100_000
+
+// Contents are consecutive batches, compressed: to a DocBin, or to a pack whose codebook is in the folder.
+type Contents struct {
+	Documents int
+	TextBytes int64
+	// Attrs are the columns, and Dropped those of the batches that had values and were left out.
+	Attrs, Dropped document.AttrSet
+	DocBin         *binder.Piece
+	Pack           []byte
+	Vectors        []*VectorData // of the documents in order, if they have any
+	Account        document.Account
+}
+
+// A writer fills in a shard's record as it commits the files.
+type writer struct {
+	folder string
+	layout.Record[dataset.ShardRecord]
+}
+
+// Write commits some contents at the place that a record gives, and returns the record filled in. The
+// shard appears last, after its vectors and a hidden copy of the record, so one that is there can be resumed from.
+// Writing it again, as a retry does, replaces it in one step. A finished folder is refused.
+func Write(ctx context.Context, folder string, at dataset.ShardRecord, c Contents) (dataset.ShardRecord, error) {
+	if at.Number >= maxPerSplit {
+		return at, fmt.Errorf("%s: split %d needs more than %d shards; raise --shard-size", folder, at.First.Split, maxPerSplit)
+	}
+	at.Attrs, at.Dropped = c.Attrs, c.Dropped
+	at.Labels = c.Account.Labels
+	at.Enter(c.Account)
+	w := &writer{folder, layout.Record[dataset.ShardRecord]{ShardRecord: at, Skips: c.Account.Skips}}
+	err := layout.CheckNotFinished(ctx, folder)
+	switch {
+	case err != nil:
+	case c.Documents == 0:
+		err = w.writeRecord(ctx)
+	default:
+		err = w.writeAll(ctx, c)
+	}
+	return w.ShardRecord, err
+}
+
+func (w *writer) writeRecord(ctx context.Context) error {
+	return w.Write(ctx, storage.Join(w.folder, layout.RecordName(w.ShardRecord.First.Split, w.ShardRecord.Number)))
+}
+
+func (w *writer) writeAll(ctx context.Context, c Contents) (err error) {
+	entry := &w.ShardRecord.Shard
+	stem := layout.Stem(w.ShardRecord.First.Split, w.ShardRecord.Number)
+	var contents io.WriterTo = c.DocBin
+	if c.DocBin != nil {
+		*entry = dataset.Shard{Name: stem + layout.DocBinExtension, Documents: int64(c.DocBin.Len()), Tokens: c.DocBin.Tokens(), TextBytes: c.TextBytes}
+	} else {
+		if *entry, err = checkPack(ctx, w.folder, c.Pack); err != nil {
+			return fmt.Errorf("%s: a pack cannot be written here: %w", w.folder, err)
+		}
+		entry.Name = stem + layout.PackExtension
+		contents = bytes.NewReader(c.Pack)
+	}
+	if len(c.Vectors) > 0 {
+		if err := w.writeVectors(ctx, c.Vectors); err != nil {
+			return err
+		}
+	}
+	var recordErr error
+	err = storage.Commit(ctx, storage.Join(w.folder, entry.Name), func(file io.Writer) (err error) {
+		if entry.Bytes, entry.Checksum, err = layout.Measure(file, layout.Writing(contents)); err != nil {
+			return err
+		}
+		recordErr = w.writeRecord(ctx)
+		return recordErr
+	})
+	return cmp.Or(recordErr, err)
+}
+
+// checkPack returns the counts of a pack, if it has the folder's codebook.
+func checkPack(ctx context.Context, folder string, pack []byte) (dataset.Shard, error) {
+	file, err := huffman.Load(pack)
+	if err != nil {
+		return dataset.Shard{}, err
+	}
+	packer, _, err := dataset.ReadCodebook(ctx, dataset.CodebookPath(folder))
+	if err != nil {
+		return dataset.Shard{}, err
+	}
+	tokens, textBytes := file.Totals()
+	return dataset.Shard{Documents: int64(file.Len()), Tokens: tokens, TextBytes: textBytes}, layout.CheckCodebook(file, packer, folder)
+}
