@@ -14,6 +14,8 @@ import (
 
 	"github.com/klauspost/compress/zip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/corpuspack/corpuspack/input/internal/record"
 )
 
 // maxArchiveDepth stops an archive that holds itself.
@@ -33,7 +35,7 @@ func (c *cutter) cutArchive(ctx context.Context, s *source) error {
 }
 
 func errBrokenArchive(format Format, err error) error {
-	return fmt.Errorf("the %s archive is cut short or damaged (%w); download or copy it again", format, err)
+	return fmt.Errorf("the %s archive is %w or damaged (%w); download or copy it again", format, record.ErrCutShort, err)
 }
 
 func (c *cutter) cutZip(ctx context.Context, s *source, file *io.SectionReader) error {

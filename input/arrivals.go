@@ -100,41 +100,49 @@ func (a *Arrivals) Next(ctx context.Context, stored, begun *dataset.Manifest) (p
 
 // checkNotMoved keeps a stored file that has been renamed from being stored again.
 func checkNotMoved(files []File, absent map[stamp][]string) error {
-	gone := map[stamp]string{}
+	gone := map[version]string{}
 	for key, names := range absent {
-		if key.base = ""; len(names) > 0 && key.bytes > 0 {
-			gone[key] = names[0][1:]
+		if len(names) > 0 && key.bytes > 0 {
+			gone[key.version] = names[0]
 		}
 	}
 	for _, file := range files {
-		if name, found := gone[stamp{"", file.Size, file.Modified.UnixNano()}]; found {
+		if name, found := gone[file.version()]; found {
 			return fmt.Errorf("%s: this has the size and time of %s, which is stored and has gone; if it is that file, move it out of the input, and if it is new, touch it", file, name)
 		}
 	}
 	return nil
 }
 
+// sortOut returns the files that are ready, and says why those that have settled and are not must wait.
 func (a *Arrivals) sortOut(ctx context.Context, files []File, begun *dataset.Manifest) (ready []File, warnings []string, err error) {
-	before, now, accepted := a.waiting, time.Now(), map[stamp]bool{}
-	for _, input := range cmp.Or(begun, &dataset.Manifest{}).Inputs {
-		accepted[stamp{input.Name, input.Bytes, input.Modified.UnixNano()}] = true
+	type namedVersion struct {
+		name string
+		version
 	}
+	accepted := map[namedVersion]bool{} // by the unfinished job, as they are
+	for _, input := range cmp.Or(begun, &dataset.Manifest{}).Inputs {
+		accepted[namedVersion{input.Name, versionOf(input)}] = true
+	}
+	before, now := a.waiting, time.Now()
 	a.waiting = map[string]*arrival{}
 	for _, file := range files {
 		w := before[file.Path]
-		if w == nil || w.Size != file.Size || !w.Modified.Equal(file.Modified) {
+		if w == nil || w.version() != file.version() {
 			w = &arrival{File: file, since: now}
 		}
-		if a.waiting[file.Path] = w; accepted[stamp{file.Name, file.Size, file.Modified.UnixNano()}] {
-			w.hasText, ready = true, append(ready, file) // the unfinished job has taken it as it is
+		a.waiting[file.Path] = w
+		switch {
+		case accepted[namedVersion{file.Name, file.version()}]:
+			w.hasText = true
+			ready = append(ready, file)
 			continue
-		} else if now.Sub(w.since) < a.settle || w.since.Equal(now) || file.Size == 0 {
+		case now.Sub(w.since) < a.settle || w.since.Equal(now) || file.Size == 0:
 			continue
-		} else if a.isNamedUnfinished(file) {
+		case a.isNamedUnfinished(file):
 			warnings = append(warnings, fmt.Sprintf("%s is named as unfinished, so it waits until it is renamed", file))
 			continue
-		}
-		if !w.examined {
+		case !w.examined:
 			if err := w.examine(ctx, a.options); err != nil {
 				a.offered = []File{file}
 				return nil, warnings, err

@@ -32,8 +32,13 @@ type rawRecord struct {
 	record.Place
 	number int64 // from 1, in a format whose records are not on lines
 	end    int   // in Block.data
-	// loss stands in place of a record, for what was skipped or passed over in cutting.
-	loss *document.Account
+	loss   *loss // in place of a record
+}
+
+// A loss is what was skipped or passed over in cutting.
+type loss struct {
+	account document.Account
+	cause   error // of a skip
 }
 
 // fault returns an error that lies so many lines into the record.
@@ -193,11 +198,11 @@ func (c *cutter) add(ctx context.Context, r rawRecord, data []byte) error {
 	return nil
 }
 
-func (c *cutter) addLoss(ctx context.Context, loss document.Account) error {
+func (c *cutter) addLoss(ctx context.Context, lost loss) error {
 	if err := c.makeRoom(ctx, 0, false); err != nil {
 		return err
 	}
-	c.block.records = append(c.block.records, rawRecord{end: len(c.block.data), loss: &loss})
+	c.block.records = append(c.block.records, rawRecord{end: len(c.block.data), loss: &lost})
 	return nil
 }
 
@@ -207,9 +212,9 @@ func (c *cutter) tolerate(ctx context.Context, e *entry, err error, rest bool) e
 		return err
 	}
 	fault, _ := errors.AsType[*Error](err)
-	return c.addLoss(ctx, document.Account{Skips: []document.Skip{fault.skip(e.name, rest)}})
+	return c.addLoss(ctx, loss{document.Account{Skips: []document.Skip{fault.skip(e.name, rest)}}, fault.Err})
 }
 
 func (c *cutter) passOver(ctx context.Context, name string) error {
-	return c.addLoss(ctx, document.Account{PassedOver: 1, FirstPassedOver: name})
+	return c.addLoss(ctx, loss{account: document.Account{PassedOver: 1, FirstPassedOver: name}})
 }

@@ -50,7 +50,7 @@ func (b *Block) firstDocuments(wanted int64) (*document.Batch, error) {
 	for i, start := 0, 0; i < len(b.records) && wanted > 0; i, start = i+1, b.records[i].end {
 		r := &b.records[i]
 		if r.loss != nil {
-			account.Add(*r.loss)
+			account.Add(r.loss.account)
 		} else if err := d.add(r, b.data[start:r.end]); err == nil {
 			account.Replaced, wanted = account.Replaced+d.replaced, wanted-1
 		} else if o.SkipErrors {

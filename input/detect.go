@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/input/internal/csv"
 	"github.com/corpuspack/corpuspack/input/internal/parquet"
+	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/input/internal/wet"
 	"github.com/corpuspack/corpuspack/internal/conllu"
 )
@@ -108,7 +110,7 @@ func (o Options) detectText(path string, head []byte) (Format, error) {
 func (o Options) detectUnnamed(ext string, head []byte) (Format, error) {
 	switch {
 	case slices.Contains(archiveExtensions, ext):
-		return "", errors.New("it is named as an archive and is none, so it is cut short or is a page of errors; download or copy it again")
+		return "", fmt.Errorf("it is named as an archive and is none, so it is %w or is a page of errors; download or copy it again", record.ErrCutShort)
 	case ext == ".txt" || o.TextKey == defaultTextKey && o.IDKey == defaultIDKey:
 		return Text, nil
 	case bytes.Contains(head, []byte(`{"`)):

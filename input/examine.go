@@ -4,68 +4,85 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/corpuspack/corpuspack/input/internal/csv"
+	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // examine reads a local file through, without decoding more of it than it must. An object is whole, so only its start is read.
-func (w *arrival) examine(ctx context.Context, o Options) error {
-	strict := o
+func (w *arrival) examine(ctx context.Context, o Options) (err error) {
+	wouldFail, remote := !o.SkipErrors, storage.IsRemote(w.Path)
 	o.SkipErrors = true
 	var last *Block
 	for block, err := range (Split{options: o, Files: []File{w.File}}).Blocks(ctx) {
 		if err != nil {
 			return err
 		}
-		if last = block; !w.hasText {
+		last = block
+		if !w.hasText {
 			batch, _ := block.Batch() // errors are skipped
-			w.hasText = batch.TextBytes() > 0 || len(batch.Account.Skips) > 0 && !strict.SkipErrors
+			w.hasText = batch.TextBytes() > 0 || len(batch.Account.Skips) > 0 && wouldFail
 		}
-		if w.hasText && storage.IsRemote(w.Path) {
+		if w.hasText && remote {
 			break
 		}
 	}
-	if w.examined = true; storage.IsRemote(w.Path) || len(last.records) == 0 {
+	w.examined = true
+	if remote || len(last.records) == 0 {
 		return nil
 	}
-	var err error
 	if w.cutShort, err = last.leavesQuoteOpen(ctx, w.File); err == nil && !w.cutShort {
 		w.cutShort, err = last.endsAbruptly(ctx, w.File)
 	}
 	return err
 }
 
-// endsAbruptly reports whether a file's last block ends as the file would if its writer had paused: with a decoder
-// that finds it cut short, or with a bad record that no line ending follows.
-func (b *Block) endsAbruptly(ctx context.Context, file File) (bool, error) {
+// lastRecord returns a block of that alone, in which bad bytes are not replaced.
+func (b *Block) lastRecord() *Block {
 	final, start := *b, 0
 	if n := len(b.records); n > 1 {
 		start = b.records[n-2].end
 	}
-	record := b.records[len(b.records)-1]
-	record.end -= start
-	final.records, final.data, final.options.ReplaceInvalid = []rawRecord{record}, b.data[start:], false
+	last := b.records[len(b.records)-1]
+	last.end -= start
+	final.records = []rawRecord{last}
+	final.data = b.data[start:]
+	final.options.ReplaceInvalid = false
+	return &final
+}
+
+func isCutShort(cause error) bool {
+	return errors.Is(cause, record.ErrCutShort) || strings.Contains(cause.Error(), " data is cut short") // as package decompress says it
+}
+
+// endsAbruptly reports whether a file's last block ends as the file would if its writer had paused: with a decoder
+// that finds it cut short, or with a bad record that no line ending follows.
+func (b *Block) endsAbruptly(ctx context.Context, file File) (bool, error) {
+	final := b.lastRecord()
 	batch, _ := final.Batch() // errors are skipped
 	if len(batch.Account.Skips) == 0 {
 		return false, nil
 	}
-	skip := batch.Account.Skips[0]
+	last, lostTheRest := final.records[0], batch.Account.Skips[0].RestOfFile
+	undecodable := last.loss == nil // the scanner took it for a record
 	_, compressed := extension(file.Path)
 	switch {
-	case skip.RestOfFile && strings.Contains(skip.Cause, "cut short"):
+	case lostTheRest && isCutShort(last.loss.cause):
 		return true, nil
-	case compressed || record.entry != nil && (record.depth > 0 || record.number > 0):
+	case compressed || undecodable && (last.depth > 0 || last.number > 0):
 		return false, nil // these would have been found cut short
-	case record.entry != nil && record.format == Text && !endsInsideRune(final.data), record.entry != nil && record.format == JSONL && json.Valid(final.data):
+	case undecodable && last.format == Text && !endsInsideRune(final.data), undecodable && last.format == JSONL && json.Valid(final.data):
 		return false, nil // no more bytes would mend it
 	}
 	const longestHeader = 64 << 10
 	end := make([]byte, 1)
-	if skip.RestOfFile {
+	if lostTheRest {
 		end = make([]byte, min(file.Size, longestHeader))
 	}
 	whole, err := storage.Ranges(ctx, file.Path)
@@ -86,9 +103,8 @@ func endsInsideRune(text []byte) bool {
 
 // leavesQuoteOpen is for a CSV file that is cut inside a cell of several lines.
 func (b *Block) leavesQuoteOpen(ctx context.Context, file File) (bool, error) {
-	if _, compressed := extension(file.Path); compressed || !slices.ContainsFunc(b.records, func(r rawRecord) bool {
-		return r.loss != nil && len(r.loss.Skips) > 0 && strings.Contains(r.loss.Skips[0].Cause, "opens a quote")
-	}) {
+	opensQuote := func(r rawRecord) bool { return r.loss != nil && errors.Is(r.loss.cause, csv.ErrOpenQuote) }
+	if _, compressed := extension(file.Path); compressed || !slices.ContainsFunc(b.records, opensQuote) {
 		return false, nil
 	}
 	opened, _, err := storage.Open(ctx, file.Path)

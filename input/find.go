@@ -117,7 +117,7 @@ func (f *finder) dropEarlierOutput(ctx context.Context, first int) error {
 		if file.Listed != nil {
 			folders[storage.Parent(file.Path)] = true
 		} else {
-			raw[stampOf(file.Name, file.Size, file.Modified)] = true
+			raw[file.stamp()] = true
 		}
 	}
 	for _, folder := range slices.Sorted(maps.Keys(folders)) {
@@ -125,7 +125,7 @@ func (f *finder) dropEarlierOutput(ctx context.Context, first int) error {
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(m.Inputs, func(in dataset.Input) bool { return raw[stampOf(in.Name, in.Bytes, in.Modified)] }) {
+		if slices.ContainsFunc(m.Inputs, func(in dataset.Input) bool { return raw[stampOf(in)] }) {
 			f.unlisted = append(f.unlisted, folder+" is not read, since it was made from files beside it")
 			kept := slices.DeleteFunc(f.files[first:], func(file File) bool { return file.Listed != nil && storage.Parent(file.Path) == folder })
 			f.files = f.files[:first+len(kept)]

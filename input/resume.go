@@ -2,11 +2,7 @@ package input
 
 import (
 	"context"
-	"fmt"
-	"path"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/corpuspack/corpuspack/dataset"
 )
@@ -102,56 +98,4 @@ func (p *Plan) BytesLeft() (bytes int64) {
 		}
 	}
 	return bytes
-}
-
-// Beyond returns a plan of the files that a finished folder lacks, numbered after its splits, or nil if there are none.
-// A file is known by its name, or with the same size and time, by a name that starts higher or lower in its path.
-// One that has changed since the folder took it is an error.
-func (p *Plan) Beyond(ctx context.Context, m *dataset.Manifest) (*Plan, error) {
-	files, _, changed := lackedBy(m, p.Files())
-	if changed != nil {
-		return nil, fmt.Errorf("%s: the folder already has an input named %s, with another size or time; restore the file, or if this is a new one, rename it or give its folder as the --input", changed, changed.Name)
-	} else if len(files) == 0 {
-		return nil, nil
-	}
-	rest := &Plan{Options: p.Options, Warnings: p.Warnings}
-	return rest, rest.layOut(ctx, files, m.NextSplit())
-}
-
-// lackedBy returns the files that a folder lacks and its inputs that are not among them, or else the first file that has changed since it took it.
-func lackedBy(m *dataset.Manifest, all []File) (files []File, absent map[stamp][]string, changed *File) {
-	names, absent := map[string]bool{}, map[stamp][]string{}
-	for _, input := range m.Inputs {
-		key := stampOf(input.Name, input.Bytes, input.Modified)
-		names[input.Name], absent[key] = true, append(absent[key], "/"+input.Name)
-	}
-	// Each input accounts for one file, and first for that of its very name.
-	files = slices.Clone(all)
-	for _, same := range []func(a, b string) bool{
-		func(a, b string) bool { return a == b },
-		func(a, b string) bool { return strings.HasSuffix(a, b) || strings.HasSuffix(b, a) },
-	} {
-		files = slices.DeleteFunc(files, func(file File) bool {
-			key := stampOf(file.Name, file.Size, file.Modified)
-			i := slices.IndexFunc(absent[key], func(name string) bool { return !file.Stream && same(name, "/"+file.Name) })
-			if i >= 0 {
-				absent[key] = slices.Delete(absent[key], i, i+1)
-			}
-			return i >= 0
-		})
-	}
-	if i := slices.IndexFunc(files, func(file File) bool { return !file.Stream && names[file.Name] }); i >= 0 {
-		return nil, nil, &files[i]
-	}
-	return files, absent, nil
-}
-
-// A stamp is what stays the same of a file, by whichever folder it is reached.
-type stamp struct {
-	base            string
-	bytes, modified int64
-}
-
-func stampOf(name string, bytes int64, modified time.Time) stamp {
-	return stamp{path.Base(name), bytes, modified.UnixNano()}
 }

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
@@ -35,6 +37,10 @@ func shardError(file File, err error) error {
 	cause, named := strings.CutPrefix(err.Error(), file.Path+": ")
 	if !named || isOfTheMachine(err) {
 		return err
+	}
+	// Packages binder and huffman export no error for this.
+	if before, after, isCut := strings.Cut(cause, record.ErrCutShort.Error()); isCut {
+		return &Error{Path: file.Path, Err: fmt.Errorf("%s%w%s", before, record.ErrCutShort, after)}
 	}
 	return &Error{Path: file.Path, Err: errors.New(cause)}
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -145,7 +146,7 @@ func (s *source) decode(o Options) error {
 	const magicSize = 4
 	if _, named := extension(s.path); named {
 		if head, err := s.text.Peek(magicSize); len(head) < magicSize && errors.Is(err, io.EOF) {
-			return &Error{Path: s.path, Err: errors.New("the compressed file is empty or cut short; download or copy it again")}
+			return &Error{Path: s.path, Err: fmt.Errorf("the compressed file is empty or %w; download or copy it again", record.ErrCutShort)}
 		}
 	}
 	plain, err := decompress.NewReader(s.text)

@@ -48,7 +48,7 @@ func (r *rowReader) passRefused() (at record.Place, err error) {
 		}
 		switch next := r.nextLine(); {
 		case next.err == io.EOF: //nolint:errorlint // a wrapped EOF is a cut, not an end
-			return at, fmt.Errorf("the rest of the file is in this row: %w", errQuotes)
+			return at, fmt.Errorf("the rest of the file is in this row: %w", ErrOpenQuote)
 		case next.err != nil && !errors.Is(next.err, record.ErrTooLong):
 			return next.at, next.err
 		default:

@@ -47,7 +47,8 @@ func (r *rowReader) nextLine() (l line) {
 	return l
 }
 
-var errQuotes = errors.New(`a cell opens a quote that is not closed before a separator; put the cell in quotes and double those in it, or pass --no-quotes if the file uses none`)
+// ErrOpenQuote is the fault of a row, or of the rest of a file, in which a quoted cell does not end.
+var ErrOpenQuote = errors.New(`a cell opens a quote that is not closed before a separator; put the cell in quotes and double those in it, or pass --no-quotes if the file uses none`)
 
 // next returns a row's cells, valid until the next call.
 func (r *rowReader) next() (cells [][]byte, at record.Place, err error) {
@@ -130,7 +131,7 @@ func (r *rowReader) cell(text []byte) (rest []byte, more bool, err error) {
 		}
 		// Between tabs, a cell such as "Go," she said can only mean itself.
 		if r.text = r.text[:start]; len(r.taken) > lines || r.overran || r.separator != '\t' {
-			return nil, false, errQuotes
+			return nil, false, ErrOpenQuote
 		}
 	}
 	cell, rest, more := bytes.Cut(text, []byte{r.separator})
@@ -155,7 +156,7 @@ func (r *rowReader) quoted(text []byte) (rest []byte, err error) {
 			r.state = inQuotes // in case the line is too long
 			next := r.nextLine()
 			if r.take(next); r.ranOut() {
-				return nil, errQuotes
+				return nil, ErrOpenQuote
 			} else if errors.Is(next.err, record.ErrTooLong) {
 				return nil, record.ErrTooLong
 			} else if next.err != nil {

@@ -5,7 +5,6 @@ package jsonarray
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 
@@ -30,7 +29,7 @@ func NewScanner(text *bufio.Reader, start record.Place, limit int) *Scanner {
 	return &Scanner{text: text, at: start, value: record.Buffer{Limit: limit}}
 }
 
-var errCutShort = errors.New("the JSON is cut short, or a bracket or a quote is not closed; repair it, or download or copy the file again")
+var errCutShort = fmt.Errorf("the JSON is %w, or a bracket or a quote is not closed; repair it, or download or copy the file again", record.ErrCutShort)
 
 // Next implements [record.Scanner].
 func (s *Scanner) Next() ([]byte, record.Place, error) {

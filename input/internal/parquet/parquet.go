@@ -40,7 +40,7 @@ func guard(err *error) {
 		*err = fmt.Errorf("%v", fault)
 	}
 	if *err != nil && *err != io.EOF && !errors.As(*err, &record.Bad{}) { //nolint:errorlint // a wrapped EOF is a cut
-		*err = fmt.Errorf("the Parquet file is cut short, damaged or encrypted (%w); download or copy it again", *err)
+		*err = fmt.Errorf("the Parquet file is %w, damaged or encrypted (%w); download or copy it again", record.ErrCutShort, *err)
 	}
 }
 

@@ -30,6 +30,9 @@ func (b Bad) Unwrap() error { return b.Err }
 // ErrTooLong means that a record is over the scanner's limit.
 var ErrTooLong = errors.New("the record is too long")
 
+// ErrCutShort is in the error of a file that ends as it would if its writer had paused. Its text fits into a sentence.
+var ErrCutShort = errors.New("cut short")
+
 var escapes = func() (table [256]string) {
 	const hex = "0123456789abcdef"
 	for b := range 0x20 {

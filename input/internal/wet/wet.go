@@ -69,7 +69,7 @@ func (s *Scanner) Next() ([]byte, record.Place, error) {
 	}
 }
 
-var errCutShort = errors.New("the WET file is cut short; download or copy it again")
+var errCutShort = fmt.Errorf("the WET file is %w; download or copy it again", record.ErrCutShort)
 
 func cutOr(err error) error {
 	if err == io.EOF { //nolint:errorlint // a wrapped EOF has its own message

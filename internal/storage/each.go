@@ -2,12 +2,12 @@ package storage
 
 import "iter"
 
-// requestsAtOnce hides an object store's latency.
+// requestsAtOnce is enough to hide an object store's latency.
 const requestsAtOnce = 32
 
-// Each yields what do gives for each of some items, in order. If remote, it works on many at once.
+// Each yields what do gives for each of some items, in order. If parallel, it works on many at once.
 // It has stopped working by the time the sequence ends.
-func Each[In, Out any](items []In, remote bool, do func(In) (Out, error)) iter.Seq2[Out, error] {
+func Each[In, Out any](items []In, parallel bool, do func(In) (Out, error)) iter.Seq2[Out, error] {
 	type result struct {
 		out Out
 		err error
@@ -21,7 +21,7 @@ func Each[In, Out any](items []In, remote bool, do func(In) (Out, error)) iter.S
 		}()
 		for next := 0; next < len(items) || len(pending) > 0; {
 			var r result
-			if remote {
+			if parallel {
 				for ; next < len(items) && len(pending) < requestsAtOnce; next++ {
 					done, item := make(chan result, 1), items[next]
 					pending = append(pending, done)
