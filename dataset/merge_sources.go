@@ -65,7 +65,31 @@ func (m *merge) survey(ctx context.Context) (warnings []string, err error) {
 	if i := slices.IndexFunc(m.sources, func(s *source) bool { return len(s.header.Unread()) > 0 }); i >= 0 {
 		warnings = append(warnings, layout.UnreadWarning(m.sources[i].path, m.sources[i].header.Unread()))
 	}
-	return append(warnings, m.uncheckedVectors()...), m.checkFits()
+	return slices.Concat(warnings, m.uncheckedVectors(), m.differentLabels()), m.checkFits()
+}
+
+// differentLabels warns of the first two sources whose manifests list different categories.
+func (m *merge) differentLabels() (warnings []string) {
+	var first *source
+	for _, s := range m.sources {
+		switch {
+		case s.labels() == notGiven:
+		case first == nil:
+			first = s
+		case s.labels() != first.labels():
+			return []string{fmt.Sprintf("%s has the labels %.200s, and %s has %.200s, so their documents have scores for different ones; to give them the same, run them as the --input of one job, with --cats-key",
+				first.path, first.labels(), s.path, s.labels())}
+		}
+	}
+	return nil
+}
+
+// labels returns those of the job that wrote the source, which a manifest lists in order, as JSON.
+func (s *source) labels() string {
+	if s.manifest == nil {
+		return notGiven
+	}
+	return valueOf(s.manifest.Options, layout.LabelsOption)
 }
 
 func (m *merge) newSource(ctx context.Context, file shardFile, manifests map[string]*Manifest) (*source, error) {
