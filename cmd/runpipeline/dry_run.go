@@ -3,11 +3,15 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/assets"
@@ -17,15 +21,61 @@ import (
 
 const shownFiles, shownDocuments, shownTokens = 20, 3, 12
 
-func dryRun(ctx context.Context, o pipeline.Options) error {
+func dryRun(ctx context.Context, o pipeline.Options, watch bool) error {
 	rules, err := assets.Rules(ctx, o.Tokenizer)
 	if err != nil {
 		return err
 	}
+	if watch {
+		return previewWatch(ctx, o, rules)
+	}
 	plan, err := pipeline.Plan(ctx, o)
 	if err != nil {
 		return err
-	} else if plan == nil {
+	}
+	return printPlan(ctx, plan, o, rules)
+}
+
+// glance is how long a file has to stand still for a dry run, which does not wait for --settle.
+const glance = 100 * time.Millisecond
+
+// previewWatch shows the files that a watch would take first. Those that are still being written would wait, and are no fault.
+func previewWatch(ctx context.Context, o pipeline.Options, rules *tokenizer.Rules) error {
+	stored, err := dataset.ReadManifest(ctx, o.Output)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	o.Input.SplitSize, o.Input.Exclude = o.ShardSize, o.Output
+	arrivals, err := input.NewArrivals(ctx, o.Inputs, o.Input, glance)
+	if err != nil {
+		return err
+	}
+	if _, _, err := arrivals.Next(ctx, stored, nil); err != nil {
+		return err
+	}
+	time.Sleep(glance)
+	plan, warnings, err := arrivals.Next(ctx, stored, nil)
+	warn(warnings)
+	if err == nil && plan != nil && stored != nil {
+		plan, err = plan.Beyond(ctx, stored) // which numbers its splits as the job would
+	}
+	switch {
+	case err != nil:
+	case plan == nil && (stored == nil || len(warnings) > 0):
+		_, err = fmt.Printf("Nothing to do yet: no file that %s lacks is ready.\n", printable(o.Output))
+	default:
+		err = printPlan(ctx, plan, o, rules)
+	}
+	if err != nil && arrivals.HasChanged(ctx) {
+		warn([]string{"a file is still being written, so it would wait; look again later"})
+		return nil
+	}
+	return err
+}
+
+// printPlan takes nil for an append that has nothing to add.
+func printPlan(ctx context.Context, plan *input.Plan, o pipeline.Options, rules *tokenizer.Rules) error {
+	if plan == nil {
 		_, err := fmt.Print(describeNothingNew(o.Output))
 		return err
 	}

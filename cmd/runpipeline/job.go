@@ -169,7 +169,7 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 		return err
 	}
 	if j.dryRun {
-		return failed(dryRun(command.Context(), j.options))
+		return failed(dryRun(command.Context(), j.options, j.watch))
 	}
 	howToGoOn.Store(new(j.howToResume()))
 	tuneRuntime(j.options.Workers)
