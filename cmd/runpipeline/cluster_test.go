@@ -150,13 +150,42 @@ func pauseAtAShard(t *testing.T, s *servers.Store) (reached <-chan struct{}, res
 	return arrived, func() { close(released) }
 }
 
-func startCommand(t *testing.T, args ...string) (*exec.Cmd, *bytes.Buffer) {
+// A running is a command in the background. Its messages may be read once it has ended.
+type running struct {
+	*exec.Cmd
+	ended chan struct{}
+	err   error
+}
+
+func startCommand(t *testing.T, args ...string) (*running, *bytes.Buffer) {
 	t.Helper()
-	command, messages := exec.CommandContext(t.Context(), "runpipeline", args...), &bytes.Buffer{}
-	if command.Stderr = messages; command.Start() != nil {
-		t.Fatal("cannot start the command")
+	command := &running{Cmd: exec.CommandContext(t.Context(), "runpipeline", args...), ended: make(chan struct{})}
+	messages := &bytes.Buffer{}
+	command.Stderr = messages
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
 	}
+	go func() {
+		command.err = command.Cmd.Wait()
+		close(command.ended)
+	}()
 	return command, messages
+}
+
+func (r *running) Wait() error {
+	<-r.ended
+	return r.err
+}
+
+// await returns the first event, and fails the test if the command ends before that.
+func await[T any](t *testing.T, command *running, events <-chan T) (event T) {
+	t.Helper()
+	select {
+	case event = <-events:
+	case <-command.ended:
+		t.Fatalf("the command has ended early, with %v: %s", command.ProcessState, command.Stderr)
+	}
+	return event
 }
 
 func TestClusterResumesAfterAWorkerIsKilled(t *testing.T) {
@@ -165,7 +194,7 @@ func TestClusterResumesAfterAWorkerIsKilled(t *testing.T) {
 		args, out := job.in(t, s.NewBucket(t), onJobServer(t, "echo $$ >"+idFile)...)
 		reached, resume := pauseAtAShard(t, s)
 		command, messages := startCommand(t, args...)
-		<-reached
+		await(t, command, reached)
 		text, _ := os.ReadFile(idFile)
 		worker, err := strconv.Atoi(strings.TrimSpace(string(text)))
 		if err != nil || syscall.Kill(worker, syscall.SIGKILL) != nil {
@@ -190,7 +219,7 @@ func TestClusterCancelsOnInterrupt(t *testing.T) {
 	args, out := job.in(t, s.NewBucket(t), append(onJobServer(t, ""), "--job_name", "interrupted")...)
 	reached, resume := pauseAtAShard(t, s)
 	command, messages := startCommand(t, args...)
-	<-reached
+	await(t, command, reached)
 	_ = command.Process.Signal(os.Interrupt)
 	if _ = command.Wait(); command.ProcessState.ExitCode() != exitInterrupted {
 		t.Errorf("got %v: %s", command.ProcessState, messages)

@@ -124,7 +124,7 @@ func TestClusterSubmitsToDataflow(t *testing.T) {
 	args, out := job.in(t, bucket, append(mock.flags, "--max_num_workers=40", `--job-labels={"team": "search"}`, "--job_name=may", "--verbose")...)
 	command, messages := startCommand(t, args...)
 
-	submitted := <-mock.jobs
+	submitted := await(t, command, mock.jobs)
 	pool := submitted.Environment.WorkerPools[0]
 	if submitted.Name != "may" || submitted.Type != "JOB_TYPE_BATCH" || submitted.Labels["team"] != "search" || pool.AutoscalingSettings.MaxNumWorkers != 40 {
 		t.Errorf("the job is %+v, with the pool %+v", submitted, pool)
@@ -155,7 +155,7 @@ func TestClusterFollowsDataflowToAnyEnd(t *testing.T) {
 	args := append(mock.flags, "--input", bucket+"/a.txt", "--output", bucket+"/out")
 
 	command, messages := startCommand(t, args...)
-	<-mock.jobs
+	await(t, command, mock.jobs)
 	_ = command.Process.Signal(os.Interrupt) // perhaps before it has the job's id
 	if _ = command.Wait(); command.ProcessState.ExitCode() != exitInterrupted || mock.state.Load() != "JOB_STATE_CANCELLED" {
 		t.Errorf("got %v, and the job is in %s: %s", command.ProcessState, mock.state.Load(), messages)
