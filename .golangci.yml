@@ -83,7 +83,7 @@ linters:
           deny: *project
         dataset:
           list-mode: lax
-          files: ["**/dataset/*.go", "!$test"]
+          files: ["**/dataset/*.go", "**/internal/layout/*.go", "**/internal/shard/*.go", "!$test"]
           deny:
             - {pkg: github.com/corpuspack/corpuspack/input, desc: input builds on dataset}
             - {pkg: github.com/corpuspack/corpuspack/internal/export, desc: export builds on dataset}

@@ -91,12 +91,24 @@ func (b *bench) repeat(w io.Writer, name string, times int) error {
 	return nil
 }
 
+func folderBytes(folder string) (total int64, err error) {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		info, statErr := entry.Info()
+		if err = errors.Join(err, statErr); statErr == nil {
+			total += info.Size()
+		}
+	}
+	return total, err
+}
+
 // writeDistinctWords writes words such as id00000042, in no order, a thousand to a document.
 func writeDistinctWords(w io.Writer, words int) error {
 	const scramble = 7919 // a prime, so that every number still comes once
 	var text []byte
 	for n := range words {
-		if text = fmt.Appendf(text, "id%08d ", n*scramble%words); (n+1)%1000 == 0 {
+		text = fmt.Appendf(text, "id%08d ", n*scramble%words)
+		if (n+1)%1000 == 0 {
 			if err := writeRecord(w, fmt.Sprint(n), string(text)); err != nil {
 				return err
 			}

@@ -91,7 +91,9 @@ func (b *bench) otherTexts(ctx context.Context) error {
 		for err = errors.Join(rulesErr, err); err == nil && len(ours) < b.rounds; {
 			_, peerErr := b.askPeer(ctx, &peer, "lines", code, file)
 			seconds, ourErr := timeTokenizer(rules, func(use func(*document.Batch) error) error { return eachBatchOf(ctx, plan, use) })
-			ours, theirs, err = append(ours, seconds), append(theirs, peer.Tokenizer), errors.Join(peerErr, ourErr)
+			ours = append(ours, seconds)
+			theirs = append(theirs, peer.Tokenizer)
+			err = errors.Join(peerErr, ourErr)
 		}
 		if err != nil {
 			return err

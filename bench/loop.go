@@ -31,7 +31,10 @@ func plainLoop(ctx context.Context, corpus string) error {
 	shards, textBytes := 0, 0
 	writeShard := func() error {
 		shard, err := binder.Merge(pieces...)
-		if pieces, shards, textBytes = nil, shards+1, 0; err != nil {
+		pieces = nil
+		shards++
+		textBytes = 0
+		if err != nil {
 			return err
 		}
 		return out.create(fmt.Sprintf("loop-%d.spacy", shards), func(w io.Writer) error {
@@ -48,7 +51,8 @@ func plainLoop(ctx context.Context, corpus string) error {
 			return err
 		}
 		piece, err := binder.Bind(tokenized)
-		pieces, textBytes = append(pieces, piece), textBytes+batch.TextBytes()
+		pieces = append(pieces, piece)
+		textBytes += batch.TextBytes()
 		return err
 	})
 	if err != nil {

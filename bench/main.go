@@ -22,10 +22,10 @@ import (
 
 // A bench holds what the sections share.
 type bench struct {
-	corpus, noisy, python, model, texts, chart string
-	rounds                                     int
-	scratch                                    string // a folder
-	table                                      *tabwriter.Writer
+	corpus, noisy, python, model, texts, nltk, chart string
+	rounds                                           int
+	scratch                                          string // a folder
+	table                                            *tabwriter.Writer
 
 	english   *tokenizer.Rules
 	textBytes int64
@@ -53,6 +53,7 @@ func main() {
 	flag.StringVar(&b.python, "python", "python3", "a `Python` that has bench/requirements.txt installed")
 	flag.StringVar(&b.model, "model", "", "the `folder` of a spaCy model with word vectors, for the sections speed and merge")
 	flag.StringVar(&b.texts, "texts", "", "a `folder` of files such as de.txt, with a few MB of paragraphs on lines, for the section languages")
+	flag.StringVar(&b.nltk, "nltk", "", "the `folder` of the NLTK data, with conll2002 and sentence_polarity unpacked, for the section models")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many times corpuspack runs; the median counts")
 	only := flag.String("only", "speed,scaling,memory,extremes,merge,packs,stalls,languages,tables", "the `sections` to run")
 	flag.Parse()

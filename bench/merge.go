@@ -26,19 +26,10 @@ func (b *bench) runMerge(ctx context.Context, cores int, output string, args ...
 	return measure(command)
 }
 
-func folderBytes(folder string) (total int64, err error) {
-	entries, err := os.ReadDir(folder)
-	for _, entry := range entries {
-		info, statErr := entry.Info()
-		if err = errors.Join(err, statErr); statErr == nil {
-			total += info.Size()
-		}
-	}
-	return total, err
-}
-
 func (b *bench) merge(ctx context.Context) error {
-	ours, theirs, annotated := b.path("ours"), b.path("theirs"), b.path("annotated")
+	ours := b.path("ours")
+	theirs := b.path("theirs")
+	annotated := b.path("annotated")
 	_, err := b.job(ctx, b.corpus, 2, "--shard-size", "8MB")
 	if err = errors.Join(err, os.Rename(b.path("out"), ours)); err != nil {
 		return err

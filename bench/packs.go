@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"runtime"
 	"time"
@@ -45,7 +44,7 @@ func (b *bench) zstdWithDictionary(ctx context.Context) (run dictionaryRun, err 
 // packs gives the peers the text alone, while a pack folder also holds tokens, ids and indexes.
 func (b *bench) packs(ctx context.Context) error {
 	_, err := b.job(ctx, b.corpus, 1, "--format", dataset.Pack)
-	size, sizeErr := folderSize(b.path("out"))
+	size, sizeErr := folderBytes(b.path("out"))
 	if err = errors.Join(err, sizeErr, b.writeText(ctx)); err != nil {
 		return err
 	}
@@ -69,18 +68,6 @@ func (b *bench) packs(ctx context.Context) error {
 	b.row("\nreading every document in random order\tpacks\tzstd with a dictionary\tratio")
 	b.row("tokens and text, against text\t%.2f s\t%.2f s\t%.1f", ours, zstd.Seconds, ours/zstd.Seconds)
 	return errors.Join(err, readErr)
-}
-
-func folderSize(folder string) (bytes int64, err error) {
-	entries, err := os.ReadDir(folder)
-	for _, entry := range entries {
-		info, err := entry.Info()
-		if err != nil {
-			return 0, err
-		}
-		bytes += info.Size()
-	}
-	return bytes, err
 }
 
 func (b *bench) timeRandomReads(ctx context.Context) (seconds float64, err error) {

@@ -49,8 +49,12 @@ func (b *bench) job(ctx context.Context, input string, workers int, flags ...str
 }
 
 func (b *bench) askPeer(ctx context.Context, answer any, args ...string) (usage, error) {
+	return ask(exec.CommandContext(ctx, b.python, append([]string{"-c", peerScript}, args...)...), answer)
+}
+
+// ask runs a command that prints its answer as JSON.
+func ask(command *exec.Cmd, answer any) (usage, error) {
 	var stdout bytes.Buffer
-	command := exec.CommandContext(ctx, b.python, append([]string{"-c", peerScript}, args...)...)
 	command.Stdout = &stdout
 	used, err := measure(command)
 	if err != nil {

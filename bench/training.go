@@ -3,12 +3,9 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
-	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,17 +14,12 @@ import (
 //go:embed training_peer.py
 var trainingScript string
 
-var nltkData = flag.String("nltk", "", "the `folder` of the NLTK data, with conll2002 and sentence_polarity unpacked, for the section models")
-
 // askTrainingPeer needs a Python in which the package in python/ is installed. That and the binary take turns on one core.
 func (b *bench) askTrainingPeer(ctx context.Context, answer any, args ...string) error {
-	var stdout bytes.Buffer
 	command := exec.CommandContext(ctx, "taskset", append([]string{"--cpu-list", "0", b.python, "-c", trainingScript}, args...)...)
-	command.Stdout, command.Env = &stdout, append(os.Environ(), "CORPUSPACK_BINARY="+b.path("runpipeline"))
-	if _, err := measure(command); err != nil {
-		return err
-	}
-	return json.Unmarshal(stdout.Bytes(), answer)
+	command.Env = append(os.Environ(), "CORPUSPACK_BINARY="+b.path("runpipeline"))
+	_, err := ask(command, answer)
+	return err
 }
 
 // training times each way to its consumer. Ours includes the job, though a second pass would not need it.
@@ -50,7 +42,8 @@ func (b *bench) training(ctx context.Context) error {
 			if err = errors.Join(err, b.askTrainingPeer(ctx, &ours, way.peer, b.path("out"))); err != nil {
 				return err
 			}
-			jobs, readings = append(jobs, job.seconds), append(readings, ours.Seconds)
+			jobs = append(jobs, job.seconds)
+			readings = append(readings, ours.Seconds)
 		}
 		if err := b.askTrainingPeer(ctx, &theirs, "plain-"+way.peer, way.source); err != nil {
 			return err
@@ -65,7 +58,7 @@ func (b *bench) training(ctx context.Context) error {
 
 // models trains on the job's output, and on what a plain script makes of the same records in the same order.
 func (b *bench) models(ctx context.Context) error {
-	if *nltkData == "" {
+	if b.nltk == "" {
 		return errors.New("the section models needs --nltk; give it, or choose sections with --only")
 	}
 	b.row("F-score\tdocuments\tunlike the script's\tthe script's\tours\tours, by our reader")
@@ -79,7 +72,7 @@ func (b *bench) models(ctx context.Context) error {
 		source, plain := b.path(task.name+".jsonl"), b.path(task.name)
 		var compared struct{ Documents, Differing int }
 		var records int
-		err := b.askTrainingPeer(ctx, &records, "records", task.name, *nltkData, source)
+		err := b.askTrainingPeer(ctx, &records, "records", task.name, b.nltk, source)
 		if err == nil {
 			_, err = b.job(ctx, source, 1, append(task.flags, "--holdout", "0.1", "--shuffle")...)
 		}

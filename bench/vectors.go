@@ -30,7 +30,9 @@ func (b *bench) writeTable(name string, rows, width int) (path string, bytes int
 				line = append(strconv.AppendFloat(line, random.NormFloat64()/4, 'g', 5, 32), ' ')
 			}
 			n, err := w.Write(append(line, '\n'))
-			if line, bytes = line[:0], bytes+int64(n); err != nil {
+			line = line[:0]
+			bytes += int64(n)
+			if err != nil {
 				return err
 			}
 		}
@@ -48,7 +50,8 @@ func (b *bench) command(ctx context.Context, args ...string) (usage, error) {
 		if err != nil {
 			return used, err
 		}
-		seconds, peak = append(seconds, used.seconds), max(peak, used.peakBytes)
+		seconds = append(seconds, used.seconds)
+		peak = max(peak, used.peakBytes)
 	}
 	return usage{median(seconds), peak}, nil
 }
@@ -103,7 +106,8 @@ func (b *bench) searches(path string, words []string, peer gensimRun) error {
 	for i, word := range words {
 		started := time.Now()
 		found, err := table.SimilarTo(word, len(peer.Neighbors[i]))
-		seconds, queries = append(seconds, time.Since(started).Seconds()), append(queries, table.Get(word))
+		seconds = append(seconds, time.Since(started).Seconds())
+		queries = append(queries, table.Get(word))
 		if err != nil || !slices.EqualFunc(found, peer.Neighbors[i], func(n vectors.Neighbor, key string) bool { return n.Key.Text == key }) {
 			return errors.Join(err, fmt.Errorf("the neighbours of %s are not gensim's, %s", word, strings.Join(peer.Neighbors[i], " ")))
 		}

@@ -28,6 +28,7 @@ func Lock(ctx context.Context, folder string) (unlock func(), err error) {
 // A Job is what is to be written to a folder.
 type Job struct {
 	Settings
+	// Inputs are those of its plan, as input.Plan.Inputs gives them.
 	Inputs []Input
 	// Force removes what earlier jobs wrote, and leaves all other files alone.
 	Force bool
@@ -68,6 +69,8 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 		return nil, err
 	}
 	begun := &Begun{Inputs: job.Inputs}
+	isUnderWay := f.begun != nil && f.begun.difference(job, unfinished) == ""
+	givesWay := f.begun != nil && f.begun.provisional && f.begun.difference(job, appending) == ""
 	switch {
 	case job.Force || job.IsPart && f.finished != nil && !f.finished.isThisPart(job):
 		f.finished = nil
@@ -78,19 +81,20 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 			return nil, err
 		}
 		// Nothing is lost by giving up another append, since the manifest has none of it.
-		if f.begun != nil && f.begun.difference(job, unfinished) == "" && f.begun.Inputs[0].Splits[0] == f.finished.NextSplit() {
+		if isUnderWay && f.begun.Inputs[0].Splits[0] == f.finished.NextSplit() {
 			begun, err = f.resume(ctx, job)
 		}
-	case f.begun != nil && f.begun.difference(job, unfinished) == "":
+	case isUnderWay:
 		begun, err = f.resume(ctx, job)
-	case job.IsPart || f.begun != nil && f.begun.provisional && f.begun.difference(job, appending) == "":
-	default:
+	case !job.IsPart && !givesWay:
 		err = f.checkUnused(ctx, job)
 	}
 	if err != nil {
 		return nil, err
 	}
-	begun.HasCodebook, begun.HasVocabulary = begun.HasCodebook || f.finished != nil, begun.HasVocabulary || f.finished != nil
+	if f.finished != nil {
+		begun.HasCodebook, begun.HasVocabulary = true, true // an append has the folder's
+	}
 	// Without a lock, the earlier run may still be going, and about to list files that look like its leavings.
 	if !begun.identical || !storage.IsRemote(folder) {
 		if err := f.clear(ctx, begun); err != nil {
@@ -137,20 +141,23 @@ func examine(ctx context.Context, folder string) (f *usedFolder, err error) {
 
 // checkNamesAreOurs keeps a user's own file of an ordinary name from being removed or replaced.
 func (f *usedFolder) checkNamesAreOurs(ctx context.Context) error {
-	skips, packs, rows := false, false, false
+	var skips, packs, rows bool
 	for _, m := range []*Manifest{f.finished, f.begun} {
 		if m != nil {
-			skips, packs = skips || m.Skipped > 0 || m.Options[layout.OnErrorOption] != nil, packs || m.Options["format"] == Pack || m.Format == Pack
+			skips = skips || m.Skipped > 0 || m.Options[layout.OnErrorOption] != nil
+			packs = packs || m.Options["format"] == Pack || m.Format == Pack
 			rows = rows || m.Options[layout.TokenRowsOption] != nil && m.Options["vectors"] == nil
 		}
 	}
 	if f.finished == nil && f.begun == nil && slices.ContainsFunc(f.names, shardName.MatchString) {
 		return nil // a job was here, and nothing says what it wrote
 	}
-	for _, name := range []string{SkippedName, VocabularyName} {
-		if f.has(name) && !map[string]bool{SkippedName: skips, VocabularyName: rows}[name] {
-			return fmt.Errorf("%s: no job here wrote this; move it away, or choose another --output", storage.Join(f.path, name))
-		}
+	const notOurs = "%s: no job here wrote this; move it away, or choose another --output"
+	if f.has(SkippedName) && !skips {
+		return fmt.Errorf(notOurs, storage.Join(f.path, SkippedName))
+	}
+	if f.has(VocabularyName) && !rows {
+		return fmt.Errorf(notOurs, storage.Join(f.path, VocabularyName))
 	}
 	if f.has(layout.CodebookName) && !packs {
 		if _, _, err := ReadCodebook(ctx, CodebookPath(f.path)); err != nil && ctx.Err() == nil {
@@ -164,7 +171,8 @@ func (f *usedFolder) checkNamesAreOurs(ctx context.Context) error {
 func (f *usedFolder) checkFinished(ctx context.Context, job Job) error {
 	how, remedy := finished, layout.ForceOrMove
 	if job.Append {
-		how, remedy = appending, "give --append the options that the folder was made with"
+		how = appending
+		remedy = "give --append the options that the folder was made with"
 	}
 	if difference := f.finished.difference(job, how); strings.HasSuffix(difference, isNew) {
 		return fmt.Errorf("%s: the folder holds another job: %s; pass --append to add it, or --force to start again", f.path, difference)

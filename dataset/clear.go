@@ -19,13 +19,20 @@ func (f *usedFolder) clear(ctx context.Context, begun *Begun) error {
 			return err
 		}
 	}
-	keep := map[string]bool{layout.BegunName: true, layout.CodebookName: begun.HasCodebook, VocabularyName: begun.HasVocabulary, layout.ManifestName: f.finished != nil, SkippedName: f.finished != nil}
+	keep := map[string]bool{
+		layout.BegunName:    true,
+		layout.CodebookName: begun.HasCodebook,
+		VocabularyName:      begun.HasVocabulary,
+		layout.ManifestName: f.finished != nil,
+		SkippedName:         f.finished != nil,
+	}
 	var shards []Shard
 	if f.finished != nil {
 		shards = slices.Clone(f.finished.Shards)
 	}
 	for _, record := range slices.Concat(begun.Done, begun.Ahead) {
-		keep[record.name()], shards = true, append(shards, record.Shard)
+		keep[record.name()] = true
+		shards = append(shards, record.Shard)
 	}
 	for _, shard := range shards {
 		for _, file := range shard.allFiles() {
@@ -82,7 +89,8 @@ func removeInOrder(ctx context.Context, folder string, gone []string) error {
 
 func removeAll(ctx context.Context, folder string, names []string, chosen func(string) bool) error {
 	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !chosen(name) })
-	for _, err := range storage.Each(names, storage.IsRemote(folder), func(name string) (any, error) { return nil, storage.Remove(ctx, storage.Join(folder, name)) }) {
+	remove := func(name string) (any, error) { return nil, storage.Remove(ctx, storage.Join(folder, name)) }
+	for _, err := range storage.Each(names, storage.IsRemote(folder), remove) {
 		if err != nil {
 			return err
 		}
@@ -97,7 +105,10 @@ func clearUp(ctx context.Context, folder string) {
 	if err == nil && slices.Contains(names, layout.Unshuffled) {
 		err = removeFolder(ctx, storage.Join(folder, layout.Unshuffled))
 	}
-	if err == nil && removeAll(ctx, folder, names, func(name string) bool { return isHidden(name) && isOurs(name) && name != layout.BegunName }) == nil {
+	if err == nil {
+		err = removeAll(ctx, folder, names, func(name string) bool { return isHidden(name) && isOurs(name) && name != layout.BegunName })
+	}
+	if err == nil {
 		_ = storage.Remove(ctx, storage.Join(folder, layout.BegunName)) // last, as the sign that there is more to do
 	}
 }

@@ -23,6 +23,7 @@ var lastPacker struct {
 }
 
 // ReadCodebook returns a codebook file and its packer. The path may also be that of a pack that carries one.
+// The packer may be shared with other callers.
 func ReadCodebook(ctx context.Context, path string) (*huffman.Packer, []byte, error) {
 	file, err := storage.ReadFile(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) {

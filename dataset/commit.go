@@ -30,19 +30,25 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 	case earlier.NextSplit() >= m.NextSplit():
 		return nil // a runner may repeat a commit that has succeeded
 	}
-	shards, losses, labels := slices.Clone(earlier.Shards), earlier.Losses, earlier.Labels
+	shards := slices.Clone(earlier.Shards)
+	losses := earlier.Losses
+	labels := earlier.Labels
 	attrs, dropped := parseNames(earlier.Attrs), parseNames(earlier.Dropped)
 	for _, record := range records {
 		if record.Shard.Documents > 0 {
 			shards = append(shards, record.Shard)
 		}
-		attrs, dropped = attrs|record.Attrs, dropped|record.Dropped
+		attrs |= record.Attrs
+		dropped |= record.Dropped
 		losses.add(record.Losses)
 		labels.Add(record.Labels)
 	}
 	m = NewManifest(settings, slices.Concat(earlier.Inputs, inputs), shards)
-	m.Attrs, m.Dropped, m.Losses = attrNames(attrs.Columns()), attrNames(slices.Collect(dropped.All())), losses
-	m.Options, m.Labels = maps.Clone(m.Options), labels
+	m.Attrs = attrNames(attrs.Columns())
+	m.Dropped = attrNames(slices.Collect(dropped.All()))
+	m.Losses = losses
+	m.Options = maps.Clone(m.Options)
+	m.Labels = labels
 	for _, option := range []string{"codebook", "encoding"} { // an append's own must not become the next one's
 		if value, given := earlier.Options[option]; given {
 			m.Options[option] = value
@@ -82,19 +88,22 @@ func writeSkipped(ctx context.Context, folder string, keep int64, records []Shar
 		}
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
-		for stored, err := range readRecords(ctx, folder, slices.DeleteFunc(slices.Clone(records), func(r ShardRecord) bool { return r.Skipped == 0 })) {
-			for i := 0; i < len(stored.Skips) && err == nil; i++ {
-				err = encoder.Encode(stored.Skips[i])
-			}
+		withSkips := slices.DeleteFunc(slices.Clone(records), func(r ShardRecord) bool { return r.Skipped == 0 })
+		for stored, err := range readRecords(ctx, folder, withSkips) {
 			if err != nil {
 				return err
+			}
+			for _, skip := range stored.Skips {
+				if err := encoder.Encode(skip); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
 	})
 }
 
-// commit adds the fingerprint of the packs' codebook.
+// commit finishes the folder, and adds the fingerprint of the packs' codebook to its manifest.
 func (m *Manifest) commit(ctx context.Context, folder string) error {
 	if err := m.check(); err != nil {
 		return fmt.Errorf("%s: the manifest would not be valid: %w", folder, err)

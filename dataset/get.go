@@ -62,7 +62,9 @@ func (d *Dataset) Close() (err error) {
 	for _, s := range r.shards {
 		err = errors.Join(err, s.release())
 	}
-	r.shards, r.ids, r.window = nil, nil, window{}
+	r.shards = nil
+	r.ids = nil
+	r.window = window{}
 	return err
 }
 
@@ -139,7 +141,9 @@ func (w *window) move(ctx context.Context, s *openShard, n int64) error {
 			*w = window{first: w.end()}
 		}
 		t := batch.Tokens()
-		w.docs, w.bytes = slices.AppendSeq(w.docs, batch.Docs()), w.bytes+batch.TextBytes()+len(t.Words)*(9+4*len(t.Annotations))
+		bytesPerToken := 9 + 4*len(t.Annotations)
+		w.docs = slices.AppendSeq(w.docs, batch.Docs())
+		w.bytes += batch.TextBytes() + len(t.Words)*bytesPerToken
 		return nil
 	})
 	if err != nil && !errors.Is(err, errStopped) {

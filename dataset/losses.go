@@ -8,11 +8,14 @@ import (
 
 // Losses sum up the accounts of some batches.
 type Losses struct {
+	// Skipped counts the lines of [SkippedName], and FirstSkip words the first.
 	Skipped int64 `json:"skipped"`
 	// BrokenFiles counts the skips that are of the rest of a file, and not of one record.
-	BrokenFiles     int64  `json:"broken_files,omitempty"`
-	FirstSkip       string `json:"first_skip,omitempty"`
-	Replaced        int64  `json:"replaced,omitempty"`
+	BrokenFiles int64  `json:"broken_files,omitempty"`
+	FirstSkip   string `json:"first_skip,omitempty"`
+	// Replaced counts the bad characters that became U+FFFD.
+	Replaced int64 `json:"replaced,omitempty"`
+	// PassedOver counts the files that are binary, hidden or links, and FirstPassedOver names the first.
 	PassedOver      int64  `json:"passed_over,omitempty"`
 	FirstPassedOver string `json:"first_passed_over,omitempty"`
 }
@@ -31,8 +34,12 @@ func lossesOf(a document.Account) Losses {
 }
 
 func (l *Losses) add(next Losses) {
-	l.Skipped, l.BrokenFiles, l.Replaced, l.PassedOver = l.Skipped+next.Skipped, l.BrokenFiles+next.BrokenFiles, l.Replaced+next.Replaced, l.PassedOver+next.PassedOver
-	l.FirstSkip, l.FirstPassedOver = cmp.Or(l.FirstSkip, next.FirstSkip), cmp.Or(l.FirstPassedOver, next.FirstPassedOver)
+	l.Skipped += next.Skipped
+	l.BrokenFiles += next.BrokenFiles
+	l.Replaced += next.Replaced
+	l.PassedOver += next.PassedOver
+	l.FirstSkip = cmp.Or(l.FirstSkip, next.FirstSkip)
+	l.FirstPassedOver = cmp.Or(l.FirstPassedOver, next.FirstPassedOver)
 }
 
 // Enter adds an account that came after.

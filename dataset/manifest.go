@@ -29,10 +29,10 @@ const (
 
 var extensions = map[string]string{DocBin: layout.DocBinExtension, Pack: layout.PackExtension}
 
-// A Manifest describes a finished folder.
+// A Manifest describes a finished folder. Its JSON is the folder's manifest.json.
 type Manifest struct {
 	Version int    `json:"version"`
-	Format  string `json:"format"`
+	Format  string `json:"format"` // DocBin or Pack
 	Settings
 	// Attrs are the columns of the shards, and Dropped those of the input that had values and were left out.
 	Attrs     []string `json:"attrs,omitempty"`
@@ -41,6 +41,7 @@ type Manifest struct {
 	Tokens    int64    `json:"tokens"`
 	TextBytes int64    `json:"text_bytes"`
 	Losses
+	// Labels counts the categories and entities that the job stored.
 	Labels  document.LabelTally `json:"labels,omitzero"`
 	Vectors *VectorInfo         `json:"vectors,omitempty"`
 	// Vocabulary has the words of token rows that have no vectors.
@@ -90,9 +91,11 @@ func (m *Manifest) Language() string {
 // Columns returns the attributes of the folder's shards.
 func (m *Manifest) Columns() document.AttrSet { return parseNames(m.Attrs) }
 
-// Settings are all that shapes a job's output, apart from its input.
+// Settings are all that shapes a job's output, apart from its input. A job with other settings does not resume it.
 type Settings struct {
-	Options      map[string]any    `json:"options"`
+	// Options have values that JSON can hold. The main job names them as the command's flags.
+	Options map[string]any `json:"options"`
+	// Fingerprints tell apart the rules, tables and codebooks that were used.
 	Fingerprints map[string]string `json:"fingerprints"`
 }
 
@@ -124,6 +127,18 @@ type File struct {
 
 // allFiles returns the shard itself, and then the files beside it.
 func (s Shard) allFiles() []File { return append([]File{{s.Name, s.Bytes, s.Checksum}}, s.Files...) }
+
+func (s *Shard) add(other Shard) {
+	s.Documents += other.Documents
+	s.Tokens += other.Tokens
+	s.TextBytes += other.TextBytes
+}
+
+func (s *Shard) count(batch *document.Batch) {
+	s.Documents += int64(batch.Len())
+	s.Tokens += int64(len(batch.Tokens().Words))
+	s.TextBytes += int64(batch.TextBytes())
+}
 
 func (s Shard) sameCounts(other Shard) bool {
 	return s.Documents == other.Documents && s.Tokens == other.Tokens && s.TextBytes == other.TextBytes
@@ -190,7 +205,8 @@ func (m *Manifest) check() error {
 	}
 	sum := NewManifest(m.Settings, nil, m.Shards).Documents
 	for _, part := range m.Parts {
-		if sum += part.Documents; !slices.Contains(partNames, part.Name) || !m.hasParts() {
+		sum += part.Documents
+		if !slices.Contains(partNames, part.Name) || !m.hasParts() {
 			return fmt.Errorf("%q is not the name of a part of a held-out set", part.Name)
 		}
 	}

@@ -26,7 +26,7 @@ type MergeOptions struct {
 	Inputs []string
 	// Output is one shard if it ends in .spacy or .pack, and else a folder in the format of the first input.
 	Output string
-	// ShardSize is the most text in a shard of a folder, unless one document is longer.
+	// ShardSize is the most text in a shard of a folder, unless one document is longer. The default is [DefaultShardSize].
 	ShardSize int64
 	// Force replaces an earlier output.
 	Force bool
@@ -59,7 +59,8 @@ type MergeResult struct {
 	Copied int
 	// AlreadyDone means that the folder held this very merge, and nothing was written.
 	AlreadyDone bool
-	Warnings    []string
+	// Warnings say what is odd about the inputs, or was not carried over.
+	Warnings []string
 }
 
 // A merge is one call of [Merge].
@@ -93,7 +94,8 @@ func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
 			m.unlock()
 		}
 	}()
-	if m.ShardSize = cmp.Or(o.ShardSize, DefaultShardSize); o.toFile() {
+	m.ShardSize = cmp.Or(o.ShardSize, DefaultShardSize)
+	if o.toFile() {
 		m.ShardSize = math.MaxInt64
 	}
 	warnings, err := m.survey(ctx)
@@ -113,7 +115,9 @@ func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
 		return nil, err
 	}
 	manifest := NewManifest(m.settings(), m.inputs(), shards)
-	manifest.Format, manifest.Attrs, manifest.Vectors = m.format, attrNames(m.attrs.Columns()), m.vectorInfo()
+	manifest.Format = m.format
+	manifest.Attrs = attrNames(m.attrs.Columns())
+	manifest.Vectors = m.vectorInfo()
 	if !m.toFile() {
 		err = manifest.commit(ctx, m.Output)
 	}
@@ -168,7 +172,10 @@ func (m *merge) begin(ctx context.Context) (*Manifest, error) {
 // checkTwin looks for a shard that has the output's name in the other format. The two
 // have the same vector files, which is right only if one is made of the other alone.
 func (m *merge) checkTwin(ctx context.Context) error {
-	twin := layout.Beside(m.Output, extensions[map[string]string{DocBin: Pack, Pack: DocBin}[m.format]])
+	twin := layout.Beside(m.Output, layout.PackExtension)
+	if m.format == Pack {
+		twin = layout.Beside(m.Output, layout.DocBinExtension)
+	}
 	if _, err := storage.Stat(ctx, twin); err != nil {
 		return nil //nolint:nilerr // there is none
 	}
@@ -182,8 +189,11 @@ func (m *merge) checkTwin(ctx context.Context) error {
 // outputFiles returns the one shard, and every file that would be taken for its vectors and is not right for them.
 func (m *merge) outputFiles() []string {
 	paths := []string{m.Output}
-	for i := 0; i < len(layout.VectorEndings) && !m.sharesVectors; i++ {
-		paths = append(paths, layout.Beside(m.Output, layout.VectorEndings[i]))
+	if m.sharesVectors {
+		return paths
+	}
+	for _, ending := range layout.VectorEndings {
+		paths = append(paths, layout.Beside(m.Output, ending))
 	}
 	return paths
 }
@@ -226,7 +236,8 @@ func (m *merge) inputs() (inputs []Input) {
 func (m *merge) checkFits() error {
 	var tokens, packed int64
 	for _, s := range m.sources {
-		if tokens += s.header.Tokens; s.format == Pack {
+		tokens += s.header.Tokens
+		if s.format == Pack {
 			packed += s.input.Bytes
 		}
 	}

@@ -53,7 +53,8 @@ func (m *merge) survey(ctx context.Context) (warnings []string, err error) {
 	}
 	first := m.sources[at]
 	known := m.sources[max(slices.IndexFunc(m.sources, (*source).knowsTable), 0)]
-	m.format, m.attrs = cmp.Or(formatOf(m.Output), first.format), first.header.Attrs()
+	m.format = cmp.Or(formatOf(m.Output), first.format)
+	m.attrs = first.header.Attrs()
 	for _, s := range m.sources {
 		if s.header.Tokens > 0 && s.header.Attrs() != m.attrs {
 			return nil, fmt.Errorf("%s has the attributes %s, and %s has %s; to give them the same, run them as the --input of one job, with --attrs if you want fewer", first.path, m.attrs, s.path, s.header.Attrs())
@@ -137,7 +138,8 @@ func (m *merge) chooseCodebook(ctx context.Context) (err error) {
 	const nearlyAll = 0.9
 	shares, total := map[huffman.Fingerprint]int64{}, int64(0)
 	for _, s := range m.sources {
-		shares[s.codebook], total = shares[s.codebook]+s.header.Tokens, total+s.header.Tokens
+		shares[s.codebook] += s.header.Tokens
+		total += s.header.Tokens
 	}
 	if i := slices.IndexFunc(m.sources, func(s *source) bool {
 		return s.format == Pack && float64(shares[s.codebook]) >= nearlyAll*float64(total)
@@ -172,7 +174,9 @@ func (m *merge) countCodebook(ctx context.Context) ([]byte, error) {
 					return err
 				}
 				counts.Merge(counted)
-				if share, left = share-batch.TextBytes(), left-batch.TextBytes(); share <= 0 {
+				share -= batch.TextBytes()
+				left -= batch.TextBytes()
+				if share <= 0 {
 					return errStopped
 				}
 				return nil

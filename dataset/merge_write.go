@@ -19,7 +19,7 @@ import (
 // maxHeldBytes is how much compressed data waits in memory before it is spilled.
 const maxHeldBytes = 24 << 20
 
-// A shardWriter gathers parts into the shards of a merge. New parts wait in a
+// A shardWriter gathers segments into the shards of a merge. New segments wait in a
 // spill buffer, and copied ones in their own files.
 type shardWriter struct {
 	*merge
@@ -53,11 +53,7 @@ func newShardWriter(m *merge) *shardWriter {
 	return w
 }
 
-func (s *Shard) add(other Shard) {
-	s.Documents, s.Tokens, s.TextBytes = s.Documents+other.Documents, s.Tokens+other.Tokens, s.TextBytes+other.TextBytes
-}
-
-func (w *shardWriter) add(ctx context.Context, p part) (err error) {
+func (w *shardWriter) add(ctx context.Context, p segment) (err error) {
 	load, limit := int64(len(p.packed)), int64(huffman.MaxFileBytes)
 	if p.docBin != nil {
 		load, limit = p.docBin.LargestField(), binder.MaxField
@@ -70,19 +66,22 @@ func (w *shardWriter) add(ctx context.Context, p part) (err error) {
 		}
 	}
 	if w.taken[p.source] == nil {
-		w.taken[p.source], p.source.input.Splits[0] = &Shard{}, len(w.shards)
+		w.taken[p.source] = &Shard{}
+		p.source.input.Splits[0] = len(w.shards)
 	}
 	taken := w.taken[p.source]
-	w.open.stretches, p.source.input.Splits[1] = appendStretch(w.open.stretches, stretch{p.source, *taken, p.counts}), len(w.shards)
+	w.open.stretches = appendStretch(w.open.stretches, stretch{p.source, *taken, p.counts})
+	p.source.input.Splits[1] = len(w.shards)
 	taken.add(p.counts)
 	w.open.counts.add(p.counts)
-	if w.open.load += load; p.docBin != nil {
+	w.open.load += load
+	if p.docBin != nil {
 		return w.addDocBin(p)
 	}
 	return w.addPack(p)
 }
 
-func (w *shardWriter) addDocBin(p part) error {
+func (w *shardWriter) addDocBin(p segment) error {
 	o := &w.open
 	// Copied pieces must not be spilled with new ones, which would write them twice.
 	if isNew := !p.copied; isNew != o.heldIsNew {
@@ -91,7 +90,9 @@ func (w *shardWriter) addDocBin(p part) error {
 		}
 		o.heldIsNew = isNew
 	}
-	if o.held, o.heldBytes = append(o.held, p.docBin), o.heldBytes+p.docBin.Size(); o.heldBytes > maxHeldBytes {
+	o.held = append(o.held, p.docBin)
+	o.heldBytes += p.docBin.Size()
+	if o.heldBytes > maxHeldBytes {
 		return w.settle()
 	}
 	return nil
@@ -122,7 +123,7 @@ func (w *shardWriter) spill(contents io.WriterTo) (*io.SectionReader, error) {
 	return w.spilled.Section(start, w.spilled.Size())
 }
 
-func (w *shardWriter) addPack(p part) (err error) {
+func (w *shardWriter) addPack(p segment) (err error) {
 	if !p.copied {
 		if p.pack, err = huffman.Load(p.packed); err == nil {
 			p.packAt, err = w.spill(bytes.NewReader(p.packed))
@@ -178,9 +179,12 @@ func (w *shardWriter) commit(ctx context.Context) (err error) {
 	if err == nil {
 		var file layout.File
 		file, err = layout.CommitFile(ctx, path, layout.Writing(contents))
-		shard.Name, shard.Bytes, shard.Checksum = file.Name, file.Bytes, file.Checksum
+		shard.Name = file.Name
+		shard.Bytes = file.Bytes
+		shard.Checksum = file.Checksum
 	}
-	w.shards, w.open = append(w.shards, shard), openOutput{}
+	w.shards = append(w.shards, shard)
+	w.open = openOutput{}
 	w.spilled.Close()
 	return err
 }

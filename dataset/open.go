@@ -76,26 +76,14 @@ func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[s
 		return nil, err
 	}
 	seen[storage.Identity(folder)] = true
-	hasParts := slices.ContainsFunc(names, shardName.MatchString)
-	switch hasManifest := slices.Contains(names, layout.ManifestName); {
-	case hasManifest && (hasParts || !slices.ContainsFunc(names, isShardName) && folder == d.path):
-		manifest, err := ReadManifest(ctx, folder)
-		for i := 0; err == nil && i < len(manifest.Shards); i++ {
-			shard := &manifest.Shards[i]
-			d.shards = append(d.shards, shardFile{storage.Join(folder, shard.Name), path.Join(name, shard.Name), shard, manifest})
-		}
-		if err == nil {
-			d.warnings = append(d.warnings, unlistedWarning(folder, manifest.Shards, names)...)
-			_, err = manifest.readParts(ctx, folder)
-		}
-		for i := 0; err == nil && i < len(manifest.Parts); i++ {
-			_, err = d.addFolder(ctx, storage.Join(folder, manifest.Parts[i].Name), path.Join(name, manifest.Parts[i].Name), seen)
-		}
-		return manifest, err
-	case hasParts || slices.Contains(names, layout.BegunName):
+	hasOurShards, hasManifest := slices.ContainsFunc(names, shardName.MatchString), slices.Contains(names, layout.ManifestName)
+	switch {
+	case hasManifest && (hasOurShards || !slices.ContainsFunc(names, isShardName) && folder == d.path):
+		return d.addOutputFolder(ctx, folder, name, names, seen)
+	case hasOurShards || slices.Contains(names, layout.BegunName):
 		return nil, errUnfinished(folder)
 	}
-	for _, entry := range slices.DeleteFunc(names, func(entry string) bool { return strings.HasPrefix(entry, ".") }) {
+	for _, entry := range slices.DeleteFunc(names, isHidden) {
 		found := shardFile{path: storage.Join(folder, entry), name: path.Join(name, entry)}
 		info, err := storage.Stat(ctx, found.path)
 		if err == nil && info.Kind == storage.Folder {
@@ -110,6 +98,26 @@ func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[s
 	return nil, nil
 }
 
+func (d *Dataset) addOutputFolder(ctx context.Context, folder, name string, names []string, seen map[string]bool) (*Manifest, error) {
+	manifest, err := ReadManifest(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	for i, shard := range manifest.Shards {
+		d.shards = append(d.shards, shardFile{storage.Join(folder, shard.Name), path.Join(name, shard.Name), &manifest.Shards[i], manifest})
+	}
+	d.warnings = append(d.warnings, unlistedWarning(folder, manifest.Shards, names)...)
+	if _, err := manifest.readParts(ctx, folder); err != nil {
+		return nil, err
+	}
+	for _, part := range manifest.Parts {
+		if _, err := d.addFolder(ctx, storage.Join(folder, part.Name), path.Join(name, part.Name), seen); err != nil {
+			return nil, err
+		}
+	}
+	return manifest, nil
+}
+
 // unlistedWarning has an entry if an output folder has a shard among its names that its manifest lacks.
 func unlistedWarning(folder string, listed []Shard, names []string) []string {
 	isListed := map[string]bool{}
@@ -117,7 +125,7 @@ func unlistedWarning(folder string, listed []Shard, names []string) []string {
 		isListed[shard.Name] = true
 	}
 	for _, name := range names {
-		if isShardName(name) && !isListed[name] && !strings.HasPrefix(name, ".") {
+		if isShardName(name) && !isListed[name] && !isHidden(name) {
 			return []string{fmt.Sprintf("%s is not in its folder's manifest, so it is not read, though spacy train would read it; name it as well, or move it away", storage.Join(folder, name))}
 		}
 	}
@@ -146,7 +154,8 @@ func ShardsIn(ctx context.Context, folder string, names []string) (shards []Shar
 	case hasManifest && slices.ContainsFunc(names, shardName.MatchString):
 		var manifest *Manifest
 		if manifest, err = ReadManifest(ctx, folder); err == nil {
-			shards, err = manifest.Shards, manifest.checkSizes(ctx, folder)
+			shards = manifest.Shards
+			err = manifest.checkSizes(ctx, folder)
 		}
 	case hasManifest && slices.ContainsFunc(names, func(name string) bool { return slices.Contains(partNames, name) }):
 		shards, err = shardsOfParts(ctx, folder)
@@ -159,7 +168,7 @@ func ShardsIn(ctx context.Context, folder string, names []string) (shards []Shar
 	return shards, unlistedWarning(folder, shards, names), nil
 }
 
-// Manifest returns the folder's manifest, or nil for a single file.
+// Manifest returns the folder's manifest, or nil for shards that have none. Do not change it.
 func (d *Dataset) Manifest() *Manifest { return d.manifest }
 
 // checkSizes fails unless every file in the manifest is there, with the size that it gives.
@@ -226,18 +235,4 @@ func (d *Dataset) Docs(ctx context.Context) iter.Seq2[document.Doc, error] {
 // name. If listed is not nil, the shard has to be the one that this entry of a manifest describes.
 func OpenShard(path, name string, listed *Shard) *Dataset {
 	return &Dataset{path: path, shards: []shardFile{{path: path, name: name, listed: listed}}}
-}
-
-// Attrs returns the attributes that any shard has columns for, and those among them
-// that are not read, since spaCy works them out from the text. It reads only the start of each.
-func (d *Dataset) Attrs(ctx context.Context) (attrs document.AttrSet, unread []document.Attr, err error) {
-	err = d.eachShard(ctx, func(s *openShard) error {
-		h, err := s.header()
-		if err == nil {
-			attrs, unread = attrs|h.Attrs(), append(unread, h.Unread()...)
-		}
-		return err
-	})
-	slices.Sort(unread)
-	return attrs, slices.Compact(unread), err
 }

@@ -12,7 +12,8 @@ import (
 
 // resume finds what an unfinished run of the job has left that is still right.
 func (f *usedFolder) resume(ctx context.Context, job Job) (*Begun, error) {
-	begun, changed := &Begun{Inputs: slices.Clone(job.Inputs)}, map[int]bool{}
+	begun := &Begun{Inputs: slices.Clone(job.Inputs)}
+	changed := map[int]bool{}
 	for i, before := range f.begun.Inputs {
 		begun.Inputs[i].Splits = before.Splits
 		for split := before.Splits[0]; split <= before.Splits[1] && !before.isSame(job.Inputs[i]); split++ {
@@ -38,7 +39,8 @@ func (f *usedFolder) resume(ctx context.Context, job Job) (*Begun, error) {
 			whole = !changed[split] && begun.Inputs[0].Splits[0] <= split && split < f.begun.NextSplit()
 		}
 		if whole && (r.First.Sequence == 1 || r.First.Split == last.Split && r.First.Sequence == last.Sequence+1) {
-			begun.Done, last = append(begun.Done, r), r.Last
+			begun.Done = append(begun.Done, r)
+			last = r.Last
 		} else if whole {
 			begun.Ahead = append(begun.Ahead, r)
 		}
@@ -51,9 +53,12 @@ func (f *usedFolder) resume(ctx context.Context, job Job) (*Begun, error) {
 	}
 	begun.HasCodebook = f.has(layout.CodebookName) && (len(begun.Done)+len(begun.Ahead) > 0 || len(changed) == 0 && !admitsMore)
 	begun.identical = len(changed) == 0 && !admitsMore
-	begun.HasVocabulary, begun.resumed = begun.identical && f.has(VocabularyName), true
+	begun.HasVocabulary = begun.identical && f.has(VocabularyName)
+	begun.resumed = true
 	if job.Options["format"] == Pack && !f.has(layout.CodebookName) {
-		begun.Done, begun.Ahead, begun.identical = nil, nil, false
+		begun.Done = nil
+		begun.Ahead = nil
+		begun.identical = false
 	}
 	return begun, nil
 }

@@ -75,7 +75,8 @@ func (s *openShard) nearby(ctx context.Context, use func(*openShard) error) (err
 		return err
 	}
 	copied := *s
-	copied.file, copied.far = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), false
+	copied.file = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+	copied.far = false
 	if s.pack != nil {
 		copied.pack, err = huffman.Load(data)
 	}
@@ -90,7 +91,8 @@ func (s *openShard) load(ctx context.Context, d *Dataset) (err error) {
 		if s.pack, err = s.openPack(ctx); err != nil {
 			return s.blame(err)
 		}
-		if s.packer = d.codebook.Load(); s.packer == nil || s.packer.Fingerprint() != s.pack.Fingerprint() {
+		s.packer = d.codebook.Load()
+		if s.packer == nil || s.packer.Fingerprint() != s.pack.Fingerprint() {
 			if s.packer, _, err = s.readCodebook(ctx); err != nil {
 				return err
 			}
@@ -195,12 +197,6 @@ func (s *openShard) eachBatch(ctx context.Context, use func(*document.Batch) err
 func describePack(file *huffman.File) Shard {
 	tokens, textBytes := file.Totals()
 	return Shard{Documents: int64(file.Len()), Tokens: tokens, TextBytes: textBytes}
-}
-
-func (s *Shard) count(batch *document.Batch) {
-	s.Documents += int64(batch.Len())
-	s.Tokens += int64(len(batch.Tokens().Words))
-	s.TextBytes += int64(batch.TextBytes())
 }
 
 // countInto has to read every document of a DocBin.

@@ -22,7 +22,8 @@ type VectorInfo struct {
 func newVectorInfo(shape document.VectorLayout) *VectorInfo {
 	info := &VectorInfo{VectorLayout: shape}
 	if shape.TokenRows && shape.Rows > 0 {
-		info.UnknownRow, info.PaddingRow = new(shape.Rows), new(shape.Rows+1)
+		info.UnknownRow = new(shape.Rows)
+		info.PaddingRow = new(shape.Rows + 1)
 	}
 	return info
 }

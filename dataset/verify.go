@@ -6,46 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
-
-// Describe returns the folder's manifest, or makes one for shards that have none.
-func (d *Dataset) Describe(ctx context.Context) (*Manifest, error) {
-	if d.manifest != nil {
-		return d.manifest, nil
-	}
-	var shards []Shard
-	formats, codebooks := map[string]bool{}, map[string]bool{}
-	err := d.eachShard(ctx, func(s *openShard) error {
-		shard, err := s.describe(ctx)
-		if _, inFolder, found := strings.Cut(s.name, "/"); found {
-			shard.Name = inFolder
-		}
-		if shards = append(shards, shard); s.pack != nil {
-			formats[Pack], codebooks[s.pack.Fingerprint().String()] = true, true
-		} else {
-			formats[DocBin] = true
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	m := NewManifest(Settings{Options: map[string]any{}, Fingerprints: map[string]string{}}, []Input{}, shards)
-	list := func(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), ",") }
-	if len(codebooks) > 0 {
-		m.Fingerprints["codebook"] = list(codebooks)
-	}
-	attrs, unread, err := d.Attrs(ctx)
-	m.Format, m.Attrs = list(formats), attrNames(append(attrs.Columns(), unread...))
-	return m, err
-}
 
 // Verify reads every byte and decodes every document. It returns the first fault
 // of each file that has one, or only the codebook's, without which no pack can be decoded.

@@ -85,7 +85,8 @@ func (a *Arrivals) Next(ctx context.Context, stored, begun *dataset.Manifest) (p
 		return nil, warnings, fmt.Errorf("%s: the file has changed since it was stored, or another was stored as %s; move it out of the input, put only its new records in a file of a new name, and raise --settle if its writer pauses", changed, changed.Name)
 	}
 	ready, held, err := a.sortOut(ctx, files, begun)
-	if warnings = append(warnings, held...); err != nil || len(ready) == 0 {
+	warnings = append(warnings, held...)
+	if err != nil || len(ready) == 0 {
 		return nil, warnings, err
 	} else if err := checkNotMoved(ready, absent); err != nil {
 		return nil, warnings, err

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,7 +76,8 @@ func (s Split) Blocks(ctx context.Context) iter.Seq2[*Block, error] {
 				passed += block.InputBytes
 				continue
 			} else if err == nil {
-				block.InputBytes, passed = block.InputBytes+passed, 0
+				block.InputBytes += passed
+				passed = 0
 			}
 			if !yield(block, err) {
 				return
@@ -101,7 +101,8 @@ func (s Split) upToLimit(blocks iter.Seq2[*Block, error]) iter.Seq2[*Block, erro
 				yield(nil, err)
 				return
 			}
-			if left -= int64(block.decoded.Len()); left == 0 {
+			left -= int64(block.decoded.Len())
+			if left == 0 {
 				block.position.Last = true
 			}
 			if !yield(block, nil) || left == 0 {
@@ -135,86 +136,4 @@ func (s Split) allBlocks(ctx context.Context) iter.Seq2[*Block, error] {
 			yield(nil, err)
 		}
 	}
-}
-
-var (
-	errStopped = errors.New("the caller wants no more blocks")
-	errQuota   = errors.New("the split has reached its quota")
-)
-
-// A cutter gathers a split's records into blocks.
-type cutter struct {
-	Options
-	split Split
-	limit int
-	taken int64 // bytes of records
-	block *Block
-	yield func(*Block, error) bool
-	// file is that being read, whose bytes count as input.
-	file       *countingReader
-	storeFault func() error
-}
-
-func (c *cutter) open(sequence int) {
-	c.block = &Block{options: c.Options, position: document.Position{Split: c.split.Number, Sequence: sequence}}
-}
-
-func (c *cutter) countInput() {
-	if c.file != nil {
-		c.block.InputBytes, c.file.count = c.block.InputBytes+c.file.count, 0
-	}
-}
-
-// makeRoom readies the block for more bytes. If they need a new one, it yields the last.
-func (c *cutter) makeRoom(ctx context.Context, bytes int, needNew bool) error {
-	if c.split.quota > 0 && c.taken >= c.split.quota {
-		return errQuota
-	}
-	c.taken += int64(bytes) + 1
-	if b := c.block; b.stored != nil || len(b.records) == document.BatchDocs || needNew && len(b.records) > 0 {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		c.countInput()
-		// The next is opened first, since this one is the caller's from now on, even if that wants no more.
-		if c.open(b.position.Sequence + 1); !c.yield(b, nil) {
-			return errStopped
-		}
-	}
-	return nil
-}
-
-func (c *cutter) add(ctx context.Context, r rawRecord, data []byte) error {
-	if err := c.makeRoom(ctx, len(data), c.block.kind != r.kind || len(c.block.data)+len(data) > c.limit); err != nil {
-		return err
-	}
-	b := c.block
-	if b.data == nil {
-		b.data = make([]byte, 0, c.limit)
-	}
-	b.kind, b.data = r.kind, append(b.data, data...)
-	r.end = len(b.data)
-	b.records = append(b.records, r)
-	return nil
-}
-
-func (c *cutter) addLoss(ctx context.Context, lost loss) error {
-	if err := c.makeRoom(ctx, 0, false); err != nil {
-		return err
-	}
-	c.block.records = append(c.block.records, rawRecord{end: len(c.block.data), loss: &lost})
-	return nil
-}
-
-// tolerate returns an error unless it is one to skip. With rest, it has ended the reading of its entry.
-func (c *cutter) tolerate(ctx context.Context, e *entry, err error, rest bool) error {
-	if err = cmp.Or(c.storeFault(), err); !c.SkipErrors || !IsDataError(err) {
-		return err
-	}
-	fault, _ := errors.AsType[*Error](err)
-	return c.addLoss(ctx, loss{document.Account{Skips: []document.Skip{fault.skip(e.name, rest)}}, fault.Err})
-}
-
-func (c *cutter) passOver(ctx context.Context, name string) error {
-	return c.addLoss(ctx, loss{account: document.Account{PassedOver: 1, FirstPassedOver: name}})
 }

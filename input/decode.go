@@ -52,7 +52,8 @@ func (b *Block) firstDocuments(wanted int64) (*document.Batch, error) {
 		if r.loss != nil {
 			account.Add(r.loss.account)
 		} else if err := d.add(r, b.data[start:r.end]); err == nil {
-			account.Replaced, wanted = account.Replaced+d.replaced, wanted-1
+			account.Replaced += d.replaced
+			wanted--
 		} else if o.SkipErrors {
 			account.Skips = append(account.Skips, err.skip(r.name, false))
 		} else {

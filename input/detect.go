@@ -37,7 +37,8 @@ var (
 // extension returns the last extension of a name that is not that of a compression.
 func extension(path string) (ext string, compressed bool) {
 	path = strings.ToLower(path)
-	if ext = filepath.Ext(path); slices.Contains(compressedExtensions, ext) {
+	ext = filepath.Ext(path)
+	if slices.Contains(compressedExtensions, ext) {
 		return filepath.Ext(strings.TrimSuffix(path, ext)), true
 	}
 	return ext, false

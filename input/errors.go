@@ -57,5 +57,6 @@ func IsDataError(err error) bool {
 func isOfTheMachine(err error) bool {
 	_, fromDisk := errors.AsType[*fs.PathError](err)
 	_, fromSystem := errors.AsType[syscall.Errno](err)
-	return fromDisk || fromSystem || slices.ContainsFunc([]error{errChanged, storage.ErrChanged, storage.ErrStore, spill.Err, context.Canceled}, func(target error) bool { return errors.Is(err, target) })
+	passing := []error{errChanged, storage.ErrChanged, storage.ErrStore, spill.Err, context.Canceled}
+	return fromDisk || fromSystem || slices.ContainsFunc(passing, func(target error) bool { return errors.Is(err, target) })
 }

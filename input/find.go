@@ -11,37 +11,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
-
-// A File is one input file, as it was when the plan was made.
-type File struct {
-	Path string
-	// Name is what document ids derive from. It starts at the last component of
-	// the input that led to the file, so it does not depend on where a corpus is kept.
-	Name     string
-	Size     int64
-	Modified time.Time
-	Found    bool // in a folder or by a glob, and not named itself
-	Stream   bool // standard input or a pipe, which has no size or time
-	// Listed is its entry in the manifest, if it is a shard of an output folder. Vector files beside it are not read.
-	Listed *dataset.Shard
-
-	spooled string // the path of a copy of a stream, if [Plan.Spool] has made one
-}
-
-// String names the file for a message.
-func (f File) String() string {
-	if f.Path == storage.Stdin {
-		return "standard input"
-	}
-	return f.Path
-}
 
 // A finder turns the inputs that a user names into files.
 type finder struct {
@@ -53,7 +28,7 @@ type finder struct {
 	files                     []File
 	matched                   int // files reached, repeats included
 	hidden, repeated, vectors []string
-	unlisted                  []string // warnings
+	outputWarnings            []string // about output folders
 }
 
 func findFiles(ctx context.Context, inputs []string, exclude string, watching bool) (files []File, warnings []string, err error) {
@@ -103,7 +78,8 @@ func (f *finder) addInput(ctx context.Context, input string) error {
 		if walked == "." || strings.HasPrefix(match, walked+"/") {
 			continue // it was in a folder that matched too
 		}
-		walked, found = match, append(found, sighting{path: storage.Join(folder, match), name: path.Join(lastComponent(folder), match)})
+		walked = match
+		found = append(found, sighting{path: storage.Join(folder, match), name: path.Join(lastComponent(folder), match)})
 	}
 	return f.addFound(ctx, found...)
 }
@@ -126,7 +102,7 @@ func (f *finder) dropEarlierOutput(ctx context.Context, first int) error {
 			return err
 		}
 		if slices.ContainsFunc(m.Inputs, func(in dataset.Input) bool { return raw[stampOf(in)] }) {
-			f.unlisted = append(f.unlisted, folder+" is not read, since it was made from files beside it")
+			f.outputWarnings = append(f.outputWarnings, folder+" is not read, since it was made from files beside it")
 			kept := slices.DeleteFunc(f.files[first:], func(file File) bool { return file.Listed != nil && storage.Parent(file.Path) == folder })
 			f.files = f.files[:first+len(kept)]
 		}
@@ -156,14 +132,16 @@ type sighting struct {
 // addFound adds what a folder or a glob turned up. It looks at many at once, since the job waits for it.
 func (f *finder) addFound(ctx context.Context, found ...sighting) error {
 	const groupSize = 256
-	for group := range storage.Each(slices.Collect(slices.Chunk(found, groupSize)), len(found) > groupSize, func(group []sighting) ([]sighting, error) {
+	look := func(group []sighting) ([]sighting, error) {
 		for i := range group {
 			s := &group[i]
 			s.info, s.err = storage.Stat(ctx, s.path)
 			s.identity = storage.Identity(s.path)
 		}
 		return group, nil
-	}) {
+	}
+	groups := slices.Collect(slices.Chunk(found, groupSize))
+	for group := range storage.Each(groups, len(groups) > 1, look) {
 		for _, s := range group {
 			if err := f.addSighted(ctx, s); err != nil {
 				return err
@@ -193,22 +171,22 @@ func (f *finder) addSighted(ctx context.Context, s sighting) error {
 }
 
 func (f *finder) add(ctx context.Context, s sighting) error {
-	found, name, identity, info := s.path, s.name, s.identity, s.info
-	if f.isExcluded(identity) && info.Kind != storage.Stream {
+	isStream := s.info.Kind == storage.Stream
+	if f.isExcluded(s.identity) && !isStream {
 		return nil
 	}
-	if f.seen[identity] {
+	if f.seen[s.identity] {
 		f.matched++
-		f.repeated = append(f.repeated, found)
+		f.repeated = append(f.repeated, s.path)
 		return nil
 	}
-	f.seen[identity] = true
-	if info.Kind != storage.Folder {
-		f.matched++
-		f.files = append(f.files, File{Path: found, Name: asText(name), Size: info.Size, Modified: info.Modified, Stream: info.Kind == storage.Stream})
-		return nil
+	f.seen[s.identity] = true
+	if s.info.Kind == storage.Folder {
+		return f.addFolder(ctx, s.path, s.name)
 	}
-	return f.addFolder(ctx, found, name)
+	f.matched++
+	f.files = append(f.files, File{Path: s.path, Name: asText(s.name), Size: s.info.Size, Modified: s.info.Modified, Stream: isStream})
+	return nil
 }
 
 func (f *finder) addFolder(ctx context.Context, found, name string) error {
@@ -222,7 +200,7 @@ func (f *finder) addFolder(ctx context.Context, found, name string) error {
 	if err != nil {
 		return err
 	}
-	f.unlisted = append(f.unlisted, warnings...)
+	f.outputWarnings = append(f.outputWarnings, warnings...)
 	for _, shard := range shards {
 		entries = nil // an output folder is its shards, and not whatever else is in it
 		before := len(f.files)
@@ -256,7 +234,8 @@ func asText(name string) string {
 }
 
 func (f *finder) warnings() (warnings []string) {
-	if warnings = f.unlisted; len(f.vectors) > 0 {
+	warnings = f.outputWarnings
+	if len(f.vectors) > 0 {
 		warnings = append(warnings, fmt.Sprintf("the vector files beside shards are not read: %s", examples(f.vectors)))
 	}
 	if len(f.hidden) > 0 {

@@ -39,8 +39,10 @@ func (d *blockDecoder) takeLabels(r *rawRecord, fields *jsonl.Fields) error {
 		}
 		return err
 	}
-	found.Path, found.Place = r.path, document.Skip{File: r.name, Line: r.Line, Record: r.number, Byte: r.Byte}
-	if d.labels = append(d.labels, found); d.options.NoMeta {
+	found.Path = r.path
+	found.Place = document.Skip{File: r.name, Line: r.Line, Record: r.number, Byte: r.Byte}
+	d.labels = append(d.labels, found)
+	if d.options.NoMeta {
 		fields.Meta = nil
 	}
 	return nil
@@ -53,10 +55,12 @@ func (b *Block) labelStored(batch *document.Batch) (*document.Batch, error) {
 	for i := range batch.Len() {
 		doc := batch.Doc(i)
 		found, err := b.options.labels().ReadStored(doc.Text(), doc.Meta())
-		found.Path, found.Place = b.shard.path, document.Skip{File: b.shard.name, ID: strings.Clone(doc.ID())}
+		found.Path = b.shard.path
+		found.Place = document.Skip{File: b.shard.name, ID: strings.Clone(doc.ID())}
 		switch {
 		case err == nil:
-			all, kept = append(all, found), append(kept, i)
+			all = append(all, found)
+			kept = append(kept, i)
 		case b.options.SkipErrors:
 			found.Place.Cause = err.Error()
 			batch.Account.Skips = append(batch.Account.Skips, found.Place)

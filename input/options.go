@@ -91,9 +91,12 @@ type Options struct {
 var units = map[DocPer]plaintext.Unit{PerFile: plaintext.File, PerLine: plaintext.Line, PerParagraph: plaintext.Paragraph}
 
 func (o Options) withDefaults() Options {
-	o.Format, o.DocPer = cmp.Or(o.Format, Auto), cmp.Or(o.DocPer, PerFile)
-	o.TextKey, o.IDKey = cmp.Or(o.TextKey, defaultTextKey), cmp.Or(o.IDKey, defaultIDKey)
-	o.SplitSize, o.MaxDocSize = cmp.Or(o.SplitSize, dataset.DefaultShardSize), cmp.Or(o.MaxDocSize, DefaultMaxDocSize)
+	o.Format = cmp.Or(o.Format, Auto)
+	o.DocPer = cmp.Or(o.DocPer, PerFile)
+	o.TextKey = cmp.Or(o.TextKey, defaultTextKey)
+	o.IDKey = cmp.Or(o.IDKey, defaultIDKey)
+	o.SplitSize = cmp.Or(o.SplitSize, dataset.DefaultShardSize)
+	o.MaxDocSize = cmp.Or(o.MaxDocSize, DefaultMaxDocSize)
 	o.Labels = slices.Compact(slices.Sorted(slices.Values(o.Labels)))
 	if chosen, err := o.encoding(); err == nil && chosen == nil {
 		o.Encoding = ""

@@ -67,7 +67,8 @@ func (p *Plan) layOut(ctx context.Context, files []File, first int) error {
 		return nil
 	}
 	var room int64 // in the last split, if it is a run that can grow
-	remote, next := slices.ContainsFunc(files, func(f File) bool { return storage.IsRemote(f.Path) }), 0
+	remote := slices.ContainsFunc(files, func(f File) bool { return storage.IsRemote(f.Path) })
+	next := 0
 	for ranges, err := range storage.Each(files, remote, func(f File) ([]*byteRange, error) { return p.Options.divide(ctx, f) }) {
 		file := files[next]
 		next++
@@ -81,7 +82,8 @@ func (p *Plan) layOut(ctx context.Context, files []File, first int) error {
 			}
 			room = 0
 		case size < room && len(p.Splits[last].Files) < maxRunFiles:
-			p.Splits[last].Files, room = append(p.Splits[last].Files, file), room-size
+			p.Splits[last].Files = append(p.Splits[last].Files, file)
+			room -= size
 		default:
 			add(nil, file)
 			room = p.Options.SplitSize - size

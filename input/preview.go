@@ -35,13 +35,15 @@ func (p *Plan) Describe(ctx context.Context, file File) (string, error) {
 // First reads the input's first documents, up to so many.
 func (p *Plan) First(ctx context.Context, count int64) (docs []document.Doc, account document.Account, err error) {
 	first := Plan{Options: p.Options, Splits: p.Splits}
-	first.Options.Limit, first.Options.SplitSize = min(count, cmp.Or(p.Options.Limit, count)), 1 // which makes each record a batch
+	first.Options.Limit = min(count, cmp.Or(p.Options.Limit, count))
+	first.Options.SplitSize = 1 // which makes each record a batch
 	for batch, err := range first.Batches(ctx) {
 		if err != nil {
 			return docs, account, err
 		}
 		docs = slices.AppendSeq(docs, batch.Docs())
-		if account.Add(batch.Account); len(account.Skips) >= maxPreviewSkips {
+		account.Add(batch.Account)
+		if len(account.Skips) >= maxPreviewSkips {
 			break
 		}
 	}

@@ -109,10 +109,12 @@ func (p *Plan) Align(surveys []Survey) ([]Split, error) {
 		case split.quota == readNothing && aligned.Start == aligned.End:
 			aligned.FirstLine = 1 // it only keeps a number
 		case !split.continues():
-			aligned.FirstLine, lines, open = 1, 0, &aligned
+			aligned.FirstLine = 1
+			lines, open = 0, &aligned
 		case survey.Boundary == 0:
 			open.End = aligned.End
-			aligned.Start, aligned.FirstLine = aligned.End, lines+survey.Lines+1
+			aligned.Start = aligned.End
+			aligned.FirstLine = lines + survey.Lines + 1
 		default:
 			aligned.Start += survey.Boundary
 			aligned.FirstLine = lines + survey.LinesBeforeBoundary + 1

@@ -33,8 +33,9 @@ func (p *Plan) layOutAs(ctx context.Context, inputs []dataset.Input) error {
 			p.Splits[len(p.Splits)-1].Files = append(p.Splits[len(p.Splits)-1].Files, file)
 			continue
 		}
-		format, err := Format(""), error(nil)
+		var format Format
 		if first < last {
+			var err error
 			if format, err = p.Options.divisibleFormat(ctx, file); err != nil {
 				return err
 			}
@@ -44,7 +45,9 @@ func (p *Plan) layOutAs(ctx context.Context, inputs []dataset.Input) error {
 			if count := int64(last - first + 1); format != "" && file.Size >= count {
 				split.span = nthRange(file, format, int64(number-first), count)
 			} else if number > first {
-				split.span, split.quota = &byteRange{Start: 1, End: 1, Format: Text}, readNothing // it can no longer be divided, so the first reads it all
+				// It can no longer be divided, so the first reads it all.
+				split.span = &byteRange{Start: 1, End: 1, Format: Text}
+				split.quota = readNothing
 			}
 			p.Splits = append(p.Splits, split)
 		}

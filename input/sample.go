@@ -18,8 +18,10 @@ func (p *Plan) Sample(bytes int64) *Plan {
 		total += sizes[n]
 	}
 	for n, size := range sizes {
-		if sample.Splits[n].quota = 1 + int64(float64(bytes)*(size/total)); size == 0 || p.Splits[n].quota == readNothing {
+		if size == 0 || p.Splits[n].quota == readNothing {
 			sample.Splits[n].quota = readNothing
+		} else {
+			sample.Splits[n].quota = 1 + int64(float64(bytes)*(size/total))
 		}
 	}
 	return sample

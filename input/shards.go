@@ -58,13 +58,14 @@ func (c *cutter) cutStored(ctx context.Context, file File, batch *document.Batch
 		if err := c.makeRoom(ctx, bytes, true); err != nil {
 			return err
 		}
-		c.block.stored, c.block.shard = batch.Slice(first, next), file.entry()
+		c.block.stored = batch.Slice(first, next)
+		c.block.shard = file.entry()
 	}
 	return nil
 }
 
 // Attrs returns every attribute that the input is known to have, from the names of its files and the
-// starts of its shards. It may add warnings, which take it that these are written, unless others are chosen.
+// starts of its shards. It may add warnings about writing the chosen ones, or if chosen is nil, all of them.
 func (p *Plan) Attrs(ctx context.Context, chosen *document.AttrSet) (all document.AttrSet, err error) {
 	var unreadWarning, headless string
 	for _, file := range p.Files() {
@@ -79,7 +80,8 @@ func (p *Plan) Attrs(ctx context.Context, chosen *document.AttrSet) (all documen
 				unreadWarning = layout.UnreadWarning(file.Path, unread)
 			}
 		}
-		if all |= attrs; attrs.Has(document.Dep) && !attrs.Has(document.Head) {
+		all |= attrs
+		if attrs.Has(document.Dep) && !attrs.Has(document.Head) {
 			headless = file.Path
 		}
 	}

@@ -3,7 +3,6 @@ package input
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
 	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/internal/decompress"
-	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 const maxBufferSize = 128 << 10
@@ -65,38 +63,6 @@ func (r *countingReader) Read(p []byte) (n int, _ error) {
 	return n, r.err
 }
 
-var errChanged = errors.New("the file has changed since the job began; run the job again once nothing is writing to it")
-
-// checkUnchanged guards the plan: in a file that has changed, its ranges would lose or repeat records.
-func checkUnchanged(ctx context.Context, file File) error {
-	if file.Stream {
-		return nil
-	}
-	now, err := storage.Stat(ctx, file.Path)
-	if err != nil {
-		return err
-	}
-	return file.checkSame(now)
-}
-
-func (f File) checkSame(now storage.Info) error {
-	if !f.Stream && (now.Size != f.Size || !now.Modified.Equal(f.Modified)) {
-		return &Error{Path: f.Path, Err: errChanged}
-	}
-	return nil
-}
-
-func openUnchanged(ctx context.Context, file File) (storage.File, error) {
-	opened, now, err := storage.Open(ctx, cmp.Or(file.spooled, file.Path))
-	if err != nil {
-		return nil, err
-	}
-	if err := file.checkSame(now); err != nil {
-		return nil, errors.Join(err, opened.Close())
-	}
-	return opened, nil
-}
-
 // newSource has the use of the buffer until it is closed.
 func newSource(e *entry, raw io.Reader, buffer *bufio.Reader, release func()) *source {
 	s := &source{entry: e, text: buffer, start: record.Place{Line: 1}, raw: &countingReader{Reader: raw}, close: release}
@@ -114,12 +80,14 @@ func openSource(ctx context.Context, file File, o Options, r *byteRange) (*sourc
 	if file.Stream {
 		size = maxBufferSize
 	} else if r != nil {
-		raw, o.Format = io.NewSectionReader(opened, r.Start, r.End-r.Start), r.Format
+		raw = io.NewSectionReader(opened, r.Start, r.End-r.Start)
+		o.Format = r.Format
 	}
 	buffer := bufio.NewReaderSize(nil, int(min(max(size, headSize), maxBufferSize))) // a corpus may be a million tiny files
 	s := newSource(file.entry(), raw, buffer, func() { _ = opened.Close() })
 	if r != nil && r.Start > 0 {
-		s.format, s.start = r.Format, record.Place{Line: r.FirstLine, Byte: r.Start}
+		s.format = r.Format
+		s.start = record.Place{Line: r.FirstLine, Byte: r.Start}
 		return s, nil
 	}
 	if !file.Stream {
@@ -154,11 +122,15 @@ func (s *source) decode(o Options) error {
 		return &Error{Path: s.path, Line: 1, Err: err}
 	}
 	closeRaw := s.close
-	if s.close, s.compressed = func() { plain.Close(); closeRaw() }, plain.Compressed(); s.compressed {
-		s.text, s.whole = bufio.NewReaderSize(plain, s.text.Size()), nil
+	s.close = func() { plain.Close(); closeRaw() }
+	s.compressed = plain.Compressed()
+	if s.compressed {
+		s.text = bufio.NewReaderSize(plain, s.text.Size())
+		s.whole = nil
 	}
 	head, _ := s.text.Peek(headSize) // an error comes again when the records are read
-	if s.format = o.detectBinary(s.path, head); s.format != "" {
+	s.format = o.detectBinary(s.path, head)
+	if s.format != "" {
 		return nil
 	}
 
@@ -176,9 +148,11 @@ func (s *source) decode(o Options) error {
 		s.text = bufio.NewReaderSize(&countingReader{Reader: transform.NewReader(s.text, unicode.BOMOverride(unmarked))}, s.text.Size())
 	}
 	if plaintext.EndsLinesWithCR(s.peekFirstLine()) {
-		s.text, s.endsInCR = bufio.NewReaderSize(&countingReader{Reader: plaintext.FromCR(s.text)}, s.text.Size()), true
+		s.text = bufio.NewReaderSize(&countingReader{Reader: plaintext.FromCR(s.text)}, s.text.Size())
+		s.endsInCR = true
 	}
-	if s.format = o.Format; o.Format != Auto {
+	s.format = o.Format
+	if o.Format != Auto {
 		return nil
 	}
 	head, _ = s.text.Peek(headSize)

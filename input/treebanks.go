@@ -32,7 +32,8 @@ func (s *treebankScanner) Next() ([]byte, record.Place, error) {
 		}
 		first, complete := s.first, ended || s.grouper.StartsDocument(sentence)
 		if complete {
-			s.open, s.done, s.refused = s.done[:0], s.open, false
+			s.open, s.done = s.done[:0], s.open
+			s.refused = false
 		} else if s.refused {
 			continue
 		}
@@ -40,11 +41,13 @@ func (s *treebankScanner) Next() ([]byte, record.Place, error) {
 			s.first, s.lastLine = at, at.Line
 		}
 		if int64(len(s.open)+len(sentence))+at.Line-s.lastLine > int64(s.limit) {
-			s.open, s.refused = s.open[:0], true
+			s.open = s.open[:0]
+			s.refused = true
 			return nil, s.first, record.Bad{Err: record.ErrTooLong}
 		}
 		s.open = append(append(s.open, bytes.Repeat([]byte("\n"), int(at.Line-s.lastLine))...), sentence...)
-		if s.lastLine = at.Line + int64(bytes.Count(sentence, []byte("\n"))); complete && len(s.done) > 0 {
+		s.lastLine = at.Line + int64(bytes.Count(sentence, []byte("\n")))
+		if complete && len(s.done) > 0 {
 			return s.done, first, nil
 		}
 	}

@@ -22,7 +22,8 @@ func (o Options) coverageWarnings(table *vectors.Table, info *dataset.VectorInfo
 		return nil
 	}
 	c := info.Coverage
-	known, inLower := float64(c.KnownTokens)/float64(c.Tokens), float64(c.KnownInLower)/float64(c.Tokens)
+	known := float64(c.KnownTokens) / float64(c.Tokens)
+	inLower := float64(c.KnownInLower) / float64(c.Tokens)
 	var cause string
 	switch {
 	case inLower >= notableShare && (known+inLower >= lowCoverage || inLower > known):
@@ -47,7 +48,8 @@ func someKeys(table *vectors.Table) string {
 	var keys []string
 	skip := min(table.Len()/2, 100)
 	for key := range table.All() {
-		if skip--; skip < 0 {
+		skip--
+		if skip < 0 {
 			keys = append(keys, fmt.Sprintf("%.30q", key.Text))
 		}
 		if len(keys) == shown {

@@ -1,26 +1,20 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/pipeline/internal/cluster"
 	"github.com/corpuspack/corpuspack/transforms"
 )
 
-const (
-	progressInterval = 100 * time.Millisecond
-	// sampleBytes bounds the memory of counting. More text adds little to a codebook.
-	sampleBytes = 128_000_000
-)
+// sampleBytes bounds the memory of counting. More text adds little to a codebook.
+const sampleBytes = 128_000_000
 
+// execute runs the first passes that the job needs, and then its main pipeline.
 func (r *run) execute(ctx context.Context) (_ cluster.Counters, err error) {
 	if r.readsTwice() && !r.isPart {
 		removeCopies, err := r.plan.Spool(ctx, r.Output)
@@ -45,12 +39,14 @@ func (r *run) execute(ctx context.Context) (_ cluster.Counters, err error) {
 	}
 	sum := cluster.Counters{}
 	p, s := beam.NewPipelineWithRoot()
-	if !r.Shuffle {
-		r.write(s, r.prepared(s, r.plan))
-	} else if dealt, err := r.deal(ctx, sum); err != nil {
-		return nil, err
-	} else {
+	if r.Shuffle {
+		dealt, err := r.deal(ctx, sum)
+		if err != nil {
+			return nil, err
+		}
 		r.write(s, transforms.Gather(s, dealt, transforms.InJob(r.job)))
+	} else {
+		r.write(s, r.prepared(s, r.plan))
 	}
 	counters, err := r.runPipeline(ctx, p, false)
 	addCounters(sum, counters)
@@ -58,8 +54,9 @@ func (r *run) execute(ctx context.Context) (_ cluster.Counters, err error) {
 }
 
 func (r *run) readsTwice() bool {
-	countsWords := r.Format == dataset.Pack && r.codebook == nil && !r.begun.HasCodebook || r.hasOwnRows() && r.Lexicon == "" && !r.begun.HasVocabulary
-	return countsWords || r.findsLabels() || r.Holdout > 0
+	countsForCodebook := r.Format == dataset.Pack && r.codebook == nil && !r.begun.HasCodebook
+	countsForVocabulary := r.hasOwnRows() && r.Lexicon == "" && !r.begun.HasVocabulary
+	return countsForCodebook || countsForVocabulary || r.findsLabels() || r.Holdout > 0
 }
 
 func (r *run) makeCodebook(ctx context.Context) error {
@@ -71,6 +68,24 @@ func (r *run) makeCodebook(ctx context.Context) error {
 	default:
 		return r.count(ctx)
 	}
+}
+
+// prepared returns a plan's documents as they are to be stored, in input order.
+func (r *run) prepared(s beam.Scope, plan *input.Plan) beam.PCollection {
+	in, later := transforms.InJob(r.job), transforms.FailingLater()
+	batches := transforms.Read(s, plan, in, later, transforms.WritingTo(r.Output))
+	if r.side != "" {
+		batches = transforms.HoldOut(s, transforms.HoldOutOptions{Share: r.Holdout, Seed: uint64(r.Seed), Dev: r.side == dataset.Dev}, batches, in, later)
+	}
+	batches = r.tokenize(s, batches)
+	if o := r.Input; o.CatsKey != "" || o.EntsKey != "" {
+		batches = transforms.Label(s, transforms.LabelOptions{Cats: o.Labels, Entities: o.EntsKey != "", Align: r.Align, SkipErrors: o.SkipErrors}, batches, in, later)
+	}
+	if r.MaxTokens > 0 {
+		batches = transforms.Cut(s, transforms.CutOptions{MaxTokens: r.MaxTokens, EntsKey: r.Input.EntsKey}, batches, in, later)
+	}
+	transforms.FailAtEarliest(s, in)
+	return batches
 }
 
 // write adds the steps from tokenized batches to the manifest.
@@ -116,63 +131,4 @@ func (r *run) count(ctx context.Context) error {
 	transforms.WriteCodebook(s, r.Output, transforms.MergeCounts(s, transforms.Count(s, batches, in, r.attrs)), in)
 	_, err := r.runPipeline(ctx, p, true)
 	return err
-}
-
-func (r *run) runPipeline(ctx context.Context, p *beam.Pipeline, counting bool) (cluster.Counters, error) {
-	before := r.job.Progress()
-	var elsewhere atomic.Pointer[transforms.Progress]
-	if r.OnProgress != nil {
-		defer repeat(func() {
-			now := r.job.Progress()
-			here := transforms.Progress{InputBytes: now.InputBytes - before.InputBytes, Documents: now.Documents - before.Documents}
-			r.OnProgress(Progress{*cmp.Or(elsewhere.Load(), &here), counting})
-		})()
-	}
-	counted := func(c cluster.Counters) {
-		if !cluster.InProcess(r.Runner) {
-			elsewhere.Store(&transforms.Progress{InputBytes: c["input_bytes"], Documents: c["documents_read"]})
-		}
-	}
-	counters, err := cluster.Run(ctx, r.Runner, p, cluster.Observer{Counted: counted, Submitted: func(id, howToCancel string) {
-		if r.OnSubmit != nil && howToCancel != "" {
-			r.OnSubmit(id, howToCancel)
-		}
-	}})
-	counted(counters)
-	return counters, r.explain(ctx, err)
-}
-
-// explain digs the cause out of Beam's error, which buries it in a dump of the plan.
-func (r *run) explain(ctx context.Context, err error) error {
-	if err == nil || errors.Is(err, ErrStillRunning) {
-		return err
-	}
-	if failure, failed := errors.AsType[*cluster.Failure](err); failed {
-		report := errors.New(failure.Report)
-		if cause := r.job.Cause(report); !errors.Is(cause, report) {
-			err = cause
-		}
-	}
-	return cmp.Or(ctx.Err(), r.job.Err(), err)
-}
-
-// repeat calls report at intervals until stop is called, and once more then.
-func repeat(report func()) (stop func()) {
-	done := make(chan struct{})
-	var reporter sync.WaitGroup
-	reporter.Go(func() {
-		for ticks := time.Tick(progressInterval); ; {
-			select {
-			case <-ticks:
-				report()
-			case <-done:
-				report()
-				return
-			}
-		}
-	})
-	return func() {
-		close(done)
-		reporter.Wait()
-	}
 }

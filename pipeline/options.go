@@ -4,27 +4,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
-	"github.com/corpuspack/corpuspack/tokenizer"
 	"github.com/corpuspack/corpuspack/transforms"
-	"github.com/corpuspack/corpuspack/vectors"
 )
 
-const (
-	// DefaultTokenizer is the default of [Options].Tokenizer.
-	DefaultTokenizer = "en"
-	maxWorkers       = 4096
-)
+// DefaultTokenizer is the default of [Options].Tokenizer.
+const DefaultTokenizer = "en"
+
+const maxWorkers = 4096
 
 // Options describe a job. Only Inputs and Output are required.
 type Options struct {
@@ -68,7 +61,7 @@ type Options struct {
 
 	// OnPlan, if set, is called once the input is found and the folder is ready.
 	OnPlan func(*input.Plan)
-	// OnSubmit, if set, is called when another process's runner has taken a pipeline. A pack job may have two.
+	// OnSubmit, if set, is called when another process's runner has taken a pipeline. A job with first passes has several.
 	OnSubmit func(jobID, howToCancel string)
 	// OnProgress, if set, is called several times a second, by one goroutine at a time.
 	OnProgress func(Progress)
@@ -82,15 +75,18 @@ type Progress struct {
 }
 
 func (o Options) withDefaults() Options {
-	o.ShardSize, o.Runner = cmp.Or(o.ShardSize, dataset.DefaultShardSize), cmp.Or(o.Runner, Direct)
-	o.Format, o.Tokenizer = cmp.Or(o.Format, dataset.DocBin), cmp.Or(o.Tokenizer, DefaultTokenizer)
+	o.ShardSize = cmp.Or(o.ShardSize, dataset.DefaultShardSize)
+	o.Runner = cmp.Or(o.Runner, Direct)
+	o.Format = cmp.Or(o.Format, dataset.DocBin)
+	o.Tokenizer = cmp.Or(o.Tokenizer, DefaultTokenizer)
 	o.Input.SplitSize, o.Input.Exclude = o.ShardSize, o.Output
 	return o
 }
 
 // Validate reports what is wrong with the options themselves. It makes no request, and looks at no input.
 func (o Options) Validate() error {
-	switch o = o.withDefaults(); {
+	o = o.withDefaults()
+	switch {
 	case len(o.Inputs) == 0 || slices.Contains(o.Inputs, ""):
 		return errors.New("--input is missing or empty; name a file, a folder or a glob, or - for standard input")
 	case o.Output == "" || o.Output == storage.Stdin:
@@ -116,62 +112,4 @@ func (o Options) Validate() error {
 		return errors.New("--sentences are stored as SENT_START; add that to --attrs")
 	}
 	return cmp.Or(layout.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkTraining(), o.checkRunner())
-}
-
-// settings are what shapes the output, under the names of the command's flags.
-func (o Options) settings(in input.Options, rules *tokenizer.Rules, lexicon string, codebook []byte, table *vectors.Table) dataset.Settings {
-	s := dataset.Settings{
-		Options: map[string]any{
-			"input-format": in.Format, "doc-per": in.DocPer, "text-key": in.TextKey, "id-key": in.IDKey,
-			"no-meta": in.NoMeta, "tokenizer": o.Tokenizer, "shard-size": o.ShardSize, "format": o.Format,
-		},
-		Fingerprints: map[string]string{"rules": rules.Fingerprint()},
-	}
-	if attrs, err := document.ParseAttrs(o.Attrs); err == nil {
-		s.Options["attrs"] = attrs.String()
-	}
-	if !tokenizer.IsLanguage(o.Tokenizer) {
-		s.Options["tokenizer"], s.Options["language"] = "./"+nameOf(o.Tokenizer), rules.Language()
-	}
-	if lexicon != "" {
-		s.Options["lexicon"], s.Fingerprints["lexicon"] = nameOf(o.Lexicon), lexicon
-	}
-	if o.Sentences {
-		s.Options["sentences"] = true
-	}
-	for option, value := range map[string]any{
-		"encoding": in.Encoding, "no-quotes": in.NoQuotes, "limit": in.Limit,
-		layout.OnErrorOption: map[bool]string{true: "skip"}[in.SkipErrors], layout.InvalidOption: map[bool]string{true: "replace"}[in.ReplaceInvalid],
-	} {
-		if !reflect.ValueOf(value).IsZero() {
-			s.Options[option] = value
-		}
-	}
-	if in.MaxDocSize != input.DefaultMaxDocSize {
-		s.Options[layout.MaxDocSizeOption] = in.MaxDocSize
-	}
-	if o.Merge {
-		s.Options["merge"] = true
-	}
-	if codebook != nil {
-		s.Options["codebook"] = huffman.FingerprintOf(codebook).String()
-	} else if o.Format == dataset.Pack {
-		s.Options["codebook"] = "counted"
-	}
-	if table != nil {
-		s.Options["vectors"], s.Options["token-rows"], s.Fingerprints["vectors"] = nameOf(o.Vectors.Path), o.Vectors.TokenRows, table.Fingerprint()
-	}
-	if o.Vectors.FallbackLower {
-		s.Options["vectors-fallback"] = "lower"
-	}
-	if o.Vectors.MaxRows > 0 {
-		s.Options["max-rows"] = o.Vectors.MaxRows
-	}
-	o.addTrainingOptions(s.Options, in)
-	return s
-}
-
-// nameOf leaves out where a file is kept, so that a job is the same from any folder.
-func nameOf(path string) string {
-	return strings.ToValidUTF8(filepath.Base(storage.Absolute(path)), "?")
 }

@@ -17,7 +17,9 @@ import (
 // part returns a run of the same input into a folder inside this run's own, under whose lock it works.
 func (r *run) part(name string) *run {
 	part := *r
-	part.Output, part.isPart, part.plan = storage.Join(r.Output, name), true, r.plan.Whole()
+	part.Output = storage.Join(r.Output, name)
+	part.isPart = true
+	part.plan = r.plan.Whole()
 	part.shape.Options = maps.Clone(r.shape.Options)
 	part.Force = false // the folder above has been cleared
 	return &part
@@ -58,8 +60,13 @@ func (r *run) holdOut(ctx context.Context) (cluster.Counters, error) {
 // deal stores the documents in input order, as plain DocBins, and readies them to be gathered.
 func (r *run) deal(ctx context.Context, sum cluster.Counters) (transforms.ShuffleOptions, error) {
 	part := r.part(layout.Unshuffled)
-	part.Shuffle, part.Merge, part.Format, part.Vectors, part.ShardSize = false, false, dataset.DocBin, transforms.VectorOptions{}, min(r.ShardSize, shuffle.HandBytes/2)
-	part.attrs, part.shape.Options["format"] = transforms.AtLeastAttrs(r.known), dataset.DocBin
+	part.Shuffle = false
+	part.Merge = false
+	part.Format = dataset.DocBin
+	part.Vectors = transforms.VectorOptions{}
+	part.ShardSize = min(r.ShardSize, shuffle.HandBytes/2)
+	part.attrs = transforms.AtLeastAttrs(r.known)
+	part.shape.Options["format"] = dataset.DocBin
 	dealt := transforms.ShuffleOptions{Folder: part.Output, Seed: uint64(r.Seed), Plan: r.plan}
 	if err := part.executePart(ctx, sum); err != nil {
 		return dealt, err

@@ -235,7 +235,8 @@ func (r *run) chooseAttrs(ctx context.Context) (err error) {
 		r.attrs = transforms.OnlyAttrs(chosen)
 		return err
 	}
-	if r.known, err = r.plan.Attrs(ctx, nil); r.earlier != nil {
+	r.known, err = r.plan.Attrs(ctx, nil)
+	if r.earlier != nil {
 		r.known |= r.earlier.Columns()
 	}
 	r.attrs = transforms.AtLeastAttrs(r.known)

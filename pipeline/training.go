@@ -11,12 +11,11 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/assets"
 	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/transforms"
-	"github.com/corpuspack/corpuspack/vocab"
 )
 
 // maxFoundLabels is for a key that names the wrong field, since every document gets a score for every label.
@@ -59,49 +58,6 @@ func (o Options) checkAppending() error {
 	return nil
 }
 
-// addTrainingOptions leaves out those that have their defaults.
-func (o Options) addTrainingOptions(options map[string]any, in input.Options) {
-	if in.CatsKey != "" {
-		options["cats-key"] = in.CatsKey
-	}
-	if len(in.Labels) > 0 {
-		options[layout.LabelsOption] = in.Labels
-	}
-	if in.EntsKey != "" {
-		options["ents-key"], options["align"] = in.EntsKey, cmp.Or(o.Align, string(labels.Strict))
-	}
-	if o.MaxTokens > 0 {
-		options["max-tokens"] = o.MaxTokens
-	}
-	if o.Holdout > 0 {
-		options[layout.HoldoutOption], options["seed"] = o.Holdout, o.Seed
-	}
-	if o.Shuffle {
-		options["shuffle"], options["seed"] = true, o.Seed
-	}
-	if o.hasOwnRows() {
-		options[layout.TokenRowsOption] = true
-	}
-}
-
-// prepared returns a plan's documents as they are to be stored, in input order.
-func (r *run) prepared(s beam.Scope, plan *input.Plan) beam.PCollection {
-	in, later := transforms.InJob(r.job), transforms.FailingLater()
-	batches := transforms.Read(s, plan, in, later, transforms.WritingTo(r.Output))
-	if r.side != "" {
-		batches = transforms.HoldOut(s, transforms.HoldOutOptions{Share: r.Holdout, Seed: uint64(r.Seed), Dev: r.side == dataset.Dev}, batches, in, later)
-	}
-	batches = r.tokenize(s, batches)
-	if o := r.Input; o.CatsKey != "" || o.EntsKey != "" {
-		batches = transforms.Label(s, transforms.LabelOptions{Cats: o.Labels, Entities: o.EntsKey != "", Align: r.Align, SkipErrors: o.SkipErrors}, batches, in, later)
-	}
-	if r.MaxTokens > 0 {
-		batches = transforms.Cut(s, transforms.CutOptions{MaxTokens: r.MaxTokens, EntsKey: r.Input.EntsKey}, batches, in, later)
-	}
-	transforms.FailAtEarliest(s, in)
-	return batches
-}
-
 // findLabels reads all the input for its categories.
 func (r *run) findLabels(ctx context.Context) error {
 	p, s := beam.NewPipelineWithRoot()
@@ -120,7 +76,8 @@ func (r *run) findLabels(ctx context.Context) error {
 		return fmt.Errorf("the field %q has %d different labels, such as %.60q, and every document would get a score for each; check --cats-key, or list them with --labels", r.Input.CatsKey, len(found), found[len(found)-1])
 	}
 	slices.Sort(found)
-	r.Input.Labels, r.shape.Options[layout.LabelsOption] = found, found
+	r.Input.Labels = found
+	r.shape.Options[layout.LabelsOption] = found
 	return nil
 }
 
@@ -147,16 +104,13 @@ func (r *run) makeVocabulary(ctx context.Context) (err error) {
 }
 
 func (r *run) wordsOfLexicon(ctx context.Context) (words []string, _ error) {
-	file, err := storage.ReadFile(ctx, r.Lexicon)
+	lexicon, _, err := assets.Lexicon(ctx, r.Lexicon)
 	if err != nil {
 		return nil, err
 	}
-	lexicon, err := vocab.ReadLexicon(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", r.Lexicon, err)
-	}
 	for word := range lexicon.All() {
-		if words = append(words, word.Text()); len(words) == r.Vectors.MaxRows {
+		words = append(words, word.Text())
+		if len(words) == r.Vectors.MaxRows {
 			break
 		}
 	}

@@ -21,7 +21,7 @@ const DefaultSettle = 5 * time.Second
 // WatchOptions describe a job whose input keeps arriving. Append is implied.
 type WatchOptions struct {
 	Options
-	// Settle is how long a file must keep its size and time before it is taken.
+	// Settle is how long a file must keep its size and time before it is taken. The default is [DefaultSettle].
 	Settle time.Duration
 	// OnWatching, if set, is called once all is checked, OnAppend after each append, and OnWarning for
 	// what is odd about the files that are there. They are called on the goroutine of [Watch].
@@ -49,7 +49,8 @@ func Watch(ctx context.Context, w WatchOptions) error {
 	if err := cmp.Or(w.Validate(), checkBeam()); err != nil {
 		return err
 	}
-	w.Append, w.Settle = true, cmp.Or(w.Settle, DefaultSettle)
+	w.Append = true
+	w.Settle = cmp.Or(w.Settle, DefaultSettle)
 	base := newRun(w.Options)
 	defer base.close()
 	arrivals, err := input.NewArrivals(ctx, base.Inputs, base.Input, w.Settle)
@@ -90,7 +91,8 @@ func (w *watcher) start(ctx context.Context) error {
 	if err := r.keepNewFiles(ctx); err != nil {
 		return err
 	}
-	if w.stored = r.earlier; w.stored != nil {
+	w.stored = r.earlier
+	if w.stored != nil {
 		if language, inherited := w.stored.Options["language"]; inherited && r.shape.Options["language"] == nil {
 			r.shape.Options["language"] = language // only the files can say
 		}
@@ -115,7 +117,8 @@ func (w *watcher) poll(ctx context.Context) error {
 			w.OnWarning(warning)
 		}
 	}
-	if w.warned = warnings; err == nil && plan != nil {
+	w.warned = warnings
+	if err == nil && plan != nil {
 		err = w.store(ctx, plan)
 	}
 	if err != nil && !errors.Is(err, ErrStillRunning) && w.arrivals.HasChanged(ctx) {
@@ -136,7 +139,8 @@ func (w *watcher) store(ctx context.Context, plan *input.Plan) error {
 	if err != nil {
 		return err
 	}
-	if w.stored = result.Manifest; w.OnAppend != nil && !result.AlreadyDone {
+	w.stored = result.Manifest
+	if w.OnAppend != nil && !result.AlreadyDone {
 		w.OnAppend(result)
 	}
 	return nil

@@ -54,8 +54,10 @@ func (a *assembler) add(piece Piece, shardSize int64) (complete []run, err error
 		if !a.fits(next, shardSize) {
 			complete = append(complete, a.closeShard())
 		}
-		a.Open, a.Checksums = append(a.Open, next), append(a.Checksums, next.checksum())
-		if a.Finished = next.Position.Last; a.Finished {
+		a.Open = append(a.Open, next)
+		a.Checksums = append(a.Checksums, next.checksum())
+		a.Finished = next.Position.Last
+		if a.Finished {
 			complete = append(complete, a.closeShard())
 		}
 	}
@@ -82,19 +84,25 @@ func (a *assembler) checksumOf(sequence int) (checksum uint32, found bool) {
 func (a *assembler) fits(next Piece, shardSize int64) bool {
 	const maxSkipBytes = 32 << 20
 	load, limit := next.load()
-	skips := int64(0)
-	text, memory, vectors, documents := next.contents.TextBytes, next.size(), next.vectorSize(), 0
+	text, memory, vectors := next.contents.TextBytes, next.size(), next.vectorSize()
+	var skips int64
+	var documents int
 	for _, piece := range a.Open {
-		if skips += piece.skipSize(); skips > maxSkipBytes {
-			return false
-		}
-		used, _ := piece.load()
-		text, load, memory, documents = text+piece.contents.TextBytes, load+used, memory+piece.size(), documents+piece.contents.Documents
-		if vectors += piece.vectorSize(); piece.contents.Documents > 0 && next.contents.Documents > 0 && piece.contents.Attrs != next.contents.Attrs {
+		if piece.Len() > 0 && next.Len() > 0 && piece.contents.Attrs != next.contents.Attrs {
 			return false // a file has one set of columns
 		}
+		used, _ := piece.load()
+		load += used
+		text += piece.contents.TextBytes
+		memory += piece.size()
+		vectors += piece.vectorSize()
+		skips += piece.skipSize()
+		documents += piece.Len()
 	}
-	if documents == 0 || next.contents.Documents == 0 {
+	if skips > maxSkipBytes {
+		return false
+	}
+	if documents == 0 || next.Len() == 0 {
 		return true
 	}
 	room := max(shardSize, document.BatchBytes)
@@ -109,7 +117,9 @@ func (a *assembler) closeShard() run {
 
 // clone returns an assembler that can go on without changing a Beam element.
 func (a assembler) clone() *assembler {
-	a.Open, a.Checksums, a.Early = slices.Clone(a.Open), slices.Clone(a.Checksums), maps.Clone(a.Early)
+	a.Open = slices.Clone(a.Open)
+	a.Checksums = slices.Clone(a.Checksums)
+	a.Early = maps.Clone(a.Early)
 	return &a
 }
 

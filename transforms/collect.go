@@ -1,7 +1,6 @@
 package transforms
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -69,22 +68,13 @@ func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 	return dataset.Commit(ctx, string(fn.Folder), settings, plan.Inputs(), records)
 }
 
-// following returns the position of the batch after one.
-func following(at document.Position) document.Position {
-	if at.Last {
-		return document.Position{Split: at.Split + 1, Sequence: 1}
-	}
-	return document.Position{Split: at.Split, Sequence: at.Sequence + 1}
-}
-
 // covering returns the records in input order, each once, if they leave no gap in the plan.
 func covering(plan *input.Plan, records []ShardRecord) ([]ShardRecord, error) {
-	slices.SortFunc(records, func(a, b ShardRecord) int {
-		return cmp.Or(a.First.Split-b.First.Split, a.First.Sequence-b.First.Sequence)
-	})
+	slices.SortFunc(records, func(a, b ShardRecord) int { return comparePositions(a.First, b.First) })
 	records = slices.CompactFunc(records, func(a, b ShardRecord) bool { return reflect.DeepEqual(a, b) }) // a shard may have been committed twice
 	first := plan.Splits[0].Number
-	due, end := document.Position{Split: first, Sequence: 1}, first+len(plan.Splits)
+	due := document.Position{Split: first, Sequence: 1}
+	end := first + len(plan.Splits)
 	for _, record := range records {
 		if precedes(record.First, due) || record.Last.Split >= end {
 			return nil, errSurplus(record.First)
@@ -97,12 +87,4 @@ func covering(plan *input.Plan, records []ShardRecord) ([]ShardRecord, error) {
 		return nil, errMissing(plan.Splits[due.Split-first].String(), due.Sequence)
 	}
 	return records, nil
-}
-
-func errMissing(split string, sequence int) error {
-	return fmt.Errorf("%s is incomplete: batch %d never reached a shard; a step must emit every batch, even an emptied one, as Filter does", split, sequence)
-}
-
-func errSurplus(at document.Position) error {
-	return fmt.Errorf("split %d: batch %d was written twice in different ways, or is not in the plan; write one Read's batches to a folder, each once", at.Split, at.Sequence)
 }

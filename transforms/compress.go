@@ -49,22 +49,31 @@ func (fn *compressFn) StartBundle(func(beam.EventTime, Piece)) {
 
 func (fn *compressFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, emit func(beam.EventTime, Piece)) error {
 	job, packer, columns := findJob(fn.JobID), fn.packer, fn.Columns
-	return fn.queue.add(ctx, time, func() (piece Piece, err error) {
-		piece = Piece{batch.Position, shard.Contents{Documents: batch.Len(), TextBytes: int64(batch.TextBytes()), Account: batch.Account}}
-		batch, piece.contents.Dropped = columns.apply(batch)
-		if packer != nil {
-			piece.contents.Pack, err = packer.PackBatch(batch)
-		} else {
-			piece.contents.DocBin, err = binder.Bind(batch)
-		}
-		if err == nil && batch.Len() > 0 {
-			piece.contents.Attrs = batch.Tokens().Attrs()
-		}
-		if err == nil && batch.Vectors() != nil {
-			piece.contents.Vectors = []*shard.VectorData{shard.NewVectorData(batch)}
-		}
-		return piece, job.fail(batch.Position, err)
+	return fn.queue.add(ctx, time, func() (Piece, error) {
+		contents, err := compress(batch, columns, packer)
+		return Piece{batch.Position, contents}, job.fail(batch.Position, err)
 	}, emit)
+}
+
+// compress makes a DocBin if there is no packer.
+func compress(batch *document.Batch, columns columnChoice, packer *huffman.Packer) (c shard.Contents, err error) {
+	c = shard.Contents{Documents: batch.Len(), TextBytes: int64(batch.TextBytes()), Account: batch.Account}
+	batch, c.Dropped = columns.apply(batch)
+	if packer != nil {
+		c.Pack, err = packer.PackBatch(batch)
+	} else {
+		c.DocBin, err = binder.Bind(batch)
+	}
+	if err != nil {
+		return c, err
+	}
+	if batch.Len() > 0 {
+		c.Attrs = batch.Tokens().Attrs()
+	}
+	if batch.Vectors() != nil {
+		c.Vectors = []*shard.VectorData{shard.NewVectorData(batch)}
+	}
+	return c, nil
 }
 
 func (fn *compressFn) FinishBundle(ctx context.Context, emit func(beam.EventTime, Piece)) error {

@@ -36,7 +36,8 @@ type countFn struct {
 }
 
 func (fn *countFn) StartBundle(func(*huffman.Counts)) {
-	fn.queue, fn.total = newOrdered[*huffman.Counts](findJob(fn.JobID).workers, fn.Windowed), nil
+	fn.queue = newOrdered[*huffman.Counts](findJob(fn.JobID).workers, fn.Windowed)
+	fn.total = nil
 }
 
 func (fn *countFn) ProcessElement(ctx context.Context, batch *document.Batch, emit func(*huffman.Counts)) error {

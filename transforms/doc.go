@@ -4,6 +4,9 @@
 //	Read -> Tokenize -> Count -> MergeCounts -> WriteCodebook        (a run of its own, before Pack)
 //	FromRecords -> Tokenize -> ToDocs, or Bind -> MergeBytes         (for a stream of your own)
 //
+// For training there are also HoldOut before Tokenize, and after it Label, Cut, AttachRows, and
+// Deal with Gather. WriteLabels and WriteVocabulary are the first passes that those may need.
+//
 // Documents flow between the steps in batches, as PCollection<*document.Batch>.
 // Steps of your own can go in between, under three rules:
 //

@@ -1,7 +1,6 @@
 package transforms
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -28,9 +27,8 @@ func earliest(failures func(*readFailure) bool) error {
 	if len(all) == 0 {
 		return nil
 	}
-	return errors.New(slices.MinFunc(all, func(a, b readFailure) int {
-		return cmp.Or(a.At.Split-b.At.Split, a.At.Sequence-b.At.Sequence)
-	}).Message)
+	first := slices.MinFunc(all, func(a, b readFailure) int { return comparePositions(a.At, b.At) })
+	return errors.New(first.Message)
 }
 
 // FailAtEarliest fails the pipeline if the last [Read] or a step after it has found a fault, with the one that is

@@ -3,7 +3,6 @@ package transforms
 import (
 	"crypto/rand"
 	"errors"
-	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -99,9 +98,6 @@ func (j *Job) Err() error {
 	return j.failure
 }
 
-// afterInput is the position of a failure that is more likely an effect than a cause.
-var afterInput = document.Position{Split: math.MaxInt}
-
 // fail records err, if it is not nil, and returns it for a step to return.
 func (j *Job) fail(at document.Position, err error) error {
 	if err != nil && j.isElsewhere() && !errors.As(err, &workerError{}) {
@@ -113,8 +109,4 @@ func (j *Job) fail(at document.Position, err error) error {
 		j.failure, j.failedAt = err, at
 	}
 	return err
-}
-
-func precedes(a, b document.Position) bool {
-	return a.Split < b.Split || a.Split == b.Split && a.Sequence < b.Sequence
 }

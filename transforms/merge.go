@@ -149,7 +149,7 @@ func sortPieces(pieces []Piece) (sorted []Piece, err error) {
 		})}
 	}
 	slices.SortFunc(all, func(x, y hashed) int {
-		if order := cmp.Or(x.Position.Split-y.Position.Split, x.Position.Sequence-y.Position.Sequence); order != 0 {
+		if order := comparePositions(x.Position, y.Position); order != 0 {
 			return order
 		}
 		return bytes.Compare(x.hash(), y.hash())
@@ -180,24 +180,4 @@ func (fn *writeMergedFn) ProcessElement(ctx context.Context, merged mergedPieces
 		countingShards(ctx, emit)(0, record)
 	}
 	return job.fail(afterInput, err)
-}
-
-// checkConsecutive fails unless the positions are all those of some splits in a row.
-func checkConsecutive(positions []document.Position) error {
-	due := document.Position{Split: positions[0].Split, Sequence: 1}
-	for _, at := range positions {
-		switch {
-		case at.Sequence < 1:
-			return errNoPosition
-		case precedes(at, due):
-			return errSurplus(at)
-		case precedes(due, at):
-			return errMissing(fmt.Sprint("split ", due.Split), due.Sequence)
-		}
-		due = following(at)
-	}
-	if due.Sequence > 1 {
-		return errMissing(fmt.Sprint("split ", due.Split), due.Sequence)
-	}
-	return nil
 }

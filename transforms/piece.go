@@ -93,7 +93,8 @@ func mergePieces(pieces []Piece) (merged Piece, err error) {
 	for _, p := range pieces {
 		merged.contents.Documents += p.contents.Documents
 		merged.contents.TextBytes += p.contents.TextBytes
-		merged.contents.Attrs, merged.contents.Dropped = merged.contents.Attrs|p.contents.Attrs, merged.contents.Dropped|p.contents.Dropped
+		merged.contents.Attrs |= p.contents.Attrs
+		merged.contents.Dropped |= p.contents.Dropped
 		merged.contents.Account.Add(p.contents.Account)
 		merged.contents.Vectors = append(merged.contents.Vectors, p.contents.Vectors...)
 		if p.contents.DocBin != nil {

@@ -21,9 +21,12 @@ func init() {
 // split gives at least one batch. Bad input fails the pipeline, with the error
 // that is earliest in the input. It takes the options [WritingTo] and [FailingLater].
 func Read(s beam.Scope, plan *input.Plan, options ...Option) beam.PCollection {
-	id, expected, inner := jobID(options), newExpectation(options), s.Scope("corpuspack.Read")
+	id := jobID(options)
+	expected := newExpectation(options)
+	inner := s.Scope("corpuspack.Read")
 	failures, batches := beam.ParDo2(inner, &readFn{JobID: id, Expected: expected}, beam.Reshuffle(inner, splits(inner, plan, id, expected)))
-	if findJob(id).noteRead(s, failures); !settingsOf(options).failLater {
+	findJob(id).noteRead(s, failures)
+	if !settingsOf(options).failLater {
 		failAt(inner, id, beam.SideInput{Input: failures})
 	}
 	return batches

@@ -46,7 +46,8 @@ func withRows(batch *document.Batch, words *vocab.StringStore) (*document.Batch,
 	rows, lexemes := words.Lexemes().Len()-1, batch.Tokens().Lexemes
 	matches := make([]document.WordMatch, lexemes.Len())
 	for i, index := range words.IndexAll(lexemes) {
-		if matches[i].Row = int32(rows); index != 0 {
+		matches[i].Row = int32(rows)
+		if index != 0 {
 			matches[i] = document.WordMatch{Row: int32(index - 1), Known: true}
 		}
 	}

@@ -2,14 +2,10 @@ package transforms
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"sync"
 
 	"github.com/corpuspack/corpuspack/internal/assets"
-	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/tokenizer"
-	"github.com/corpuspack/corpuspack/vocab"
 )
 
 // Rules returns the rules that [Tokenize] will use in this job, with the lexicon at a path if that is not
@@ -20,7 +16,7 @@ func (j *Job) Rules(ctx context.Context, name, lexiconPath string) (rules *token
 	key := [2]string{name, lexiconPath}
 	loaded, found := j.rules.loaded[key]
 	if !found {
-		if loaded, err = loadRules(ctx, name, lexiconPath); err != nil {
+		if loaded.rules, loaded.lexiconFingerprint, err = assets.RulesWithLexicon(ctx, name, lexiconPath); err != nil {
 			return nil, "", err
 		}
 		if j.rules.loaded == nil {
@@ -49,25 +45,6 @@ func (c *rulesCache) fingerprint(name, lexiconPath string) string {
 type loadedRules struct {
 	rules              *tokenizer.Rules
 	lexiconFingerprint string
-}
-
-func loadRules(ctx context.Context, name, lexiconPath string) (loadedRules, error) {
-	rules, err := assets.Rules(ctx, name)
-	if err != nil || lexiconPath == "" {
-		return loadedRules{rules: rules}, err
-	}
-	file, err := storage.ReadFile(ctx, lexiconPath)
-	if err != nil {
-		return loadedRules{}, fmt.Errorf("%w; give the path of a lexicon that the vocab command saved", err)
-	}
-	lexicon, err := vocab.ReadLexicon(file)
-	if err == nil {
-		rules, err = rules.WithLexicon(lexicon)
-	}
-	if err != nil {
-		return loadedRules{}, fmt.Errorf("%s: %w", lexiconPath, err)
-	}
-	return loadedRules{rules, fmt.Sprintf("%.16x", sha256.Sum256(file))}, nil
 }
 
 // A tokenizerPool keeps warm caches between batches and bundles. A sync.Pool

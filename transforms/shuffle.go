@@ -19,6 +19,7 @@ func init() {
 // ShuffleOptions say how to put the documents of a finished folder in a seeded order. That takes two
 // pipelines, one with [Deal] and then one with [Gather], and leaves hidden files in that folder.
 type ShuffleOptions struct {
+	// Folder should have small shards, of about 16 MB of text, since each is held whole in memory.
 	Folder string
 	Seed   uint64
 	// Plan gives the result its number of splits, which start at 0, and says which of them are done.

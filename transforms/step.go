@@ -57,7 +57,8 @@ func (fn *stepFn) Setup(ctx context.Context) error {
 }
 
 func (fn *stepFn) StartBundle(func(readFailure), func(beam.EventTime, *document.Batch)) {
-	fn.queue, fn.failed = newOrdered[stepResult](findJob(fn.JobID).workers, fn.Windowed), nil
+	fn.queue = newOrdered[stepResult](findJob(fn.JobID).workers, fn.Windowed)
+	fn.failed = nil
 }
 
 func (fn *stepFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, fail func(readFailure), emit func(beam.EventTime, *document.Batch)) error {

@@ -55,11 +55,14 @@ func (fn *fromRecordsFn) ProcessElement(ctx context.Context, time beam.EventTime
 		fn.FinishBundle(ctx, emit)
 	}
 	if fn.open == nil {
-		fn.open, fn.time, fn.bytes = document.NewBatch(), time, 0
+		fn.open = document.NewBatch()
+		fn.time = time
+		fn.bytes = 0
 	}
 	fn.open.Append(record)
 	// What is emitted in a later call would land in that call's window.
-	if fn.bytes += size; fn.Windowed || fn.open.Len() == document.BatchDocs {
+	fn.bytes += size
+	if fn.Windowed || fn.open.Len() == document.BatchDocs {
 		fn.FinishBundle(ctx, emit)
 	}
 	return nil

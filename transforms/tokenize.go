@@ -48,9 +48,13 @@ func (fn *tokenizeFn) StartBundle(func(beam.EventTime, *document.Batch)) {
 }
 
 func (fn *tokenizeFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, emit func(beam.EventTime, *document.Batch)) error {
-	job, rules, sentences, skip := findJob(fn.JobID), fn.rules, fn.Sentences, fn.Skip
+	job := findJob(fn.JobID)
+	rules := fn.rules
+	sentences := fn.Sentences
+	skip := fn.Skip
 	return fn.queue.add(ctx, time, func() (tokenized *document.Batch, err error) {
-		if tokenized = batch; batch.Tokens() == nil {
+		tokenized = batch
+		if batch.Tokens() == nil {
 			t := job.tokenizers.take(rules)
 			defer job.tokenizers.give(rules, t)
 			if tokenized, err = t.TokenizeBatch(batch); err != nil && skip {

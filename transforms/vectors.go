@@ -57,7 +57,9 @@ func (fn *attachFn) StartBundle(func(beam.EventTime, *document.Batch)) {
 }
 
 func (fn *attachFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, emit func(beam.EventTime, *document.Batch)) error {
-	job, table, options := findJob(fn.JobID), fn.table, fn.options.AttachOptions
+	job := findJob(fn.JobID)
+	table := fn.table
+	options := fn.options.AttachOptions
 	return fn.queue.add(ctx, time, func() (*document.Batch, error) {
 		attached, err := table.Attach(batch, options)
 		return attached, job.fail(batch.Position, err)

@@ -2,7 +2,6 @@ package transforms
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -104,8 +103,6 @@ func countingShards(ctx context.Context, emit func(ShardRecord)) func(beam.Event
 	}
 }
 
-var errNoPosition = errors.New("a batch has no position, so its documents have no place in a shard; write only batches that come from Read, and keep their positions")
-
 type writeFn struct {
 	To destination
 
@@ -114,7 +111,8 @@ type writeFn struct {
 }
 
 func (fn *writeFn) StartBundle(func(ShardRecord), func(int, assembler)) {
-	fn.writer, fn.splits = newShardWriter(fn.To), map[int]*assembler{}
+	fn.writer = newShardWriter(fn.To)
+	fn.splits = map[int]*assembler{}
 }
 
 func (fn *writeFn) ProcessElement(ctx context.Context, piece Piece, emit func(ShardRecord), _ func(int, assembler)) error {

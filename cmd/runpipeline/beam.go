@@ -77,7 +77,8 @@ func addBeamFlags(flags *pflag.FlagSet) {
 			own = flag.Lookup("labels")
 		}
 		added := flags.VarPF(forwarded{own}, f.name, "", f.usage)
-		added.Hidden, added.NoOptDefVal = f.usage == "", pflag.PFlagFromGoFlag(own).NoOptDefVal
+		added.Hidden = f.usage == ""
+		added.NoOptDefVal = pflag.PFlagFromGoFlag(own).NoOptDefVal
 	}
 }
 

@@ -106,7 +106,9 @@ func printFiles(ctx context.Context, plan *input.Plan) (fault error) {
 			fault = cmp.Or(fault, err)
 		}
 		kind = cmp.Or(kind, "cannot be read")
-		if kinds[kind], bytes = kinds[kind]+1, bytes+file.Size; i < shownFiles {
+		kinds[kind]++
+		bytes += file.Size
+		if i < shownFiles {
 			l.add(printable(file.Name), fmt.Sprintf("%s, %s", kind, size(file.Size)))
 		}
 	}

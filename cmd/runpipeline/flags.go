@@ -46,7 +46,8 @@ type failOr struct {
 }
 
 func (f failOr) Set(word string) error {
-	if *f.chosen = word == f.other; !*f.chosen && word != "fail" {
+	*f.chosen = word == f.other
+	if !*f.chosen && word != "fail" {
 		return fmt.Errorf("choose fail or %s", f.other)
 	}
 	return nil
@@ -72,7 +73,8 @@ func addTokenizerFlags(flags *pflag.FlagSet, o *pipeline.Options) {
 type nonEmpty string
 
 func (n *nonEmpty) Set(text string) error {
-	if *n = nonEmpty(text); text == "" {
+	*n = nonEmpty(text)
+	if text == "" {
 		return errors.New("it is empty; give a value, or leave the flag out")
 	}
 	return nil
@@ -88,7 +90,8 @@ func addMaxRowsFlag(flags *pflag.FlagSet, o *vectors.Options) {
 
 func addFallbackFlag(flags *pflag.FlagSet, lower *bool) {
 	flags.Func("vectors-fallback", "give `lower` to try a word that has no row again in lower case", func(value string) error {
-		if *lower = value == "lower"; !*lower {
+		*lower = value == "lower"
+		if !*lower {
 			return errors.New("the only fallback is lower")
 		}
 		return nil

@@ -93,32 +93,7 @@ The output folder is finished when it has a manifest.json.`,
 		CompletionOptions:          cobra.CompletionOptions{DisableDefaultCmd: true},
 		SuggestionsMinimumDistance: 2,
 	}
-	flags := root.Flags()
-	flags.SortFlags = false
-	flags.StringArrayVar(&job.options.Inputs, "input", nil, "a file, a folder, a glob (** crosses folders) or - for standard input; repeat it for more than one `PATH`")
-	flags.StringVar(&job.options.Output, "output", "", "the `DIR` for the shards and their manifest")
-	addInputFlags(flags, &job.options.Input)
-	addTokenizerFlags(flags, &job.options)
-	addTrainingFlags(flags, &job.options)
-	flags.Var((*nonEmpty)(&job.options.Vectors.Path), "vectors", "store each document's mean word vector, from the table or spaCy model at `PATH`")
-	addFallbackFlag(flags, &job.options.Vectors.FallbackLower)
-	addMaxRowsFlag(flags, &job.options.Vectors.Options)
-	flags.BoolVar(&job.options.Vectors.TokenRows, "token-rows", false, "also store each token's row, for an embedding layer: in the table, or else among the words of the lexicon or the corpus")
-	flags.StringVar(&job.options.Format, "format", dataset.DocBin, "the `FORMAT` of the shards: docbin or pack")
-	flags.Var((*nonEmpty)(&job.options.Attrs), "attrs", "the token attributes to write, as a `LIST` such as ORTH,LEMMA,POS (default: all that the input has)")
-	flags.StringVar(&job.options.Codebook, "codebook", "", "pack with this `FILE` from an earlier job, instead of counting the input for a new one")
-	flags.Var((*byteSize)(&job.options.ShardSize), "shard-size", "the most text in one shard")
-	flags.BoolVar(&job.options.Merge, "merge", false, "write one shard, which is made in memory")
-	flags.IntVar(&job.options.Workers, "workers", 0, "use `N` cores (default: all)")
-	flags.StringVar(&job.options.Runner, "runner", pipeline.Direct, "the Beam runner's `NAME`: direct, flink, dataflow, or prism, which listens on every network interface")
-	flags.BoolVar(&job.options.Force, "force", false, "replace what an earlier job wrote in the output folder")
-	flags.BoolVar(&job.options.Append, "append", false, "add the inputs that a finished folder lacks, under its options")
-	flags.BoolVar(&job.watch, "watch", false, "keep appending the files that arrive in the input, until Ctrl-C")
-	flags.DurationVar(&job.settle, "settle", pipeline.DefaultSettle, "with --watch, the `TIME` for which a file must stand still before it is taken")
-	flags.BoolVar(&job.dryRun, "dry-run", false, "show the files, their formats, the plan and the first documents, and write nothing")
-	flags.BoolVar(&job.quiet, "quiet", false, "print only warnings and errors")
-	flags.BoolVar(&job.verbose, "verbose", false, "also print Beam's logs")
-	addBeamFlags(flags)
+	job.addFlags(root.Flags())
 	root.MarkFlagsMutuallyExclusive("quiet", "verbose")
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if unknown, found := errors.AsType[*pflag.NotExistError](err); found && unknown.GetSpecifiedName() == "dry_run" {
@@ -128,6 +103,34 @@ The output folder is finished when it has a manifest.json.`,
 	})
 	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newMergeCommand(), newInspectCommand(), newVerifyCommand(), newVocabCommand(), newVectorsCommand())
 	return root
+}
+
+func (j *jobCommand) addFlags(flags *pflag.FlagSet) {
+	flags.SortFlags = false
+	flags.StringArrayVar(&j.options.Inputs, "input", nil, "a file, a folder, a glob (** crosses folders) or - for standard input; repeat it for more than one `PATH`")
+	flags.StringVar(&j.options.Output, "output", "", "the `DIR` for the shards and their manifest")
+	addInputFlags(flags, &j.options.Input)
+	addTokenizerFlags(flags, &j.options)
+	addTrainingFlags(flags, &j.options)
+	flags.Var((*nonEmpty)(&j.options.Vectors.Path), "vectors", "store each document's mean word vector, from the table or spaCy model at `PATH`")
+	addFallbackFlag(flags, &j.options.Vectors.FallbackLower)
+	addMaxRowsFlag(flags, &j.options.Vectors.Options)
+	flags.BoolVar(&j.options.Vectors.TokenRows, "token-rows", false, "also store each token's row, for an embedding layer: in the table, or else among the words of the lexicon or the corpus")
+	flags.StringVar(&j.options.Format, "format", dataset.DocBin, "the `FORMAT` of the shards: docbin or pack")
+	flags.Var((*nonEmpty)(&j.options.Attrs), "attrs", "the token attributes to write, as a `LIST` such as ORTH,LEMMA,POS (default: all that the input has)")
+	flags.StringVar(&j.options.Codebook, "codebook", "", "pack with this `FILE` from an earlier job, instead of counting the input for a new one")
+	flags.Var((*byteSize)(&j.options.ShardSize), "shard-size", "the most text in one shard")
+	flags.BoolVar(&j.options.Merge, "merge", false, "write one shard, which is made in memory")
+	flags.IntVar(&j.options.Workers, "workers", 0, "use `N` cores (default: all)")
+	flags.StringVar(&j.options.Runner, "runner", pipeline.Direct, "the Beam runner's `NAME`: direct, flink, dataflow, or prism, which listens on every network interface")
+	flags.BoolVar(&j.options.Force, "force", false, "replace what an earlier job wrote in the output folder")
+	flags.BoolVar(&j.options.Append, "append", false, "add the inputs that a finished folder lacks, under its options")
+	flags.BoolVar(&j.watch, "watch", false, "keep appending the files that arrive in the input, until Ctrl-C")
+	flags.DurationVar(&j.settle, "settle", pipeline.DefaultSettle, "with --watch, the `TIME` for which a file must stand still before it is taken")
+	flags.BoolVar(&j.dryRun, "dry-run", false, "show the files, their formats, the plan and the first documents, and write nothing")
+	flags.BoolVar(&j.quiet, "quiet", false, "print only warnings and errors")
+	flags.BoolVar(&j.verbose, "verbose", false, "also print Beam's logs")
+	addBeamFlags(flags)
 }
 
 func version() string {
@@ -160,7 +163,8 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 	if err := cmp.Or(bare.Validate(), checkBeamFlags(command.Flags(), j.options.Runner)); err != nil {
 		return err
 	}
-	if j.options.Append = j.options.Append || j.watch; j.options.Append {
+	j.options.Append = j.options.Append || j.watch
+	if j.options.Append {
 		if err := inheritFlags(command.Context(), command.Flags(), j.options.Output); err != nil {
 			return failed(err)
 		}
@@ -178,9 +182,7 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 		gracePeriod.Store(int64(timeToCancel))
 	}
 	j.options.OnSubmit = func(id, howToCancel string) {
-		if !j.quiet {
-			_, _ = fmt.Fprintln(os.Stderr, printable(fmt.Sprintf("Submitted the job %s. Ctrl-C cancels it. If this command is gone, then %s", id, howToCancel)))
-		}
+		j.tell("Submitted the job %s. Ctrl-C cancels it. If this command is gone, then %s", id, howToCancel)
 	}
 	if j.watch {
 		return j.watchForFiles(command.Context())
@@ -228,6 +230,13 @@ func (j *jobCommand) runOnce(ctx context.Context) error {
 	}
 	j.warnOf(result)
 	return nil
+}
+
+// tell prints a line of news, unless the job is quiet.
+func (j *jobCommand) tell(format string, args ...any) {
+	if !j.quiet {
+		_, _ = fmt.Fprintln(os.Stderr, printable(fmt.Sprintf(format, args...)))
+	}
 }
 
 func (j *jobCommand) warnOf(result *pipeline.Result) {

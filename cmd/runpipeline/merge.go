@@ -30,7 +30,8 @@ order, annotations and user data, and their vector files follow them.`,
 	flags.BoolVar(&o.Force, "force", false, "replace an earlier output")
 	quiet := flags.Bool("quiet", false, "print only warnings and errors")
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		if o.Inputs = paths; flags.Changed("shard-size") {
+		o.Inputs = paths
+		if flags.Changed("shard-size") {
 			o.ShardSize = int64(shardSize)
 		}
 		if err := o.Validate(); err != nil {

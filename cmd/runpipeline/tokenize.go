@@ -12,11 +12,11 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/assets"
 	"github.com/corpuspack/corpuspack/internal/export"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/tokenizer"
-	"github.com/corpuspack/corpuspack/transforms"
 )
 
 type tokenizeCommand struct {
@@ -55,9 +55,7 @@ func newTokenizeCommand() *cobra.Command {
 }
 
 func (c *tokenizeCommand) run(ctx context.Context, w *export.Printer, paths []string) error {
-	job := transforms.NewJob(1)
-	defer job.Close()
-	rules, _, err := job.Rules(ctx, c.options.Tokenizer, c.options.Lexicon)
+	rules, _, err := assets.RulesWithLexicon(ctx, c.options.Tokenizer, c.options.Lexicon)
 	if err != nil {
 		return err
 	}
@@ -70,7 +68,8 @@ func (c *tokenizeCommand) run(ctx context.Context, w *export.Printer, paths []st
 	var losses dataset.Losses
 	defer func() { warn(lossWarnings(losses, "")) }()
 	for batch, err := range plan.Batches(ctx) {
-		if c.details.Rules = nil; err == nil && batch.Tokens() == nil {
+		c.details.Rules = nil
+		if err == nil && batch.Tokens() == nil {
 			batch, err = tokenize(batch)
 		} else if err == nil && c.explain {
 			err = errors.New("the input has its tokens already, so no rule makes them; leave out --explain, or pipe it through cat --as jsonl")

@@ -31,7 +31,8 @@ func addTrainingFlags(flags *pflag.FlagSet, o *pipeline.Options) {
 	flags.BoolVar(&o.Shuffle, "shuffle", false, "write the documents in a random order")
 	flags.Func("seed", "the `N` that decides --holdout and --shuffle (default 0)", func(text string) error {
 		seed, err := strconv.ParseUint(text, 10, 32)
-		if o.Seed = uint32(seed); err != nil {
+		o.Seed = uint32(seed)
+		if err != nil {
 			return errors.New("give a whole number from 0 to 4294967295")
 		}
 		return nil

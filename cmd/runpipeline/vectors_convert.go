@@ -122,7 +122,8 @@ func (c *convertCommand) cut(ctx context.Context, t *vectors.Table) (*vectors.Ta
 	var readErr error
 	cut, err := t.Cut(func(yield func(string) bool) {
 		for batch, err := range corpus.Batches(ctx) {
-			if readErr = err; err != nil {
+			readErr = err
+			if err != nil {
 				return
 			}
 			// The batch's table also has norms and labels, which are not words of the corpus.

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -13,27 +11,25 @@ import (
 
 func (j *jobCommand) watchForFiles(ctx context.Context) error {
 	stopsCleanly.Store(true)
-	tell := func(format string, args ...any) {
-		if !j.quiet {
-			_, _ = fmt.Fprintln(os.Stderr, printable(fmt.Sprintf(format, args...)))
-		}
-	}
 	var started time.Time
 	w := pipeline.WatchOptions{Options: j.options, Settle: j.settle}
 	w.OnWarning = func(warning string) { warn([]string{warning}) }
 	w.OnWatching = func() {
-		tell("Watching %s for files that have stood still for %v. Ctrl-C stops.", strings.Join(w.Inputs, ", "), w.Settle)
+		j.tell("Watching %s for files that have stood still for %v. Ctrl-C stops.", strings.Join(w.Inputs, ", "), w.Settle)
 	}
 	w.OnPlan = func(plan *input.Plan) {
 		started = time.Now()
 		warn(plan.Warnings)
 	}
 	w.OnAppend = func(result *pipeline.Result) {
-		m, files, documents := result.Manifest, len(result.Manifest.Inputs), result.Manifest.Documents
+		m := result.Manifest
+		files := len(result.Manifest.Inputs)
+		documents := result.Manifest.Documents
 		if old := result.Earlier; old != nil {
-			files, documents = files-len(old.Inputs), documents-old.Documents
+			files -= len(old.Inputs)
+			documents -= old.Documents
 		}
-		tell("%s  Added %s from %s in %.2f s; %s has %s", time.Now().Format(time.DateTime), count(documents, "document"), count(files, "file"), time.Since(started).Seconds(), w.Output, contents(m))
+		j.tell("%s  Added %s from %s in %.2f s; %s has %s", time.Now().Format(time.DateTime), count(documents, "document"), count(files, "file"), time.Since(started).Seconds(), w.Output, contents(m))
 		j.warnOf(result)
 	}
 	return failed(pipeline.Watch(ctx, w))

@@ -1,8 +1,9 @@
-// Package assets gives the packages that know only local paths their rules and vectors from an object store too.
+// Package assets gives the packages that know only local paths their rules, lexicons and vectors from an object store too.
 package assets
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/tokenizer"
 	"github.com/corpuspack/corpuspack/vectors"
+	"github.com/corpuspack/corpuspack/vocab"
 )
 
 // Rules is [tokenizer.Load] for any path.
@@ -20,6 +22,33 @@ func Rules(ctx context.Context, name string) (*tokenizer.Rules, error) {
 		return tokenizer.Load(name)
 	}
 	return fromBucket(ctx, name, tokenizer.LoadFS)
+}
+
+// RulesWithLexicon gives the rules the lexicon at a path, unless that is empty, and returns its fingerprint.
+func RulesWithLexicon(ctx context.Context, name, lexiconPath string) (rules *tokenizer.Rules, fingerprint string, err error) {
+	if rules, err = Rules(ctx, name); err != nil || lexiconPath == "" {
+		return rules, "", err
+	}
+	lexicon, fingerprint, err := Lexicon(ctx, lexiconPath)
+	if err != nil {
+		return nil, "", err
+	}
+	if rules, err = rules.WithLexicon(lexicon); err != nil {
+		return nil, "", fmt.Errorf("%s: %w", lexiconPath, err)
+	}
+	return rules, fingerprint, nil
+}
+
+// Lexicon reads a saved lexicon, and returns it with the fingerprint of its file.
+func Lexicon(ctx context.Context, path string) (lexicon *vocab.Lexicon, fingerprint string, err error) {
+	file, err := storage.ReadFile(ctx, path)
+	if err != nil {
+		return nil, "", fmt.Errorf("%w; give the path of a lexicon that the vocab command saved", err)
+	}
+	if lexicon, err = vocab.ReadLexicon(file); err != nil {
+		return nil, "", fmt.Errorf("%s: %w", path, err)
+	}
+	return lexicon, fmt.Sprintf("%.16x", sha256.Sum256(file)), nil
 }
 
 // Vectors is [vectors.Open] for any path.

@@ -28,7 +28,8 @@ func (w *wordLines) append(dst []byte, doc document.Doc) ([]byte, error) {
 			separator = "\n"
 		}
 		if word := w.words[tokens.Words[i]]; word != "" {
-			dst, separator = append(append(dst, separator...), word...), " "
+			dst = append(append(dst, separator...), word...)
+			separator = " "
 		}
 	}
 	return dst, nil
@@ -36,7 +37,8 @@ func (w *wordLines) append(dst []byte, doc document.Doc) ([]byte, error) {
 
 // spell leaves nothing of white space. Inside a token, where a reader would split at it, it becomes an underscore.
 func (w *wordLines) spell(lexemes *vocab.Lexemes) {
-	w.lexemes, w.words = lexemes, w.words[:0]
+	w.lexemes = lexemes
+	w.words = w.words[:0]
 	for i := range lexemes.Len() {
 		word := lexemes.Text(uint32(i))
 		if strings.ContainsFunc(word, vocab.IsWhiteSpace) {

@@ -84,7 +84,8 @@ func (p *Printer) release() error {
 		return nil
 	}
 	merged, err := binder.Merge(p.pieces...)
-	if p.pieces = nil; errors.Is(err, binder.ErrTooLarge) {
+	p.pieces = nil
+	if errors.Is(err, binder.ErrTooLarge) {
 		return fmt.Errorf("%w, or write shards with the merge command", err)
 	} else if err == nil {
 		_, err = merged.WriteTo(p.target())

@@ -30,7 +30,9 @@ func (q *quotedWords) fill(lexemes *vocab.Lexemes) {
 	if q.of == lexemes {
 		return
 	}
-	q.of, q.text, q.starts = lexemes, q.text[:0], append(q.starts[:0], 0)
+	q.of = lexemes
+	q.text = q.text[:0]
+	q.starts = append(q.starts[:0], 0)
 	for i := range lexemes.Len() {
 		q.text = quote(q.text, lexemes.Text(uint32(i)))
 		q.starts = append(q.starts, len(q.text))

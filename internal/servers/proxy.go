@@ -50,15 +50,18 @@ func startProxy(address, target string) (*proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, forward := &proxy{}, httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: target})
-	forward.ErrorLog, forward.Transport = log.New(io.Discard, "", 0), &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: 64}
+	p := &proxy{}
+	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: target})
+	forward.ErrorLog = log.New(io.Discard, "", 0)
+	forward.Transport = &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: 64}
 	go func() {
 		_ = http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			var fault Fault
 			if judge := p.fault.Load(); judge != nil && *judge != nil {
 				fault = (*judge)(r)
 			}
-			if p.requests.Add(1); fault.Status != 0 || fault.Silent {
+			p.requests.Add(1)
+			if fault.Status != 0 || fault.Silent {
 				if _, _ = io.Copy(io.Discard, r.Body); fault.Silent {
 					<-r.Context().Done()
 					return

@@ -32,7 +32,8 @@ func NewVectorData(batch *document.Batch) *VectorData {
 	data := &VectorData{Layout: v.Layout, Means: v.Means, Tally: vectors.NewTally(batch)}
 	for doc := range batch.Docs() {
 		data.IDs, _ = jsontext.AppendQuote(data.IDs, doc.ID()) // the shard's writer refuses an id that is not UTF-8
-		data.IDs, data.Lengths = append(data.IDs, '\n'), append(data.Lengths, int32(doc.Len()))
+		data.IDs = append(data.IDs, '\n')
+		data.Lengths = append(data.Lengths, int32(doc.Len()))
 	}
 	if v.Layout.TokenRows {
 		data.Rows = make([]int32, len(batch.Tokens().Words))
@@ -106,7 +107,9 @@ func (w *writer) vectorFiles(parts []*VectorData) (files []vectorFile, err error
 		if part.Layout != w.Layout {
 			return nil, layout.ErrMixedVectors
 		}
-		means, rows, ids = append(means, view.Bytes(part.Means)), append(rows, view.Bytes(part.Rows)), append(ids, part.IDs)
+		means = append(means, view.Bytes(part.Means))
+		rows = append(rows, view.Bytes(part.Rows))
+		ids = append(ids, part.IDs)
 		for _, length := range part.Lengths {
 			offsets = append(offsets, offsets[len(offsets)-1]+int64(length))
 		}

@@ -62,10 +62,14 @@ func newPlan(ctx context.Context, folder string, seed uint64, splits int, handBy
 		const bytesPerDocument = 100
 		size := shard.TextBytes + shard.Bytes + bytesPerDocument*shard.Documents // its bytes stand for its metadata
 		if size > room {
-			p.hands, room = append(p.hands, hand{first: uint64(documents)}), handBytes
+			p.hands = append(p.hands, hand{first: uint64(documents)})
+			room = handBytes
 		}
 		last := &p.hands[len(p.hands)-1]
-		last.shards, documents, total, room = append(last.shards, shard), documents+shard.Documents, total+size, room-size
+		last.shards = append(last.shards, shard)
+		documents += shard.Documents
+		total += size
+		room -= size
 	}
 	p.taken = int(total/handBytes)/splits + 1
 	p.piles = p.taken * splits
@@ -81,7 +85,8 @@ func (p *Plan) path(hand int) string {
 
 // Deal commits the file of one hand.
 func (p *Plan) Deal(ctx context.Context, hand int) error {
-	builders, keys := make([]*document.Builder, p.piles), make([][]uint64, p.piles)
+	builders := make([]*document.Builder, p.piles)
+	keys := make([][]uint64, p.piles)
 	number := p.hands[hand].first
 	for _, shard := range p.hands[hand].shards {
 		for doc, err := range dataset.OpenShard(storage.Join(p.folder, shard.Name), shard.Name, &shard).Docs(ctx) {
@@ -94,10 +99,12 @@ func (p *Plan) Deal(ctx context.Context, hand int) error {
 				builders[pile] = document.NewBuilder()
 			}
 			builders[pile].AddDoc(doc)
-			keys[pile], number = append(keys[pile], key), number+1
+			keys[pile] = append(keys[pile], key)
+			number++
 		}
 	}
-	offsets, sections := []uint64{8 * uint64(p.piles+1)}, make([][]byte, p.piles)
+	offsets := []uint64{8 * uint64(p.piles+1)}
+	sections := make([][]byte, p.piles)
 	for pile, builder := range builders {
 		if builder != nil {
 			encoded, err := builder.Batch().MarshalBinary()
@@ -105,7 +112,8 @@ func (p *Plan) Deal(ctx context.Context, hand int) error {
 				return err
 			}
 			header, _ := binary.Append(nil, binary.LittleEndian, append([]uint64{uint64(len(keys[pile]))}, keys[pile]...)) // numbers have a size
-			sections[pile], builders[pile] = append(header, encoded...), nil
+			sections[pile] = append(header, encoded...)
+			builders[pile] = nil
 		}
 		offsets = append(offsets, offsets[pile]+uint64(len(sections[pile])))
 	}
@@ -178,11 +186,18 @@ func (p *Plan) Gather(ctx context.Context, split, batchBytes int) iter.Seq2[*doc
 		if split == 0 {
 			account, err = p.account(ctx)
 		}
-		at, builder, bytes, count := document.Position{Split: split, Sequence: 1}, document.NewBuilder(), 0, 0
+		at := document.Position{Split: split, Sequence: 1}
+		builder := document.NewBuilder()
+		bytes := 0
+		count := 0
 		emit := func() bool {
 			batch, _ := builder.Batch().WithAttrs(p.manifest.Columns())
 			batch.Position, batch.Account = at, account
-			at.Sequence, builder, bytes, count, account = at.Sequence+1, document.NewBuilder(), 0, 0, document.Account{}
+			at.Sequence++
+			builder = document.NewBuilder()
+			bytes = 0
+			count = 0
+			account = document.Account{}
 			return yield(batch, nil)
 		}
 		for pile := split * p.taken; pile < (split+1)*p.taken && err == nil; pile++ {
@@ -197,7 +212,8 @@ func (p *Plan) Gather(ctx context.Context, split, batchBytes int) iter.Seq2[*doc
 				bytes, count = bytes+size, count+1
 			}
 		}
-		if at.Last = true; err != nil {
+		at.Last = true
+		if err != nil {
 			yield(nil, err)
 		} else {
 			emit()

@@ -71,12 +71,15 @@ func openBucket(ctx context.Context, root string) (*blob.Bucket, error) {
 
 // tuneTransport has a request that is never answered fail, so that it is tried again.
 func tuneTransport(t *http.Transport) {
-	t.ResponseHeaderTimeout, t.MaxIdleConnsPerHost = stallLimit, 64
+	t.ResponseHeaderTimeout = stallLimit
+	t.MaxIdleConnsPerHost = 64
 }
 
 func openGCS(ctx context.Context, name string) (*blob.Bucket, error) {
-	base, access := http.DefaultTransport.(*http.Transport).Clone(), option.WithScopes(gcs.ScopeFullControl)
-	if tuneTransport(base); os.Getenv("STORAGE_EMULATOR_HOST") != "" {
+	base := http.DefaultTransport.(*http.Transport).Clone()
+	access := option.WithScopes(gcs.ScopeFullControl)
+	tuneTransport(base)
+	if os.Getenv("STORAGE_EMULATOR_HOST") != "" {
 		access = option.WithoutAuthentication() // as the client would, with a transport of its own
 	}
 	var client *gcs.Client

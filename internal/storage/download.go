@@ -39,7 +39,8 @@ func findObject(ctx context.Context, path string) (o *object, err error) {
 	if err != nil {
 		return o, explain(ctx, path, err)
 	}
-	o.info, o.etag = Info{Kind: Regular, Size: attrs.Size, Modified: writtenAt(attrs.ModTime, attrs.As)}, attrs.ETag
+	o.info = Info{Kind: Regular, Size: attrs.Size, Modified: writtenAt(attrs.ModTime, attrs.As)}
+	o.etag = attrs.ETag
 	if google := new(gcs.ObjectAttrs); attrs.As(google) {
 		o.generation = google.Generation
 	}
@@ -89,7 +90,8 @@ func (d *download) Read(p []byte) (int, error) {
 		watchdog := time.AfterFunc(stallLimit, d.hangUp)
 		n, err := d.body.Read(p[:min(int64(len(p)), d.end-d.at)])
 		watchdog.Stop()
-		if d.at += int64(n); err != nil {
+		d.at += int64(n)
+		if err != nil {
 			d.close()
 		}
 		if n > 0 {
@@ -113,7 +115,8 @@ func (d *download) connect() error {
 	}
 	ctx, hangUp := context.WithCancel(d.ctx)
 	body, err := d.bucket.NewRangeReader(ctx, d.key, d.at, d.end-d.at, &blob.ReaderOptions{BeforeRead: d.pin})
-	if d.body, d.hangUp = body, hangUp; err != nil {
+	d.body, d.hangUp = body, hangUp
+	if err != nil {
 		hangUp()
 	}
 	replaced := gcerrors.Code(err) == gcerrors.FailedPrecondition || err == nil && body.Size() != d.info.Size
@@ -128,7 +131,8 @@ func (d *download) connect() error {
 }
 
 func (d *download) waitToRetry(cause error) error {
-	if d.failures++; d.failures == attempts {
+	d.failures++
+	if d.failures == attempts {
 		return noteFault(d.ctx, d.path, storeError{fmt.Sprintf("the download was cut %d times at byte %d (%.300v); check the network, and run the command again", attempts, d.at, cause)})
 	}
 	select {
@@ -200,7 +204,8 @@ func (o *openObject) ReadAt(p []byte, offset int64) (n int, err error) {
 	}
 	for {
 		more, err := c.fill(p[n:])
-		if n += more; err != io.EOF || c.at == o.info.Size { //nolint:errorlint // fill gives it bare
+		n += more
+		if err != io.EOF || c.at == o.info.Size { //nolint:errorlint // fill gives it bare
 			return n, err
 		}
 		c.close()

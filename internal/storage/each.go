@@ -30,7 +30,8 @@ func Each[In, Out any](items []In, parallel bool, do func(In) (Out, error)) iter
 						done <- result{out, err}
 					}()
 				}
-				r, pending = <-pending[0], pending[1:]
+				r = <-pending[0]
+				pending = pending[1:]
 			} else {
 				r.out, r.err = do(items[next])
 				next++

@@ -63,24 +63,31 @@ func explain(ctx context.Context, path string, err error) error {
 		status = response.HTTPStatusCode()
 	}
 	if answer, found := errors.AsType[smithy.APIError](err); found {
-		cause, noBucket = strings.TrimSuffix(answer.ErrorCode()+": "+answer.ErrorMessage(), ": "), answer.ErrorCode() == "NoSuchBucket"
+		cause = strings.TrimSuffix(answer.ErrorCode()+": "+answer.ErrorMessage(), ": ")
+		noBucket = answer.ErrorCode() == "NoSuchBucket"
 	} else if answer, found := errors.AsType[*googleapi.Error](err); found {
-		status, cause = answer.Code, cmp.Or(answer.Message, http.StatusText(answer.Code))
+		status = answer.Code
+		cause = cmp.Or(answer.Message, http.StatusText(answer.Code))
 	}
 	var remedy string
 	switch {
 	case noBucket:
-		cause, remedy = "there is no such bucket", "check its name, or create it"
+		cause = "there is no such bucket"
+		remedy = "check its name, or create it"
 	case status == http.StatusNotFound || status == 0 && gcerrors.Code(err) == gcerrors.NotFound:
 		return fmt.Errorf("%s: %w", path, noObject{})
 	case status == http.StatusMovedPermanently:
-		cause, remedy = "the bucket is in another region", "set AWS_REGION to that"
+		cause = "the bucket is in another region"
+		remedy = "set AWS_REGION to that"
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		cause, remedy = fmt.Sprintf("access is refused (%.300s)", cause), "check the credentials, and that they may list, read and write here"
+		cause = fmt.Sprintf("access is refused (%.300s)", cause)
+		remedy = "check the credentials, and that they may list, read and write here"
 	case status == 0:
-		cause, remedy = fmt.Sprintf("the store cannot be reached (%.300s)", cause), "check the network and the endpoint, and run the command again"
+		cause = fmt.Sprintf("the store cannot be reached (%.300s)", cause)
+		remedy = "check the network and the endpoint, and run the command again"
 	default:
-		cause, remedy = fmt.Sprintf("the store answers with status %d (%.300s)", status, cause), "run the command again once that is put right"
+		cause = fmt.Sprintf("the store answers with status %d (%.300s)", status, cause)
+		remedy = "run the command again once that is put right"
 	}
 	return noteFault(ctx, path, storeError{cause + "; " + remedy})
 }

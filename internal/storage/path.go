@@ -57,7 +57,8 @@ func Absolute(path string) string {
 
 // Identity returns one spelling for all the paths that lead to the same existing file or folder.
 func Identity(path string) string {
-	if path = Absolute(path); IsRemote(path) {
+	path = Absolute(path)
+	if IsRemote(path) {
 		return path
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {

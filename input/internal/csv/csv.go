@@ -98,13 +98,17 @@ func (o Options) tryHeader(head []byte, separator byte, leastWidth int) (h heade
 		switch names := trimmed(cells); {
 		case err != nil || isEmpty(cells):
 		case h.names != nil:
-			if h.following++; len(cells) >= h.width && width(names) <= len(h.names) {
+			h.following++
+			if len(cells) >= h.width && width(names) <= len(h.names) {
 				h.alike++
 			}
 		case column(names, o.TextKey) >= 0 && width(names) >= leastWidth:
-			h.names, h.width, h.line = names, width(names), at.Line
+			h.names = names
+			h.width = width(names)
+			h.line = at.Line
 		default:
-			if h.titles++; len(names) > len(widest) && h.titles <= likelyTitleRows {
+			h.titles++
+			if len(names) > len(widest) && h.titles <= likelyTitleRows {
 				widest = names
 			}
 		}
@@ -154,7 +158,8 @@ func Detect(head []byte, o Options) bool {
 func startsACell(head, name []byte) bool {
 	for _, before := range []byte(separators + "\n") {
 		for rest, found := head, true; found; _, rest, found = bytes.Cut(rest, []byte{before}) {
-			if rest = bytes.TrimLeft(rest, ` "`); len(rest) >= len(name) && bytes.EqualFold(rest[:len(name)], name) {
+			rest = bytes.TrimLeft(rest, ` "`)
+			if len(rest) >= len(name) && bytes.EqualFold(rest[:len(name)], name) {
 				return true
 			}
 		}
@@ -216,7 +221,8 @@ func (s *Scanner) nameColumns(o Options) error {
 		s.keys = append(s.keys, name)
 	}
 	// Some programs leave out empty cells at the end. If the text is first, a broken line would pass for that.
-	if s.least = max(text, s.id) + 1; text == 0 {
+	s.least = max(text, s.id) + 1
+	if text == 0 {
 		s.least = s.header.width
 	}
 	return nil

@@ -40,7 +40,8 @@ type line struct {
 
 func (r *rowReader) nextLine() (l line) {
 	if len(r.again) > 0 {
-		l, r.again = r.again[0], r.again[1:]
+		l = r.again[0]
+		r.again = r.again[1:]
 		return l
 	}
 	l.text, l.at, l.err = r.lines.Next()
@@ -55,7 +56,11 @@ func (r *rowReader) next() (cells [][]byte, at record.Place, err error) {
 	if at, err := r.passRefused(); err != nil {
 		return nil, at, err
 	}
-	r.text, r.ends, r.taken, r.overran, r.state = r.text[:0], r.ends[:0], r.taken[:0], false, atCell
+	r.text = r.text[:0]
+	r.ends = r.ends[:0]
+	r.taken = r.taken[:0]
+	r.overran = false
+	r.state = atCell
 	first := r.nextLine()
 	if errors.Is(first.err, record.ErrTooLong) {
 		r.refused = first.at
@@ -100,7 +105,8 @@ const maxTakenLines, maxTakenBytes = 1 << 19, 64 << 20
 
 func (r *rowReader) take(l line) {
 	if len(r.taken) == maxTakenLines || len(r.taken) > 0 && len(r.text) > maxTakenBytes {
-		r.taken, r.overran = r.taken[:len(r.taken)-1], true
+		r.taken = r.taken[:len(r.taken)-1]
+		r.overran = true
 	}
 	l.text = bytes.Clone(l.text)
 	r.taken = append(r.taken, l)
@@ -126,11 +132,13 @@ func (r *rowReader) cell(text []byte) (rest []byte, more bool, err error) {
 		if rest, err = r.quoted(text[1:]); err != nil {
 			return nil, false, err
 		}
-		if rest = bytes.TrimLeft(rest, " "); len(rest) == 0 || rest[0] == r.separator {
+		rest = bytes.TrimLeft(rest, " ")
+		if len(rest) == 0 || rest[0] == r.separator {
 			return rest[min(1, len(rest)):], len(rest) > 0, nil
 		}
 		// Between tabs, a cell such as "Go," she said can only mean itself.
-		if r.text = r.text[:start]; len(r.taken) > lines || r.overran || r.separator != '\t' {
+		r.text = r.text[:start]
+		if len(r.taken) > lines || r.overran || r.separator != '\t' {
 			return nil, false, ErrOpenQuote
 		}
 	}
@@ -143,7 +151,8 @@ func (r *rowReader) cell(text []byte) (rest []byte, more bool, err error) {
 func (r *rowReader) quoted(text []byte) (rest []byte, err error) {
 	for {
 		part, after, closed := bytes.Cut(text, []byte{'"'})
-		switch r.text = append(r.text, part...); {
+		r.text = append(r.text, part...)
+		switch {
 		case len(r.text) > r.limit:
 			r.state = inQuotes
 			r.follow(text)
@@ -151,18 +160,21 @@ func (r *rowReader) quoted(text []byte) (rest []byte, err error) {
 		case closed && !bytes.HasPrefix(after, []byte{'"'}):
 			return after, nil
 		case closed:
-			r.text, text = append(r.text, '"'), after[1:]
+			r.text = append(r.text, '"')
+			text = after[1:]
 		default:
 			r.state = inQuotes // in case the line is too long
 			next := r.nextLine()
-			if r.take(next); r.ranOut() {
+			r.take(next)
+			if r.ranOut() {
 				return nil, ErrOpenQuote
 			} else if errors.Is(next.err, record.ErrTooLong) {
 				return nil, record.ErrTooLong
 			} else if next.err != nil {
 				return nil, readError{next.err}
 			}
-			r.text, text = append(r.text, '\n'), next.text
+			r.text = append(r.text, '\n')
+			text = next.text
 		}
 	}
 }

@@ -49,7 +49,8 @@ func (s *Scanner) Next() ([]byte, record.Place, error) {
 }
 
 func (s *Scanner) advance(passed []byte) {
-	s.at.Line, s.at.Byte = s.at.Line+int64(bytes.Count(passed, []byte("\n"))), s.at.Byte+int64(len(passed))
+	s.at.Line += int64(bytes.Count(passed, []byte("\n")))
+	s.at.Byte += int64(len(passed))
 	_, _ = s.text.Discard(len(passed)) // they are in the buffer
 }
 
@@ -93,7 +94,8 @@ func (s *Scanner) readValue(keep bool) error {
 		if keep {
 			s.value.Add(data)
 		}
-		switch s.advance(data); {
+		s.advance(data)
+		switch {
 		case keep && s.depth > document.MaxMetaDepth:
 			return record.Bad{Err: fmt.Errorf("the record is nested more than %d deep; flatten it", document.MaxMetaDepth)}
 		case keep && s.value.TooLong():
@@ -107,10 +109,12 @@ func (s *Scanner) readValue(keep bool) error {
 func (s *Scanner) scan(data []byte) (at int) {
 	for ; at < len(data); at++ {
 		if s.inString {
-			if at += s.scanString(data[at:]); at == len(data) {
+			at += s.scanString(data[at:])
+			if at == len(data) {
 				break
 			}
-			if s.inString = false; s.depth > 0 {
+			s.inString = false
+			if s.depth > 0 {
 				continue
 			}
 			s.open = false
@@ -125,7 +129,8 @@ func (s *Scanner) scan(data []byte) (at int) {
 			s.open = false // a number, or a word such as null
 			return at
 		case b == '}' || b == ']':
-			if s.depth--; s.depth == 0 {
+			s.depth--
+			if s.depth == 0 {
 				s.open = false
 				return at + 1
 			}
@@ -138,7 +143,8 @@ func (s *Scanner) scan(data []byte) (at int) {
 func (s *Scanner) scanString(data []byte) int {
 	for from := 0; ; {
 		end := bytes.IndexByte(data[from:], '"')
-		if end += from; end < from {
+		end += from
+		if end < from {
 			end = len(data)
 		}
 		// A quote is escaped by an odd run of backslashes, which may have begun in the last data.

@@ -55,7 +55,10 @@ func (d *Decoder) Decode(line []byte) (Fields, error) {
 
 func (d *Decoder) decode(line []byte) (Fields, error) {
 	d.start(line)
-	d.path, d.textEnd, d.tokens, d.spaces = d.path[:0], 0, nil, nil
+	d.path = d.path[:0]
+	d.textEnd = 0
+	d.tokens = nil
+	d.spaces = nil
 	d.fields = Fields{Text: d.fields.Text[:0], ID: d.fields.ID[:0], Meta: d.fields.Meta[:0]}
 	if opening := bytes.TrimSpace(line); string(opening) == "{" || bytes.HasPrefix(opening, []byte("[")) {
 		return Fields{}, errors.New("this looks like JSON, not JSON Lines, which has one whole object on each line; repair the line, or pass --input-format json")

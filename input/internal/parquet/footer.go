@@ -45,7 +45,8 @@ func checkFooter(file io.ReaderAt, size int64) error {
 func forgetNullTypes(metadata *format.FileMetaData) (found bool) {
 	for i := range metadata.Schema {
 		if _, isNull := metadata.Schema[i].LogicalType.Value.(*format.NullType); isNull {
-			metadata.Schema[i].LogicalType, found = format.LogicalType{}, true
+			metadata.Schema[i].LogicalType = format.LogicalType{}
+			found = true
 		}
 	}
 	return found

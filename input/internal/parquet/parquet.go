@@ -51,7 +51,8 @@ func NewScanner(file io.ReaderAt, size int64, limit int) (s *Scanner, err error)
 	if s.file, err = open(file, size); err != nil {
 		return nil, err
 	}
-	s.root, s.groups = newField(s.file.Root(), leaves(s.file.Metadata())), s.file.RowGroups()
+	s.root = newField(s.file.Root(), leaves(s.file.Metadata()))
+	s.groups = s.file.RowGroups()
 	s.columns = make([][]parquet.Value, s.root.endLeaf)
 	return s, nil
 }
@@ -92,7 +93,8 @@ func (s *Scanner) Next() (_ []byte, _ record.Place, err error) {
 
 func (s *Scanner) fill() error {
 	if s.left == 0 {
-		if s.Close(); len(s.groups) == 0 {
+		s.Close()
+		if len(s.groups) == 0 {
 			return io.EOF
 		}
 		described := s.file.Metadata().RowGroups
@@ -101,11 +103,15 @@ func (s *Scanner) fill() error {
 				return err
 			}
 		}
-		s.rows, s.left, s.groups = s.groups[0].Rows(), s.groups[0].NumRows(), s.groups[1:]
+		s.rows = s.groups[0].Rows()
+		s.left = s.groups[0].NumRows()
+		s.groups = s.groups[1:]
 		return nil
 	}
 	count, err := s.rows.ReadRows(s.buffer[:min(s.left, rowsAtOnce)])
-	if s.ready, s.left = s.buffer[:count], s.left-int64(count); err != nil && !errors.Is(err, io.EOF) {
+	s.ready = s.buffer[:count]
+	s.left -= int64(count)
+	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	} else if count == 0 {
 		return errors.New("a row group has fewer rows than it says")
@@ -126,19 +132,23 @@ type field struct {
 func newField(column *parquet.Column, leaves []format.SchemaElement) *field {
 	f := &field{Column: column}
 	if column.Leaf() {
-		f.firstLeaf, f.endLeaf, f.format = column.Index(), column.Index()+1, formatterFor(column.Type(), leaves[column.Index()])
+		f.firstLeaf = column.Index()
+		f.endLeaf = column.Index() + 1
+		f.format = formatterFor(column.Type(), leaves[column.Index()])
 		return f
 	}
 	for _, child := range column.Columns() {
 		f.children = append(f.children, newField(child, leaves))
 	}
-	f.firstLeaf, f.endLeaf = f.children[0].firstLeaf, f.children[len(f.children)-1].endLeaf
+	f.firstLeaf = f.children[0].firstLeaf
+	f.endLeaf = f.children[len(f.children)-1].endLeaf
 	switch only := f.children[0]; logicalType(column.Type()).(type) {
 	case *format.MapType:
 		f.entries = only
 	case *format.ListType:
 		// Older writers leave out the middle level, as the format's rules for backward compatibility describe.
-		if f.entries, f.element = only, only; len(only.children) == 1 && !slices.Contains([]string{"array", column.Name() + "_tuple"}, only.Name()) {
+		f.entries, f.element = only, only
+		if len(only.children) == 1 && !slices.Contains([]string{"array", column.Name() + "_tuple"}, only.Name()) {
 			f.element = only.children[0]
 		}
 	}
@@ -184,7 +194,8 @@ func (s *Scanner) appendEach(dst []byte, f *field, brackets string, appendOne fu
 func (s *Scanner) appendPresent(dst []byte, f *field) []byte {
 	switch {
 	case f.format != nil:
-		dst, s.columns[f.firstLeaf] = f.format(dst, s.columns[f.firstLeaf][0]), s.columns[f.firstLeaf][1:]
+		dst = f.format(dst, s.columns[f.firstLeaf][0])
+		s.columns[f.firstLeaf] = s.columns[f.firstLeaf][1:]
 		return dst
 	case f.element != nil && f.element == f.entries:
 		return s.appendValue(dst, f.entries)
@@ -193,7 +204,8 @@ func (s *Scanner) appendPresent(dst []byte, f *field) []byte {
 	case f.entries != nil && len(f.entries.children) == 2:
 		return s.appendEach(dst, f.entries, "{}", func(dst []byte) []byte {
 			start := len(dst)
-			if dst = s.appendValue(dst, f.entries.children[0]); dst[start] != '"' {
+			dst = s.appendValue(dst, f.entries.children[0])
+			if dst[start] != '"' {
 				dst = record.AppendString(dst[:start], string(dst[start:]))
 			}
 			return s.appendValue(append(dst, ':'), f.entries.children[1])

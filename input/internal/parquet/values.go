@@ -103,7 +103,8 @@ func appendFloat(dst []byte, value float64) []byte {
 		return append(dst, "null"...)
 	}
 	start := len(dst)
-	if dst = jsontext.AppendFloat(dst, value, 64); !bytes.ContainsAny(dst[start:], ".e") {
+	dst = jsontext.AppendFloat(dst, value, 64)
+	if !bytes.ContainsAny(dst[start:], ".e") {
 		dst = append(dst, ".0"...)
 	}
 	return dst
@@ -111,7 +112,9 @@ func appendFloat(dst []byte, value float64) []byte {
 
 func appendFloat16(dst []byte, v parquet.Value) []byte {
 	bits := binary.LittleEndian.Uint16(v.ByteArray())
-	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
+	sign := 1 - 2*float64(bits>>15)
+	exponent := int(bits >> 10 & 31)
+	fraction := float64(bits & 1023)
 	switch exponent {
 	case 31:
 		return appendFloat(dst, math.NaN())

@@ -24,7 +24,8 @@ func (r *crReader) Read(p []byte) (kept int, _ error) {
 	n, err := r.text.Read(p)
 	for _, b := range p[:n] {
 		endsCRLF := r.afterCR && b == '\n'
-		if r.afterCR = b == '\r'; r.afterCR {
+		r.afterCR = b == '\r'
+		if r.afterCR {
 			b = '\n'
 		}
 		if !endsCRLF {

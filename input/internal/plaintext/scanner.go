@@ -77,7 +77,8 @@ func (s *Scanner) Next() (_ []byte, at record.Place, err error) {
 		case lines > 0:
 			s.record.Add([]byte{'\n'})
 		}
-		if s.record.Add(text); s.record.TooLong() {
+		s.record.Add(text)
+		if s.record.TooLong() {
 			s.inLongRecord = true
 			return nil, at, errTooLong
 		} else if s.done {
@@ -108,15 +109,18 @@ func (s *Scanner) PassRefused() error {
 // readLine returns a line without its ending. The last may be empty, and has none.
 func (s *Scanner) readLine() ([]byte, error) {
 	text, err := s.source.ReadSlice('\n')
-	if s.next.Byte += int64(len(text)); errors.Is(err, bufio.ErrBufferFull) || s.inLongLine {
+	s.next.Byte += int64(len(text))
+	if errors.Is(err, bufio.ErrBufferFull) || s.inLongLine {
 		text, err = s.readLongLine(text, err)
 	}
-	if s.done = err == io.EOF; err == nil { //nolint:errorlint // a wrapped EOF is a cut, not an end
+	s.done = err == io.EOF
+	if err == nil { //nolint:errorlint // a wrapped EOF is a cut, not an end
 		text = bytes.TrimSuffix(bytes.TrimSuffix(text, []byte("\n")), []byte("\r"))
 	} else if !s.done {
 		return nil, err
 	}
-	if s.next.Line++; len(text) > s.record.Limit {
+	s.next.Line++
+	if len(text) > s.record.Limit {
 		s.show(text)
 		return nil, errTooLong
 	}

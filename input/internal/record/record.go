@@ -38,7 +38,10 @@ var escapes = func() (table [256]string) {
 	for b := range 0x20 {
 		table[b] = `\u00` + string(hex[b>>4]) + string(hex[b&15])
 	}
-	table['"'], table['\\'], table['\n'], table['\t'] = `\"`, `\\`, `\n`, `\t`
+	table['"'] = `\"`
+	table['\\'] = `\\`
+	table['\n'] = `\n`
+	table['\t'] = `\t`
 	return table
 }()
 
@@ -48,7 +51,8 @@ func AppendString[T string | []byte](dst []byte, text T) []byte {
 	done := 0
 	for i := 0; i < len(text); i++ {
 		if b := text[i]; b < 0x20 || b == '"' || b == '\\' {
-			dst, done = append(append(dst, text[done:i]...), escapes[b]...), i+1
+			dst = append(append(dst, text[done:i]...), escapes[b]...)
+			done = i + 1
 		}
 	}
 	return append(append(dst, text[done:]...), '"')
@@ -85,11 +89,13 @@ func (b *Buffer) TooLong() bool { return b.size > b.Limit }
 
 // Add appends some bytes.
 func (b *Buffer) Add(data []byte) {
-	switch b.size += len(data); {
+	b.size += len(data)
+	switch {
 	case b.TooLong():
 		b.full = nil
 	case len(b.last) >= stepBytes:
-		b.full, b.last = append(b.full, b.last), append(make([]byte, 0, stepBytes+stepBytes/8), data...)
+		b.full = append(b.full, b.last)
+		b.last = append(make([]byte, 0, stepBytes+stepBytes/8), data...)
 	default:
 		b.last = append(b.last, data...)
 	}

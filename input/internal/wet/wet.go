@@ -84,7 +84,8 @@ func (s *Scanner) readBody(w io.Writer) error {
 		return nil
 	}
 	_, err := io.CopyN(w, s.text, s.unread)
-	s.offset, s.unread = s.offset+s.unread, 0
+	s.offset += s.unread
+	s.unread = 0
 	if next, _ := s.text.Peek(1); err == nil && len(next) > 0 && next[0] != '\r' && next[0] != '\n' {
 		return errDamaged
 	}
@@ -113,7 +114,8 @@ func (s *Scanner) readHeader() (header textproto.MIMEHeader, at record.Place, er
 		case isBlank && len(s.header) == 0:
 			continue
 		}
-		if s.header = append(s.header, line...); len(s.header) > maxHeaderBytes || !bytes.HasPrefix(s.header, []byte(Magic)) {
+		s.header = append(s.header, line...)
+		if len(s.header) > maxHeaderBytes || !bytes.HasPrefix(s.header, []byte(Magic)) {
 			return nil, at, errDamaged
 		} else if bytes.HasSuffix(s.header, []byte("\n\r\n")) || bytes.HasSuffix(s.header, []byte("\n\n")) {
 			break
@@ -123,7 +125,8 @@ func (s *Scanner) readHeader() (header textproto.MIMEHeader, at record.Place, er
 	s.headerReader.Reset(bytes.NewReader(lines))
 	header, err = textproto.NewReader(&s.headerReader).ReadMIMEHeader()
 	length, lengthErr := strconv.ParseUint(header.Get("Content-Length"), 10, 63)
-	if s.unread = int64(length); err != nil || lengthErr != nil {
+	s.unread = int64(length)
+	if err != nil || lengthErr != nil {
 		return nil, at, errDamaged
 	}
 	return header, at, nil

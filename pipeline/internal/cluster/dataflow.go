@@ -117,7 +117,8 @@ func (j *dataflowJob) wait(ctx context.Context) error {
 	unanswered := 0
 	for interval := firstPoll; ; interval = nextPoll(interval) {
 		answer, err := j.jobs.Get(j.project, j.region, j.id).Context(ctx).Do()
-		if unanswered++; err == nil {
+		unanswered++
+		if err == nil {
 			unanswered = 0
 			switch answer.CurrentState {
 			case "JOB_STATE_DONE":

@@ -89,7 +89,8 @@ func (j *portableJob) connect(ctx context.Context) (err error) {
 	if err != nil {
 		return fmt.Errorf("no job server answers at %s; start it, or check --endpoint", *jobopts.Endpoint)
 	}
-	j.server, j.closers = jobpb.NewJobServiceClient(connection), append(j.closers, func() { _ = connection.Close() })
+	j.server = jobpb.NewJobServiceClient(connection)
+	j.closers = append(j.closers, func() { _ = connection.Close() })
 	return nil
 }
 

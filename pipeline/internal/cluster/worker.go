@@ -77,7 +77,8 @@ func workerBinary(runner string) (path, warning string, err error) {
 		}
 		return "", "", err
 	}
-	if path = given; given == "" {
+	path = given
+	if given == "" {
 		if path, err = os.Executable(); err != nil {
 			return "", "", fmt.Errorf("this program cannot find its own file (%w); give its path as --worker_binary", err)
 		}

@@ -90,7 +90,8 @@ func (c *cutter) cutRecords(ctx context.Context, s *source, scanner record.Scann
 	mayBeTokenized := s.format == JSONL || s.format == JSON || s.format == Parquet
 	for r := (rawRecord{entry: s.entry}); ; {
 		data, at, err := scanner.Next()
-		if r.Place = at; numbered {
+		r.Place = at
+		if numbered {
 			r.number++
 		}
 		switch bad, isBad := errors.AsType[record.Bad](err); {
@@ -104,7 +105,8 @@ func (c *cutter) cutRecords(ctx context.Context, s *source, scanner record.Scann
 			if mayBeTokenized && jsonl.IsTokenized(data, c.TextKey) {
 				s.kind = tokenLists
 			}
-			mayBeTokenized, err = false, c.add(ctx, r, data)
+			mayBeTokenized = false // the first record decides
+			err = c.add(ctx, r, data)
 		}
 		if err != nil {
 			return err
@@ -116,7 +118,13 @@ func (o Options) explainTooLong(format Format, err error) error {
 	if err != record.ErrTooLong { //nolint:errorlint // one that is wrapped has its words
 		return err
 	}
-	remedy := map[Format]string{Text: "divide the text with --doc-per line or paragraph, or ", CoNLLU: "divide it with # newdoc, or "}[format]
+	var remedy string
+	switch format {
+	case Text:
+		remedy = "divide the text with --doc-per line or paragraph, or "
+	case CoNLLU:
+		remedy = "divide it with # newdoc, or "
+	}
 	return fmt.Errorf("the document is over the limit of %s; %sraise --max-doc-size", humanize.Bytes(uint64(o.MaxDocSize)), remedy)
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/corpuspack/corpuspack/huffman"
 )
 
-// A part is consecutive documents of one source, in the format of the output.
-type part struct {
+// A segment is consecutive documents of one source, in the format of the output.
+type segment struct {
 	source      *source
 	counts      Shard
 	startsShard bool
@@ -28,12 +28,12 @@ type part struct {
 	err error
 }
 
-// A partCutter divides the sources among the output's shards by their text, has the
-// parts made on every core, and hands them to the writer in order.
-type partCutter struct {
+// A segmenter divides the sources among the output's shards by their text, has the
+// segments made on every core, and hands them to the writer in order.
+type segmenter struct {
 	*merge
 	writer  *shardWriter
-	pending []chan part
+	pending []chan segment
 	copied  int
 	// Of the open shard.
 	text  int64
@@ -41,47 +41,51 @@ type partCutter struct {
 }
 
 func (m *merge) writeShards(ctx context.Context) (shards []Shard, copied int, err error) {
-	c := &partCutter{merge: m, writer: newShardWriter(m), empty: true}
+	c := &segmenter{merge: m, writer: newShardWriter(m), empty: true}
 	defer c.writer.spilled.Close()
 	for i := 0; i < len(m.sources) && err == nil; i++ {
 		err = m.reader.withShard(ctx, m.sources[i].shardFile, func(s *openShard) error { return c.cut(ctx, m.sources[i], s) })
 	}
-	// A fault in a part that is under way is the earlier one.
+	// A fault in a segment that is under way is the earlier one.
 	if err = cmp.Or(c.drain(ctx, 0), err); err == nil {
 		err = c.writer.finish(ctx)
 	}
 	return c.writer.shards, c.copied, err
 }
 
-func (c *partCutter) cut(ctx context.Context, from *source, s *openShard) error {
+func (c *segmenter) cut(ctx context.Context, from *source, s *openShard) error {
 	counts, copyable := c.canCopy(from, s)
 	if !copyable {
 		return s.eachBatch(ctx, func(batch *document.Batch) error { return c.cutBatch(ctx, from, batch) })
 	}
 	c.copied++
-	p := part{source: from, counts: counts, copied: true, startsShard: c.place(counts.TextBytes)}
+	p := segment{source: from, counts: counts, copied: true, startsShard: c.place(counts.TextBytes)}
 	if s.pack != nil {
-		p.pack, p.packAt, p.err = s.pack, s.file, s.checkListed()
-		return cmp.Or(c.start(ctx, func() part { return p }), c.drain(ctx, 0)) // while it is mapped
+		p.pack = s.pack
+		p.packAt = s.file
+		p.err = s.checkListed()
+		return cmp.Or(c.start(ctx, func() segment { return p }), c.drain(ctx, 0)) // while it is mapped
 	}
-	return c.start(ctx, func() part {
+	return c.start(ctx, func() segment {
 		if p.err = s.checkListed(); p.err == nil {
 			p.docBin, p.err = binder.OpenPiece(s.file, s.file.Size())
 		}
 		if p.err = s.blame(p.err); p.err == nil {
-			p.counts.Documents, p.counts.Tokens = int64(p.docBin.Len()), p.docBin.Tokens()
+			p.counts.Documents = int64(p.docBin.Len())
+			p.counts.Tokens = p.docBin.Tokens()
 		}
 		return p
 	})
 }
 
 // canCopy reports whether a source can go into a shard as it is, and what is known of its counts.
-func (c *partCutter) canCopy(from *source, s *openShard) (counts Shard, ok bool) {
+func (c *segmenter) canCopy(from *source, s *openShard) (counts Shard, ok bool) {
 	switch {
 	case from.format != c.format || from.header.Attrs() != c.attrs:
 		return counts, false
 	case s.pack != nil:
-		counts, ok = describePack(s.pack), from.codebook == c.packer.Fingerprint()
+		counts = describePack(s.pack)
+		ok = from.codebook == c.packer.Fingerprint()
 	case s.listed != nil:
 		counts.TextBytes, ok = s.listed.TextBytes, from.header.Indexed
 	default:
@@ -91,15 +95,17 @@ func (c *partCutter) canCopy(from *source, s *openShard) (counts Shard, ok bool)
 }
 
 // place adds text to the open shard, or else reports that it starts the next.
-func (c *partCutter) place(text int64) (startsShard bool) {
-	if startsShard = !c.empty && text > c.ShardSize-c.text; startsShard {
+func (c *segmenter) place(text int64) (startsShard bool) {
+	startsShard = !c.empty && text > c.ShardSize-c.text
+	if startsShard {
 		c.text = 0
 	}
-	c.text, c.empty = c.text+text, false
+	c.text += text
+	c.empty = false
 	return startsShard
 }
 
-func (c *partCutter) cutBatch(ctx context.Context, from *source, batch *document.Batch) error {
+func (c *segmenter) cutBatch(ctx context.Context, from *source, batch *document.Batch) error {
 	first, startsShard := 0, false
 	for end := 0; end <= batch.Len(); end++ {
 		last := end == batch.Len()
@@ -107,8 +113,8 @@ func (c *partCutter) cutBatch(ctx context.Context, from *source, batch *document
 			continue
 		}
 		if first < end {
-			p, first := part{source: from, startsShard: startsShard}, first
-			if err := c.start(ctx, func() part { return c.compress(p, batch.Slice(first, end)) }); err != nil {
+			p, first := segment{source: from, startsShard: startsShard}, first
+			if err := c.start(ctx, func() segment { return c.compress(p, batch.Slice(first, end)) }); err != nil {
 				return err
 			}
 		}
@@ -117,11 +123,12 @@ func (c *partCutter) cutBatch(ctx context.Context, from *source, batch *document
 	return nil
 }
 
-func (m *merge) compress(p part, batch *document.Batch) part {
+func (m *merge) compress(p segment, batch *document.Batch) segment {
 	if p.source.header.Tokens == 0 {
 		batch, _ = batch.WithAttrs(m.attrs)
 	}
-	if p.counts.count(batch); m.format == Pack {
+	p.counts.count(batch)
+	if m.format == Pack {
 		p.packed, p.err = m.packer.PackBatch(batch)
 	} else {
 		p.docBin, p.err = binder.Bind(batch)
@@ -132,18 +139,20 @@ func (m *merge) compress(p part, batch *document.Batch) part {
 	return p
 }
 
-func (c *partCutter) start(ctx context.Context, work func() part) error {
-	done := make(chan part, 1)
+func (c *segmenter) start(ctx context.Context, work func() segment) error {
+	done := make(chan segment, 1)
 	go func() { done <- work() }()
 	c.pending = append(c.pending, done)
 	return c.drain(ctx, runtime.GOMAXPROCS(0))
 }
 
-// drain writes parts until only so many are under way. After an error it waits for them all, and writes none.
-func (c *partCutter) drain(ctx context.Context, keep int) (err error) {
+// drain writes segments until only so many are under way. After an error it waits for them all, and writes none.
+func (c *segmenter) drain(ctx context.Context, keep int) (err error) {
 	for len(c.pending) > keep || err != nil && len(c.pending) > 0 {
 		p := <-c.pending[0]
-		if c.pending, err = c.pending[1:], cmp.Or(err, p.err, ctx.Err()); err == nil {
+		c.pending = c.pending[1:]
+		err = cmp.Or(err, p.err, ctx.Err())
+		if err == nil {
 			err = c.writer.add(ctx, p)
 		}
 	}

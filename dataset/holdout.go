@@ -33,6 +33,7 @@ func (m *Manifest) hasParts() bool {
 }
 
 // CommitParts writes the manifest above [Train] and [Dev], which must be finished. That marks the folder as finished too.
+// The settings must have the option "holdout", and those of each part also "part", with its name.
 func CommitParts(ctx context.Context, folder string, settings Settings, inputs []Input) error {
 	m := NewManifest(settings, inputs, []Shard{})
 	var lists []string
@@ -42,11 +43,15 @@ func CommitParts(ctx context.Context, folder string, settings Settings, inputs [
 			return err
 		}
 		m.Parts = append(m.Parts, Part{name, part.Documents, part.Tokens, part.TextBytes})
-		m.Documents, m.Tokens, m.TextBytes = m.Documents+part.Documents, m.Tokens+part.Tokens, m.TextBytes+part.TextBytes
-		m.Format, m.Attrs = part.Format, attrNames((m.Columns() | part.Columns()).Columns())
+		m.Documents += part.Documents
+		m.Tokens += part.Tokens
+		m.TextBytes += part.TextBytes
+		m.Format = part.Format
+		m.Attrs = attrNames((m.Columns() | part.Columns()).Columns())
 		m.Dropped = attrNames(slices.Collect((parseNames(m.Dropped) | parseNames(part.Dropped)).All()))
 		m.add(part.Losses)
-		if m.Labels.Add(part.Labels); part.Skipped > 0 {
+		m.Labels.Add(part.Labels)
+		if part.Skipped > 0 {
 			lists = append(lists, storage.Join(folder, name+"/"+SkippedName))
 		}
 	}

@@ -1,0 +1,67 @@
+package input
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// A File is one input file, as it was when the plan was made.
+type File struct {
+	Path string
+	// Name is what document ids derive from. It starts at the last component of
+	// the input that led to the file, so it does not depend on where a corpus is kept.
+	Name     string
+	Size     int64
+	Modified time.Time
+	Found    bool // in a folder or by a glob, and not named itself
+	Stream   bool // standard input or a pipe, which has no size or time
+	// Listed is its entry in the manifest, if it is a shard of an output folder. Vector files beside it are not read.
+	Listed *dataset.Shard
+
+	spooled string // the path of a copy of a stream, if [Plan.Spool] has made one
+}
+
+// String names the file for a message.
+func (f File) String() string {
+	if f.Path == storage.Stdin {
+		return "standard input"
+	}
+	return f.Path
+}
+
+var errChanged = errors.New("the file has changed since the job began; run the job again once nothing is writing to it")
+
+// checkUnchanged guards the plan: in a file that has changed, its ranges would lose or repeat records.
+func checkUnchanged(ctx context.Context, file File) error {
+	if file.Stream {
+		return nil
+	}
+	now, err := storage.Stat(ctx, file.Path)
+	if err != nil {
+		return err
+	}
+	return file.checkSame(now)
+}
+
+func (f File) checkSame(now storage.Info) error {
+	if !f.Stream && (now.Size != f.Size || !now.Modified.Equal(f.Modified)) {
+		return &Error{Path: f.Path, Err: errChanged}
+	}
+	return nil
+}
+
+func openUnchanged(ctx context.Context, file File) (storage.File, error) {
+	opened, now, err := storage.Open(ctx, cmp.Or(file.spooled, file.Path))
+	if err != nil {
+		return nil, err
+	}
+	if err := file.checkSame(now); err != nil {
+		return nil, errors.Join(err, opened.Close())
+	}
+	return opened, nil
+}

@@ -1,0 +1,58 @@
+package transforms
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/corpuspack/corpuspack/document"
+)
+
+// afterInput is the position of a failure that is more likely an effect than a cause.
+var afterInput = document.Position{Split: math.MaxInt}
+
+// comparePositions gives the order of the input.
+func comparePositions(a, b document.Position) int {
+	return cmp.Or(cmp.Compare(a.Split, b.Split), cmp.Compare(a.Sequence, b.Sequence))
+}
+
+func precedes(a, b document.Position) bool { return comparePositions(a, b) < 0 }
+
+// following returns the position of the batch after one.
+func following(at document.Position) document.Position {
+	if at.Last {
+		return document.Position{Split: at.Split + 1, Sequence: 1}
+	}
+	return document.Position{Split: at.Split, Sequence: at.Sequence + 1}
+}
+
+func errMissing(split string, sequence int) error {
+	return fmt.Errorf("%s is incomplete: batch %d never reached a shard; a step must emit every batch, even an emptied one, as Filter does", split, sequence)
+}
+
+func errSurplus(at document.Position) error {
+	return fmt.Errorf("split %d: batch %d was written twice in different ways, or is not in the plan; write one Read's batches to a folder, each once", at.Split, at.Sequence)
+}
+
+var errNoPosition = errors.New("a batch has no position, so its documents have no place in a shard; write only batches that come from Read, and keep their positions")
+
+// checkConsecutive fails unless the positions are all those of some splits in a row.
+func checkConsecutive(positions []document.Position) error {
+	due := document.Position{Split: positions[0].Split, Sequence: 1}
+	for _, at := range positions {
+		switch {
+		case at.Sequence < 1:
+			return errNoPosition
+		case precedes(at, due):
+			return errSurplus(at)
+		case precedes(due, at):
+			return errMissing(fmt.Sprint("split ", due.Split), due.Sequence)
+		}
+		due = following(at)
+	}
+	if due.Sequence > 1 {
+		return errMissing(fmt.Sprint("split ", due.Split), due.Sequence)
+	}
+	return nil
+}
