@@ -22,7 +22,7 @@ var lastPacker struct {
 	*huffman.Packer
 }
 
-// ReadCodebook returns a codebook file and its packer. The path may also be that of a pack that carries one.
+// ReadCodebook returns the packer of a codebook, and the bytes of its file. The path may also be that of a pack that carries one.
 // The packer may be shared with other callers.
 func ReadCodebook(ctx context.Context, path string) (*huffman.Packer, []byte, error) {
 	file, err := storage.ReadFile(ctx, path)

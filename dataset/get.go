@@ -153,7 +153,7 @@ func (w *window) move(ctx context.Context, s *openShard, n int64) error {
 	return nil
 }
 
-// Find returns every document that has an id, in order. If none has, the error is [ErrNotFound].
+// Find returns every document that has this id, in order. If none has, the error is [ErrNotFound].
 func (d *Dataset) Find(ctx context.Context, id string) (docs []document.Doc, err error) {
 	for i := range d.shards {
 		s, err := d.kept(ctx, i)

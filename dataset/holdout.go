@@ -20,7 +20,7 @@ const (
 
 var partNames = []string{Train, Dev}
 
-// A Part is an output folder inside another, which has no shards of its own.
+// A Part is an output folder inside another. The outer one has no shards of its own.
 type Part struct {
 	Name      string `json:"name"`
 	Documents int64  `json:"documents"`

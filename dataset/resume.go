@@ -22,6 +22,7 @@ func (f *usedFolder) resume(ctx context.Context, job Job) (*Begun, error) {
 	}
 	// What was skipped might now be taken.
 	admitsMore := f.begun.admitsLess(job.Settings)
+	endSplit := f.begun.NextSplit()
 	var last document.Position
 	names := slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return !recordName.MatchString(name) })
 	for stored, err := range layout.ReadRecords[ShardRecord](ctx, f.path, names) {
@@ -36,7 +37,7 @@ func (f *usedFolder) resume(ctx context.Context, job Job) (*Begun, error) {
 			changed[r.First.Split] = true // from here on, since the later shards would shift
 		}
 		for split := r.First.Split; split <= r.Last.Split && whole; split++ {
-			whole = !changed[split] && begun.Inputs[0].Splits[0] <= split && split < f.begun.NextSplit()
+			whole = !changed[split] && split < endSplit && begun.Inputs[0].Splits[0] <= split
 		}
 		if whole && (r.First.Sequence == 1 || r.First.Split == last.Split && r.First.Sequence == last.Sequence+1) {
 			begun.Done = append(begun.Done, r)

@@ -3,6 +3,7 @@ package input_test
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 )
@@ -37,23 +39,33 @@ func mustPlan(t testing.TB, options input.Options, inputs ...string) *input.Plan
 	return plan
 }
 
-// readSplits reads as a job does, and checks the batches' positions on the way.
+// sent returns a value as another process would receive it.
+func sent[T any](t *testing.T, value T) (received T) {
+	t.Helper()
+	var wire bytes.Buffer
+	if err := errors.Join(gob.NewEncoder(&wire).Encode(value), gob.NewDecoder(&wire).Decode(&received)); err != nil {
+		t.Fatal(err)
+	}
+	return received
+}
+
+// readSplits reads as a job on a cluster does, and checks the batches' positions on the way.
 func readSplits(t *testing.T, plan *input.Plan) (records []document.Record, err error) {
 	t.Helper()
 	var surveys []input.Survey
 	for _, split := range slices.Backward(plan.Splits) {
 		if split.NeedsSurvey() {
-			survey, err := split.Survey(t.Context())
+			survey, err := sent(t, split).Survey(t.Context())
 			if err != nil {
 				return nil, err
 			}
-			surveys = append(surveys, survey)
+			surveys = append(surveys, sent(t, survey))
 		}
 	}
-	splits, err := plan.Align(surveys)
+	splits, err := sent(t, plan).Align(surveys)
 	for _, split := range splits {
 		var last document.Position
-		for block, err := range split.Blocks(t.Context()) {
+		for block, err := range sent(t, split).Blocks(t.Context()) {
 			var batch *document.Batch
 			if err == nil {
 				batch, err = block.Batch()
@@ -220,6 +232,17 @@ func TestErrorsNameFileAndPlace(t *testing.T) {
 				t.Errorf("got %v, want %s", err, c.want)
 			}
 		}
+	}
+}
+
+func TestAPlanResumesOnlyItsOwnJob(t *testing.T) {
+	inFolder(t, map[string]string{"a.txt": "a"})
+	begun, err := dataset.Begin(t.Context(), "out", dataset.Job{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := mustPlan(t, input.Options{}, "a.txt").Resume(t.Context(), begun); err == nil || !strings.Contains(err.Error(), "the plan's inputs") {
+		t.Errorf("got %v", err)
 	}
 }
 

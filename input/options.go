@@ -51,7 +51,7 @@ const (
 	PerParagraph DocPer = "paragraph"
 )
 
-// DefaultMaxDocSize, which is 256 MB, is the default of [Options].MaxDocSize.
+// DefaultMaxDocSize is the default of [Options].MaxDocSize: 256 MB.
 const DefaultMaxDocSize = layout.DefaultMaxDocSize
 
 // largestMaxDocSize is what the tokenizer and a pack's record can take.

@@ -56,6 +56,9 @@ const maxPreviewSkips = 1000
 // TryFirstRecord decodes the input's first record, unless it is in a stream, so
 // that a wrong option shows before an output folder is cleared. It may add a warning.
 func (p *Plan) TryFirstRecord(ctx context.Context) error {
+	if len(p.Splits) == 0 {
+		return nil
+	}
 	file := p.Splits[0].Files[0]
 	if file.Stream {
 		return nil

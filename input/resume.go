@@ -2,6 +2,7 @@ package input
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/corpuspack/corpuspack/dataset"
@@ -10,7 +11,11 @@ import (
 // Resume fits the plan to a job that has been begun, whose files may have been repaired
 // since. Each keeps the splits that it had, so that the others' shards keep their names.
 func (p *Plan) Resume(ctx context.Context, begun *dataset.Begun) error {
-	if !slices.EqualFunc(begun.Inputs, p.Inputs(), func(a, b dataset.Input) bool { return a.Splits == b.Splits }) {
+	inputs := p.Inputs()
+	if len(inputs) == 0 || len(inputs) != len(begun.Inputs) {
+		return fmt.Errorf("the plan has %d files, and the job that was begun has %d; give dataset.Begin the plan's inputs, and do not resume a job that is finished", len(inputs), len(begun.Inputs))
+	}
+	if !slices.EqualFunc(begun.Inputs, inputs, func(a, b dataset.Input) bool { return a.Splits == b.Splits }) {
 		if err := p.layOutAs(ctx, begun.Inputs); err != nil {
 			return err
 		}

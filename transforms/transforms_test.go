@@ -16,6 +16,8 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/graph/window"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/runtime/graphx"
+	pipepb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/pipeline_v1"
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/direct" //nolint:staticcheck // the runner that opens no port
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/testing/passert"
 	beamfilter "github.com/apache/beam/sdks/v2/go/pkg/beam/transforms/filter"
@@ -256,6 +258,22 @@ func runGraphTests(t *testing.T, runner string) {
 }
 
 func TestDirect(t *testing.T) { runGraphTests(t, "direct") }
+
+// The direct runner needs no description of a step or an element that another process could read.
+func TestAGraphCanBeSentToARunner(t *testing.T) {
+	plan, folder := newHarness(t, "").plan, t.TempDir()
+	p, s := beam.NewPipelineWithRoot()
+	pieces := transforms.Bind(s, transforms.AttachRows(s, folder, transforms.Tokenize(s, "en", transforms.Read(s, plan))))
+	transforms.CollectShards(s, folder, plan, dataset.Settings{}, transforms.Write(s, folder, shardSize, pieces))
+	transforms.MergeBytes(s, beam.Reshuffle(s, pieces))
+	edges, _, err := p.Build()
+	if err == nil {
+		_, err = graphx.Marshal(edges, &graphx.Options{Environment: &pipepb.Environment{}})
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
 
 func TestFilterRefusesAClosure(t *testing.T) {
 	defer func() {

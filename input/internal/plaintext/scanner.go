@@ -113,8 +113,8 @@ func (s *Scanner) readLine() ([]byte, error) {
 	if errors.Is(err, bufio.ErrBufferFull) || s.inLongLine {
 		text, err = s.readLongLine(text, err)
 	}
-	s.done = err == io.EOF
-	if err == nil { //nolint:errorlint // a wrapped EOF is a cut, not an end
+	s.done = err == io.EOF //nolint:errorlint // a wrapped EOF is a cut, not an end
+	if err == nil {
 		text = bytes.TrimSuffix(bytes.TrimSuffix(text, []byte("\n")), []byte("\r"))
 	} else if !s.done {
 		return nil, err
