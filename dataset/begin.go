@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/corpuspack/corpuspack/internal/commit"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-const forceOrMove = "pass --force to replace it, or choose another --output"
+const lockName = ".lock"
 
 // Lock keeps other writers out of a local folder, which it makes if need be, until unlock is called or the process ends.
 func Lock(ctx context.Context, folder string) (unlock func(), err error) {
@@ -28,6 +28,7 @@ func Lock(ctx context.Context, folder string) (unlock func(), err error) {
 // A Job is what is to be written to a folder.
 type Job struct {
 	Settings
+	// Inputs are those of its plan, as input.Plan.Inputs gives them.
 	Inputs []Input
 	// Force removes what earlier jobs wrote, and leaves all other files alone.
 	Force bool
@@ -68,6 +69,8 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 		return nil, err
 	}
 	begun := &Begun{Inputs: job.Inputs}
+	isUnderWay := f.begun != nil && f.begun.difference(job, unfinished) == ""
+	givesWay := f.begun != nil && f.begun.provisional && f.begun.difference(job, appending) == ""
 	switch {
 	case job.Force || job.IsPart && f.finished != nil && !f.finished.isThisPart(job):
 		f.finished = nil
@@ -78,19 +81,20 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 			return nil, err
 		}
 		// Nothing is lost by giving up another append, since the manifest has none of it.
-		if f.begun != nil && f.begun.difference(job, unfinished) == "" && f.begun.Inputs[0].Splits[0] == f.finished.NextSplit() {
+		if isUnderWay && f.begun.Inputs[0].Splits[0] == f.finished.NextSplit() {
 			begun, err = f.resume(ctx, job)
 		}
-	case f.begun != nil && f.begun.difference(job, unfinished) == "":
+	case isUnderWay:
 		begun, err = f.resume(ctx, job)
-	case job.IsPart || f.begun != nil && f.begun.Provisional && f.begun.difference(job, appending) == "":
-	default:
+	case !job.IsPart && !givesWay:
 		err = f.checkUnused(ctx, job)
 	}
 	if err != nil {
 		return nil, err
 	}
-	begun.HasCodebook, begun.HasVocabulary = begun.HasCodebook || f.finished != nil, begun.HasVocabulary || f.finished != nil
+	if f.finished != nil {
+		begun.HasCodebook, begun.HasVocabulary = true, true // an append has the folder's
+	}
 	// Without a lock, the earlier run may still be going, and about to list files that look like its leavings.
 	if !begun.identical || !storage.IsRemote(folder) {
 		if err := f.clear(ctx, begun); err != nil {
@@ -98,8 +102,8 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 		}
 	}
 	started := NewManifest(job.Settings, begun.Inputs, nil)
-	started.Provisional = job.Provisional
-	return begun, started.write(ctx, storage.Join(folder, begunName))
+	started.provisional = job.Provisional
+	return begun, started.write(ctx, storage.Join(folder, layout.BegunName))
 }
 
 // A usedFolder is an output folder as a job finds it.
@@ -120,13 +124,13 @@ func examine(ctx context.Context, folder string) (f *usedFolder, err error) {
 	if f.names, err = listOutput(ctx, folder); err != nil {
 		return nil, err
 	}
-	if f.has(manifestName) {
+	if f.has(layout.ManifestName) {
 		// Even with force it is read, since it may be another program's.
 		if f.finished, err = ReadManifest(ctx, folder); err != nil {
 			return nil, err
 		}
 	}
-	if f.has(begunName) {
+	if f.has(layout.BegunName) {
 		if f.begun, err = ReadUnfinished(ctx, folder); err != nil && !errors.Is(err, errBadManifest) {
 			return nil, err
 		}
@@ -137,22 +141,25 @@ func examine(ctx context.Context, folder string) (f *usedFolder, err error) {
 
 // checkNamesAreOurs keeps a user's own file of an ordinary name from being removed or replaced.
 func (f *usedFolder) checkNamesAreOurs(ctx context.Context) error {
-	skips, packs, rows := false, false, false
+	var skips, packs, rows bool
 	for _, m := range []*Manifest{f.finished, f.begun} {
 		if m != nil {
-			skips, packs = skips || m.Skipped > 0 || m.Options[OnErrorOption] != nil, packs || m.Options["format"] == Pack || m.Format == Pack
-			rows = rows || m.Options[TokenRowsOption] != nil && m.Options["vectors"] == nil
+			skips = skips || m.Skipped > 0 || m.Options[layout.OnErrorOption] != nil
+			packs = packs || m.Options["format"] == Pack || m.Format == Pack
+			rows = rows || m.Options[layout.TokenRowsOption] != nil && m.Options["vectors"] == nil
 		}
 	}
 	if f.finished == nil && f.begun == nil && slices.ContainsFunc(f.names, shardName.MatchString) {
 		return nil // a job was here, and nothing says what it wrote
 	}
-	for _, name := range []string{SkippedName, VocabularyName} {
-		if f.has(name) && !map[string]bool{SkippedName: skips, VocabularyName: rows}[name] {
-			return fmt.Errorf("%s: no job here wrote this; move it away, or choose another --output", storage.Join(f.path, name))
-		}
+	const notOurs = "%s: no job here wrote this; move it away, or choose another --output"
+	if f.has(SkippedName) && !skips {
+		return fmt.Errorf(notOurs, storage.Join(f.path, SkippedName))
 	}
-	if f.has(codebookName) && !packs {
+	if f.has(VocabularyName) && !rows {
+		return fmt.Errorf(notOurs, storage.Join(f.path, VocabularyName))
+	}
+	if f.has(layout.CodebookName) && !packs {
 		if _, _, err := ReadCodebook(ctx, CodebookPath(f.path)); err != nil && ctx.Err() == nil {
 			return fmt.Errorf("%s: this is not a corpuspack codebook; move it away, or choose another --output", CodebookPath(f.path))
 		}
@@ -162,9 +169,10 @@ func (f *usedFolder) checkNamesAreOurs(ctx context.Context) error {
 
 // checkFinished fails unless the folder is whole, and is the job's own or one that the job can be appended to.
 func (f *usedFolder) checkFinished(ctx context.Context, job Job) error {
-	how, remedy := finished, forceOrMove
+	how, remedy := finished, layout.ForceOrMove
 	if job.Append {
-		how, remedy = appending, "give --append the options that the folder was made with"
+		how = appending
+		remedy = "give --append the options that the folder was made with"
 	}
 	if difference := f.finished.difference(job, how); strings.HasSuffix(difference, isNew) {
 		return fmt.Errorf("%s: the folder holds another job: %s; pass --append to add it, or --force to start again", f.path, difference)
@@ -194,69 +202,11 @@ func (f *usedFolder) checkUnused(ctx context.Context, job Job) error {
 	case visible < 0 && !hasShards:
 		return nil
 	case f.begun != nil && len(job.Inputs) < len(f.begun.Inputs) && strings.Contains(difference, "input "):
-		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; to go on, put back what is missing, even as an empty file, or %s", f.path, difference, forceOrMove)
+		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; to go on, put back what is missing, even as an empty file, or %s", f.path, difference, layout.ForceOrMove)
 	case hasShards || isOurs(f.names[visible]):
-		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; %s", f.path, difference, forceOrMove)
+		return fmt.Errorf("%s: the folder holds part of a job that did not finish, and %s; %s", f.path, difference, layout.ForceOrMove)
 	default:
 		return fmt.Errorf("%s: the folder is not empty (it holds %s); choose another --output, or pass --force to write beside what is there", f.path, f.names[visible])
-	}
-}
-
-// clear removes all that jobs have written, except what is finished or is kept for this one.
-func (f *usedFolder) clear(ctx context.Context, begun *Begun) error {
-	if !begun.resumed {
-		if err := f.clearParts(ctx); err != nil {
-			return err
-		}
-	}
-	keep := map[string]bool{begunName: true, codebookName: begun.HasCodebook, VocabularyName: begun.HasVocabulary, manifestName: f.finished != nil, SkippedName: f.finished != nil}
-	var shards []Shard
-	if f.finished != nil {
-		shards = slices.Clone(f.finished.Shards)
-	}
-	for _, record := range slices.Concat(begun.Done, begun.Ahead) {
-		keep[record.name()], shards = true, append(shards, record.Shard)
-	}
-	for _, shard := range shards {
-		for _, file := range shard.allFiles() {
-			keep[file.Name] = true
-		}
-	}
-	return removeInOrder(ctx, f.path, slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return !isOurs(name) || keep[name] }))
-}
-
-// removeInOrder removes the manifest before all that it lists, and records before their shards.
-func removeInOrder(ctx context.Context, folder string, gone []string) error {
-	for _, isDue := range []func(string) bool{func(name string) bool { return name == manifestName }, isHidden, isOurs} {
-		if err := removeAll(ctx, folder, gone, isDue); err != nil {
-			return err
-		}
-		gone = slices.DeleteFunc(gone, isDue)
-	}
-	return nil
-}
-
-func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
-
-func removeAll(ctx context.Context, folder string, names []string, chosen func(string) bool) error {
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !chosen(name) })
-	for _, err := range storage.Each(names, storage.IsRemote(folder), func(name string) (any, error) { return nil, storage.Remove(ctx, storage.Join(folder, name)) }) {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// clearUp removes the hidden files of a job that has finished. Beside a manifest they mean nothing, so it is no fault if some stay.
-func clearUp(ctx context.Context, folder string) {
-	ctx = context.WithoutCancel(ctx)
-	names, err := storage.List(ctx, folder)
-	if err == nil && slices.Contains(names, Unshuffled) {
-		err = removeFolder(ctx, storage.Join(folder, Unshuffled))
-	}
-	if err == nil && removeAll(ctx, folder, names, func(name string) bool { return isHidden(name) && isOurs(name) && name != begunName }) == nil {
-		_ = storage.Remove(ctx, storage.Join(folder, begunName)) // last, as the sign that there is more to do
 	}
 }
 
@@ -271,12 +221,4 @@ func listOutput(ctx context.Context, folder string) ([]string, error) {
 		return nil, fmt.Errorf("%s: this is not a folder; choose another --output", folder)
 	}
 	return storage.List(ctx, folder)
-}
-
-func isOurs(name string) bool {
-	if target, unfinished := commit.Unfinished(name); unfinished {
-		name = target
-	}
-	return slices.Contains([]string{manifestName, begunName, codebookName, SkippedName, VocabularyName}, name) ||
-		shardName.MatchString(name) || besideName.MatchString(name) || recordName.MatchString(name) || isWorkFile(name)
 }

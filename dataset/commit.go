@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,12 +12,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // Commit writes the manifest of a job whose records, in input order, cover its inputs. That marks
 // the folder as finished. If it was finished already, the job's shards follow those that it had.
+// In a pipeline, the transform CollectShards checks the records and calls it.
 func Commit(ctx context.Context, folder string, settings Settings, inputs []Input, records []ShardRecord) error {
 	m := NewManifest(settings, inputs, nil)
 	earlier, err := ReadManifest(ctx, folder)
@@ -30,19 +30,25 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 	case earlier.NextSplit() >= m.NextSplit():
 		return nil // a runner may repeat a commit that has succeeded
 	}
-	shards, losses, labels := slices.Clone(earlier.Shards), earlier.Losses, earlier.Labels
+	shards := slices.Clone(earlier.Shards)
+	losses := earlier.Losses
+	labels := earlier.Labels
 	attrs, dropped := parseNames(earlier.Attrs), parseNames(earlier.Dropped)
 	for _, record := range records {
 		if record.Shard.Documents > 0 {
 			shards = append(shards, record.Shard)
 		}
-		attrs, dropped = attrs|record.Attrs, dropped|record.Dropped
+		attrs |= record.Attrs
+		dropped |= record.Dropped
 		losses.add(record.Losses)
 		labels.Add(record.Labels)
 	}
 	m = NewManifest(settings, slices.Concat(earlier.Inputs, inputs), shards)
-	m.Attrs, m.Dropped, m.Losses = AttrNames(attrs.Columns()), AttrNames(slices.Collect(dropped.All())), losses
-	m.Options, m.Labels = maps.Clone(m.Options), labels
+	m.Attrs = attrNames(attrs.Columns())
+	m.Dropped = attrNames(slices.Collect(dropped.All()))
+	m.Losses = losses
+	m.Options = maps.Clone(m.Options)
+	m.Labels = labels
 	for _, option := range []string{"codebook", "encoding"} { // an append's own must not become the next one's
 		if value, given := earlier.Options[option]; given {
 			m.Options[option] = value
@@ -64,21 +70,6 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 	return m.commit(ctx, folder)
 }
 
-func parseNames(names []string) document.AttrSet {
-	set, _ := document.ParseAttrs(strings.Join(names, ",")) // none is ORTH alone
-	return set
-}
-
-// Language returns the code of the language whose rules made the tokens, or "" if that is not known.
-func (m *Manifest) Language() string {
-	language, _ := m.Options["language"].(string)
-	name, _ := m.Options["tokenizer"].(string)
-	return cmp.Or(language, name)
-}
-
-// Columns returns the attributes of the folder's shards.
-func (m *Manifest) Columns() document.AttrSet { return parseNames(m.Attrs) }
-
 // writeSkipped keeps so many lines of the list that is there. It may have more, from an append that did not finish.
 func writeSkipped(ctx context.Context, folder string, keep int64, records []ShardRecord) error {
 	path := storage.Join(folder, SkippedName)
@@ -97,19 +88,22 @@ func writeSkipped(ctx context.Context, folder string, keep int64, records []Shar
 		}
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
-		for stored, err := range readRecords(ctx, folder, slices.DeleteFunc(slices.Clone(records), func(r ShardRecord) bool { return r.Skipped == 0 })) {
-			for i := 0; i < len(stored.Skips) && err == nil; i++ {
-				err = encoder.Encode(stored.Skips[i])
-			}
+		withSkips := slices.DeleteFunc(slices.Clone(records), func(r ShardRecord) bool { return r.Skipped == 0 })
+		for stored, err := range readRecords(ctx, folder, withSkips) {
 			if err != nil {
 				return err
+			}
+			for _, skip := range stored.Skips {
+				if err := encoder.Encode(skip); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
 	})
 }
 
-// commit adds the fingerprint of the packs' codebook.
+// commit finishes the folder, and adds the fingerprint of the packs' codebook to its manifest.
 func (m *Manifest) commit(ctx context.Context, folder string) error {
 	if err := m.check(); err != nil {
 		return fmt.Errorf("%s: the manifest would not be valid: %w", folder, err)
@@ -123,7 +117,7 @@ func (m *Manifest) commit(ctx context.Context, folder string) error {
 		maps.Insert(fingerprints, maps.All(m.Fingerprints))
 		m.Fingerprints = fingerprints
 	}
-	if err := m.write(ctx, storage.Join(folder, manifestName)); err != nil {
+	if err := m.write(ctx, storage.Join(folder, layout.ManifestName)); err != nil {
 		return err
 	}
 	clearUp(ctx, folder)
@@ -135,6 +129,6 @@ func (m *Manifest) write(ctx context.Context, path string) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
 		encoder.SetEscapeHTML(false)
-		return encoder.Encode(m)
+		return encoder.Encode(storedManifest{m, m.provisional})
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
 // ErrNotFound means that no document has the number or the id.
@@ -61,7 +62,9 @@ func (d *Dataset) Close() (err error) {
 	for _, s := range r.shards {
 		err = errors.Join(err, s.release())
 	}
-	r.shards, r.ids, r.window = nil, nil, window{}
+	r.shards = nil
+	r.ids = nil
+	r.window = window{}
 	return err
 }
 
@@ -121,7 +124,7 @@ func (r *randomAccess) get(ctx context.Context, s *openShard, n int64) (document
 		}
 	}
 	if n >= w.end() {
-		return document.Doc{}, fmt.Errorf("%s: the shard has fewer documents than its manifest says; %s", s.path, restoreShard)
+		return document.Doc{}, fmt.Errorf("%s: the shard has fewer documents than its manifest says; %s", s.path, layout.RestoreFile)
 	}
 	return w.docs[n-w.first], nil
 }
@@ -138,7 +141,9 @@ func (w *window) move(ctx context.Context, s *openShard, n int64) error {
 			*w = window{first: w.end()}
 		}
 		t := batch.Tokens()
-		w.docs, w.bytes = slices.AppendSeq(w.docs, batch.Docs()), w.bytes+batch.TextBytes()+len(t.Words)*(9+4*len(t.Annotations))
+		bytesPerToken := 9 + 4*len(t.Annotations)
+		w.docs = slices.AppendSeq(w.docs, batch.Docs())
+		w.bytes += batch.TextBytes() + len(t.Words)*bytesPerToken
 		return nil
 	})
 	if err != nil && !errors.Is(err, errStopped) {
@@ -148,7 +153,7 @@ func (w *window) move(ctx context.Context, s *openShard, n int64) error {
 	return nil
 }
 
-// Find returns every document that has an id, in order. If none has, the error is [ErrNotFound].
+// Find returns every document that has this id, in order. If none has, the error is [ErrNotFound].
 func (d *Dataset) Find(ctx context.Context, id string) (docs []document.Doc, err error) {
 	for i := range d.shards {
 		s, err := d.kept(ctx, i)

@@ -13,6 +13,7 @@ import (
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -25,7 +26,7 @@ type MergeOptions struct {
 	Inputs []string
 	// Output is one shard if it ends in .spacy or .pack, and else a folder in the format of the first input.
 	Output string
-	// ShardSize is the most text in a shard of a folder, unless one document is longer.
+	// ShardSize is the most text in a shard of a folder, unless one document is longer. The default is [DefaultShardSize].
 	ShardSize int64
 	// Force replaces an earlier output.
 	Force bool
@@ -43,15 +44,7 @@ func (o MergeOptions) Validate() error {
 	case o.ShardSize != 0 && o.toFile():
 		return fmt.Errorf("%s is one file, and --shard-size is for many; give --output a folder", o.Output)
 	case o.ShardSize != 0:
-		return CheckShardSize(o.ShardSize)
-	}
-	return nil
-}
-
-// CheckShardSize refuses a size so small that it is surely a number without its unit.
-func CheckShardSize(bytes int64) error {
-	if bytes < 1000 {
-		return fmt.Errorf("--shard-size is %d bytes; give at least 1KB, with a unit, as in 32MB", bytes)
+		return layout.CheckShardSize(o.ShardSize)
 	}
 	return nil
 }
@@ -66,7 +59,8 @@ type MergeResult struct {
 	Copied int
 	// AlreadyDone means that the folder held this very merge, and nothing was written.
 	AlreadyDone bool
-	Warnings    []string
+	// Warnings say what is odd about the inputs, or was not carried over.
+	Warnings []string
 }
 
 // A merge is one call of [Merge].
@@ -100,7 +94,8 @@ func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
 			m.unlock()
 		}
 	}()
-	if m.ShardSize = cmp.Or(o.ShardSize, DefaultShardSize); o.toFile() {
+	m.ShardSize = cmp.Or(o.ShardSize, DefaultShardSize)
+	if o.toFile() {
 		m.ShardSize = math.MaxInt64
 	}
 	warnings, err := m.survey(ctx)
@@ -120,7 +115,9 @@ func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
 		return nil, err
 	}
 	manifest := NewManifest(m.settings(), m.inputs(), shards)
-	manifest.Format, manifest.Attrs, manifest.Vectors = m.format, AttrNames(m.attrs.Columns()), m.vectorInfo()
+	manifest.Format = m.format
+	manifest.Attrs = attrNames(m.attrs.Columns())
+	manifest.Vectors = m.vectorInfo()
 	if !m.toFile() {
 		err = manifest.commit(ctx, m.Output)
 	}
@@ -166,7 +163,7 @@ func (m *merge) begin(ctx context.Context) (*Manifest, error) {
 		case info.Kind != storage.Regular:
 			return nil, fmt.Errorf("%s: this is not a regular file; choose another --output", path)
 		case !m.Force:
-			return nil, fmt.Errorf("%s: this is there already; %s", path, forceOrMove)
+			return nil, fmt.Errorf("%s: this is there already; %s", path, layout.ForceOrMove)
 		}
 	}
 	return nil, nil
@@ -175,12 +172,15 @@ func (m *merge) begin(ctx context.Context) (*Manifest, error) {
 // checkTwin looks for a shard that has the output's name in the other format. The two
 // have the same vector files, which is right only if one is made of the other alone.
 func (m *merge) checkTwin(ctx context.Context) error {
-	twin := beside(m.Output, extensions[map[string]string{DocBin: Pack, Pack: DocBin}[m.format]])
+	twin := layout.Beside(m.Output, layout.PackExtension)
+	if m.format == Pack {
+		twin = layout.Beside(m.Output, layout.DocBinExtension)
+	}
 	if _, err := storage.Stat(ctx, twin); err != nil {
 		return nil //nolint:nilerr // there is none
 	}
 	m.sharesVectors = len(m.sources) == 1 && storage.Identity(m.sources[0].path) == storage.Identity(twin)
-	if _, err := storage.Stat(ctx, beside(twin, meansEnding)); !m.sharesVectors && (err == nil || m.sources[0].vectors != nil) {
+	if _, err := storage.Stat(ctx, layout.Beside(twin, layout.MeansEnding)); !m.sharesVectors && (err == nil || m.sources[0].vectors != nil) {
 		return fmt.Errorf("%s: it would share its vector files with %s; choose another --output", m.Output, twin)
 	}
 	return nil
@@ -189,8 +189,11 @@ func (m *merge) checkTwin(ctx context.Context) error {
 // outputFiles returns the one shard, and every file that would be taken for its vectors and is not right for them.
 func (m *merge) outputFiles() []string {
 	paths := []string{m.Output}
-	for i := 0; i < len(vectorEndings) && !m.sharesVectors; i++ {
-		paths = append(paths, beside(m.Output, vectorEndings[i]))
+	if m.sharesVectors {
+		return paths
+	}
+	for _, ending := range layout.VectorEndings {
+		paths = append(paths, layout.Beside(m.Output, ending))
 	}
 	return paths
 }
@@ -229,16 +232,12 @@ func (m *merge) inputs() (inputs []Input) {
 	return inputs
 }
 
-// UnreadWarning words the loss of attributes such as LOWER from a file.
-func UnreadWarning(path string, unread []document.Attr) string {
-	return fmt.Sprintf("%s: %s left out; spaCy does not load such columns, but works them out from the text", path, document.JoinAttrs(unread))
-}
-
 // checkFits refuses one file that would be too large, as far as the inputs' headers tell.
 func (m *merge) checkFits() error {
 	var tokens, packed int64
 	for _, s := range m.sources {
-		if tokens += s.header.Tokens; s.format == Pack {
+		tokens += s.header.Tokens
+		if s.format == Pack {
 			packed += s.input.Bytes
 		}
 	}

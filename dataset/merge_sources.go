@@ -12,6 +12,7 @@ import (
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -52,7 +53,8 @@ func (m *merge) survey(ctx context.Context) (warnings []string, err error) {
 	}
 	first := m.sources[at]
 	known := m.sources[max(slices.IndexFunc(m.sources, (*source).knowsTable), 0)]
-	m.format, m.attrs = cmp.Or(formatOf(m.Output), first.format), first.header.Attrs()
+	m.format = cmp.Or(formatOf(m.Output), first.format)
+	m.attrs = first.header.Attrs()
 	for _, s := range m.sources {
 		if s.header.Tokens > 0 && s.header.Attrs() != m.attrs {
 			return nil, fmt.Errorf("%s has the attributes %s, and %s has %s; to give them the same, run them as the --input of one job, with --attrs if you want fewer", first.path, m.attrs, s.path, s.header.Attrs())
@@ -62,15 +64,39 @@ func (m *merge) survey(ctx context.Context) (warnings []string, err error) {
 		}
 	}
 	if i := slices.IndexFunc(m.sources, func(s *source) bool { return len(s.header.Unread()) > 0 }); i >= 0 {
-		warnings = append(warnings, UnreadWarning(m.sources[i].path, m.sources[i].header.Unread()))
+		warnings = append(warnings, layout.UnreadWarning(m.sources[i].path, m.sources[i].header.Unread()))
 	}
-	return append(warnings, m.uncheckedVectors()...), m.checkFits()
+	return slices.Concat(warnings, m.uncheckedVectors(), m.differentLabels()), m.checkFits()
+}
+
+// differentLabels warns of the first two sources whose manifests list different categories.
+func (m *merge) differentLabels() (warnings []string) {
+	var first *source
+	for _, s := range m.sources {
+		switch {
+		case s.labels() == notGiven:
+		case first == nil:
+			first = s
+		case s.labels() != first.labels():
+			return []string{fmt.Sprintf("%s has the labels %.200s, and %s has %.200s, so their documents have scores for different ones; to give them the same, run them as the --input of one job, with --cats-key",
+				first.path, first.labels(), s.path, s.labels())}
+		}
+	}
+	return nil
+}
+
+// labels returns those of the job that wrote the source, which a manifest lists in order, as JSON.
+func (s *source) labels() string {
+	if s.manifest == nil {
+		return notGiven
+	}
+	return valueOf(s.manifest.Options, layout.LabelsOption)
 }
 
 func (m *merge) newSource(ctx context.Context, file shardFile, manifests map[string]*Manifest) (*source, error) {
 	info, err := storage.Stat(ctx, file.path)
 	if err != nil {
-		return nil, fmt.Errorf("%w; %s", err, restoreShard)
+		return nil, fmt.Errorf("%w; %s", err, layout.RestoreFile)
 	}
 	if file.listed == nil {
 		file.findListing(ctx, info.Size, manifests)
@@ -112,7 +138,8 @@ func (m *merge) chooseCodebook(ctx context.Context) (err error) {
 	const nearlyAll = 0.9
 	shares, total := map[huffman.Fingerprint]int64{}, int64(0)
 	for _, s := range m.sources {
-		shares[s.codebook], total = shares[s.codebook]+s.header.Tokens, total+s.header.Tokens
+		shares[s.codebook] += s.header.Tokens
+		total += s.header.Tokens
 	}
 	if i := slices.IndexFunc(m.sources, func(s *source) bool {
 		return s.format == Pack && float64(shares[s.codebook]) >= nearlyAll*float64(total)
@@ -147,7 +174,9 @@ func (m *merge) countCodebook(ctx context.Context) ([]byte, error) {
 					return err
 				}
 				counts.Merge(counted)
-				if share, left = share-batch.TextBytes(), left-batch.TextBytes(); share <= 0 {
+				share -= batch.TextBytes()
+				left -= batch.TextBytes()
+				if share <= 0 {
 					return errStopped
 				}
 				return nil

@@ -15,6 +15,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -65,7 +66,7 @@ func Open(ctx context.Context, path string) (*Dataset, error) {
 }
 
 func errUnfinished(folder string) error {
-	return fmt.Errorf("%s: there is no %s, so no job has finished here; run the job again, or name the shards themselves", folder, manifestName)
+	return fmt.Errorf("%s: there is no %s, so no job has finished here; run the job again, or name the shards themselves", folder, layout.ManifestName)
 }
 
 // addFolder returns the folder's manifest, if it has one.
@@ -75,26 +76,14 @@ func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[s
 		return nil, err
 	}
 	seen[storage.Identity(folder)] = true
-	hasParts := slices.ContainsFunc(names, shardName.MatchString)
-	switch hasManifest := slices.Contains(names, manifestName); {
-	case hasManifest && (hasParts || !slices.ContainsFunc(names, isShardName) && folder == d.path):
-		manifest, err := ReadManifest(ctx, folder)
-		for i := 0; err == nil && i < len(manifest.Shards); i++ {
-			shard := &manifest.Shards[i]
-			d.shards = append(d.shards, shardFile{storage.Join(folder, shard.Name), path.Join(name, shard.Name), shard, manifest})
-		}
-		if err == nil {
-			d.warnings = append(d.warnings, UnlistedWarning(folder, manifest.Shards, names)...)
-			_, err = manifest.readParts(ctx, folder)
-		}
-		for i := 0; err == nil && i < len(manifest.Parts); i++ {
-			_, err = d.addFolder(ctx, storage.Join(folder, manifest.Parts[i].Name), path.Join(name, manifest.Parts[i].Name), seen)
-		}
-		return manifest, err
-	case hasParts || slices.Contains(names, begunName):
+	hasOurShards, hasManifest := slices.ContainsFunc(names, shardName.MatchString), slices.Contains(names, layout.ManifestName)
+	switch {
+	case hasManifest && (hasOurShards || !slices.ContainsFunc(names, isShardName) && folder == d.path):
+		return d.addOutputFolder(ctx, folder, name, names, seen)
+	case hasOurShards || slices.Contains(names, layout.BegunName):
 		return nil, errUnfinished(folder)
 	}
-	for _, entry := range slices.DeleteFunc(names, func(entry string) bool { return strings.HasPrefix(entry, ".") }) {
+	for _, entry := range slices.DeleteFunc(names, isHidden) {
 		found := shardFile{path: storage.Join(folder, entry), name: path.Join(name, entry)}
 		info, err := storage.Stat(ctx, found.path)
 		if err == nil && info.Kind == storage.Folder {
@@ -109,14 +98,34 @@ func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[s
 	return nil, nil
 }
 
-// UnlistedWarning has an entry if an output folder has a shard among its names that its manifest lacks.
-func UnlistedWarning(folder string, listed []Shard, names []string) []string {
+func (d *Dataset) addOutputFolder(ctx context.Context, folder, name string, names []string, seen map[string]bool) (*Manifest, error) {
+	manifest, err := ReadManifest(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	for i, shard := range manifest.Shards {
+		d.shards = append(d.shards, shardFile{storage.Join(folder, shard.Name), path.Join(name, shard.Name), &manifest.Shards[i], manifest})
+	}
+	d.warnings = append(d.warnings, unlistedWarning(folder, manifest.Shards, names)...)
+	if _, err := manifest.readParts(ctx, folder); err != nil {
+		return nil, err
+	}
+	for _, part := range manifest.Parts {
+		if _, err := d.addFolder(ctx, storage.Join(folder, part.Name), path.Join(name, part.Name), seen); err != nil {
+			return nil, err
+		}
+	}
+	return manifest, nil
+}
+
+// unlistedWarning has an entry if an output folder has a shard among its names that its manifest lacks.
+func unlistedWarning(folder string, listed []Shard, names []string) []string {
 	isListed := map[string]bool{}
 	for _, shard := range listed {
 		isListed[shard.Name] = true
 	}
 	for _, name := range names {
-		if isShardName(name) && !isListed[name] && !strings.HasPrefix(name, ".") {
+		if isShardName(name) && !isListed[name] && !isHidden(name) {
 			return []string{fmt.Sprintf("%s is not in its folder's manifest, so it is not read, though spacy train would read it; name it as well, or move it away", storage.Join(folder, name))}
 		}
 	}
@@ -125,19 +134,6 @@ func UnlistedWarning(folder string, listed []Shard, names []string) []string {
 
 // Warnings says what was passed over in opening the dataset.
 func (d *Dataset) Warnings() []string { return d.warnings }
-
-// IsBeside reports whether a name is that of a vector file, which belongs to a shard among some sorted names.
-func IsBeside(name string, names []string) bool {
-	for _, ending := range vectorEndings {
-		stem, found := strings.CutSuffix(name, ending)
-		for _, extension := range extensions {
-			if _, hasShard := slices.BinarySearch(names, stem+extension); found && hasShard {
-				return true
-			}
-		}
-	}
-	return false
-}
 
 func isShardName(name string) bool { return formatOf(name) != "" }
 
@@ -151,26 +147,28 @@ func formatOf(name string) string {
 	return ""
 }
 
-// ShardsIn returns the shards of an output folder, in order, or nil if a folder
-// with these names in it is not one. A job that has not finished there is an error.
-func ShardsIn(ctx context.Context, folder string, names []string) ([]Shard, error) {
-	switch hasManifest := slices.Contains(names, manifestName); {
+// ShardsIn is for a walk that has listed a folder, and takes the names in it. If that is an output folder, it returns
+// its shards in order, and a warning of any that its manifest lacks. A job that has not finished there is an error.
+func ShardsIn(ctx context.Context, folder string, names []string) (shards []Shard, warnings []string, err error) {
+	switch hasManifest := slices.Contains(names, layout.ManifestName); {
 	case hasManifest && slices.ContainsFunc(names, shardName.MatchString):
-		manifest, err := ReadManifest(ctx, folder)
-		if err != nil {
-			return nil, err
+		var manifest *Manifest
+		if manifest, err = ReadManifest(ctx, folder); err == nil {
+			shards = manifest.Shards
+			err = manifest.checkSizes(ctx, folder)
 		}
-		return manifest.Shards, manifest.checkSizes(ctx, folder)
 	case hasManifest && slices.ContainsFunc(names, func(name string) bool { return slices.Contains(partNames, name) }):
-		return shardsOfParts(ctx, folder)
-	case !hasManifest && slices.Contains(names, begunName):
-		return nil, fmt.Errorf("%s: this is the output of a job that has not finished; finish it, or leave it out", folder)
-	default:
-		return nil, nil
+		shards, err = shardsOfParts(ctx, folder)
+	case !hasManifest && slices.Contains(names, layout.BegunName):
+		err = fmt.Errorf("%s: this is the output of a job that has not finished; finish it, or leave it out", folder)
 	}
+	if err != nil || shards == nil {
+		return nil, nil, err
+	}
+	return shards, unlistedWarning(folder, shards, names), nil
 }
 
-// Manifest returns the folder's manifest, or nil for a single file.
+// Manifest returns the folder's manifest, or nil for shards that have none. Do not change it.
 func (d *Dataset) Manifest() *Manifest { return d.manifest }
 
 // checkSizes fails unless every file in the manifest is there, with the size that it gives.
@@ -183,14 +181,12 @@ func (m *Manifest) checkSizes(ctx context.Context, folder string) error {
 				err = fmt.Errorf("%s: the file has %d bytes, and the manifest says %d", path, info.Size, file.Bytes)
 			}
 			if err != nil {
-				return fmt.Errorf("%w; %s", err, restoreShard)
+				return fmt.Errorf("%w; %s", err, layout.RestoreFile)
 			}
 		}
 	}
 	return nil
 }
-
-const restoreShard = "restore the file, or run the job again with --force"
 
 // eachShard opens the shards one at a time, so that reading a corpus through takes little memory.
 func (d *Dataset) eachShard(ctx context.Context, use func(*openShard) error) error {
@@ -239,18 +235,4 @@ func (d *Dataset) Docs(ctx context.Context) iter.Seq2[document.Doc, error] {
 // name. If listed is not nil, the shard has to be the one that this entry of a manifest describes.
 func OpenShard(path, name string, listed *Shard) *Dataset {
 	return &Dataset{path: path, shards: []shardFile{{path: path, name: name, listed: listed}}}
-}
-
-// Attrs returns the attributes that any shard has columns for, and those among them
-// that are not read, since spaCy works them out from the text. It reads only the start of each.
-func (d *Dataset) Attrs(ctx context.Context) (attrs document.AttrSet, unread []document.Attr, err error) {
-	err = d.eachShard(ctx, func(s *openShard) error {
-		h, err := s.header()
-		if err == nil {
-			attrs, unread = attrs|h.Attrs(), append(unread, h.Unread()...)
-		}
-		return err
-	})
-	slices.Sort(unread)
-	return attrs, slices.Compact(unread), err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -34,7 +35,7 @@ type openShard struct {
 func (d *Dataset) open(ctx context.Context, file shardFile) (s *openShard, err error) {
 	s = &openShard{shardFile: file, release: func() error { return nil }, far: storage.IsRemote(file.path)}
 	if s.file, err = storage.Ranges(ctx, s.path); err != nil {
-		return nil, fmt.Errorf("%w; %s", err, restoreShard)
+		return nil, fmt.Errorf("%w; %s", err, layout.RestoreFile)
 	}
 	if err := s.load(ctx, d); err != nil {
 		_ = s.release()
@@ -74,7 +75,8 @@ func (s *openShard) nearby(ctx context.Context, use func(*openShard) error) (err
 		return err
 	}
 	copied := *s
-	copied.file, copied.far = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), false
+	copied.file = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+	copied.far = false
 	if s.pack != nil {
 		copied.pack, err = huffman.Load(data)
 	}
@@ -89,7 +91,8 @@ func (s *openShard) load(ctx context.Context, d *Dataset) (err error) {
 		if s.pack, err = s.openPack(ctx); err != nil {
 			return s.blame(err)
 		}
-		if s.packer = d.codebook.Load(); s.packer == nil || s.packer.Fingerprint() != s.pack.Fingerprint() {
+		s.packer = d.codebook.Load()
+		if s.packer == nil || s.packer.Fingerprint() != s.pack.Fingerprint() {
 			if s.packer, _, err = s.readCodebook(ctx); err != nil {
 				return err
 			}
@@ -97,7 +100,7 @@ func (s *openShard) load(ctx context.Context, d *Dataset) (err error) {
 		}
 	}
 	if s.listed != nil && !s.looksListed() {
-		return fmt.Errorf("%s: the shard is not the one of %d bytes and %d documents that the manifest lists; %s", s.path, s.listed.Bytes, s.listed.Documents, restoreShard)
+		return fmt.Errorf("%s: the shard is not the one of %d bytes and %d documents that the manifest lists; %s", s.path, s.listed.Bytes, s.listed.Documents, layout.RestoreFile)
 	}
 	return nil
 }
@@ -111,7 +114,7 @@ func (s *openShard) readCodebook(ctx context.Context) (*huffman.Packer, []byte, 
 	folder := storage.Parent(s.path)
 	packer, file, err := ReadCodebook(ctx, CodebookPath(folder))
 	if err == nil {
-		err = s.blame(checkCodebook(s.pack, packer, folder))
+		err = s.blame(layout.CheckCodebook(s.pack, packer, folder))
 	}
 	return packer, file, err
 }
@@ -131,7 +134,7 @@ func (s *openShard) blame(err error) error {
 func checksumOf(file *io.SectionReader) (string, error) {
 	crc := crc32.NewIEEE()
 	_, err := io.Copy(crc, buffered(file, 0, file.Size()))
-	return formatChecksum(crc.Sum32()), err
+	return layout.FormatChecksum(crc.Sum32()), err
 }
 
 // buffered reads part of a file in large steps, since each opens it anew.
@@ -153,7 +156,7 @@ func (s *openShard) checkListed() error {
 			return s.blame(err) // it knows the place
 		}
 	}
-	return fmt.Errorf("%s: the shard has the checksum %s, and the manifest says %s; %s", s.path, sum, s.listed.Checksum, restoreShard)
+	return fmt.Errorf("%s: the shard has the checksum %s, and the manifest says %s; %s", s.path, sum, s.listed.Checksum, layout.RestoreFile)
 }
 
 func (s *openShard) header() (*binder.Header, error) {
@@ -194,12 +197,6 @@ func (s *openShard) eachBatch(ctx context.Context, use func(*document.Batch) err
 func describePack(file *huffman.File) Shard {
 	tokens, textBytes := file.Totals()
 	return Shard{Documents: int64(file.Len()), Tokens: tokens, TextBytes: textBytes}
-}
-
-func (s *Shard) count(batch *document.Batch) {
-	s.Documents += int64(batch.Len())
-	s.Tokens += int64(len(batch.Tokens().Words))
-	s.TextBytes += int64(batch.TextBytes())
 }
 
 // countInto has to read every document of a DocBin.

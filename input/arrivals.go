@@ -53,8 +53,8 @@ func NewArrivals(ctx context.Context, inputs []string, options Options, settle t
 	return &Arrivals{inputs: inputs, options: options.withDefaults(), settle: settle}, nil
 }
 
-// Nothing returns a plan without files, which has the options of the others.
-func (a *Arrivals) Nothing() *Plan { return &Plan{Options: a.options} }
+// EmptyPlan returns a plan without files, which has the options of the others.
+func (a *Arrivals) EmptyPlan() *Plan { return &Plan{Options: a.options} }
 
 // unfinishedName matches what downloaders and copiers call a file that they will rename.
 var unfinishedName = regexp.MustCompile(`(?i)(\.(tmp|temp|part|partial|filepart|crdownload|download|inprogress|_COPYING_)|_\.gstmp)(/|$)|/_temporary/`)
@@ -85,7 +85,8 @@ func (a *Arrivals) Next(ctx context.Context, stored, begun *dataset.Manifest) (p
 		return nil, warnings, fmt.Errorf("%s: the file has changed since it was stored, or another was stored as %s; move it out of the input, put only its new records in a file of a new name, and raise --settle if its writer pauses", changed, changed.Name)
 	}
 	ready, held, err := a.sortOut(ctx, files, begun)
-	if warnings = append(warnings, held...); err != nil || len(ready) == 0 {
+	warnings = append(warnings, held...)
+	if err != nil || len(ready) == 0 {
 		return nil, warnings, err
 	} else if err := checkNotMoved(ready, absent); err != nil {
 		return nil, warnings, err
@@ -100,41 +101,49 @@ func (a *Arrivals) Next(ctx context.Context, stored, begun *dataset.Manifest) (p
 
 // checkNotMoved keeps a stored file that has been renamed from being stored again.
 func checkNotMoved(files []File, absent map[stamp][]string) error {
-	gone := map[stamp]string{}
+	gone := map[version]string{}
 	for key, names := range absent {
-		if key.base = ""; len(names) > 0 && key.bytes > 0 {
-			gone[key] = names[0][1:]
+		if len(names) > 0 && key.bytes > 0 {
+			gone[key.version] = names[0]
 		}
 	}
 	for _, file := range files {
-		if name, found := gone[stamp{"", file.Size, file.Modified.UnixNano()}]; found {
+		if name, found := gone[file.version()]; found {
 			return fmt.Errorf("%s: this has the size and time of %s, which is stored and has gone; if it is that file, move it out of the input, and if it is new, touch it", file, name)
 		}
 	}
 	return nil
 }
 
+// sortOut returns the files that are ready, and says why those that have settled and are not must wait.
 func (a *Arrivals) sortOut(ctx context.Context, files []File, begun *dataset.Manifest) (ready []File, warnings []string, err error) {
-	before, now, accepted := a.waiting, time.Now(), map[stamp]bool{}
-	for _, input := range cmp.Or(begun, &dataset.Manifest{}).Inputs {
-		accepted[stamp{input.Name, input.Bytes, input.Modified.UnixNano()}] = true
+	type namedVersion struct {
+		name string
+		version
 	}
+	accepted := map[namedVersion]bool{} // by the unfinished job, as they are
+	for _, input := range cmp.Or(begun, &dataset.Manifest{}).Inputs {
+		accepted[namedVersion{input.Name, versionOf(input)}] = true
+	}
+	before, now := a.waiting, time.Now()
 	a.waiting = map[string]*arrival{}
 	for _, file := range files {
 		w := before[file.Path]
-		if w == nil || w.Size != file.Size || !w.Modified.Equal(file.Modified) {
+		if w == nil || w.version() != file.version() {
 			w = &arrival{File: file, since: now}
 		}
-		if a.waiting[file.Path] = w; accepted[stamp{file.Name, file.Size, file.Modified.UnixNano()}] {
-			w.hasText, ready = true, append(ready, file) // the unfinished job has taken it as it is
+		a.waiting[file.Path] = w
+		switch {
+		case accepted[namedVersion{file.Name, file.version()}]:
+			w.hasText = true
+			ready = append(ready, file)
 			continue
-		} else if now.Sub(w.since) < a.settle || w.since.Equal(now) || file.Size == 0 {
+		case now.Sub(w.since) < a.settle || w.since.Equal(now) || file.Size == 0:
 			continue
-		} else if a.isNamedUnfinished(file) {
+		case a.isNamedUnfinished(file):
 			warnings = append(warnings, fmt.Sprintf("%s is named as unfinished, so it waits until it is renamed", file))
 			continue
-		}
-		if !w.examined {
+		case !w.examined:
 			if err := w.examine(ctx, a.options); err != nil {
 				a.offered = []File{file}
 				return nil, warnings, err
@@ -164,8 +173,8 @@ func resumable(ready []File, begun *dataset.Manifest) []File {
 	return ready
 }
 
-// HasMoved reports whether a file of the last plan has changed or gone since.
-func (a *Arrivals) HasMoved(ctx context.Context) bool {
+// HasChanged reports whether a file of the last plan has changed or gone since.
+func (a *Arrivals) HasChanged(ctx context.Context) bool {
 	return slices.ContainsFunc(a.offered, func(file File) bool {
 		err := checkUnchanged(ctx, file)
 		return errors.Is(err, errChanged) || errors.Is(err, fs.ErrNotExist)

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,8 +31,13 @@ type rawRecord struct {
 	record.Place
 	number int64 // from 1, in a format whose records are not on lines
 	end    int   // in Block.data
-	// loss stands in place of a record, for what was skipped or passed over in cutting.
-	loss *document.Account
+	loss   *loss // in place of a record
+}
+
+// A loss is what was skipped or passed over in cutting.
+type loss struct {
+	account document.Account
+	cause   error // of a skip
 }
 
 // fault returns an error that lies so many lines into the record.
@@ -72,7 +76,8 @@ func (s Split) Blocks(ctx context.Context) iter.Seq2[*Block, error] {
 				passed += block.InputBytes
 				continue
 			} else if err == nil {
-				block.InputBytes, passed = block.InputBytes+passed, 0
+				block.InputBytes += passed
+				passed = 0
 			}
 			if !yield(block, err) {
 				return
@@ -83,11 +88,11 @@ func (s Split) Blocks(ctx context.Context) iter.Seq2[*Block, error] {
 
 // upToLimit has to decode the blocks, since only that tells a document from a bad record.
 func (s Split) upToLimit(blocks iter.Seq2[*Block, error]) iter.Seq2[*Block, error] {
-	if s.Options.Limit == 0 {
+	if s.options.Limit == 0 {
 		return blocks
 	}
 	return func(yield func(*Block, error) bool) {
-		left := s.Options.Limit
+		left := s.options.Limit
 		for block, err := range blocks {
 			if err == nil {
 				block.decoded, err = block.firstDocuments(left)
@@ -96,7 +101,8 @@ func (s Split) upToLimit(blocks iter.Seq2[*Block, error]) iter.Seq2[*Block, erro
 				yield(nil, err)
 				return
 			}
-			if left -= int64(block.decoded.Len()); left == 0 {
+			left -= int64(block.decoded.Len())
+			if left == 0 {
 				block.position.Last = true
 			}
 			if !yield(block, nil) || left == 0 {
@@ -108,16 +114,16 @@ func (s Split) upToLimit(blocks iter.Seq2[*Block, error]) iter.Seq2[*Block, erro
 
 func (s Split) allBlocks(ctx context.Context) iter.Seq2[*Block, error] {
 	return func(yield func(*Block, error) bool) {
-		if s.Range != nil && s.Range.FirstLine == 0 {
+		if s.span != nil && s.span.FirstLine == 0 {
 			yield(nil, fmt.Errorf("split %d cannot be read before its plan is aligned", s.Number))
 			return
 		}
 		ctx, storeFault := storage.NotingFaults(ctx)
 		// A shard is whole batches, so small shards need small batches.
-		c := &cutter{Options: s.Options, split: s, limit: int(min(document.BatchBytes, s.Options.SplitSize/4)), yield: yield, storeFault: storeFault}
+		c := &cutter{Options: s.options, split: s, limit: int(min(document.BatchBytes, s.options.SplitSize/4)), yield: yield, storeFault: storeFault}
 		c.open(1)
 		var err error
-		for i := 0; i < len(s.Files) && err == nil && s.Quota >= 0; i++ {
+		for i := 0; i < len(s.Files) && err == nil && s.quota != readNothing; i++ {
 			err = c.cutFile(ctx, s.Files[i])
 		}
 		if errors.Is(err, errStopped) {
@@ -130,86 +136,4 @@ func (s Split) allBlocks(ctx context.Context) iter.Seq2[*Block, error] {
 			yield(nil, err)
 		}
 	}
-}
-
-var (
-	errStopped = errors.New("the caller wants no more blocks")
-	errQuota   = errors.New("the split has reached its quota")
-)
-
-// A cutter gathers a split's records into blocks.
-type cutter struct {
-	Options
-	split Split
-	limit int
-	taken int64 // bytes of records
-	block *Block
-	yield func(*Block, error) bool
-	// file is that being read, whose bytes count as input.
-	file       *countingReader
-	storeFault func() error
-}
-
-func (c *cutter) open(sequence int) {
-	c.block = &Block{options: c.Options, position: document.Position{Split: c.split.Number, Sequence: sequence}}
-}
-
-func (c *cutter) countInput() {
-	if c.file != nil {
-		c.block.InputBytes, c.file.count = c.block.InputBytes+c.file.count, 0
-	}
-}
-
-// makeRoom readies the block for more bytes. If they need a new one, it yields the last.
-func (c *cutter) makeRoom(ctx context.Context, bytes int, needNew bool) error {
-	if c.split.Quota > 0 && c.taken >= c.split.Quota {
-		return errQuota
-	}
-	c.taken += int64(bytes) + 1
-	if b := c.block; b.stored != nil || len(b.records) == document.BatchDocs || needNew && len(b.records) > 0 {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		c.countInput()
-		// The next is opened first, since this one is the caller's from now on, even if that wants no more.
-		if c.open(b.position.Sequence + 1); !c.yield(b, nil) {
-			return errStopped
-		}
-	}
-	return nil
-}
-
-func (c *cutter) add(ctx context.Context, r rawRecord, data []byte) error {
-	if err := c.makeRoom(ctx, len(data), c.block.kind != r.kind || len(c.block.data)+len(data) > c.limit); err != nil {
-		return err
-	}
-	b := c.block
-	if b.data == nil {
-		b.data = make([]byte, 0, c.limit)
-	}
-	b.kind, b.data = r.kind, append(b.data, data...)
-	r.end = len(b.data)
-	b.records = append(b.records, r)
-	return nil
-}
-
-func (c *cutter) addLoss(ctx context.Context, loss document.Account) error {
-	if err := c.makeRoom(ctx, 0, false); err != nil {
-		return err
-	}
-	c.block.records = append(c.block.records, rawRecord{end: len(c.block.data), loss: &loss})
-	return nil
-}
-
-// tolerate returns an error unless it is one to skip. With rest, it has ended the reading of its entry.
-func (c *cutter) tolerate(ctx context.Context, e *entry, err error, rest bool) error {
-	if err = cmp.Or(c.storeFault(), err); !c.SkipErrors || !IsInTheData(err) {
-		return err
-	}
-	fault, _ := errors.AsType[*Error](err)
-	return c.addLoss(ctx, document.Account{Skips: []document.Skip{fault.skip(e.name, rest)}})
-}
-
-func (c *cutter) passOver(ctx context.Context, name string) error {
-	return c.addLoss(ctx, document.Account{PassedOver: 1, FirstPassedOver: name})
 }

@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/input/internal/csv"
 	"github.com/corpuspack/corpuspack/input/internal/parquet"
+	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/input/internal/wet"
 	"github.com/corpuspack/corpuspack/internal/conllu"
 )
@@ -35,7 +37,8 @@ var (
 // extension returns the last extension of a name that is not that of a compression.
 func extension(path string) (ext string, compressed bool) {
 	path = strings.ToLower(path)
-	if ext = filepath.Ext(path); slices.Contains(compressedExtensions, ext) {
+	ext = filepath.Ext(path)
+	if slices.Contains(compressedExtensions, ext) {
 		return filepath.Ext(strings.TrimSuffix(path, ext)), true
 	}
 	return ext, false
@@ -108,7 +111,7 @@ func (o Options) detectText(path string, head []byte) (Format, error) {
 func (o Options) detectUnnamed(ext string, head []byte) (Format, error) {
 	switch {
 	case slices.Contains(archiveExtensions, ext):
-		return "", errors.New("it is named as an archive and is none, so it is cut short or is a page of errors; download or copy it again")
+		return "", fmt.Errorf("it is named as an archive and is none, so it is %w or is a page of errors; download or copy it again", record.ErrCutShort)
 	case ext == ".txt" || o.TextKey == defaultTextKey && o.IDKey == defaultIDKey:
 		return Text, nil
 	case bytes.Contains(head, []byte(`{"`)):

@@ -3,30 +3,19 @@ package input
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/corpuspack/corpuspack/dataset"
-	"github.com/corpuspack/corpuspack/document"
 )
-
-// lastDone returns the position of the last batch that is stored already, which is zero if none is.
-func (s Split) lastDone() document.Position {
-	if len(s.Done) == 0 {
-		return document.Position{}
-	}
-	return s.Done[len(s.Done)-1].Last
-}
-
-// IsDone reports whether all of the split is stored already.
-func (s Split) IsDone() bool { return s.lastDone().Last }
 
 // Resume fits the plan to a job that has been begun, whose files may have been repaired
 // since. Each keeps the splits that it had, so that the others' shards keep their names.
 func (p *Plan) Resume(ctx context.Context, begun *dataset.Begun) error {
-	if !slices.EqualFunc(begun.Inputs, p.Inputs(), func(a, b dataset.Input) bool { return a.Splits == b.Splits }) {
+	inputs := p.Inputs()
+	if len(inputs) == 0 || len(inputs) != len(begun.Inputs) {
+		return fmt.Errorf("the plan has %d files, and the job that was begun has %d; give dataset.Begin the plan's inputs, and do not resume a job that is finished", len(inputs), len(begun.Inputs))
+	}
+	if !slices.EqualFunc(begun.Inputs, inputs, func(a, b dataset.Input) bool { return a.Splits == b.Splits }) {
 		if err := p.layOutAs(ctx, begun.Inputs); err != nil {
 			return err
 		}
@@ -34,7 +23,7 @@ func (p *Plan) Resume(ctx context.Context, begun *dataset.Begun) error {
 	first := p.Splits[0].Number
 	for _, record := range begun.Done {
 		for number := record.First.Split; number <= record.Last.Split; number++ {
-			p.Splits[number-first].Done = append(p.Splits[number-first].Done, record)
+			p.Splits[number-first].done = append(p.Splits[number-first].done, record)
 		}
 	}
 	return nil
@@ -49,23 +38,43 @@ func (p *Plan) layOutAs(ctx context.Context, inputs []dataset.Input) error {
 			p.Splits[len(p.Splits)-1].Files = append(p.Splits[len(p.Splits)-1].Files, file)
 			continue
 		}
-		format, err := Format(""), error(nil)
+		var format Format
 		if first < last {
+			var err error
 			if format, err = p.Options.divisibleFormat(ctx, file); err != nil {
 				return err
 			}
 		}
 		for number := first; number <= last; number++ {
-			split := Split{Number: number, Options: p.Options, Files: []File{file}}
+			split := Split{Number: number, options: p.Options, Files: []File{file}}
 			if count := int64(last - first + 1); format != "" && file.Size >= count {
-				split.Range = nthRange(file, format, int64(number-first), count)
+				split.span = nthRange(file, format, int64(number-first), count)
 			} else if number > first {
-				split.Range, split.Quota = &Range{Start: 1, End: 1, Format: Text}, -1 // it can no longer be divided, so the first reads it all
+				// It can no longer be divided, so the first reads it all.
+				split.span = &byteRange{Start: 1, End: 1, Format: Text}
+				split.quota = readNothing
 			}
 			p.Splits = append(p.Splits, split)
 		}
 	}
 	return nil
+}
+
+// Done returns the shards that [Plan.Resume] has found, each once for every split that it spans.
+func (p *Plan) Done() (records []dataset.ShardRecord) {
+	for _, split := range p.Splits {
+		records = append(records, split.done...)
+	}
+	return records
+}
+
+// Whole returns a copy of the plan in which nothing is done yet, for a pass that has to see all the input.
+func (p *Plan) Whole() *Plan {
+	whole := &Plan{Options: p.Options, Splits: slices.Clone(p.Splits)}
+	for i := range whole.Splits {
+		whole.Splits[i].done = nil
+	}
+	return whole
 }
 
 // Unfinished returns the plan without the files that are all stored already. Others' splits that are done remain, to be aligned.
@@ -88,8 +97,8 @@ func (p *Plan) Unfinished() *Plan {
 func (p *Plan) BytesLeft() (bytes int64) {
 	for _, split := range p.Splits {
 		for _, file := range split.Files {
-			if split.Range != nil {
-				file.Size = split.Range.End - split.Range.Start
+			if split.span != nil {
+				file.Size = split.span.End - split.span.Start
 			}
 			if !split.IsDone() {
 				bytes += file.Size
@@ -97,56 +106,4 @@ func (p *Plan) BytesLeft() (bytes int64) {
 		}
 	}
 	return bytes
-}
-
-// Beyond returns a plan of the files that a finished folder lacks, numbered after its splits, or nil if there are none.
-// A file is known by its name, or with the same size and time, by a name that starts higher or lower in its path.
-// One that has changed since the folder took it is an error.
-func (p *Plan) Beyond(ctx context.Context, m *dataset.Manifest) (*Plan, error) {
-	files, _, changed := lackedBy(m, p.Files())
-	if changed != nil {
-		return nil, fmt.Errorf("%s: the folder already has an input named %s, with another size or time; restore the file, or if this is a new one, rename it or give its folder as the --input", changed, changed.Name)
-	} else if len(files) == 0 {
-		return nil, nil
-	}
-	rest := &Plan{Options: p.Options, Warnings: p.Warnings}
-	return rest, rest.layOut(ctx, files, m.NextSplit())
-}
-
-// lackedBy returns the files that a folder lacks and its inputs that are not among them, or else the first file that has changed since it took it.
-func lackedBy(m *dataset.Manifest, all []File) (files []File, absent map[stamp][]string, changed *File) {
-	names, absent := map[string]bool{}, map[stamp][]string{}
-	for _, input := range m.Inputs {
-		key := stampOf(input.Name, input.Bytes, input.Modified)
-		names[input.Name], absent[key] = true, append(absent[key], "/"+input.Name)
-	}
-	// Each input accounts for one file, and first for that of its very name.
-	files = slices.Clone(all)
-	for _, same := range []func(a, b string) bool{
-		func(a, b string) bool { return a == b },
-		func(a, b string) bool { return strings.HasSuffix(a, b) || strings.HasSuffix(b, a) },
-	} {
-		files = slices.DeleteFunc(files, func(file File) bool {
-			key := stampOf(file.Name, file.Size, file.Modified)
-			i := slices.IndexFunc(absent[key], func(name string) bool { return !file.Stream && same(name, "/"+file.Name) })
-			if i >= 0 {
-				absent[key] = slices.Delete(absent[key], i, i+1)
-			}
-			return i >= 0
-		})
-	}
-	if i := slices.IndexFunc(files, func(file File) bool { return !file.Stream && names[file.Name] }); i >= 0 {
-		return nil, nil, &files[i]
-	}
-	return files, absent, nil
-}
-
-// A stamp is what stays the same of a file, by whichever folder it is reached.
-type stamp struct {
-	base            string
-	bytes, modified int64
-}
-
-func stampOf(name string, bytes int64, modified time.Time) stamp {
-	return stamp{path.Base(name), bytes, modified.UnixNano()}
 }

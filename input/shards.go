@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input/internal/record"
+	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
 func (f File) openShard() *dataset.Dataset { return dataset.OpenShard(f.Path, f.Name, f.Listed) }
@@ -35,6 +38,10 @@ func shardError(file File, err error) error {
 	if !named || isOfTheMachine(err) {
 		return err
 	}
+	// Packages binder and huffman export no error for this.
+	if before, after, isCut := strings.Cut(cause, record.ErrCutShort.Error()); isCut {
+		return &Error{Path: file.Path, Err: fmt.Errorf("%s%w%s", before, record.ErrCutShort, after)}
+	}
 	return &Error{Path: file.Path, Err: errors.New(cause)}
 }
 
@@ -51,13 +58,14 @@ func (c *cutter) cutStored(ctx context.Context, file File, batch *document.Batch
 		if err := c.makeRoom(ctx, bytes, true); err != nil {
 			return err
 		}
-		c.block.stored, c.block.shard = batch.Slice(first, next), file.entry()
+		c.block.stored = batch.Slice(first, next)
+		c.block.shard = file.entry()
 	}
 	return nil
 }
 
 // Attrs returns every attribute that the input is known to have, from the names of its files and the
-// starts of its shards. It may add warnings, which take it that these are written, unless others are chosen.
+// starts of its shards. It may add warnings about writing the chosen ones, or if chosen is nil, all of them.
 func (p *Plan) Attrs(ctx context.Context, chosen *document.AttrSet) (all document.AttrSet, err error) {
 	var unreadWarning, headless string
 	for _, file := range p.Files() {
@@ -69,10 +77,11 @@ func (p *Plan) Attrs(ctx context.Context, chosen *document.AttrSet) (all documen
 			if attrs, unread, err = file.openShard().Attrs(ctx); err != nil && (!p.Options.SkipErrors || isOfTheMachine(err)) {
 				return 0, shardError(file, err)
 			} else if len(unread) > 0 {
-				unreadWarning = dataset.UnreadWarning(file.Path, unread)
+				unreadWarning = layout.UnreadWarning(file.Path, unread)
 			}
 		}
-		if all |= attrs; attrs.Has(document.Dep) && !attrs.Has(document.Head) {
+		all |= attrs
+		if attrs.Has(document.Dep) && !attrs.Has(document.Head) {
 			headless = file.Path
 		}
 	}

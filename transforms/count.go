@@ -36,7 +36,8 @@ type countFn struct {
 }
 
 func (fn *countFn) StartBundle(func(*huffman.Counts)) {
-	fn.queue, fn.total = newOrdered[*huffman.Counts](findJob(fn.JobID).workers, fn.Windowed), nil
+	fn.queue = newOrdered[*huffman.Counts](findJob(fn.JobID).workers, fn.Windowed)
+	fn.total = nil
 }
 
 func (fn *countFn) ProcessElement(ctx context.Context, batch *document.Batch, emit func(*huffman.Counts)) error {
@@ -76,7 +77,7 @@ func (fn *countFn) FinishBundle(ctx context.Context, emit func(*huffman.Counts))
 }
 
 // MergeCounts combines PCollection<*huffman.Counts> into one, exactly.
-func MergeCounts(s beam.Scope, counts beam.PCollection) beam.PCollection {
+func MergeCounts(s beam.Scope, counts beam.PCollection, _ ...Option) beam.PCollection {
 	return beam.Combine(s.Scope("corpuspack.MergeCounts"), &mergeCountsFn{}, counts)
 }
 

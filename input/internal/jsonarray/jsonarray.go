@@ -5,7 +5,6 @@ package jsonarray
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 
@@ -30,7 +29,7 @@ func NewScanner(text *bufio.Reader, start record.Place, limit int) *Scanner {
 	return &Scanner{text: text, at: start, value: record.Buffer{Limit: limit}}
 }
 
-var errCutShort = errors.New("the JSON is cut short, or a bracket or a quote is not closed; repair it, or download or copy the file again")
+var errCutShort = fmt.Errorf("the JSON is %w, or a bracket or a quote is not closed; repair it, or download or copy the file again", record.ErrCutShort)
 
 // Next implements [record.Scanner].
 func (s *Scanner) Next() ([]byte, record.Place, error) {
@@ -50,7 +49,8 @@ func (s *Scanner) Next() ([]byte, record.Place, error) {
 }
 
 func (s *Scanner) advance(passed []byte) {
-	s.at.Line, s.at.Byte = s.at.Line+int64(bytes.Count(passed, []byte("\n"))), s.at.Byte+int64(len(passed))
+	s.at.Line += int64(bytes.Count(passed, []byte("\n")))
+	s.at.Byte += int64(len(passed))
 	_, _ = s.text.Discard(len(passed)) // they are in the buffer
 }
 
@@ -94,7 +94,8 @@ func (s *Scanner) readValue(keep bool) error {
 		if keep {
 			s.value.Add(data)
 		}
-		switch s.advance(data); {
+		s.advance(data)
+		switch {
 		case keep && s.depth > document.MaxMetaDepth:
 			return record.Bad{Err: fmt.Errorf("the record is nested more than %d deep; flatten it", document.MaxMetaDepth)}
 		case keep && s.value.TooLong():
@@ -108,10 +109,12 @@ func (s *Scanner) readValue(keep bool) error {
 func (s *Scanner) scan(data []byte) (at int) {
 	for ; at < len(data); at++ {
 		if s.inString {
-			if at += s.scanString(data[at:]); at == len(data) {
+			at += s.scanString(data[at:])
+			if at == len(data) {
 				break
 			}
-			if s.inString = false; s.depth > 0 {
+			s.inString = false
+			if s.depth > 0 {
 				continue
 			}
 			s.open = false
@@ -126,7 +129,8 @@ func (s *Scanner) scan(data []byte) (at int) {
 			s.open = false // a number, or a word such as null
 			return at
 		case b == '}' || b == ']':
-			if s.depth--; s.depth == 0 {
+			s.depth--
+			if s.depth == 0 {
 				s.open = false
 				return at + 1
 			}
@@ -139,7 +143,8 @@ func (s *Scanner) scan(data []byte) (at int) {
 func (s *Scanner) scanString(data []byte) int {
 	for from := 0; ; {
 		end := bytes.IndexByte(data[from:], '"')
-		if end += from; end < from {
+		end += from
+		if end < from {
 			end = len(data)
 		}
 		// A quote is escaped by an odd run of backslashes, which may have begun in the last data.
