@@ -161,7 +161,7 @@ func (s *openShard) checkListed() error {
 
 func (s *openShard) header() (*binder.Header, error) {
 	if s.pack != nil {
-		tokens, _ := s.pack.Totals()
+		tokens := s.pack.Tokens()
 		return &binder.Header{Columns: s.pack.Attrs().Columns(), Tokens: tokens}, nil
 	}
 	h, err := binder.ReadHeader(s.file, s.file.Size())
@@ -195,7 +195,7 @@ func (s *openShard) eachBatch(ctx context.Context, use func(*document.Batch) err
 }
 
 func describePack(file *huffman.File) Shard {
-	tokens, textBytes := file.Totals()
+	tokens, textBytes := file.Tokens(), file.TextBytes()
 	return Shard{Documents: int64(file.Len()), Tokens: tokens, TextBytes: textBytes}
 }
 

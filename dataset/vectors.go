@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/coverage"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/vectors"
 )
@@ -39,7 +40,7 @@ func sumTallies(ctx context.Context, folder string, earlier *VectorInfo, records
 	} else if len(records) == 0 || len(records[0].Shard.Files) == 0 {
 		return info, nil
 	}
-	var total vectors.Tally
+	var total coverage.Tally
 	for stored, err := range readRecords(ctx, folder, records) {
 		if err != nil {
 			return nil, err

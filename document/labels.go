@@ -70,13 +70,3 @@ func sumCounts(a, b map[string]int64) map[string]int64 {
 	}
 	return sum
 }
-
-// SeemsSorted reports whether the label changes under a fifth as often as it would in a random order.
-func (t LabelTally) SeemsSorted() bool {
-	var documents, squares float64
-	for _, count := range t.Cats {
-		documents += float64(count)
-		squares += float64(count) * float64(count)
-	}
-	return t.Runs > 1 && 5*float64(t.Runs-1) <= documents-squares/documents
-}

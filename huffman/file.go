@@ -120,8 +120,11 @@ func (f *File) load() (*File, error) {
 // Len returns the number of documents.
 func (f *File) Len() int { return int(f.h.Documents) }
 
-// Totals returns the number of tokens and the bytes of text in the documents.
-func (f *File) Totals() (tokens, textBytes int64) { return int64(f.h.Tokens), int64(f.h.TextBytes) }
+// Tokens returns the number of tokens.
+func (f *File) Tokens() int64 { return int64(f.h.Tokens) }
+
+// TextBytes returns the total length of the documents' texts.
+func (f *File) TextBytes() int64 { return int64(f.h.TextBytes) }
 
 // Fingerprint returns that of the codebook under which the file was packed.
 func (f *File) Fingerprint() Fingerprint { return f.h.Codebook }

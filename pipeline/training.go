@@ -121,11 +121,21 @@ func (r *run) wordsOfLexicon(ctx context.Context) (words []string, _ error) {
 }
 
 func (o Options) labelWarnings(m *dataset.Manifest) (warnings []string) {
-	if tally := m.Labels; !o.Shuffle && tally.SeemsSorted() {
+	if tally := m.Labels; !o.Shuffle && seemsSorted(tally) {
 		warnings = append(warnings, fmt.Sprintf("the input seems to be sorted by label, from %.60q on, and a model that reads it in order learns little; pass --shuffle", tally.First))
 	}
 	if o.Input.EntsKey != "" && len(m.Labels.Entities) == 0 {
 		warnings = append(warnings, fmt.Sprintf("no record has a span in the field %q; check --ents-key", o.Input.EntsKey))
 	}
 	return warnings
+}
+
+// seemsSorted reports whether the label changes under a fifth as often as it would in a random order.
+func seemsSorted(t document.LabelTally) bool {
+	var documents, squares float64
+	for _, count := range t.Cats {
+		documents += float64(count)
+		squares += float64(count) * float64(count)
+	}
+	return t.Runs > 1 && 5*float64(t.Runs-1) <= documents-squares/documents
 }

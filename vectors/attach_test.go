@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/coverage"
 	"github.com/corpuspack/corpuspack/tokenizer"
 	"github.com/corpuspack/corpuspack/vectors"
 )
@@ -71,7 +72,7 @@ func TestALowerCaseTable(t *testing.T) {
 	} {
 		// What is dropped afterwards, and a norm, do not count.
 		batch := attach(t, table, vectors.AttachOptions{FallbackLower: c.fallback}, "can't", "River RIVER river zzqx").Select([]int{1})
-		if got := vectors.NewTally(batch).Coverage(); batch.Doc(0).Vector()[0] != c.mean || !reflect.DeepEqual(got, c.want) {
+		if got := coverage.NewTally(batch).Coverage(); batch.Doc(0).Vector()[0] != c.mean || !reflect.DeepEqual(got, c.want) {
 			t.Errorf("the mean is %v, and the coverage %+v", batch.Doc(0).Vector(), got)
 		}
 	}
@@ -80,9 +81,9 @@ func TestALowerCaseTable(t *testing.T) {
 func TestCoverageIsExactAndThenClose(t *testing.T) {
 	const step = 100_000
 	table := randomTable(t, step, 1)
-	var total vectors.Tally
+	var total coverage.Tally
 	for types := step; types <= 15*step; types += step {
-		total.Add(vectors.NewTally(attach(t, table, vectors.AttachOptions{}, words(max(types-step-10, 0), types), "often often\n")))
+		total.Add(coverage.NewTally(attach(t, table, vectors.AttachOptions{}, words(max(types-step-10, 0), types), "often often\n")))
 		if types != 2*step && types != 15*step {
 			continue
 		}

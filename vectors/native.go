@@ -164,7 +164,7 @@ func (f *nativeFile) table() (*Table, error) {
 	}
 	wholeRows := len(t.unknown) == s.Width && len(floats(matrixSection))%s.Width == 0 && len(floats(bucketsSection))%s.Width == 0
 	searchable := len(t.keys.slots) >= max(2*t.Len(), 1) && len(t.keys.text) > 0
-	if !wholeRows || !searchable || t.matrix.rows > maxRows || t.subwords != nil && t.Subwords() == 0 {
+	if !wholeRows || !searchable || t.matrix.rows > maxRows || t.subwords != nil && t.SubwordRows() == 0 {
 		return nil, damaged("the sizes of its sections do not fit each other")
 	}
 	keys, rows := t.keys, t.matrix.rows

@@ -65,7 +65,7 @@ func TestOracleRealFiles(t *testing.T) {
 			wantError(t, err, "row 2", "cut short")
 		case err != nil:
 			t.Error(err)
-		case table.Subwords() > 0:
+		case table.SubwordRows() > 0:
 			checkReads(t, "fasttext", path, table, strangers...)
 		default:
 			checkReads(t, string(table.Origin().Format), path, table)

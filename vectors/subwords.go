@@ -126,9 +126,9 @@ func (c *composer) averageFloret(vector []float32, word string) {
 	s.flush()
 }
 
-// Subwords returns the number of rows that the table has for the parts of words. With
+// SubwordRows returns the number of rows that the table has for the parts of words. With
 // any, every word has a vector. Floret tables have only these, and no keys.
-func (t *Table) Subwords() (rows int) {
+func (t *Table) SubwordRows() (rows int) {
 	if t.subwords == nil {
 		return 0
 	}

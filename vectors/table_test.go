@@ -70,7 +70,7 @@ func TestCut(t *testing.T) {
 	}
 	floret := mustRead(t, floretText)
 	cut, err := floret.Cut(words, false)
-	if must(t, err); cut.Len() != 5 || cut.Subwords() != 0 || !slices.Equal(cut.Get("zzqx"), floret.Get("zzqx")) {
+	if must(t, err); cut.Len() != 5 || cut.SubwordRows() != 0 || !slices.Equal(cut.Get("zzqx"), floret.Get("zzqx")) {
 		t.Error(show(cut))
 	}
 }

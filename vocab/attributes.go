@@ -33,9 +33,6 @@ var (
 	isPunct  = match.In(unicode.P)
 )
 
-// IsWhiteSpace reports whether Python takes a character for that.
-func IsWhiteSpace(r rune) bool { return match.IsSpace(r) }
-
 func all(text string, holds func(rune) bool) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !holds(r) })
 }

@@ -81,8 +81,8 @@ func (l *Lexicon) All() iter.Seq[Word] {
 	}
 }
 
-// Forget removes every word, and keeps the language and the flags. Earlier Words must not be used again.
-func (l *Lexicon) Forget() {
+// Clear removes every word, and keeps the language and the flags. Earlier Words must not be used again.
+func (l *Lexicon) Clear() {
 	l.strings = NewStringStore()
 	l.words = l.words[:1]
 	l.derived = NewStringStore()

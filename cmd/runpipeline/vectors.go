@@ -105,8 +105,8 @@ func describeTable(t *vectors.Table) string {
 	l.add("keys", number(t.Len()))
 	l.add("rows", number(rows))
 	l.add("dimensions", width)
-	if t.Subwords() > 0 {
-		l.add("subwords", count(t.Subwords(), "row"))
+	if t.SubwordRows() > 0 {
+		l.add("subwords", count(t.SubwordRows(), "row"))
 	}
 	if slices.ContainsFunc(t.Unknown(), isSet) {
 		l.add("unknown", "words without a row have a vector that is not zeros")

@@ -120,7 +120,7 @@ func (c *vocabCommand) write(ctx context.Context, w wordWriter, lexicon *vocab.L
 			break
 		}
 		if held += len(count.Text); held > 64<<10 {
-			lexicon.Forget()
+			lexicon.Clear()
 			held = 0
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/match"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
@@ -41,8 +42,8 @@ func (w *wordLines) spell(lexemes *vocab.Lexemes) {
 	w.words = w.words[:0]
 	for i := range lexemes.Len() {
 		word := lexemes.Text(uint32(i))
-		if strings.ContainsFunc(word, vocab.IsWhiteSpace) {
-			word = strings.Join(strings.FieldsFunc(word, vocab.IsWhiteSpace), "_")
+		if strings.ContainsFunc(word, match.IsSpace) {
+			word = strings.Join(strings.FieldsFunc(word, match.IsSpace), "_")
 		}
 		if w.details.Lower {
 			word = vocab.Lower(word)

@@ -10,8 +10,8 @@ import (
 	"iter"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/coverage"
 	"github.com/corpuspack/corpuspack/internal/storage"
-	"github.com/corpuspack/corpuspack/vectors"
 )
 
 // recordVersion marks a record's file. Only an unfinished job has those, and one of another version has its shard made anew.
@@ -24,7 +24,7 @@ type Record[R any] struct {
 	ShardRecord R
 	Skips       []document.Skip
 	Layout      document.VectorLayout
-	Tally       vectors.Tally
+	Tally       coverage.Tally
 }
 
 // Write commits the record, in the present version.

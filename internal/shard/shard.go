@@ -102,6 +102,6 @@ func checkPack(ctx context.Context, folder string, pack []byte) (dataset.Shard, 
 	if err != nil {
 		return dataset.Shard{}, err
 	}
-	tokens, textBytes := file.Totals()
+	tokens, textBytes := file.Tokens(), file.TextBytes()
 	return dataset.Shard{Documents: int64(file.Len()), Tokens: tokens, TextBytes: textBytes}, layout.CheckCodebook(file, packer, folder)
 }

@@ -10,10 +10,10 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/coverage"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/internal/view"
-	"github.com/corpuspack/corpuspack/vectors"
 )
 
 // VectorData is what goes beside a shard for some of its documents.
@@ -23,13 +23,13 @@ type VectorData struct {
 	Means   []float32
 	Rows    []int32 // by token, if the layout has token rows
 	Lengths []int32 // in tokens, by document
-	Tally   *vectors.Tally
+	Tally   *coverage.Tally
 }
 
 // NewVectorData returns the data of a batch that has vectors.
 func NewVectorData(batch *document.Batch) *VectorData {
 	v := batch.Vectors()
-	data := &VectorData{Layout: v.Layout, Means: v.Means, Tally: vectors.NewTally(batch)}
+	data := &VectorData{Layout: v.Layout, Means: v.Means, Tally: coverage.NewTally(batch)}
 	for doc := range batch.Docs() {
 		data.IDs, _ = jsontext.AppendQuote(data.IDs, doc.ID()) // the shard's writer refuses an id that is not UTF-8
 		data.IDs = append(data.IDs, '\n')
