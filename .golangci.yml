@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [oracle, cluster]
+  build-tags: [oracle, cluster, install, manual]
   allow-parallel-runners: true
 
 linters:
@@ -24,7 +24,7 @@ linters:
             - {pkg: github.com/corpuspack/corpuspack/pipeline, desc: it brings in Beam}
         file-access:
           list-mode: lax
-          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/commit/*.go", "!**/internal/spill/*.go", "!**/internal/assets/*.go", "!**/internal/cluster/*.go", "!**/transforms/worker.go", "!**/vectors/open.go", "!**/tokenizer/load.go", "!**/internal/oracle/*.go", "!**/internal/servers/*.go", "!**/cmd/**", "!**/bench/*.go"]
+          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/commit/*.go", "!**/internal/spill/*.go", "!**/internal/assets/*.go", "!**/internal/cluster/*.go", "!**/transforms/worker.go", "!**/vectors/open.go", "!**/tokenizer/load.go", "!**/internal/oracle/*.go", "!**/internal/servers/*.go", "!**/internal/release/*.go", "!**/cmd/**", "!**/bench/*.go"]
           deny:
             - {pkg: os$, desc: files are reached through internal/storage}
         leaves:

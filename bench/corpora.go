@@ -102,6 +102,12 @@ func folderBytes(folder string) (total int64, err error) {
 	return total, err
 }
 
+const distinctWords = "distinct.jsonl"
+
+func (b *bench) createDistinctWords() error {
+	return b.create(distinctWords, func(w io.Writer) error { return writeDistinctWords(w, 20_000_000) })
+}
+
 // writeDistinctWords writes words such as id00000042, in no order, a thousand to a document.
 func writeDistinctWords(w io.Writer, words int) error {
 	const scramble = 7919 // a prime, so that every number still comes once

@@ -34,7 +34,7 @@ func (b *bench) scaling(ctx context.Context) error {
 func (b *bench) memory(ctx context.Context) error {
 	err := errors.Join(
 		b.create("tenfold.jsonl.gz", func(w io.Writer) error { return b.repeat(w, gzipCopy, 10) }),
-		b.create("distinct.jsonl", func(w io.Writer) error { return writeDistinctWords(w, 20_000_000) }),
+		b.createDistinctWords(),
 		b.runPeer(ctx),
 	)
 	if err != nil {
@@ -42,7 +42,7 @@ func (b *bench) memory(ctx context.Context) error {
 	}
 	b.row("peak memory\tone worker\ttwo workers\tratio to spaCy's %.0f MB on the corpus", megabytes(b.peer.peakBytes))
 	tenfold := b.path("tenfold.jsonl.gz")
-	distinct := b.path("distinct.jsonl")
+	distinct := b.path(distinctWords)
 	for _, in := range []struct{ name, path, format string }{
 		{"the corpus", b.corpus, dataset.DocBin}, {"ten times the corpus", tenfold, dataset.DocBin}, {"20 million distinct words", distinct, dataset.DocBin},
 		{"the corpus", b.corpus, dataset.Pack}, {"ten times the corpus", tenfold, dataset.Pack}, {"20 million distinct words", distinct, dataset.Pack},

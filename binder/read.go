@@ -19,7 +19,7 @@ import (
 
 // Read yields the documents of a DocBin, or of spaCy 2.0's Binder, in batches, with
 // all their annotations and extras. An error ends the sequence. The batches share no
-// memory with the file or with each other.
+// memory with the file or with each other. For a file that is cut short, the error is [io.ErrUnexpectedEOF].
 //
 // A document's id and metadata are the "id" and "meta" of its user data. Without an
 // id it gets name:N, where N counts from 1, or none if name is empty.

@@ -65,7 +65,13 @@ func (s *stream) Read(p []byte) (int, error) {
 
 func (s *stream) offset() int64 { return s.inflated - int64(s.plain.Buffered()) }
 
-var errCutShort = errors.New("it is cut short")
+type cutShortError struct{}
+
+var errCutShort error = cutShortError{}
+
+func (cutShortError) Error() string { return "it is cut short" }
+
+func (cutShortError) Unwrap() error { return io.ErrUnexpectedEOF }
 
 func damaged(cause error) error {
 	return fmt.Errorf("the DocBin is damaged: %w; copy it again, or run the job that made it again", cause)

@@ -101,7 +101,7 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 			return nil, err
 		}
 	}
-	started := NewManifest(job.Settings, begun.Inputs, nil)
+	started := newManifest(job.Settings, begun.Inputs, nil)
 	started.provisional = job.Provisional
 	return begun, started.write(ctx, storage.Join(folder, layout.BegunName))
 }

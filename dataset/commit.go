@@ -20,7 +20,7 @@ import (
 // the folder as finished. If it was finished already, the job's shards follow those that it had.
 // In a pipeline, the transform CollectShards checks the records and calls it.
 func Commit(ctx context.Context, folder string, settings Settings, inputs []Input, records []ShardRecord) error {
-	m := NewManifest(settings, inputs, nil)
+	m := newManifest(settings, inputs, nil)
 	earlier, err := ReadManifest(ctx, folder)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -43,7 +43,7 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 		losses.add(record.Losses)
 		labels.Add(record.Labels)
 	}
-	m = NewManifest(settings, slices.Concat(earlier.Inputs, inputs), shards)
+	m = newManifest(settings, slices.Concat(earlier.Inputs, inputs), shards)
 	m.Attrs = attrNames(attrs.Columns())
 	m.Dropped = attrNames(slices.Collect(dropped.All()))
 	m.Losses = losses

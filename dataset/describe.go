@@ -34,7 +34,7 @@ func (d *Dataset) Describe(ctx context.Context) (*Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := NewManifest(Settings{Options: map[string]any{}, Fingerprints: map[string]string{}}, []Input{}, shards)
+	m := newManifest(Settings{Options: map[string]any{}, Fingerprints: map[string]string{}}, []Input{}, shards)
 	list := func(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), ",") }
 	if len(codebooks) > 0 {
 		m.Fingerprints["codebook"] = list(codebooks)

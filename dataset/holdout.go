@@ -35,7 +35,7 @@ func (m *Manifest) hasParts() bool {
 // CommitParts writes the manifest above [Train] and [Dev], which must be finished. That marks the folder as finished too.
 // The settings must have the option "holdout", and those of each part also "part", with its name.
 func CommitParts(ctx context.Context, folder string, settings Settings, inputs []Input) error {
-	m := NewManifest(settings, inputs, []Shard{})
+	m := newManifest(settings, inputs, []Shard{})
 	var lists []string
 	for _, name := range partNames {
 		part, err := ReadManifest(ctx, storage.Join(folder, name))

@@ -152,8 +152,8 @@ var (
 	recordName = regexp.MustCompile(`^\.` + namePattern + `\.record$`)
 )
 
-// NewManifest returns the manifest of a folder with these shards.
-func NewManifest(settings Settings, inputs []Input, shards []Shard) *Manifest {
+// newManifest returns the manifest of a folder with these shards.
+func newManifest(settings Settings, inputs []Input, shards []Shard) *Manifest {
 	m := &Manifest{Version: manifestVersion, Format: DocBin, Settings: settings, Inputs: inputs, Shards: shards}
 	for _, shard := range shards {
 		if strings.HasSuffix(shard.Name, extensions[Pack]) {
@@ -203,7 +203,7 @@ func (m *Manifest) check() error {
 	if m.Version != manifestVersion || extensions[m.Format] == "" {
 		return fmt.Errorf("it has version %d and format %q", m.Version, m.Format)
 	}
-	sum := NewManifest(m.Settings, nil, m.Shards).Documents
+	sum := newManifest(m.Settings, nil, m.Shards).Documents
 	for _, part := range m.Parts {
 		sum += part.Documents
 		if !slices.Contains(partNames, part.Name) || !m.hasParts() {

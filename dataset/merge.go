@@ -114,7 +114,7 @@ func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	manifest := NewManifest(m.settings(), m.inputs(), shards)
+	manifest := newManifest(m.settings(), m.inputs(), shards)
 	manifest.Format = m.format
 	manifest.Attrs = attrNames(m.attrs.Columns())
 	manifest.Vectors = m.vectorInfo()

@@ -211,17 +211,34 @@ var errStopped = errors.New("the caller wants no more")
 // Batches yields the documents in the order of the job's input. Each shard is
 // checked against the manifest before any of it is yielded. An error ends the sequence.
 func (d *Dataset) Batches(ctx context.Context) iter.Seq2[*document.Batch, error] {
+	return d.batchesOf(ctx, d.shards)
+}
+
+// BatchesByShard is [Dataset.Batches] with a sequence for each shard, so that they can be read in parallel.
+func (d *Dataset) BatchesByShard(ctx context.Context) (shards []iter.Seq2[*document.Batch, error]) {
+	for file := range slices.Chunk(d.shards, 1) {
+		shards = append(shards, d.batchesOf(ctx, file))
+	}
+	return shards
+}
+
+func (d *Dataset) batchesOf(ctx context.Context, files []shardFile) iter.Seq2[*document.Batch, error] {
 	return func(yield func(*document.Batch, error) bool) {
-		err := d.eachShard(ctx, func(s *openShard) error {
+		read := func(s *openShard) error {
 			return s.eachBatch(ctx, func(batch *document.Batch) error {
 				if !yield(batch, nil) {
 					return errStopped
 				}
 				return nil
 			})
-		})
-		if err != nil && !errors.Is(err, errStopped) {
-			yield(nil, err)
+		}
+		for _, file := range files {
+			if err := d.withShard(ctx, file, read); errors.Is(err, errStopped) {
+				return
+			} else if err != nil {
+				yield(nil, err)
+				return
+			}
 		}
 	}
 }

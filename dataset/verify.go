@@ -70,7 +70,9 @@ func (s *openShard) verify(ctx context.Context) (err error) {
 	if s.pack != nil {
 		err = cmp.Or(s.pack.Verify(s.packer), s.checkListed())
 	} else if _, err = binder.OpenPiece(s.file, s.file.Size()); errors.Is(err, binder.ErrNoIndex) {
-		err = nil
+		err = nil // reading it checks all
+	} else if err == nil {
+		err = binder.Verify(s.file, s.file.Size())
 	}
 	if err != nil {
 		return s.blame(err)

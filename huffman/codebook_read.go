@@ -25,7 +25,7 @@ func decodeCodebook(file []byte) (*codebook, error) {
 	r, at := &sectionReader{}, 8
 	for i := range r.sections {
 		if len(file)-at < 8 || uint64(binary.LittleEndian.Uint32(file[at:])) > uint64(len(file)-at-8) {
-			return nil, damage(at, len(file), "section %d of the codebook is cut short, or its length is damaged", i+1)
+			return nil, cutShort(at, len(file), "section %d of the codebook is cut short, or its length is damaged", i+1)
 		}
 		end := at + 4 + int(binary.LittleEndian.Uint32(file[at:]))
 		if crc32.Checksum(file[at:end], castagnoli) != binary.LittleEndian.Uint32(file[end:]) {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"io"
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -13,6 +14,7 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 type DamageError struct {
 	Start, End int64 // the bytes that hold the damage
 	Cause      string
+	cutShort   bool
 }
 
 // Error gives the place, the cause and the remedy.
@@ -20,8 +22,15 @@ func (e *DamageError) Error() string {
 	return fmt.Sprintf("bytes %d to %d: %s; restore the file from a copy, or run the job that made it again", e.Start, e.End, e.Cause)
 }
 
+// Is matches [io.ErrUnexpectedEOF] if the file may be cut short.
+func (e *DamageError) Is(target error) bool { return e.cutShort && target == io.ErrUnexpectedEOF }
+
 func damage(start, end int, format string, args ...any) error {
-	return &DamageError{int64(start), int64(end), fmt.Sprintf(format, args...)}
+	return &DamageError{Start: int64(start), End: int64(end), Cause: fmt.Sprintf(format, args...)}
+}
+
+func cutShort(start, end int, format string, args ...any) error {
+	return &DamageError{Start: int64(start), End: int64(end), Cause: fmt.Sprintf(format, args...), cutShort: true}
 }
 
 // checkStart checks the magic and the version with which both kinds of file begin.
@@ -30,7 +39,7 @@ func checkStart(file []byte, magic string, version uint16, kind string) error {
 		return damage(0, len(magic), "it does not start with %q, so it is damaged or is not a %s", magic, kind)
 	}
 	if len(file) < 8 {
-		return damage(0, len(file), "the %s is cut short", kind)
+		return cutShort(0, len(file), "the %s is cut short", kind)
 	}
 	if found := binary.LittleEndian.Uint16(file[4:]); found != version {
 		return damage(4, 6, "the %s has version %d and this build reads version %d, so it is damaged or needs a newer corpuspack", kind, found, version)

@@ -5,5 +5,5 @@
 // documents under a codebook, whether or not it has seen their words. A [File]
 // is records with their checksums and indexes, and a [Merger] joins files.
 //
-// docs/packs.md specifies the bytes.
+// docs/formats.md specifies the bytes.
 package huffman

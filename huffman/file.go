@@ -84,7 +84,7 @@ func (f *File) load() (*File, error) {
 		return nil, err
 	}
 	if _, err := binary.Decode(head, binary.LittleEndian, &f.h); err != nil {
-		return nil, damage(0, f.size, "the pack is cut short")
+		return nil, cutShort(0, f.size, "the pack is cut short")
 	}
 	if f.h.CRC != crc32.Checksum(head[:headerSize-checksumSize], castagnoli) || f.h.IndexOffset < headerSize {
 		return nil, damage(0, headerSize, "the pack's header does not match its checksum")
@@ -94,7 +94,7 @@ func (f *File) load() (*File, error) {
 	case f.h.Flags&^(attrFlags|codebookFlag) != 0:
 		return nil, damage(6, 8, "the pack has flags that this build does not know, so it needs a newer corpuspack")
 	case size > int64(f.size):
-		return nil, damage(f.size, int(size), "the pack is cut short")
+		return nil, cutShort(f.size, int(size), "the pack is cut short")
 	case size < int64(f.size) && f.h.Flags&codebookFlag == 0:
 		return nil, damage(int(size), f.size, "more follows the pack")
 	}
@@ -106,7 +106,7 @@ func (f *File) load() (*File, error) {
 	if f.h.Flags&codebookFlag != 0 {
 		f.codebook = tail[len(f.index):]
 		if FingerprintOf(f.codebook) != f.h.Codebook {
-			return nil, damage(int(size), f.size, "the codebook in the pack is cut short or damaged, or more follows it")
+			return nil, cutShort(int(size), f.size, "the codebook in the pack is cut short or damaged, or more follows it")
 		}
 	}
 	f.ends = f.index[:f.Len()*endSize]

@@ -21,7 +21,7 @@ import (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// This is the worked example of docs/packs.md. Its codebook is stored, so that it does not change with the fitting.
+// This is the worked example of docs/formats.md. Its codebook is stored, so that it does not change with the fitting.
 func TestBytesOfTheWorkedExample(t *testing.T) {
 	p := must(huffman.NewPacker(must(os.ReadFile("testdata/example.codebook"))))
 	d := plainDoc{ID: "a", Tokens: []plainToken{{Text: "to", Space: true}, {Text: "be", Space: true}, {Text: "x", Attrs: map[document.Attr]string{document.Norm: "to"}}}}

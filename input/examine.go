@@ -7,11 +7,11 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/input/internal/csv"
 	"github.com/corpuspack/corpuspack/input/internal/record"
+	"github.com/corpuspack/corpuspack/internal/decompress"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -58,7 +58,7 @@ func (b *Block) lastRecord() *Block {
 }
 
 func isCutShort(cause error) bool {
-	return errors.Is(cause, record.ErrCutShort) || strings.Contains(cause.Error(), " data is cut short") // as package decompress says it
+	return errors.Is(cause, record.ErrCutShort) || errors.Is(cause, decompress.ErrCutShort)
 }
 
 // endsAbruptly reports whether a file's last block ends as the file would if its writer had paused: with a decoder

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"io"
 	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
@@ -38,12 +38,18 @@ func shardError(file File, err error) error {
 	if !named || isOfTheMachine(err) {
 		return err
 	}
-	// Packages binder and huffman export no error for this.
-	if before, after, isCut := strings.Cut(cause, record.ErrCutShort.Error()); isCut {
-		return &Error{Path: file.Path, Err: fmt.Errorf("%s%w%s", before, record.ErrCutShort, after)}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return &Error{Path: file.Path, Err: cutShortError(cause)}
 	}
 	return &Error{Path: file.Path, Err: errors.New(cause)}
 }
+
+// A cutShortError is a shard's own message for [record.ErrCutShort].
+type cutShortError string
+
+func (e cutShortError) Error() string { return string(e) }
+
+func (cutShortError) Unwrap() error { return record.ErrCutShort }
 
 func (c *cutter) cutStored(ctx context.Context, file File, batch *document.Batch) error {
 	for next := 0; next < batch.Len(); {

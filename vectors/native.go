@@ -17,7 +17,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/view"
 )
 
-// A native file is a table's arrays as they lie in memory. docs/vectors.md specifies it.
+// A native file is a table's arrays as they lie in memory. docs/formats.md specifies it.
 const (
 	nativeMagic   = "\x89CPV" // no text starts so
 	nativeVersion = 1

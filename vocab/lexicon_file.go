@@ -11,7 +11,7 @@ import (
 	"math"
 )
 
-// docs/lexicon.md specifies the file.
+// docs/formats.md specifies the file.
 const (
 	lexiconMagic   = "CPLX"
 	lexiconVersion = 1

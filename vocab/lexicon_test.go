@@ -72,7 +72,7 @@ func TestAFlagIsWorkedOutOnceAndOnlyWhenAskedFor(t *testing.T) {
 	}
 }
 
-// edited is the worked example of docs/lexicon.md.
+// edited is the worked example of docs/formats.md.
 func edited() *vocab.Lexicon {
 	l := must(vocab.NewLexicon("en"))
 	must(l.AddFlag("brit", func(word string) bool { return strings.HasSuffix(word, "our") }))

@@ -15,6 +15,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/assets"
+	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/tokenizer"
 )
@@ -81,7 +82,7 @@ func printPlan(ctx context.Context, plan *input.Plan, o pipeline.Options, rules 
 	}
 	warn(plan.Warnings)
 	filesErr := printFiles(ctx, plan)
-	fmt.Printf("\nPlan: %s, each to shards of at most %s of text, as %s under the rules %s\n", count(len(plan.Splits), "split"), size(o.ShardSize), o.Format, printable(o.Tokenizer))
+	fmt.Printf("\nPlan: %s, each to shards of at most %s of text, as %s under the rules %s\n", figure.Count(len(plan.Splits), "split"), figure.Size(o.ShardSize), o.Format, printable(o.Tokenizer))
 	docs, account, err := plan.First(ctx, shownDocuments)
 	t := tokenizer.New(rules)
 	for i := 0; i < len(docs) && ctx.Err() == nil; i++ {
@@ -109,21 +110,21 @@ func printFiles(ctx context.Context, plan *input.Plan) (fault error) {
 		kinds[kind]++
 		bytes += file.Size
 		if i < shownFiles {
-			l.add(printable(file.Name), fmt.Sprintf("%s, %s", kind, size(file.Size)))
+			l.add(printable(file.Name), fmt.Sprintf("%s, %s", kind, figure.Size(file.Size)))
 		}
 	}
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
 		if len(files) > shownFiles {
-			l.add("(in all)", fmt.Sprintf("%s: %s", kind, count(kinds[kind], "file")))
+			l.add("(in all)", fmt.Sprintf("%s: %s", kind, figure.Count(kinds[kind], "file")))
 		}
 	}
-	fmt.Printf("Input: %s in %s\n%s", size(bytes), count(len(files), "file"), &l)
+	fmt.Printf("Input: %s in %s\n%s", figure.Size(bytes), figure.Count(len(files), "file"), &l)
 	return fault
 }
 
 func printDocument(t *tokenizer.Tokenizer, doc document.Doc) (err error) {
 	l := listing{indent: "  "}
-	l.add("text", fmt.Sprintf("%.100q (%s)", doc.Text(), size(int64(len(doc.Text())))))
+	l.add("text", fmt.Sprintf("%.100q (%s)", doc.Text(), figure.Size(int64(len(doc.Text())))))
 	tokenized := doc
 	if doc.Len() == 0 {
 		if tokenized, err = t.Tokenize(doc.Text()); err != nil {
@@ -137,7 +138,7 @@ func printDocument(t *tokenizer.Tokenizer, doc document.Doc) (err error) {
 		}
 		tokens = append(tokens, fmt.Sprintf("%.30q", token.Text))
 	}
-	l.add("tokens", fmt.Sprintf("%s (%s)", strings.Join(tokens, " "), count(tokenized.Len(), "token")))
+	l.add("tokens", fmt.Sprintf("%s (%s)", strings.Join(tokens, " "), figure.Count(tokenized.Len(), "token")))
 	if doc.Meta() != "" {
 		l.add("metadata", fmt.Sprintf("%.200s", doc.Meta()))
 	}

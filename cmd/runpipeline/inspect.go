@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/figure"
 )
 
 // onDataset makes a command's function of one that needs its only argument opened.
@@ -56,10 +57,10 @@ func newInspectCommand() *cobra.Command {
 func describe(ctx context.Context, path string, m *dataset.Manifest) string {
 	var l listing
 	l.add("format", m.Format)
-	l.add("contents", fmt.Sprintf("%s, %s of text", contents(m), size(m.TextBytes)))
+	l.add("contents", fmt.Sprintf("%s, %s of text", contents(m), figure.Size(m.TextBytes)))
 	l.addStored(ctx, "size", path, m)
 	if len(m.Inputs) > 0 {
-		l.add("input", fmt.Sprintf("%s, from %s", count(len(m.Inputs), "file"), m.Inputs[0].Name))
+		l.add("input", fmt.Sprintf("%s, from %s", figure.Count(len(m.Inputs), "file"), m.Inputs[0].Name))
 	}
 	var fingerprints []string
 	for _, name := range slices.Sorted(maps.Keys(m.Fingerprints)) {
@@ -95,7 +96,7 @@ func newVerifyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			files := count(len(m.Shards), "shard")
+			files := figure.Count(len(m.Shards), "shard")
 			if m.Parts != nil {
 				files = dataset.Train + " and " + dataset.Dev
 			}

@@ -115,6 +115,7 @@ func (j *jobCommand) addFlags(flags *pflag.FlagSet) {
 	flags.Var((*nonEmpty)(&j.options.Vectors.Path), "vectors", "store each document's mean word vector, from the table or spaCy model at `PATH`")
 	addFallbackFlag(flags, &j.options.Vectors.FallbackLower)
 	addMaxRowsFlag(flags, &j.options.Vectors.Options)
+	flags.Lookup("max-rows").Usage += ", or of the vocabulary of --token-rows"
 	flags.BoolVar(&j.options.Vectors.TokenRows, "token-rows", false, "also store each token's row, for an embedding layer: in the table, or else among the words of the lexicon or the corpus")
 	flags.StringVar(&j.options.Format, "format", dataset.DocBin, "the `FORMAT` of the shards: docbin or pack")
 	flags.Var((*nonEmpty)(&j.options.Attrs), "attrs", "the token attributes to write, as a `LIST` such as ORTH,LEMMA,POS (default: all that the input has)")

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/figure"
 )
 
 func newMergeCommand() *cobra.Command {
@@ -65,8 +66,8 @@ func describeMerge(output string, result *dataset.MergeResult, elapsed time.Dura
 		out += shard.Bytes
 	}
 	l := listing{indent: "  "}
-	l.add("in", fmt.Sprintf("%s in %s: %s copied, %s compressed anew", size(in), count(len(m.Inputs), "shard"), number(result.Copied), number(len(m.Inputs)-result.Copied)))
-	l.add("out", fmt.Sprintf("%s in %s", size(out), count(len(m.Shards), "shard")))
+	l.add("in", fmt.Sprintf("%s in %s: %s copied, %s compressed anew", figure.Size(in), figure.Count(len(m.Inputs), "shard"), figure.Number(result.Copied), figure.Number(len(m.Inputs)-result.Copied)))
+	l.add("out", fmt.Sprintf("%s in %s", figure.Size(out), figure.Count(len(m.Shards), "shard")))
 	l.addAttrs(m)
 	l.addVectors(m)
 	l.add("time", fmt.Sprintf("%.2f s", elapsed.Seconds()))

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
 
@@ -31,9 +32,9 @@ func (p *progressBar) show(plan *input.Plan) {
 	}
 	documents := decor.Any(func(decor.Statistics) string {
 		if p.counting.Load() {
-			return "a first pass over " + count(p.documents.Load(), "document") + "  "
+			return "a first pass over " + figure.Count(p.documents.Load(), "document") + "  "
 		}
-		return count(p.documents.Load(), "document") + "  "
+		return figure.Count(p.documents.Load(), "document") + "  "
 	})
 	rate := decor.AverageSpeed(decor.SizeB1000(0), "% .1f")
 	p.display = mpb.New(mpb.WithOutput(os.Stderr))

@@ -6,53 +6,34 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/tokenizer"
 	"github.com/corpuspack/corpuspack/vectors"
 )
 
-func number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
-
-func count[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return number(n) + " " + noun
-}
-
-func size(bytes int64) string {
-	if bytes < 1000 {
-		return count(bytes, "byte")
-	}
-	value, prefix := humanize.ComputeSI(float64(bytes))
-	return fmt.Sprintf("%.1f %sB", value, prefix)
-}
-
 func contents(m *dataset.Manifest) string {
-	return fmt.Sprintf("%s, %s", count(m.Documents, "document"), count(m.Tokens, "token"))
+	return fmt.Sprintf("%s, %s", figure.Count(m.Documents, "document"), figure.Count(m.Tokens, "token"))
 }
 
 // stored describes the files of a dataset. The codebook counts, unless the dataset is a single shard.
 func stored(ctx context.Context, path string, m *dataset.Manifest) string {
-	files, bytes := count(len(m.Shards), "shard"), int64(0)
+	files, bytes := figure.Count(len(m.Shards), "shard"), int64(0)
 	for _, shard := range m.Shards {
 		bytes += shard.Bytes
 	}
 	if codebook, err := storage.Stat(ctx, dataset.CodebookPath(path)); err == nil && m.Format == dataset.Pack {
 		files, bytes = files+" and a codebook", bytes+codebook.Size
 	}
-	return fmt.Sprintf("%s in %s, %.0f%% of the text", size(bytes), files, 100*float64(bytes)/float64(max(m.TextBytes, 1)))
+	return fmt.Sprintf("%s in %s, %s of the text", figure.Size(bytes), files, figure.Ratio(bytes, m.TextBytes))
 }
 
 // addStored describes a folder, or each of its parts. The vectors are those of the first.
@@ -80,10 +61,10 @@ func (l *listing) addLabels(kind string, counts map[string]int64) {
 	const most = 8
 	var shown []string
 	for _, label := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), strings.Compare(a, b)) }) {
-		shown = append(shown, fmt.Sprintf("%.40s (%s)", label, number(counts[label])))
+		shown = append(shown, fmt.Sprintf("%.40s (%s)", label, figure.Number(counts[label])))
 	}
 	if len(shown) > most {
-		shown = append(shown[:most], fmt.Sprintf("and %s more", number(len(shown)-most)))
+		shown = append(shown[:most], fmt.Sprintf("and %s more", figure.Number(len(shown)-most)))
 	}
 	if len(shown) > 0 {
 		l.add(kind, strings.Join(shown, ", "))
@@ -114,27 +95,32 @@ func summarize(ctx context.Context, w io.Writer, folder string, result *pipeline
 	}
 	l.add("rules", rules)
 	earlier := cmp.Or(result.Earlier, &dataset.Manifest{})
-	text, kept := m.TextBytes-earlier.TextBytes, dataset.NewManifest(dataset.Settings{}, nil, result.Resumed)
+	text := m.TextBytes - earlier.TextBytes
+	var kept dataset.Shard
+	for _, shard := range result.Resumed {
+		kept.Documents += shard.Documents
+		kept.TextBytes += shard.TextBytes
+	}
 	var inputBytes int64
 	for _, input := range m.Inputs[len(earlier.Inputs):] {
 		inputBytes += input.Bytes
 	}
-	l.add("in", fmt.Sprintf("%s in %s, holding %s of text", size(max(inputBytes, result.InputBytes)), count(len(m.Inputs)-len(earlier.Inputs), "file"), size(text)))
+	l.add("in", fmt.Sprintf("%s in %s, holding %s of text", figure.Size(max(inputBytes, result.InputBytes)), figure.Count(len(m.Inputs)-len(earlier.Inputs), "file"), figure.Size(text)))
 	if result.Earlier != nil {
-		l.add("appended", fmt.Sprintf("%s, to the %s that it had", count(m.Documents-earlier.Documents, "document"), number(earlier.Documents)))
+		l.add("appended", fmt.Sprintf("%s, to the %s that it had", figure.Count(m.Documents-earlier.Documents, "document"), figure.Number(earlier.Documents)))
 	}
-	if len(kept.Shards) > 0 {
-		l.add("resumed", fmt.Sprintf("%s in %s were done already", count(kept.Documents, "document"), count(len(kept.Shards), "shard")))
+	if len(result.Resumed) > 0 {
+		l.add("resumed", fmt.Sprintf("%s in %s were done already", figure.Count(kept.Documents, "document"), figure.Count(len(result.Resumed), "shard")))
 	}
 	l.addStored(ctx, "out", folder, m)
-	l.add("speed", fmt.Sprintf("%s/s of text, %.2f s in all", size(int64(float64(text-kept.TextBytes)/elapsed.Seconds())), elapsed.Seconds()))
+	l.add("speed", fmt.Sprintf("%s/s of text, %.2f s in all", figure.Size(int64(float64(text-kept.TextBytes)/elapsed.Seconds())), elapsed.Seconds()))
 	_, _ = fmt.Fprintf(w, "Wrote %s to %s\n%s", contents(m), printable(folder), &l)
 }
 
 func describeCounters(counters map[string]int64) string {
 	l := listing{indent: "  "}
 	for _, name := range slices.Sorted(maps.Keys(counters)) {
-		l.add(name, number(counters[name]))
+		l.add(name, figure.Number(counters[name]))
 	}
 	return "The runner's counters:\n" + l.String()
 }
@@ -160,7 +146,7 @@ func (l *listing) String() string {
 }
 
 func describeSkips(l dataset.Losses) string {
-	records, files := count(l.Skipped-l.BrokenFiles, "bad record"), "the rest of "+count(l.BrokenFiles, "broken file")
+	records, files := figure.Count(l.Skipped-l.BrokenFiles, "bad record"), "the rest of "+figure.Count(l.BrokenFiles, "broken file")
 	switch l.BrokenFiles {
 	case 0:
 		return records
@@ -176,10 +162,10 @@ func (l *listing) addLosses(m *dataset.Manifest) {
 		l.add("skipped", describeSkips(m.Losses))
 	}
 	if m.Replaced > 0 {
-		l.add("replaced", count(m.Replaced, "bad character"))
+		l.add("replaced", figure.Count(m.Replaced, "bad character"))
 	}
 	if m.PassedOver > 0 {
-		l.add("passed over", count(m.PassedOver, "file"))
+		l.add("passed over", figure.Count(m.PassedOver, "file"))
 	}
 }
 
@@ -206,10 +192,10 @@ func lossWarnings(l dataset.Losses, list string) (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("skipped %s, as %s lists%s", describeSkips(l), list, describeFirst(l.FirstSkip)))
 	}
 	if l.Replaced > 0 {
-		warnings = append(warnings, fmt.Sprintf("replaced %s with U+FFFD", count(l.Replaced, "bad character")))
+		warnings = append(warnings, fmt.Sprintf("replaced %s with U+FFFD", figure.Count(l.Replaced, "bad character")))
 	}
 	if l.PassedOver > 0 {
-		warnings = append(warnings, fmt.Sprintf("passed over %s as binary, hidden or a link%s", count(l.PassedOver, "file"), describeFirst(l.FirstPassedOver)))
+		warnings = append(warnings, fmt.Sprintf("passed over %s as binary, hidden or a link%s", figure.Count(l.PassedOver, "file"), describeFirst(l.FirstPassedOver)))
 	}
 	return warnings
 }
@@ -240,9 +226,9 @@ func (l *listing) addVectors(m *dataset.Manifest) {
 		}
 	}
 	if v.Width > 0 {
-		l.add("vectors", fmt.Sprintf("%s, %s beside the shards", count(v.Width, "dimension"), size(bytes)))
+		l.add("vectors", fmt.Sprintf("%s, %s beside the shards", figure.Count(v.Width, "dimension"), figure.Size(bytes)))
 	} else {
-		l.add("vocabulary", fmt.Sprintf("%s in %s, and %s of rows beside the shards", count(v.Rows, "word"), dataset.VocabularyName, size(bytes)))
+		l.add("vocabulary", fmt.Sprintf("%s in %s, and %s of rows beside the shards", figure.Count(v.Rows, "word"), dataset.VocabularyName, figure.Size(bytes)))
 	}
 	if v.UnknownRow != nil {
 		l.add("token rows", fmt.Sprintf("%d is for unknown words, and %d for padding", v.Rows, v.Rows+1))
@@ -253,22 +239,20 @@ func (l *listing) addVectors(m *dataset.Manifest) {
 }
 
 func (l *listing) addCoverage(c *vectors.Coverage, subwords bool) {
-	// Rounded down, so that only all is 100%.
-	share := func(part, whole int64) float64 { return math.Floor(1000*float64(part)/float64(max(whole, 1))) / 10 }
-	types, rest := count(c.Types, "word type"), ""
+	types, rest := figure.Count(c.Types, "word type"), ""
 	if c.Estimated {
 		types = "about " + types
 	}
 	if subwords && c.KnownTokens < c.Tokens {
 		rest = "; subwords make vectors for the rest"
 	}
-	l.add("coverage", fmt.Sprintf("%.1f%% of the tokens, %.1f%% of %s%s", share(c.KnownTokens, c.Tokens), share(c.KnownTypes, c.Types), types, rest))
+	l.add("coverage", fmt.Sprintf("%s of the tokens, %s of %s%s", figure.Share(c.KnownTokens, c.Tokens), figure.Share(c.KnownTypes, c.Types), types, rest))
 	var unknown []string
 	if c.UnknownSpace > 0 {
-		unknown = append(unknown, fmt.Sprintf("white space (%s)", number(c.UnknownSpace)))
+		unknown = append(unknown, fmt.Sprintf("white space (%s)", figure.Number(c.UnknownSpace)))
 	}
 	for _, w := range c.Unknown[:min(len(c.Unknown), 5)] {
-		unknown = append(unknown, fmt.Sprintf("%.20q (%s)", w.Word, number(w.Count)))
+		unknown = append(unknown, fmt.Sprintf("%.20q (%s)", w.Word, figure.Number(w.Count)))
 	}
 	if len(unknown) > 0 {
 		l.add("unknown", strings.Join(unknown, ", "))

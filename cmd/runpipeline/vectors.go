@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/corpuspack/corpuspack/internal/assets"
+	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/vectors"
 )
 
@@ -102,11 +103,11 @@ func describeTable(t *vectors.Table) string {
 
 	var l listing
 	l.add("format", t.Origin().Format)
-	l.add("keys", number(t.Len()))
-	l.add("rows", number(rows))
+	l.add("keys", figure.Number(t.Len()))
+	l.add("rows", figure.Number(rows))
 	l.add("dimensions", width)
 	if t.SubwordRows() > 0 {
-		l.add("subwords", count(t.SubwordRows(), "row"))
+		l.add("subwords", figure.Count(t.SubwordRows(), "row"))
 	}
 	if slices.ContainsFunc(t.Unknown(), isSet) {
 		l.add("unknown", "words without a row have a vector that is not zeros")
@@ -114,11 +115,11 @@ func describeTable(t *vectors.Table) string {
 	if len(first) > 0 {
 		l.add("first keys", strings.Join(first, " "))
 	}
-	l.add("repeated", count(t.Origin().Repeated.Count, "row"))
-	l.add("not UTF-8", count(notUTF8, "key"))
-	l.add("with spaces", count(spaced, "key"))
-	l.add("all zeros", count(zeros, "row"))
-	l.add("NaN or Inf", count(notFinite, "row"))
+	l.add("repeated", figure.Count(t.Origin().Repeated.Count, "row"))
+	l.add("not UTF-8", figure.Count(notUTF8, "key"))
+	l.add("with spaces", figure.Count(spaced, "key"))
+	l.add("all zeros", figure.Count(zeros, "row"))
+	l.add("NaN or Inf", figure.Count(notFinite, "row"))
 	l.add("fingerprint", t.Fingerprint())
 	return l.String()
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/assets"
+	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/vectors"
 )
@@ -110,7 +111,7 @@ func (c *convertCommand) run(ctx context.Context, args []string, t *vectors.Tabl
 		say(os.Stderr, "warning: %s: %s", args[1], note)
 	}
 	_, width := t.Shape()
-	_, err = fmt.Fprintf(os.Stderr, "Converted a table of %s and %s to %s, as %s\n", count(t.Len(), "key"), count(width, "dimension"), printable(args[1]), c.to.chosen)
+	_, err = fmt.Fprintf(os.Stderr, "Converted a table of %s and %s to %s, as %s\n", figure.Count(t.Len(), "key"), figure.Count(width, "dimension"), printable(args[1]), c.to.chosen)
 	return err
 }
 

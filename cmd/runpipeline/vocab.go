@@ -15,6 +15,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/export"
+	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/vocab"
 )
@@ -75,7 +76,7 @@ func (c *vocabCommand) run(ctx context.Context, _ string, d *dataset.Dataset) er
 	}
 	err = storage.Commit(ctx, c.output, func(w io.Writer) error { return c.write(ctx, vocab.NewLexiconWriter(w, lexicon), lexicon, counts) })
 	if err == nil {
-		_, err = fmt.Fprintf(os.Stderr, "Wrote %s of %s, from %s, to %s\n", number(min(counts.Types, c.limit())), count(counts.Types, "word type"), count(counts.Tokens, "token"), printable(c.output))
+		_, err = fmt.Fprintf(os.Stderr, "Wrote %s of %s, from %s, to %s\n", figure.Number(min(counts.Types, c.limit())), figure.Count(counts.Types, "word type"), figure.Count(counts.Tokens, "token"), printable(c.output))
 	}
 	return err
 }

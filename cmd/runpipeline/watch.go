@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
 
@@ -29,7 +30,7 @@ func (j *jobCommand) watchForFiles(ctx context.Context) error {
 			files -= len(old.Inputs)
 			documents -= old.Documents
 		}
-		j.tell("%s  Added %s from %s in %.2f s; %s has %s", time.Now().Format(time.DateTime), count(documents, "document"), count(files, "file"), time.Since(started).Seconds(), w.Output, contents(m))
+		j.tell("%s  Added %s from %s in %.2f s; %s has %s", time.Now().Format(time.DateTime), figure.Count(documents, "document"), figure.Count(files, "file"), time.Since(started).Seconds(), w.Output, contents(m))
 		j.warnOf(result)
 	}
 	return failed(pipeline.Watch(ctx, w))

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/figure"
 )
 
 type watchingCommand struct {
@@ -167,7 +168,7 @@ func TestWatchWaitsForAFileThatIsCutAnywhere(t *testing.T) {
 	for _, file := range files {
 		file.writeUpTo(t, in, len(file.data))
 	}
-	watcher.await(fmt.Sprintf(" has %s", count(len(want)+1, "document")))
+	watcher.await(fmt.Sprintf(" has %s", figure.Count(len(want)+1, "document")))
 	watcher.interrupt()
 	checkStoredOnce(t, out, append(want, whole.texts...))
 }

@@ -15,6 +15,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
+// ErrCutShort is in the error for compressed data that ends too soon.
+var ErrCutShort = errors.New("cut short")
+
 // maxZstdWindow admits files made with zstd --long=31.
 const maxZstdWindow = 1 << 31
 
@@ -92,7 +95,7 @@ func (r *Reader) explain(err error) error {
 	case !r.Compressed() || errors.As(err, &fromDisk):
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
-		return fmt.Errorf("the %s data is cut short; download or copy the file again", r.codec)
+		return fmt.Errorf("the %s data is %w; download or copy the file again", r.codec, ErrCutShort)
 	case errors.Is(err, zstd.ErrWindowSizeExceeded):
 		return errors.New("the zstd data needs a window of over 2 GiB; decompress it first")
 	case errors.Is(err, gzip.ErrHeader) || errors.Is(err, zstd.ErrMagicMismatch):
