@@ -214,3 +214,22 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+// With its checksum mended, a changed file still takes the short way that its index offers.
+func FuzzReadByIndex(f *testing.F) {
+	f.Add(fileOf(example))
+	f.Add(must(must(binder.Bind(doctest.Random(rand.New(rand.NewPCG(5, 5)), 4, document.Head.Set()))).MarshalBinary()))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		if len(file) < indexSize {
+			return
+		}
+		file = withMendedIndex(file)
+		byIndex, indexErr := describe(file)
+		if binder.Verify(bytes.NewReader(file), int64(len(file))) != nil || indexErr != nil {
+			return
+		}
+		if whole, err := describe(file[:len(file)-indexSize]); err != nil || !slices.Equal(byIndex, whole) {
+			t.Errorf("the index gives %q, and the stream %q (%v)", byIndex, whole, err)
+		}
+	})
+}

@@ -86,18 +86,21 @@ func TestALaterIndexIsRefused(t *testing.T) {
 
 // Reading goes by the index's checksum. spaCy goes by the stream's own checksum.
 func TestAWrongStreamChecksumUnderASoundIndexIsFound(t *testing.T) {
-	const indexSize, footerSize = 252, 12
-	file, err := os.ReadFile(goldenFile)
-	if err != nil {
-		t.Fatal(err)
-	}
+	file := must(os.ReadFile(goldenFile))
 	if err := binder.Verify(bytes.NewReader(file), int64(len(file))); err != nil {
 		t.Fatal(err)
 	}
 	file[len(file)-indexSize-1] ^= 1
-	footer := len(file) - footerSize
-	binary.LittleEndian.PutUint32(file[footer:], crc32.Checksum(file[:footer], crc32.MakeTable(crc32.Castagnoli)))
-	if err = binder.Verify(bytes.NewReader(file), int64(len(file))); err == nil || !strings.Contains(err.Error(), "checksum") {
+	file = withMendedIndex(file)
+	if err := binder.Verify(bytes.NewReader(file), int64(len(file))); err == nil || !strings.Contains(err.Error(), "checksum") {
 		t.Errorf("got %v", err)
 	}
+}
+
+const indexSize, footerSize = 252, 12
+
+func withMendedIndex(file []byte) []byte {
+	file, footer := bytes.Clone(file), len(file)-footerSize
+	binary.LittleEndian.PutUint32(file[footer:], crc32.Checksum(file[:footer], crc32.MakeTable(crc32.Castagnoli)))
+	return file
 }

@@ -55,7 +55,11 @@ func (m *Manifest) difference(job Job, how comparison) string {
 		}
 	}
 	if len(m.Inputs) > len(job.Inputs) {
-		return fmt.Sprintf("the input %s is gone", m.Inputs[len(job.Inputs)].Name)
+		missing := m.Inputs[len(job.Inputs)].Name
+		if how == finished {
+			return fmt.Sprintf("it also has the input %s, which --append would keep", missing)
+		}
+		return fmt.Sprintf("the input %s is gone", missing)
 	}
 	return ""
 }

@@ -200,7 +200,7 @@ func (m *merge) outputFiles() []string {
 
 // settings has what all the inputs say alike of their tokens and vectors.
 func (m *merge) settings() Settings {
-	s := Settings{map[string]any{"command": "merge", "format": m.format, "shard-size": m.ShardSize}, map[string]string{}}
+	s := Settings{map[string]any{layout.CommandOption: "merge", "format": m.format, "shard-size": m.ShardSize}, map[string]string{}}
 	for _, key := range []string{"tokenizer", "language", "vectors", "vectors-fallback", "token-rows", "max-rows"} {
 		if value, alike := agreed(m.sources, func(from *Manifest) string { return valueOf(from.Options, key) }); alike && value != notGiven {
 			s.Options[key] = m.sources[0].manifest.Options[key]

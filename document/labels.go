@@ -36,10 +36,15 @@ func (b *Batch) WithLabels(labels []Labels) *Batch {
 
 // A LabelTally counts the labels of consecutive documents.
 type LabelTally struct {
-	// Cats counts documents by the label that they score highest for, and Entities counts those by theirs.
-	Cats     map[string]int64 `json:"cats,omitempty"`
+	// Documents counts those that were to have categories, and Uncategorized those among them with no score above 0.
+	Documents     int64 `json:"documents,omitempty"`
+	Uncategorized int64 `json:"uncategorized,omitempty"`
+	// Cats counts a document under each label that it scores highest for, and Tied under all of those but the first.
+	Cats map[string]int64 `json:"cats,omitempty"`
+	Tied map[string]int64 `json:"tied,omitempty"`
+	// Entities counts those by their labels.
 	Entities map[string]int64 `json:"entities,omitempty"`
-	// Runs counts the stretches of documents with the same such label, from First to Last. It is 0 where their order is not known.
+	// Runs counts the stretches of documents with the same first label, from First to Last. It is 0 where their order is not known.
 	Runs  int64  `json:"runs,omitempty"`
 	First string `json:"first,omitempty"`
 	Last  string `json:"last,omitempty"`
@@ -47,7 +52,10 @@ type LabelTally struct {
 
 // Add enters the documents that came after. It changes no map, since tallies share them.
 func (t *LabelTally) Add(next LabelTally) {
+	t.Documents += next.Documents
+	t.Uncategorized += next.Uncategorized
 	t.Cats = sumCounts(t.Cats, next.Cats)
+	t.Tied = sumCounts(t.Tied, next.Tied)
 	t.Entities = sumCounts(t.Entities, next.Entities)
 	switch {
 	case next.Runs == 0:

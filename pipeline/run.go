@@ -17,6 +17,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline/internal/cluster"
 	"github.com/corpuspack/corpuspack/transforms"
@@ -217,7 +218,7 @@ func (r *run) keepNewFiles(ctx context.Context) (err error) {
 	} else if err != nil {
 		return err
 	}
-	if made := r.earlier.Options; made["command"] != nil || made["merge"] != nil || made["limit"] != nil {
+	if made := r.earlier.Options; made[layout.CommandOption] != nil || made["merge"] != nil || made[layout.LimitOption] != nil {
 		return fmt.Errorf("%s: nothing can be appended to a folder that was merged, or made with --limit; write the new files to another, and merge the two", r.Output)
 	}
 	if given, own := huffman.FingerprintOf(r.codebook).String(), r.earlier.Fingerprints["codebook"]; r.codebook != nil && given != own {

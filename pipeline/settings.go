@@ -46,7 +46,7 @@ func (o Options) settings(in input.Options, rules *tokenizer.Rules, lexicon stri
 		s.Options["no-quotes"] = true
 	}
 	if in.Limit != 0 {
-		s.Options["limit"] = in.Limit
+		s.Options[layout.LimitOption] = in.Limit
 	}
 	if in.SkipErrors {
 		s.Options[layout.OnErrorOption] = "skip"

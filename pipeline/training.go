@@ -133,7 +133,8 @@ func (o Options) labelWarnings(m *dataset.Manifest) (warnings []string) {
 // seemsSorted reports whether the label changes under a fifth as often as it would in a random order.
 func seemsSorted(t document.LabelTally) bool {
 	var documents, squares float64
-	for _, count := range t.Cats {
+	for label, count := range t.Cats {
+		count -= t.Tied[label]
 		documents += float64(count)
 		squares += float64(count) * float64(count)
 	}

@@ -46,6 +46,12 @@ func addCompletion(root *cobra.Command) {
 		}
 		_ = command.RegisterFlagCompletionFunc(flag.Name, complete) // it fails only for a flag that is missing or has one
 	})
+	// Shells would show the backquotes that mark a placeholder for the help.
+	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
+		if command.Name() == cobra.ShellCompRequestCmd {
+			eachFlag(root, func(_ *cobra.Command, flag *pflag.Flag) { _, flag.Usage = pflag.UnquoteUsage(flag) })
+		}
+	}
 	root.InitDefaultCompletionCmd()
 	// Left to itself, it would print its help as the script of a shell that it does not know.
 	completion, _, _ := root.Find([]string{"completion"})

@@ -60,7 +60,7 @@ func describe(ctx context.Context, path string, m *dataset.Manifest) string {
 	l.add("contents", fmt.Sprintf("%s, %s of text", contents(m), figure.Size(m.TextBytes)))
 	l.addStored(ctx, "size", path, m)
 	if len(m.Inputs) > 0 {
-		l.add("input", fmt.Sprintf("%s, from %s", figure.Count(len(m.Inputs), "file"), m.Inputs[0].Name))
+		l.add("input", fmt.Sprintf("%s; the first is %s", figure.Count(len(m.Inputs), "file"), m.Inputs[0].Name))
 	}
 	var fingerprints []string
 	for _, name := range slices.Sorted(maps.Keys(m.Fingerprints)) {

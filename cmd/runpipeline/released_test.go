@@ -32,7 +32,7 @@ func describeCommandLine() (lines []string) {
 	eachFlag(root, func(command *cobra.Command, f *pflag.Flag) {
 		name := command.CommandPath() + " --" + f.Name
 		if f.NoOptDefVal != "" {
-			lines = append(lines, name)
+			lines = append(lines, fmt.Sprintf("%s, by default %q", name, f.DefValue))
 		} else {
 			lines = append(lines, fmt.Sprintf("%s VALUE, by default %q", name, f.DefValue))
 		}

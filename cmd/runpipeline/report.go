@@ -45,9 +45,12 @@ func newReportCommand() *cobra.Command {
 
 // check comes before the reading, which can take minutes.
 func (c *reportCommand) check(ctx context.Context) error {
-	// The ending also keeps --force from replacing a shard or a manifest.
-	if ending := strings.ToLower(filepath.Ext(c.output)); ending != ".html" && ending != ".htm" {
+	if c.output == "" {
 		return errors.New("name the page with --output, as in --output report.html")
+	}
+	// The ending keeps --force from replacing a shard or a manifest.
+	if ending := strings.ToLower(filepath.Ext(c.output)); ending != ".html" && ending != ".htm" {
+		return fmt.Errorf("--output %s: the page's name has to end in .html", c.output)
 	}
 	if c.samples < 0 || c.samples > mostSamples {
 		return fmt.Errorf("--samples is from 0 to %d", mostSamples)

@@ -73,7 +73,7 @@ func Apply(batch *document.Batch, s Scheme) (*document.Batch, error) {
 	}
 	labelled := batch.WithTokens(&tokens).WithLabels(nil)
 	labelled.Account.Skips = skips
-	labelled.Account.Labels = tally(batch.Labels())
+	labelled.Account.Labels = tally(batch.Labels(), len(s.Cats) > 0)
 	return labelled, nil
 }
 
@@ -118,15 +118,14 @@ func markEntities(t *document.Tokens, labels []document.Labels, ranges [][]token
 	t.Lexemes, t.Annotations = table, columns
 }
 
-func tally(all []document.Labels) document.LabelTally {
-	t := document.LabelTally{Cats: map[string]int64{}, Entities: map[string]int64{}}
+func tally(all []document.Labels, hasCats bool) document.LabelTally {
+	t := NewTally()
 	for _, labels := range all {
 		for _, e := range labels.Entities {
 			t.Entities[e.Label]++
 		}
-		if top := topLabel(labels.Cats); top != "" {
-			t.Cats[top]++
-			t.Add(document.LabelTally{Runs: 1, First: top, Last: top})
+		if hasCats {
+			Count(&t, Top(labels.Cats))
 		}
 	}
 	return t

@@ -15,6 +15,9 @@ const DefaultMaxDocSize = 256_000_000
 // The options in a manifest that say what else the folder holds.
 const (
 	HoldoutOption = "holdout"
+	LimitOption   = "limit"
+	// CommandOption marks a folder that no job has made.
+	CommandOption = "command"
 	// PartOption has the name of a folder inside one that has a held-out set.
 	PartOption = "part"
 	// LabelsOption lists the categories. If they are not given, only the finished job knows them.

@@ -73,8 +73,8 @@ func newModule(t *testing.T, name string) string {
 		t.Fatal(err)
 	}
 	run(t, folder, "go", "mod", "init", "example.com/"+name)
-	run(t, folder, "go", "mod", "edit", "-replace", module+"="+clone)
-	run(t, folder, "go", "get", ".")
+	run(t, folder, "go", "mod", "edit", "-require", module+"@v0.0.0", "-replace", module+"="+clone)
+	run(t, folder, "go", "mod", "tidy")
 	return folder
 }
 

@@ -98,8 +98,9 @@ func build(system, processor string) ([]byte, error) {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	path := filepath.Join(scratch, "runpipeline")
-	command := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/runpipeline")
-	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor)
+	command := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "./cmd/runpipeline")
+	// The builder's own settings must not narrow the processors that can run it, or change its bytes.
+	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor, "GOAMD64=v1", "GOARM64=v8.0", "GOFLAGS=-trimpath", "GOEXPERIMENT=")
 	command.Stderr = os.Stderr
 	if err := command.Run(); err != nil {
 		return nil, err

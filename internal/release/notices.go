@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-var noticeName = regexp.MustCompile(`(?i)^(licen[sc]e|copying|notice|patents)([-.](txt|md|mit|apache|bsd))?$`)
+var noticeName = regexp.MustCompile(`(?i)^((un)?licen[sc]e|copying|notice|patents)([-.](txt|md|mit|apache|bsd))?$`)
 
 // notices joins the licences of Go and of the modules in a binary, which ask to be passed on with it.
 func notices(modules []*debug.Module) ([]byte, error) {

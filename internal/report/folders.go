@@ -5,6 +5,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -50,10 +51,15 @@ func compareSizes(ctx context.Context, m *dataset.Manifest, folders []folder) []
 	}
 	var bars []bar
 	add := func(label string, bytes int64) {
-		bars = append(bars, bar{Label: label, Value: figure.Size(bytes), Share: figure.Ratio(bytes, m.TextBytes), amount: bytes})
+		b := bar{Label: label, Value: figure.Size(bytes), amount: bytes}
+		if m.TextBytes > 0 {
+			b.Share = figure.Ratio(bytes, m.TextBytes)
+		}
+		bars = append(bars, b)
 	}
 	add("Raw text", m.TextBytes)
-	if inputs > 0 {
+	// Such folders hold only some of the files that they list.
+	if inputs > 0 && m.Options[layout.PartOption] == nil && m.Options[layout.LimitOption] == nil {
 		add("Input files", inputs)
 	}
 	add(shardsName, shards)

@@ -10,42 +10,31 @@ import (
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/labels"
 )
 
-const listedLabels = 50
+const listedLabels = 30
 
-// labelCounts count as a [document.LabelTally] does, for datasets whose manifest has none.
-type labelCounts struct{ cats, entities map[string]int64 }
-
-func newLabelCounts() labelCounts { return labelCounts{map[string]int64{}, map[string]int64{}} }
-
-func (l labelCounts) countCat(doc document.Doc) {
-	if label := topCat(doc); label != "" {
-		l.cats[label]++
+// topCats returns the labels that a document scores highest for. Python allows any value, and only numbers and booleans count.
+func topCats(doc document.Doc) []string {
+	encoded := doc.Extras().Cats
+	if encoded == "" {
+		return nil
 	}
-}
-
-// topCat returns the first label with the highest score above 0, or "". Python allows any value, and only numbers and booleans count.
-func topCat(doc document.Doc) (top string) {
-	cats := doc.Extras().Cats
-	if cats == "" {
-		return ""
-	}
-	decoder := msgpack.NewDecoder(strings.NewReader(cats))
+	decoder := msgpack.NewDecoder(strings.NewReader(encoded))
 	entries, _ := decoder.DecodeMapLen() // the shard's reader has checked the map
-	highest := 0.0
+	var cats []document.Cat
 	for range entries {
 		key, keyErr := decoder.DecodeRaw()
 		value, valueErr := decoder.DecodeRaw()
 		if keyErr != nil || valueErr != nil {
 			break
 		}
-		var label string
-		if score := scoreOf(value); score > highest && msgpack.Unmarshal(key, &label) == nil {
-			top, highest = label, score
+		if cat := (document.Cat{Score: scoreOf(value)}); cat.Score > 0 && msgpack.Unmarshal(key, &cat.Label) == nil {
+			cats = append(cats, cat)
 		}
 	}
-	return top
+	return labels.Top(cats)
 }
 
 func scoreOf(value msgpack.RawMessage) (score float64) {
@@ -56,7 +45,7 @@ func scoreOf(value msgpack.RawMessage) (score float64) {
 	return score
 }
 
-func (l labelCounts) countEntities(t *document.Tokens) {
+func countEntities(entities map[string]int64, t *document.Tokens) {
 	types := t.Column(document.EntType)
 	if types == nil {
 		return
@@ -68,7 +57,7 @@ func (l labelCounts) countEntities(t *document.Tokens) {
 		}
 	}
 	for index, count := range counts {
-		l.entities[strings.Clone(t.Lexemes.Text(index))] += count
+		entities[strings.Clone(t.Lexemes.Text(index))] += count
 	}
 }
 
@@ -78,6 +67,7 @@ type labelTable struct {
 	Parts       []string // the names of a held-out set's folders
 	Rows        []labelRow
 	Omitted     int64
+	Notes       []string
 }
 
 type labelRow struct {
@@ -85,44 +75,58 @@ type labelRow struct {
 	Parts []string // the label's count in each
 }
 
-func describeLabels(all labelCounts, folders []folder) (tables []labelTable) {
-	describe := func(title, unit string, counts map[string]int64, listed func(document.LabelTally) map[string]int64) {
-		if len(counts) == 0 {
-			return
+func describeLabels(all document.LabelTally, documents int64, folders []folder) (tables []labelTable) {
+	if len(all.Cats) > 0 {
+		table := newLabelTable("Categories", "documents", all.Cats, cmp.Or(all.Documents, sum(all.Cats)))
+		table.addParts(folders, func(t document.LabelTally) map[string]int64 { return t.Cats })
+		if all.Documents != 0 && all.Documents != documents {
+			table.Notes = append(table.Notes, "These were counted before cutting, in "+figure.Count(all.Documents, "document")+".")
 		}
-		table := newLabelTable(title, unit, counts)
-		for _, f := range folders {
-			if f.part != "" && slices.ContainsFunc(folders, func(f folder) bool { return listed(f.Labels) != nil }) {
-				table.addPart(f.part, listed(f.Labels))
-			}
+		if len(all.Tied) > 0 {
+			table.Notes = append(table.Notes, "A document with several categories counts under each.")
+		}
+		if all.Uncategorized > 0 {
+			table.Notes = append(table.Notes, "Without any category: "+figure.Count(all.Uncategorized, "document")+".")
 		}
 		tables = append(tables, table)
 	}
-	describe("Categories", "documents", all.cats, func(t document.LabelTally) map[string]int64 { return t.Cats })
-	describe("Entities", "entities", all.entities, func(t document.LabelTally) map[string]int64 { return t.Entities })
+	if len(all.Entities) > 0 {
+		table := newLabelTable("Entities", "entities", all.Entities, sum(all.Entities))
+		table.addParts(folders, func(t document.LabelTally) map[string]int64 { return t.Entities })
+		tables = append(tables, table)
+	}
 	return tables
 }
 
-func newLabelTable(title, unit string, counts map[string]int64) labelTable {
-	labels := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(cmp.Compare(counts[b], counts[a]), strings.Compare(a, b))
-	})
-	var total int64
+func sum(counts map[string]int64) (total int64) {
 	for _, count := range counts {
 		total += count
 	}
-	table := labelTable{Title: title, Unit: unit, Omitted: int64(max(len(labels)-listedLabels, 0))}
-	for _, label := range labels[:min(len(labels), listedLabels)] {
+	return total
+}
+
+func newLabelTable(title, unit string, counts map[string]int64, total int64) labelTable {
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), strings.Compare(a, b))
+	})
+	table := labelTable{Title: title, Unit: unit, Omitted: int64(max(len(names)-listedLabels, 0))}
+	for _, label := range names[:min(len(names), listedLabels)] {
 		row := labelRow{bar: countBar(label, counts[label], total)}
-		row.Percent = percentOf(counts[label], counts[labels[0]])
+		row.Percent = percentOf(counts[label], counts[names[0]])
 		table.Rows = append(table.Rows, row)
 	}
 	return table
 }
 
-func (t *labelTable) addPart(name string, counts map[string]int64) {
-	t.Parts = append(t.Parts, name)
-	for i := range t.Rows {
-		t.Rows[i].Parts = append(t.Rows[i].Parts, figure.Number(counts[t.Rows[i].Label]))
+// addParts adds a column for each part of a held-out set, if their manifests have counts of this kind.
+func (t *labelTable) addParts(folders []folder, kind func(document.LabelTally) map[string]int64) {
+	if !slices.ContainsFunc(folders, func(f folder) bool { return f.part != "" && kind(f.Labels) != nil }) {
+		return
+	}
+	for _, f := range folders {
+		t.Parts = append(t.Parts, f.part)
+		for i := range t.Rows {
+			t.Rows[i].Parts = append(t.Rows[i].Parts, figure.Number(kind(f.Labels)[t.Rows[i].Label]))
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -27,7 +28,7 @@ type Report struct {
 	Samples  []sample
 }
 
-// New reads the dataset that was opened at path once, on every core, and keeps so many sample documents.
+// New reads the dataset that was opened at path, on every core, and keeps so many sample documents.
 func New(ctx context.Context, path string, d *dataset.Dataset, samples int) (*Report, error) {
 	m, err := d.Describe(ctx)
 	if err != nil {
@@ -50,9 +51,16 @@ func New(ctx context.Context, path string, d *dataset.Dataset, samples int) (*Re
 	if err := s.read(ctx, d); err != nil {
 		return nil, err
 	}
-	r.Lengths, r.Labels, r.Samples = describeLengths(s.lengths), describeLabels(s.labels, folders), s.numberedSamples()
+	r.Lengths = describeLengths(s.lengths)
+	r.Labels = describeLabels(s.labels, m.Documents, folders)
+	r.Samples = s.numberedSamples()
 	r.Words, err = describeWords(ctx, s)
 	return r, err
+}
+
+// KnowsSkips is false for what a merge wrote, and for shards without a manifest.
+func (r *Report) KnowsSkips() bool {
+	return len(r.Manifest.Inputs) > 0 && r.Manifest.Options[layout.CommandOption] == nil
 }
 
 //go:embed page.html page.css

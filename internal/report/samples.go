@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/draw"
@@ -39,7 +40,7 @@ func (f *findings) drawSample(doc document.Doc, at place) {
 	if !f.samples.wants(s) {
 		return
 	}
-	s.ID, s.Cat = showPhrase(doc.ID()), showPhrase(topCat(doc))
+	s.ID, s.Cat = showPhrase(doc.ID()), showPhrase(strings.Join(topCats(doc), ", "))
 	s.Tokens, s.Omitted = int64(doc.Len()), int64(max(doc.Len()-sampleTokens, 0))
 	for i, t := range doc.Tokens() {
 		if i == sampleTokens {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/wordcount"
 )
 
@@ -37,25 +38,20 @@ func (s starts) accumulate() {
 type findings struct {
 	lengths map[int64]int64 // documents by their tokens; n tokens have under √(2n) lengths
 	samples best[sample]
-	labels  labelCounts
+	labels  document.LabelTally // its runs mean nothing
 }
 
 func newFindings(samples int) findings {
-	return findings{map[int64]int64{}, best[sample]{most: samples, order: byDraw}, newLabelCounts()}
+	return findings{map[int64]int64{}, best[sample]{most: samples, order: byDraw}, labels.NewTally()}
 }
 
 func (f *findings) add(other *findings) {
-	addCounts(f.lengths, other.lengths)
-	addCounts(f.labels.cats, other.labels.cats)
-	addCounts(f.labels.entities, other.labels.entities)
+	for length, count := range other.lengths {
+		f.lengths[length] += count
+	}
+	f.labels.Add(other.labels)
 	for _, s := range other.samples.items {
 		f.samples.add(s)
-	}
-}
-
-func addCounts[K comparable](sum, counts map[K]int64) {
-	for key, count := range counts {
-		sum[key] += count
 	}
 }
 
@@ -70,8 +66,7 @@ type survey struct {
 
 func newSurvey(samples int, listed document.LabelTally) *survey {
 	s := &survey{findings: newFindings(samples), counter: wordcount.NewCounter(), listed: listed}
-	addCounts(s.labels.cats, listed.Cats)
-	addCounts(s.labels.entities, listed.Entities)
+	s.labels.Add(listed)
 	return s
 }
 
@@ -117,12 +112,12 @@ func (s *survey) readShard(shard int64, batches iter.Seq2[*document.Batch, error
 			f.lengths[int64(doc.Len())]++
 			f.drawSample(doc, shard<<placeBits+documents)
 			if s.listed.Cats == nil {
-				f.labels.countCat(doc)
+				labels.Count(&f.labels, topCats(doc))
 			}
 			documents++
 		}
 		if s.listed.Entities == nil {
-			f.labels.countEntities(batch.Tokens())
+			countEntities(f.labels.Entities, batch.Tokens())
 		}
 		tokens += int64(len(batch.Tokens().Words))
 	}

@@ -30,7 +30,7 @@ def browser():
 def folders(tmp_path_factory):
     """Output folders that between them fill every section. Each has its report beside it."""
     root = tmp_path_factory.mktemp("folders")
-    texts = [MARKUP, "a\u202eb \x00 \x1b[31m", "long" * 500, "שלום, עולם!", "Z" + "\u0301" * 30]
+    texts = [MARKUP, "a\u202eb \x00 \x1b[31m", "long" * 500, "אני גר ב New York כבר", "Z" + "\u0301" * 30]
     records = [{"id": MARKUP, "text": t, "label": MARKUP, "spans": [[0, len(t), MARKUP]]} for t in texts]
     (root / f"{FOLDER}.jsonl").write_text("".join(json.dumps(r) + "\n" for r in [*records, {MARKUP: 1}]))
     labels, table = ["--cats-key", "label", "--ents-key", "spans"], ["--vectors", TESTDATA / "vectors.txt"]
@@ -49,18 +49,20 @@ def folders(tmp_path_factory):
 @pytest.fixture
 def show(browser):
     """Open a folder's report, and fail if it asks for anything, opens a dialog or logs a fault."""
-    events = []
+    events, pages = [], []
 
     def open_report(folder, width=1200, scheme="light"):
         page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=scheme)
-        url = Path(f"{folder}.html").as_uri()
+        pages.append(page)
         page.on("request", lambda request: request.is_navigation_request() or events.append(request.url))
         page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
         page.on("console", lambda message: events.append(message.text))
-        page.goto(url)
+        page.goto(Path(f"{folder}.html").as_uri())
         return page
 
     yield open_report
+    for page in pages:
+        page.close()
     assert events == []
 
 
@@ -111,6 +113,14 @@ def test_corpus_text_stays_text(folders, show):
     assert not set("\u202e\x00\x1b") & set(page.locator("body").text_content())
 
 
+def test_mixed_directions_keep_their_order(folders, show):
+    sample = show(folders[FOLDER]).locator("article", has_text="York")
+    left = {
+        word: sample.get_by_text(word, exact=True).bounding_box()["x"] for word in ["כבר", "New", "York", "גר", "אני"]
+    }
+    assert sorted(left, key=left.get) == list(left)
+
+
 @pytest.mark.parametrize("width", [320, 768, 1400])
 def test_nothing_needs_scrolling_sideways(folders, show, width):
     wide = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.id || e.className || e.tagName)"
@@ -120,7 +130,7 @@ def test_nothing_needs_scrolling_sideways(folders, show, width):
         assert page.locator("html, section").evaluate_all(wide) == [], name
 
 
-COLOURS = """all => all.filter(e => [...e.childNodes].some(n => n.nodeType == Node.TEXT_NODE && n.data.trim())).map(e => {
+COLOURS = """all => all.filter(e => [...e.childNodes].some(n => n.data?.trim())).map(e => {
     let behind = e
     while (getComputedStyle(behind).backgroundColor == 'rgba(0, 0, 0, 0)') behind = behind.parentElement
     const style = getComputedStyle(e)

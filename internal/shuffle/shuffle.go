@@ -224,7 +224,8 @@ func (p *Plan) Gather(ctx context.Context, split, batchBytes int) iter.Seq2[*doc
 func (p *Plan) account(ctx context.Context) (document.Account, error) {
 	m := p.manifest
 	a := document.Account{Replaced: m.Replaced, PassedOver: m.PassedOver, FirstPassedOver: m.FirstPassedOver}
-	a.Labels = document.LabelTally{Cats: m.Labels.Cats, Entities: m.Labels.Entities} // their order is gone
+	a.Labels = m.Labels
+	a.Labels.Runs, a.Labels.First, a.Labels.Last = 0, "", "" // their order is gone
 	if m.Skipped == 0 {
 		return a, nil
 	}

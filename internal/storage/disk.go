@@ -21,10 +21,7 @@ func (disk) stat(ctx context.Context, path string) (Info, error) {
 		return Info{Kind: Stream}, nil
 	}
 	info, err := os.Stat(path)
-	if errors.Is(err, syscall.ENOTDIR) {
-		return Info{}, fmt.Errorf("%s: part of the path is a file, not a folder; check the path", path)
-	}
-	switch err = cmp.Or(check(ctx, path), plain(path, err)); {
+	switch err = cmp.Or(check(ctx, path), explainMissing(path, err)); {
 	case err != nil:
 		return Info{}, err
 	case info.IsDir():

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"syscall"
 
 	"github.com/gofrs/flock"
@@ -41,11 +42,17 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 		// The last holder removes the file, perhaps after it was opened here.
 		held, heldErr := lock.Stat()
 		if named, err := os.Stat(path); heldErr != nil || err == nil && os.SameFile(held, named) {
-			return func() { //nolint:nilerr // some systems cannot describe the held file, and the lock holds all the same
-				_ = os.Remove(path) // if it stays, it means nothing
-				_ = lock.Close()
-			}, nil
+			return func() { release(lock) }, nil //nolint:nilerr // some systems cannot describe the held file, and the lock holds all the same
 		}
 		_ = lock.Close()
+	}
+}
+
+// release removes the file, though if it stays, it means nothing.
+func release(lock *flock.Flock) {
+	_ = os.Remove(lock.Path())
+	_ = lock.Close()
+	if runtime.GOOS == "windows" {
+		_ = os.Remove(lock.Path()) // it removes no file that anyone has open, so this cannot take the next holder's
 	}
 }

@@ -82,7 +82,7 @@ func Glob(ctx context.Context, pattern string) (folder string, matches []string,
 	if fault := storeFault(); fault != nil {
 		err = fault
 	} else if err != nil {
-		err = fmt.Errorf("%s: %w; check the pattern, and put \\ before a bracket that stands for itself", pattern, err)
+		err = fmt.Errorf("%s: %w; check the pattern, and write [[] for a bracket that stands for itself", pattern, err)
 	}
 	return folder, matches, errors.Join(ctx.Err(), err)
 }

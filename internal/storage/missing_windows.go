@@ -1,0 +1,17 @@
+package storage
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"golang.org/x/sys/windows"
+)
+
+// explainMissing makes a glob a file that does not exist, where Windows calls it an invalid name.
+func explainMissing(path string, err error) error {
+	if errors.Is(err, windows.ERROR_INVALID_NAME) {
+		return fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+	}
+	return plain(path, err)
+}
