@@ -33,6 +33,10 @@ type payloadEntry struct {
 	Adler                   uint32
 }
 
+func (e payloadEntry) liesWithin(fileSize int64) bool {
+	return e.Offset <= uint64(fileSize) && e.Size <= uint64(fileSize)-e.Offset
+}
+
 func (x *fileIndex) encode() []byte {
 	encoded, _ := binary.Append(nil, binary.LittleEndian, x) // it has a fixed size
 	return encoded
@@ -95,13 +99,16 @@ type indexedRows struct {
 	plainSize   int64
 }
 
-// findRows returns nil unless the file has an index that matches all its bytes.
-func findRows(file io.ReaderAt, size int64) *indexedRows {
+// findRows returns nil unless the file has an index that matches all its bytes. Any other can still be read as one stream.
+func findRows(file io.ReaderAt, size int64) (*indexedRows, error) {
 	index, err := readIndex(file, size)
 	entry := index.Payloads[tokensColumn]
-	if err != nil || entry.Offset > uint64(size) || entry.Size > uint64(size)-entry.Offset {
-		return nil
+	switch {
+	case errors.Is(err, ErrNoIndex) || errors.Is(err, errDamagedIndex):
+		return nil, nil
+	case err != nil || !entry.liesWithin(size):
+		return nil, err
 	}
 	start, end := int64(entry.Offset), int64(entry.Offset+entry.Size)
-	return &indexedRows{io.NewSectionReader(file, start, size-start), io.NewSectionReader(file, end, size-end), int64(entry.PlainSize)}
+	return &indexedRows{io.NewSectionReader(file, start, size-start), io.NewSectionReader(file, end, size-end), int64(entry.PlainSize)}, nil
 }

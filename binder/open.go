@@ -24,9 +24,8 @@ func OpenPiece(file io.ReaderAt, size int64) (*Piece, error) {
 		return nil, err
 	}
 	p := &Piece{attrs: header.Attrs(), documents: int(index.Documents)}
-	limit := uint64(size)
 	for n, entry := range index.Payloads {
-		if entry.Offset > limit || entry.Size > limit-entry.Offset || entry.PlainSize > MaxField {
+		if !entry.liesWithin(size) || entry.PlainSize > MaxField {
 			return nil, errDamagedIndex
 		}
 		payload := io.NewSectionReader(file, int64(entry.Offset), int64(entry.Size))

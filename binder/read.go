@@ -82,10 +82,9 @@ func (r *reader) open(file io.ReaderAt, size int64) error {
 	if err != nil {
 		return err
 	}
-	if _, err := hasIndex(file, size); err != nil {
+	if s.indexed, err = findRows(file, size); err != nil {
 		return err
 	}
-	s.indexed = findRows(file, size)
 	if err := r.read(s); err != nil {
 		return err
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/footprint"
+	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/tokenizer"
@@ -26,12 +28,10 @@ func contents(m *dataset.Manifest) string {
 
 // stored describes the files of a dataset. The codebook counts, unless the dataset is a single shard.
 func stored(ctx context.Context, path string, m *dataset.Manifest) string {
-	files, bytes := figure.Count(len(m.Shards), "shard"), int64(0)
-	for _, shard := range m.Shards {
-		bytes += shard.Bytes
-	}
-	if codebook, err := storage.Stat(ctx, dataset.CodebookPath(path)); err == nil && m.Format == dataset.Pack {
-		files, bytes = files+" and a codebook", bytes+codebook.Size
+	files := figure.Count(len(m.Shards), "shard")
+	bytes, withCodebook := footprint.Shards(ctx, path, m)
+	if withCodebook {
+		files += " and a codebook"
 	}
 	return fmt.Sprintf("%s in %s, %s of the text", figure.Size(bytes), files, figure.Ratio(bytes, m.TextBytes))
 }
@@ -60,7 +60,7 @@ func (l *listing) addStored(ctx context.Context, label, path string, m *dataset.
 func (l *listing) addLabels(kind string, counts map[string]int64) {
 	const most = 8
 	var shown []string
-	for _, label := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), strings.Compare(a, b)) }) {
+	for _, label := range labels.ByCount(counts) {
 		shown = append(shown, fmt.Sprintf("%.40s (%s)", label, figure.Number(counts[label])))
 	}
 	if len(shown) > most {
@@ -219,12 +219,7 @@ func (l *listing) addVectors(m *dataset.Manifest) {
 	if v == nil {
 		return
 	}
-	var bytes int64
-	for _, shard := range m.Shards {
-		for _, file := range shard.Files {
-			bytes += file.Bytes
-		}
-	}
+	bytes := footprint.Beside(m)
 	if v.Width > 0 {
 		l.add("vectors", fmt.Sprintf("%s, %s beside the shards", figure.Count(v.Width, "dimension"), figure.Size(bytes)))
 	} else {

@@ -117,16 +117,3 @@ func markEntities(t *document.Tokens, labels []document.Labels, ranges [][]token
 	}
 	t.Lexemes, t.Annotations = table, columns
 }
-
-func tally(all []document.Labels, hasCats bool) document.LabelTally {
-	t := NewTally()
-	for _, labels := range all {
-		for _, e := range labels.Entities {
-			t.Entities[e.Label]++
-		}
-		if hasCats {
-			Count(&t, Top(labels.Cats))
-		}
-	}
-	return t
-}

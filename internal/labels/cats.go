@@ -92,38 +92,3 @@ func encodeCats(cats []document.Cat, all []string) (string, error) {
 	}
 	return encoded.String(), nil
 }
-
-// Top returns the labels that have the highest score, if that is above 0.
-func Top(cats []document.Cat) (top []string) {
-	highest := 0.0
-	for _, cat := range cats {
-		if cat.Score > highest {
-			top, highest = top[:0], cat.Score
-		}
-		if cat.Score == highest && highest > 0 && !slices.Contains(top, cat.Label) {
-			top = append(top, cat.Label)
-		}
-	}
-	return top
-}
-
-// Count enters a document's top labels in a tally whose maps are its own.
-func Count(t *document.LabelTally, top []string) {
-	t.Documents++
-	if len(top) == 0 {
-		t.Uncategorized++
-		return
-	}
-	for i, label := range top {
-		t.Cats[label]++
-		if i > 0 {
-			t.Tied[label]++
-		}
-	}
-	t.Add(document.LabelTally{Runs: 1, First: top[0], Last: top[0]})
-}
-
-// NewTally returns an empty tally for [Count].
-func NewTally() document.LabelTally {
-	return document.LabelTally{Cats: map[string]int64{}, Tied: map[string]int64{}, Entities: map[string]int64{}}
-}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/footprint"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -38,16 +39,12 @@ func compareSizes(ctx context.Context, m *dataset.Manifest, folders []folder) []
 	}
 	shardsName := "Shards"
 	for _, f := range folders {
-		for _, shard := range f.Shards {
-			shards += shard.Bytes
-			for _, file := range shard.Files {
-				beside += file.Bytes
-			}
-		}
-		if codebook, err := storage.Stat(ctx, dataset.CodebookPath(f.path)); err == nil && f.Format == dataset.Pack {
+		bytes, withCodebook := footprint.Shards(ctx, f.path, f.Manifest)
+		if withCodebook {
 			shardsName = "Shards and codebook"
-			shards += codebook.Size
 		}
+		shards += bytes
+		beside += footprint.Beside(f.Manifest)
 	}
 	var bars []bar
 	add := func(label string, bytes int64) {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -106,9 +105,7 @@ func sum(counts map[string]int64) (total int64) {
 }
 
 func newLabelTable(title, unit string, counts map[string]int64, total int64) labelTable {
-	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(cmp.Compare(counts[b], counts[a]), strings.Compare(a, b))
-	})
+	names := labels.ByCount(counts)
 	table := labelTable{Title: title, Unit: unit, Omitted: int64(max(len(names)-listedLabels, 0))}
 	for _, label := range names[:min(len(names), listedLabels)] {
 		row := labelRow{bar: countBar(label, counts[label], total)}

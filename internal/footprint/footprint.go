@@ -1,0 +1,34 @@
+// Package footprint adds up the bytes that a dataset stores, so that messages and reports agree on them.
+package footprint
+
+import (
+	"context"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// Shards returns the size of the shards at path, with that of their codebook if they are packs in a folder that has one.
+func Shards(ctx context.Context, path string, m *dataset.Manifest) (bytes int64, withCodebook bool) {
+	for _, shard := range m.Shards {
+		bytes += shard.Bytes
+	}
+	if m.Format != dataset.Pack {
+		return bytes, false
+	}
+	codebook, err := storage.Stat(ctx, dataset.CodebookPath(path))
+	if err != nil {
+		return bytes, false
+	}
+	return bytes + codebook.Size, true
+}
+
+// Beside returns the size of the vectors, rows and ids beside the shards.
+func Beside(m *dataset.Manifest) (bytes int64) {
+	for _, shard := range m.Shards {
+		for _, file := range shard.Files {
+			bytes += file.Bytes
+		}
+	}
+	return bytes
+}
