@@ -34,7 +34,7 @@ func TestOracleAnnotatedDocumentsComeBack(t *testing.T) {
 	t.Parallel()
 	corpora, _ := filepath.Glob(filepath.Join(oracle.Data(t, "bench"), "*.jsonl.zst"))
 	theirs := t.TempDir()
-	oracle.Ask(t, new(int), "annotations.py", append([]string{"annotate", theirs, oracle.Model(t, "en_core_web_sm"), oracle.Cases(700)}, corpora...)...)
+	oracle.Ask(t, new(int), "annotations.py", append([]string{"annotate", theirs, oracle.Model(t, "en_core_web_sm"), "700"}, corpora...)...)
 
 	merged := mustMerge(t, "a.spacy", 0, theirs)
 	packs := convert(t, pipeline.Options{Format: dataset.Pack}, merged)

@@ -46,7 +46,7 @@ func TestOracleBenchmarkCorpus(t *testing.T) {
 func TestOracleTexts(t *testing.T) {
 	t.Parallel()
 	for _, args := range [][]string{
-		{"random", oracle.Cases(200_000)},
+		{"random", "200000"},
 		{"vocabulary"},
 		{"code-points", "61"},
 		{"urls"},
@@ -106,7 +106,7 @@ func TestOracleLoadsTheVersion1Folder(t *testing.T) {
 
 // The corpora are at hand only here. spaCy has judged their DocBins above, so packs need only equal those.
 func TestOracleCorporaAsPacks(t *testing.T) {
-	bench, languages := oracle.Corpus(t), oracle.Data(t, "languages")
+	bench, languages := oracle.Data(t, "bench"), oracle.Data(t, "languages")
 	english := convert(t, pipeline.Options{Format: dataset.Pack}, bench)
 	for corpus, packs := range map[string]string{
 		bench:     english,

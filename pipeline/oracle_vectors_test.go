@@ -34,7 +34,7 @@ func TestOracleDocumentVectors(t *testing.T) {
 	t.Parallel()
 	table := withTokenRows
 	table.Path = oracle.Model(t, "en_core_web_md")
-	if theirs, ours := compareVectors(t, table, table.Path, oracle.Corpus(t), sampleCorpus); theirs.Differing > 0 || !reflect.DeepEqual(&theirs.Coverage, ours) {
+	if theirs, ours := compareVectors(t, table, table.Path, oracle.Data(t, "bench"), sampleCorpus); theirs.Differing > 0 || !reflect.DeepEqual(&theirs.Coverage, ours) {
 		t.Errorf("spaCy finds %+v, and our coverage is %+v", theirs, ours)
 	}
 	// The comparison has to be able to fail.

@@ -44,7 +44,7 @@ func hardWords() []string {
 func TestOracleLexicalAttributes(t *testing.T) {
 	t.Parallel()
 	for _, code := range []string{"en", "xx"} {
-		d, err := dataset.Open(t.Context(), convert(t, pipeline.Options{Tokenizer: code}, oracle.Corpus(t), oracle.Data(t, "languages")))
+		d, err := dataset.Open(t.Context(), convert(t, pipeline.Options{Tokenizer: code}, oracle.Data(t, "bench"), oracle.Data(t, "languages")))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -78,7 +78,7 @@ func TestOracleLexicalAttributes(t *testing.T) {
 func TestOracleSentences(t *testing.T) {
 	t.Parallel()
 	var marked, unmarked comparison
-	oracle.Ask(t, &marked, "languages.py", "sentences", convert(t, pipeline.Options{Sentences: true, ShardSize: 8_000_000}, oracle.Corpus(t), oracle.Data(t, "languages")))
+	oracle.Ask(t, &marked, "languages.py", "sentences", convert(t, pipeline.Options{Sentences: true, ShardSize: 8_000_000}, oracle.Data(t, "bench"), oracle.Data(t, "languages")))
 	oracle.Ask(t, &unmarked, "languages.py", "sentences", convert(t, pipeline.Options{}, sampleCorpus))
 	if t.Logf("%+v", marked); marked.Documents == 0 || marked.Differing > 0 || unmarked.Differing == 0 {
 		t.Errorf("without sentences: %+v", unmarked)

@@ -18,13 +18,13 @@ from spacy.tokens import Doc, DocBin
 
 
 def stored_docs(folder: Path) -> Iterator[Doc]:
-    for shard in json.loads((folder / "manifest.json").read_text(encoding="utf-8"))["shards"]:
+    for shard in sorted(folder.glob("*.spacy")):
         # With a vocabulary of its own, a shard has to list every string that it uses.
         vocab = spacy.blank("en").vocab
-        docbin = DocBin().from_disk(folder / shard["name"])
+        docbin = DocBin().from_disk(shard)
         listed = {vocab.strings[text] if text else 0 for text in docbin.strings} | {0}
         if unlisted := set(np.unique(np.vstack(docbin.tokens)[:, :2]).tolist()) - listed:
-            sys.exit(f"{shard['name']} lacks the strings for {unlisted}")
+            sys.exit(f"{shard.name} lacks the strings for {unlisted}")
         yield from docbin.get_docs(vocab)
 
 

@@ -1,5 +1,3 @@
-//go:build oracle
-
 // Package oracle lets tests ask real spaCy, gensim and Python for the right answer.
 //
 // CORPUSPACK_PYTHON names a Python that has requirements.txt installed,
@@ -9,31 +7,67 @@ package oracle
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"testing"
 )
 
-// Ask runs one of this folder's scripts, and decodes the JSON that it prints into answer.
+// Ask runs one of this folder's scripts, and decodes the JSON that it prints into answer. An argument
+// with a slash is a path. The script must read and write no files but those under such paths.
+//
+// Answers are kept in the user's cache folder, by the script, the contents of its arguments and the oracles' versions.
 func Ask(t *testing.T, answer any, script string, args ...string) {
 	t.Helper()
-	module, err := exec.CommandContext(t.Context(), "go", "env", "GOMOD").Output()
-	if err != nil {
+	setting(t, pythonVariable)
+	folder, folderErr := scriptFolder()
+	versions, versionsErr := oracleVersions()
+	cache, cacheErr := os.UserCacheDir()
+	if err := errors.Join(folderErr, versionsErr, cacheErr); err != nil {
 		t.Fatal(err)
 	}
-	script = filepath.Join(filepath.Dir(string(module)), "internal", "oracle", script)
-	command := exec.CommandContext(t.Context(), setting(t, "CORPUSPACK_PYTHON"), append([]string{script}, args...)...)
-	var stderr bytes.Buffer
-	command.Stderr = &stderr
-	stdout, err := command.Output()
+	q := question{filepath.Join(folder, script), args, string(versions)}
+	printed, err := q.answer(filepath.Join(cache, "corpuspack-ci", "answers"), func() ([]byte, error) {
+		return runPython(t.Context(), q.script, args...)
+	})
 	if err == nil {
-		err = json.Unmarshal(stdout, answer)
+		err = json.Unmarshal(printed, answer)
 	}
 	if err != nil {
-		t.Fatalf("%s %v: %v\n%s", script, args, err, &stderr)
+		t.Fatalf("%s %v: %v", script, args, err)
 	}
+}
+
+const pythonVariable = "CORPUSPACK_PYTHON"
+
+var scriptFolder = sync.OnceValues(func() (string, error) {
+	module, err := exec.CommandContext(context.Background(), "go", "env", "GOMOD").Output()
+	return filepath.Join(filepath.Dir(string(module)), "internal", "oracle"), err
+})
+
+var oracleVersions = sync.OnceValues(func() ([]byte, error) {
+	folder, err := scriptFolder()
+	if err != nil {
+		return nil, err
+	}
+	return runPython(context.Background(), filepath.Join(folder, "versions.py"))
+})
+
+// runPython returns what a script prints.
+func runPython(ctx context.Context, script string, args ...string) ([]byte, error) {
+	command := exec.CommandContext(ctx, os.Getenv(pythonVariable), append([]string{script}, args...)...)
+	var stderr bytes.Buffer
+	command.Stderr = &stderr
+	printed, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%w\n%s", err, &stderr)
+	}
+	return printed, nil
 }
 
 // Data returns the path of a folder of corpora.

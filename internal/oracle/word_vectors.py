@@ -91,8 +91,7 @@ def compare(folder: Path, model: str) -> dict[str, object]:
     table_rows = vocab.vectors.shape[0]
     documents, differing = 0, 0
     counts: Counter[int] = Counter()
-    for shard in json.loads((folder / "manifest.json").read_text(encoding="utf-8"))["shards"]:
-        path = folder / shard["name"]
+    for path in sorted(folder.glob("*.spacy")):
         means = np.load(path.with_suffix(".vectors.npy"), mmap_mode="r")
         ids = [json.loads(line) for line in path.with_suffix(".ids.jsonl").read_bytes().splitlines()]
         has_rows = path.with_suffix(".rows.npy").exists()
