@@ -1,128 +1,139 @@
 package dataset
 
 import (
+	"bytes"
 	"context"
-	"errors"
-	"io/fs"
+	"maps"
 	"slices"
-	"strings"
 
-	"github.com/corpuspack/corpuspack/internal/commit"
 	"github.com/corpuspack/corpuspack/internal/layout"
+	"github.com/corpuspack/corpuspack/internal/replace"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// clear removes all that jobs have written, except what is finished or is kept for this one.
-func (f *usedFolder) clear(ctx context.Context, begun *Begun) error {
-	if !begun.resumed {
-		if err := f.clearParts(ctx); err != nil {
-			return err
-		}
+// The keep arguments in this file hold the names of the files and the inner folders that stay.
+
+// keeping returns the names that stay when a job begins: those of a finished job that it appends to, and what it resumes.
+func (f *inventory) keeping(begun *Begun, appends bool) map[string]bool {
+	names := []string{layout.BegunName} // it is replaced in one step
+	if appends {
+		names = append(append(names, layout.ManifestName), f.finished.fileNames()...)
 	}
-	keep := map[string]bool{
-		layout.BegunName:    true,
-		layout.CodebookName: begun.HasCodebook,
-		VocabularyName:      begun.HasVocabulary,
-		layout.ManifestName: f.finished != nil,
-		SkippedName:         f.finished != nil,
-	}
-	var shards []Shard
-	if f.finished != nil {
-		shards = slices.Clone(f.finished.Shards)
+	if begun.resumed {
+		names = slices.AppendSeq(names, maps.Keys(f.inner))
 	}
 	for _, record := range slices.Concat(begun.Done, begun.Ahead) {
-		keep[record.name()] = true
-		shards = append(shards, record.Shard)
+		names = append(append(names, record.name()), record.Shard.fileNames()...)
 	}
-	for _, shard := range shards {
-		for _, file := range shard.allFiles() {
-			keep[file.Name] = true
-		}
+	if begun.HasCodebook {
+		names = append(names, layout.CodebookName, layout.FileRecordName(layout.CodebookName))
 	}
-	return removeInOrder(ctx, f.path, slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return !isOurs(name) || keep[name] }))
+	if begun.HasVocabulary {
+		names = append(names, VocabularyName, layout.FileRecordName(VocabularyName))
+	}
+	keep := map[string]bool{}
+	for _, name := range names {
+		keep[name] = true
+	}
+	return keep
 }
 
-// clearParts removes the folders that earlier jobs made inside this one.
-func (f *usedFolder) clearParts(ctx context.Context) error {
-	for _, name := range f.names {
-		if f.isInner(name) {
-			if err := removeFolder(ctx, storage.Join(f.path, name)); err != nil {
-				return err
-			}
+// surplus returns the names of the job's files that do not stay.
+func (f *inventory) surplus(keep map[string]bool) []string {
+	return slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return !f.ours[name] || keep[name] })
+}
+
+// surplusPaths includes the files of the inner folders.
+func (f *inventory) surplusPaths(keep map[string]bool) (paths []string) {
+	for _, name := range f.surplus(keep) {
+		paths = append(paths, f.join(name))
+	}
+	for name, inner := range f.inner {
+		if !keep[name] {
+			paths = append(paths, inner.surplusPaths(nil)...)
+		}
+	}
+	return paths
+}
+
+// clear removes the job's files, but for those that stay. Each proof outlasts the files that it
+// proves, so that after a stop at any point, the next job can tell that the rest are ours.
+func (f *inventory) clear(ctx context.Context, keep map[string]bool) error {
+	names := f.surplus(keep)
+	if slices.Contains(names, layout.ManifestName) {
+		if err := f.withdrawManifest(ctx); err != nil {
+			return err
+		}
+		names = append(names, layout.ReplacedName)
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.inner)) {
+		if keep[name] {
+			continue
+		}
+		if err := f.inner[name].clear(ctx, nil); err != nil {
+			return err
+		}
+		storage.RemoveIfEmpty(f.join(name))
+	}
+	var files, records, manifests []string
+	for _, name := range names {
+		switch {
+		case name == layout.ManifestName:
+		case name == layout.BegunName || name == layout.ReplacedName:
+			manifests = append(manifests, f.join(name))
+		case layout.IsRecord(name):
+			records = append(records, f.join(name))
+		default:
+			files = append(files, f.join(name))
+		}
+	}
+	for _, paths := range [][]string{files, records, manifests} {
+		if err := replace.Remove(ctx, paths...); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// removeFolder removes what jobs wrote in a folder, and the folder if nothing is left.
-func removeFolder(ctx context.Context, folder string) error {
-	names, err := storage.List(ctx, folder)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
+// withdrawManifest gives the manifest a hidden name. The folder then no longer passes for complete, and the proof remains.
+func (f *inventory) withdrawManifest(ctx context.Context) error {
+	manifest, err := storage.ReadFile(ctx, f.join(layout.ManifestName))
+	if err != nil {
 		return err
 	}
-	if slices.Contains(names, layout.Unshuffled) {
-		if err := removeFolder(ctx, storage.Join(folder, layout.Unshuffled)); err != nil {
-			return err
-		}
-	}
-	if err := removeInOrder(ctx, folder, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isOurs(name) })); err != nil {
+	if err := storage.Commit(ctx, f.join(layout.ReplacedName), layout.Writing(bytes.NewReader(manifest))); err != nil {
 		return err
 	}
-	if storage.IsRemote(folder) || slices.ContainsFunc(names, func(name string) bool { return !isOurs(name) && name != layout.Unshuffled }) {
-		return nil
-	}
-	return storage.Remove(ctx, folder)
+	return replace.Remove(ctx, f.join(layout.ManifestName))
 }
 
-// removeInOrder removes the manifest before all that it lists, and records before their shards.
-func removeInOrder(ctx context.Context, folder string, gone []string) error {
-	for _, isDue := range []func(string) bool{func(name string) bool { return name == layout.ManifestName }, isHidden, isOurs} {
-		if err := removeAll(ctx, folder, gone, isDue); err != nil {
-			return err
-		}
-		gone = slices.DeleteFunc(gone, isDue)
+// hasLeftovers reports whether a job was stopped just after its manifest, or just before it would have withdrawn that.
+func (f *inventory) hasLeftovers() bool {
+	if f.begun == nil {
+		return f.ours[layout.ReplacedName]
 	}
-	return nil
+	return f.begun.NextSplit() <= f.finished.NextSplit() // else an append is under way
 }
 
-func removeAll(ctx context.Context, folder string, names []string, chosen func(string) bool) error {
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !chosen(name) })
-	remove := func(name string) (any, error) { return nil, storage.Remove(ctx, storage.Join(folder, name)) }
-	for _, err := range storage.Each(names, storage.IsRemote(folder), remove) {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// clearUp removes the hidden files of a job that has finished. Beside a manifest they mean nothing, so it is no fault if some stay.
+// clearUp removes what a job that has finished no longer needs. Its manifest lists none of that, so it is no fault if some stays.
 func clearUp(ctx context.Context, folder string) {
 	ctx = context.WithoutCancel(ctx)
-	names, err := storage.List(ctx, folder)
-	if err == nil && slices.Contains(names, layout.Unshuffled) {
-		err = removeFolder(ctx, storage.Join(folder, layout.Unshuffled))
+	f, err := takeInventory(ctx, folder)
+	if err != nil || f.finished == nil {
+		return
 	}
-	if err == nil {
-		err = removeAll(ctx, folder, names, func(name string) bool { return isHidden(name) && isOurs(name) && name != layout.BegunName })
+	keep := map[string]bool{}
+	for _, name := range f.names {
+		keep[name] = name == layout.ManifestName || layout.DealtPattern.MatchString(name)
 	}
-	if err == nil {
-		_ = storage.Remove(ctx, storage.Join(folder, layout.BegunName)) // last, as the sign that there is more to do
+	for _, name := range f.finished.fileNames() {
+		keep[name] = true
 	}
-}
-
-func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
-
-func isOurs(name string) bool {
-	if target, unfinished := commit.Unfinished(name); unfinished {
-		name = target
+	for _, part := range f.finished.Parts {
+		keep[part.Name] = true
+		if inner := f.inner[part.Name]; inner != nil && inner.begun != nil {
+			clearUp(ctx, inner.path) // it was stopped just after its own manifest
+		}
 	}
-	return slices.Contains([]string{layout.ManifestName, layout.BegunName, layout.CodebookName, SkippedName, VocabularyName}, name) ||
-		shardName.MatchString(name) || besideName.MatchString(name) || recordName.MatchString(name) || isWorkFile(name)
-}
-
-func isWorkFile(name string) bool {
-	return name == layout.FoundLabelsName || strings.HasPrefix(name, layout.SpoolPrefix) || strings.HasPrefix(name, layout.DealtPrefix)
+	_ = f.clear(ctx, keep)
 }

@@ -82,7 +82,7 @@ func writeSkipped(ctx context.Context, folder string, keep int64, records []Shar
 		defer func() { _ = file.Close() }()
 		earlier = file
 	}
-	return storage.Commit(ctx, path, func(w io.Writer) error {
+	return layout.CommitRecorded(ctx, folder, SkippedName, func(w io.Writer) error {
 		if _, err := copyLines(w, bufio.NewReader(earlier), keep); err != nil {
 			return fmt.Errorf("it lacks some of the %d lines that the manifest counts (%w); restore it", keep, err)
 		}

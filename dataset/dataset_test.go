@@ -57,7 +57,7 @@ func TestDamageIsReported(t *testing.T) {
 		{"manifest.json", replace(`"version": 1`, `"version": 2`), "has version 2, and this build reads version 1"},
 		{"manifest.json", replace(`"documents": 14`, `"documents": 15`), "counts 15 documents, and its shards 14"},
 		{"manifest.json", replace(shard, "../"+shard), "is not the name of a shard"},
-		{"manifest.json", replace(shard, "part-00000009-00000.spacy"), "restore the file"},
+		{"manifest.json", replace(shard, "part-00000001-00009.spacy"), "restore the file"},
 		{"manifest.json", func(data []byte) []byte { return data[:100] }, "not a corpuspack manifest, or it is damaged"},
 		{shard, func(data []byte) []byte { return data[1:] }, shard + ": the shard is not the one of"},
 		{shard, replace("CPDB", "cpdb"), shard + ": the shard has the checksum"},

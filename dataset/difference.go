@@ -48,7 +48,7 @@ func (m *Manifest) difference(job Job, how comparison) string {
 			return "the input " + now.Name + isNew
 		case m.Inputs[i].Name != now.Name:
 			return fmt.Sprintf("input %d was %s, and is now %s", i+1, m.Inputs[i].Name, now.Name)
-		case now.Modified.IsZero():
+		case now.isStream():
 			return fmt.Sprintf("the input %s is a stream, which may hold anything now", now.Name)
 		case how == finished && !m.Inputs[i].isSame(now):
 			return fmt.Sprintf("the input %s has changed", now.Name)

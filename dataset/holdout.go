@@ -28,8 +28,8 @@ type Part struct {
 	TextBytes int64  `json:"text_bytes"`
 }
 
-func (m *Manifest) hasParts() bool {
-	return m != nil && m.Options[layout.HoldoutOption] != nil && m.Options[layout.PartOption] == nil
+func (s Settings) hasParts() bool {
+	return s.Options[layout.HoldoutOption] != nil && s.Options[layout.PartOption] == nil
 }
 
 // CommitParts writes the manifest above [Train] and [Dev], which must be finished. That marks the folder as finished too.
@@ -56,7 +56,7 @@ func CommitParts(ctx context.Context, folder string, settings Settings, inputs [
 		}
 	}
 	if len(lists) > 0 {
-		if err := storage.Commit(ctx, storage.Join(folder, SkippedName), func(w io.Writer) error { return concatenate(ctx, w, lists) }); err != nil {
+		if err := layout.CommitRecorded(ctx, folder, SkippedName, func(w io.Writer) error { return concatenate(ctx, w, lists) }); err != nil {
 			return err
 		}
 	}
@@ -105,7 +105,7 @@ func (m *Manifest) checkFiles(ctx context.Context, folder string) error {
 // shardsOfParts returns nil unless a folder's manifest has parts. The shards' names start with those of their folders.
 func shardsOfParts(ctx context.Context, folder string) (shards []Shard, _ error) {
 	m, err := ReadManifest(ctx, folder)
-	if errors.Is(err, errBadManifest) {
+	if errors.Is(err, errNotManifest) {
 		return nil, nil // it is another program's
 	} else if err != nil {
 		return nil, err
@@ -125,21 +125,46 @@ func (m *Manifest) isThisPart(job Job) bool {
 	return m.difference(job, finished) == "" && !m.admitsLess(job.Settings)
 }
 
-// isInner reports whether a name is that of a folder which a job has made inside this one.
-func (f *usedFolder) isInner(name string) bool {
-	return name == layout.Unshuffled || f.hadParts && slices.Contains(partNames, name)
+func (m *Manifest) shuffles() bool { return m.Options[layout.ShuffleOption] != nil }
+
+// makesFolder reports whether the job makes a folder of this name inside its own.
+func (m *Manifest) makesFolder(name string) bool {
+	if name == layout.Unshuffled {
+		return m.shuffles() && !m.hasParts()
+	}
+	return m.hasParts() && slices.Contains(partNames, name)
 }
 
-// holdsShards looks in those folders too.
-func (f *usedFolder) holdsShards(ctx context.Context) (found bool, err error) {
-	found = slices.ContainsFunc(f.names, shardName.MatchString)
-	for i := 0; i < len(f.names) && !found && err == nil; i++ {
-		if f.isInner(f.names[i]) {
-			inner := &usedFolder{path: storage.Join(f.path, f.names[i])}
-			if inner.names, err = listOutput(ctx, inner.path); err == nil {
-				found, err = inner.holdsShards(ctx)
-			}
-		}
+// isInnerOf reports whether this is the job that an outer one runs in its folder of that name. The two may
+// differ in what a resumed job may change, and in the labels, which the outer job finds after it has begun.
+func (m *Manifest) isInnerOf(outer *Manifest, name string) bool {
+	free := []string{layout.OnErrorOption, layout.InvalidOption, layout.MaxDocSizeOption, layout.LabelsOption}
+	if name == layout.Unshuffled {
+		free = append(free, "format")
+	} else if m.Options[layout.PartOption] == name {
+		free = append(free, layout.PartOption)
+	} else {
+		return false
 	}
-	return found, err
+	sameInputs := slices.EqualFunc(m.Inputs, outer.Inputs, func(a, b Input) bool { return a.Name == b.Name })
+	return sameInputs && firstDifference("", m.Options, outer.Options, free) == ""
+}
+
+// checkRoomForParts fails if a job with a held-out set would write into a train or dev that is in other use.
+// It returns the strangers in those folders.
+func (f *inventory) checkRoomForParts(ctx context.Context) (strangers []string, _ error) {
+	for _, name := range partNames {
+		if !f.has(name) || f.inner[name] != nil {
+			continue
+		}
+		other, err := takeInventory(ctx, f.join(name))
+		if err != nil {
+			return nil, err
+		}
+		if len(other.manifests())+len(other.records) > 0 {
+			return nil, fmt.Errorf("%s: this is the output of another job, and not part of a job in %s, so not even --force replaces it; move it away, or choose another --output", other.path, f.path)
+		}
+		strangers = append(strangers, other.strangers()...)
+	}
+	return append(strangers, f.strangers(layout.Unshuffled, Train, Dev)...), nil
 }

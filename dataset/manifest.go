@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +17,7 @@ import (
 const manifestVersion = 1
 
 // SkippedName is the file that lists what a job has skipped, as JSON Lines of [document.Skip].
-const SkippedName = "skipped.jsonl"
+const SkippedName = layout.SkippedName
 
 // The formats of shards.
 const (
@@ -107,6 +105,8 @@ type Input struct {
 	Splits   [2]int    `json:"splits"` // the first and the last
 }
 
+func (i Input) isStream() bool { return i.Modified.IsZero() }
+
 // A Shard is one file of documents.
 type Shard struct {
 	Name      string `json:"name"`
@@ -144,14 +144,6 @@ func (s Shard) sameCounts(other Shard) bool {
 	return s.Documents == other.Documents && s.Tokens == other.Tokens && s.TextBytes == other.TextBytes
 }
 
-const namePattern = `part-\d{8,}-\d{5,}`
-
-var (
-	shardName  = regexp.MustCompile(`^` + namePattern + `\.(spacy|pack)$`)
-	besideName = regexp.MustCompile(`^` + namePattern + `\.((vectors|rows|offsets)\.npy|ids\.jsonl)$`)
-	recordName = regexp.MustCompile(`^\.` + namePattern + `\.record$`)
-)
-
 // newManifest returns the manifest of a folder with these shards.
 func newManifest(settings Settings, inputs []Input, shards []Shard) *Manifest {
 	m := &Manifest{Version: manifestVersion, Format: DocBin, Settings: settings, Inputs: inputs, Shards: shards}
@@ -176,7 +168,10 @@ func ReadUnfinished(ctx context.Context, folder string) (*Manifest, error) {
 	return readManifest(ctx, storage.Join(folder, layout.BegunName))
 }
 
-var errBadManifest = errors.New("this is not a corpuspack manifest, or it is damaged")
+var (
+	errNotManifest     = errors.New("this is not a corpuspack manifest, or it is damaged")
+	errDamagedManifest = errors.New("the manifest is damaged")
+)
 
 func readManifest(ctx context.Context, path string) (*Manifest, error) {
 	data, err := storage.ReadFile(ctx, path)
@@ -193,35 +188,12 @@ func readManifest(ctx context.Context, path string) (*Manifest, error) {
 	if err == nil {
 		err = m.check()
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w (%w); restore it or move it away", path, errBadManifest, err)
+	switch {
+	case err == nil:
+		return &m, nil
+	case m.isOurs():
+		return nil, fmt.Errorf("%s: %w: %w; restore it, or remove the folder and run the job again", path, errDamagedManifest, err)
+	default:
+		return nil, fmt.Errorf("%s: %w (%w); restore it or move it away", path, errNotManifest, err)
 	}
-	return &m, nil
-}
-
-func (m *Manifest) check() error {
-	if m.Version != manifestVersion || extensions[m.Format] == "" {
-		return fmt.Errorf("it has version %d and format %q", m.Version, m.Format)
-	}
-	sum := newManifest(m.Settings, nil, m.Shards).Documents
-	for _, part := range m.Parts {
-		sum += part.Documents
-		if !slices.Contains(partNames, part.Name) || !m.hasParts() {
-			return fmt.Errorf("%q is not the name of a part of a held-out set", part.Name)
-		}
-	}
-	if sum != m.Documents {
-		return fmt.Errorf("it counts %d documents, and its shards %d", m.Documents, sum)
-	}
-	for _, shard := range m.Shards {
-		if !shardName.MatchString(shard.Name) || !strings.HasSuffix(shard.Name, extensions[m.Format]) || shard.Documents < 0 {
-			return fmt.Errorf("%q is not the name of a shard in the format %s", shard.Name, m.Format)
-		}
-		for _, file := range shard.Files {
-			if !strings.HasPrefix(file.Name, layout.Beside(shard.Name, ".")) || strings.ContainsAny(file.Name, `/\`) {
-				return fmt.Errorf("%q is not the name of a file beside %s", file.Name, shard.Name)
-			}
-		}
-	}
-	return nil
 }

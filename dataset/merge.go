@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"path/filepath"
 	"slices"
@@ -74,6 +73,8 @@ type merge struct {
 
 	// sharesVectors means that the output is one file, whose vector files are there already.
 	sharesVectors bool
+	// oldVectors are the paths of those that an earlier merge has put beside that file.
+	oldVectors []string
 
 	// These are for packs.
 	codebook []byte
@@ -132,68 +133,30 @@ func (m *merge) begin(ctx context.Context) (*Manifest, error) {
 			return nil, fmt.Errorf("%s: this input is the output, or is in it; choose another --output", s.path)
 		}
 	}
-	if !m.toFile() {
-		// A file that cannot be read at all must not cost an earlier output.
-		if m.Force {
-			if err := m.eachBatch(ctx, m.sources[0], func(*document.Batch) error { return errStopped }); err != nil && !errors.Is(err, errStopped) {
-				return nil, err
-			}
-		}
-		var err error
-		if m.unlock, err = Lock(ctx, m.Output); err != nil {
+	if m.toFile() {
+		return nil, m.checkOutputFile(ctx)
+	}
+	// A file that cannot be read at all must not cost an earlier output.
+	if m.Force {
+		if err := m.eachBatch(ctx, m.sources[0], func(*document.Batch) error { return errStopped }); err != nil && !errors.Is(err, errStopped) {
 			return nil, err
 		}
-		begun, err := Begin(ctx, m.Output, Job{Settings: m.settings(), Inputs: m.inputs(), Force: m.Force})
-		if err != nil {
-			return nil, err
-		}
-		return begun.Finished, nil
 	}
-	if _, err := ReadManifest(ctx, storage.Parent(m.Output)); err == nil {
-		return nil, fmt.Errorf("%s: this is in a finished output folder, whose documents spaCy would then read twice; choose another --output", m.Output)
-	}
-	if err := m.checkTwin(ctx); err != nil {
+	var err error
+	if m.unlock, err = Lock(ctx, m.Output); err != nil {
 		return nil, err
 	}
-	for _, path := range m.outputFiles() {
-		switch info, err := storage.Stat(ctx, path); {
-		case errors.Is(err, fs.ErrNotExist):
-		case err != nil:
-			return nil, err
-		case info.Kind != storage.Regular:
-			return nil, fmt.Errorf("%s: this is not a regular file; choose another --output", path)
-		case !m.Force:
-			return nil, fmt.Errorf("%s: this is there already; %s", path, layout.ForceOrMove)
-		}
+	begun, err := Begin(ctx, m.Output, Job{Settings: m.settings(), Inputs: m.inputs(), Reads: m.reads(), Force: m.Force})
+	if err != nil {
+		return nil, err
 	}
-	return nil, nil
+	return begun.Finished, nil
 }
 
-// checkTwin looks for a shard that has the output's name in the other format. The two
-// have the same vector files, which is right only if one is made of the other alone.
-func (m *merge) checkTwin(ctx context.Context) error {
-	twin := layout.Beside(m.Output, layout.PackExtension)
-	if m.format == Pack {
-		twin = layout.Beside(m.Output, layout.DocBinExtension)
-	}
-	if _, err := storage.Stat(ctx, twin); err != nil {
-		return nil //nolint:nilerr // there is none
-	}
-	m.sharesVectors = len(m.sources) == 1 && storage.Identity(m.sources[0].path) == storage.Identity(twin)
-	if _, err := storage.Stat(ctx, layout.Beside(twin, layout.MeansEnding)); !m.sharesVectors && (err == nil || m.sources[0].vectors != nil) {
-		return fmt.Errorf("%s: it would share its vector files with %s; choose another --output", m.Output, twin)
-	}
-	return nil
-}
-
-// outputFiles returns the one shard, and every file that would be taken for its vectors and is not right for them.
-func (m *merge) outputFiles() []string {
-	paths := []string{m.Output}
-	if m.sharesVectors {
-		return paths
-	}
-	for _, ending := range layout.VectorEndings {
-		paths = append(paths, layout.Beside(m.Output, ending))
+// reads returns the paths of the sources, and of the files that go with them.
+func (m *merge) reads() (paths []string) {
+	for _, s := range m.sources {
+		paths = append(paths, s.paths()...)
 	}
 	return paths
 }

@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"path/filepath"
 
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/huffman"
@@ -170,7 +169,9 @@ func (w *shardWriter) commit(ctx context.Context) (err error) {
 	if w.toFile() {
 		path = w.Output
 		o.packs.Embed(w.codebook)
-		err = w.removeOldVectors(ctx)
+		err = w.beginFile(ctx)
+	} else {
+		err = w.writeRecord(ctx, path)
 	}
 	// The shard comes last, so that it is never there without its vectors.
 	if err == nil && !w.sharesVectors {
@@ -183,22 +184,23 @@ func (w *shardWriter) commit(ctx context.Context) (err error) {
 		shard.Bytes = file.Bytes
 		shard.Checksum = file.Checksum
 	}
+	if err == nil && w.toFile() {
+		w.finishFile(ctx)
+	}
 	w.shards = append(w.shards, shard)
 	w.open = openOutput{}
 	w.spilled.Close()
 	return err
 }
 
-// removeOldVectors keeps a file that is replaced, and its vectors, from being paired with the new ones.
-func (w *shardWriter) removeOldVectors(ctx context.Context) error {
-	paths := w.outputFiles()
-	if w.sources[0].vectors == nil || w.sharesVectors {
-		paths = paths[1:] // it is replaced in one step
+// writeRecord commits the proof that a shard of a folder, and the files beside it, are this merge's.
+// The record has no sizes, so a merge that is run again makes the shard anew.
+func (w *shardWriter) writeRecord(ctx context.Context, path string) error {
+	r := ShardRecord{Shard: w.open.counts}
+	r.First.Split, r.Last.Split = len(w.shards), len(w.shards)
+	r.Shard.Name = filepath.Base(path)
+	for _, name := range w.newVectors(r.Shard.Name) {
+		r.Shard.Files = append(r.Shard.Files, File{Name: name})
 	}
-	for _, path := range paths {
-		if err := storage.Remove(ctx, path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
+	return (&layout.Record[ShardRecord]{ShardRecord: r}).Write(ctx, storage.Join(w.Output, r.name()))
 }

@@ -65,6 +65,11 @@ func Open(ctx context.Context, path string) (*Dataset, error) {
 	return d, nil
 }
 
+// isUnderWay reports whether a folder with these names is being written, or being cleared for another job.
+func isUnderWay(names []string) bool {
+	return slices.Contains(names, layout.BegunName) || slices.Contains(names, layout.ReplacedName)
+}
+
 func errUnfinished(folder string) error {
 	return fmt.Errorf("%s: there is no %s, so no job has finished here; run the job again, or name the shards themselves", folder, layout.ManifestName)
 }
@@ -76,11 +81,11 @@ func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[s
 		return nil, err
 	}
 	seen[storage.Identity(folder)] = true
-	hasOurShards, hasManifest := slices.ContainsFunc(names, shardName.MatchString), slices.Contains(names, layout.ManifestName)
+	hasOurShards, hasManifest := slices.ContainsFunc(names, layout.ShardPattern.MatchString), slices.Contains(names, layout.ManifestName)
 	switch {
 	case hasManifest && (hasOurShards || !slices.ContainsFunc(names, isShardName) && folder == d.path):
 		return d.addOutputFolder(ctx, folder, name, names, seen)
-	case hasOurShards || slices.Contains(names, layout.BegunName):
+	case hasOurShards || isUnderWay(names):
 		return nil, errUnfinished(folder)
 	}
 	for _, entry := range slices.DeleteFunc(names, isHidden) {
@@ -151,7 +156,7 @@ func formatOf(name string) string {
 // its shards in order, and a warning of any that its manifest lacks. A job that has not finished there is an error.
 func ShardsIn(ctx context.Context, folder string, names []string) (shards []Shard, warnings []string, err error) {
 	switch hasManifest := slices.Contains(names, layout.ManifestName); {
-	case hasManifest && slices.ContainsFunc(names, shardName.MatchString):
+	case hasManifest && slices.ContainsFunc(names, layout.ShardPattern.MatchString):
 		var manifest *Manifest
 		if manifest, err = ReadManifest(ctx, folder); err == nil {
 			shards = manifest.Shards
@@ -159,7 +164,7 @@ func ShardsIn(ctx context.Context, folder string, names []string) (shards []Shar
 		}
 	case hasManifest && slices.ContainsFunc(names, func(name string) bool { return slices.Contains(partNames, name) }):
 		shards, err = shardsOfParts(ctx, folder)
-	case !hasManifest && slices.Contains(names, layout.BegunName):
+	case !hasManifest && isUnderWay(names):
 		err = fmt.Errorf("%s: this is the output of a job that has not finished; finish it, or leave it out", folder)
 	}
 	if err != nil || shards == nil {
@@ -170,6 +175,28 @@ func ShardsIn(ctx context.Context, folder string, names []string) (shards []Shar
 
 // Manifest returns the folder's manifest, or nil for shards that have none. Do not change it.
 func (d *Dataset) Manifest() *Manifest { return d.manifest }
+
+// Paths returns those of the dataset's manifest and shards, and those at which each shard's codebook and vectors would be.
+func (d *Dataset) Paths() (paths []string) {
+	if d.manifest != nil {
+		paths = append(paths, storage.Join(d.path, layout.ManifestName))
+	}
+	for _, shard := range d.shards {
+		paths = append(paths, shard.paths()...)
+	}
+	return paths
+}
+
+func (f shardFile) paths() []string {
+	paths := []string{f.path}
+	if formatOf(f.path) == Pack {
+		paths = append(paths, CodebookPath(storage.Parent(f.path)))
+	}
+	for _, ending := range layout.VectorEndings {
+		paths = append(paths, layout.Beside(f.path, ending))
+	}
+	return paths
+}
 
 // checkSizes fails unless every file in the manifest is there, with the size that it gives.
 func (m *Manifest) checkSizes(ctx context.Context, folder string) error {

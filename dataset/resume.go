@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/corpuspack/corpuspack/document"
@@ -11,7 +10,7 @@ import (
 )
 
 // resume finds what an unfinished run of the job has left that is still right.
-func (f *usedFolder) resume(ctx context.Context, job Job) (*Begun, error) {
+func (f *inventory) resume(ctx context.Context, job Job) (*Begun, error) {
 	begun := &Begun{Inputs: slices.Clone(job.Inputs)}
 	changed := map[int]bool{}
 	for i, before := range f.begun.Inputs {
@@ -24,13 +23,9 @@ func (f *usedFolder) resume(ctx context.Context, job Job) (*Begun, error) {
 	admitsMore := f.begun.admitsLess(job.Settings)
 	endSplit := f.begun.NextSplit()
 	var last document.Position
-	names := slices.DeleteFunc(slices.Clone(f.names), func(name string) bool { return !recordName.MatchString(name) })
-	for stored, err := range layout.ReadRecords[ShardRecord](ctx, f.path, names) {
-		r, whole := stored.ShardRecord, false
-		if err == nil {
-			whole, err = f.hasFiles(ctx, r.Shard)
-		}
-		if err != nil && !errors.Is(err, layout.ErrBadRecord) {
+	for _, r := range f.records {
+		whole, err := f.hasFiles(ctx, r.Shard)
+		if err != nil {
 			return nil, err
 		}
 		if admitsMore && r.Skipped > 0 {
@@ -65,7 +60,7 @@ func (f *usedFolder) resume(ctx context.Context, job Job) (*Begun, error) {
 }
 
 // hasFiles reports whether a shard that has a record got as far as its own name.
-func (f *usedFolder) hasFiles(ctx context.Context, shard Shard) (bool, error) {
+func (f *inventory) hasFiles(ctx context.Context, shard Shard) (bool, error) {
 	if shard.Documents == 0 {
 		return true, nil
 	}

@@ -29,7 +29,7 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 		}
 	}
 	if d.manifest != nil && d.manifest.Skipped > 0 {
-		if _, err := storage.Stat(ctx, storage.Join(d.path, SkippedName)); err != nil {
+		if err := d.manifest.checkSkipped(ctx, d.path); err != nil {
 			faults = append(faults, fmt.Errorf("%w; restore the list of what was skipped", err))
 		}
 	}
@@ -47,6 +47,19 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 		}
 	}
 	return faults
+}
+
+// checkSkipped fails unless the list has a line for each skip. It may have more, from an append that did not finish.
+func (m *Manifest) checkSkipped(ctx context.Context, folder string) error {
+	path := storage.Join(folder, SkippedName)
+	file, err := storage.Ranges(ctx, path)
+	if err != nil {
+		return err
+	}
+	if _, err = copyLines(io.Discard, buffered(file, 0, file.Size()), m.Skipped); errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s: it lacks some of the %d lines that the manifest counts", path, m.Skipped)
+	}
+	return err
 }
 
 // openListed opens a file that lies beside a shard, if it is the one in the manifest.

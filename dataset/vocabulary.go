@@ -10,7 +10,7 @@ import (
 )
 
 // VocabularyName is the file that lists the words of token rows that have no vectors, as a JSON string on each row's line.
-const VocabularyName = "vocabulary.jsonl"
+const VocabularyName = layout.VocabularyName
 
 // ReadVocabulary returns the words of a folder's token rows, by row. Only a folder that has token rows and no vectors has them.
 func ReadVocabulary(ctx context.Context, folder string) ([]string, error) {

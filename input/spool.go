@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/corpuspack/corpuspack/internal/layout"
+	"github.com/corpuspack/corpuspack/internal/replace"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -15,9 +16,7 @@ import (
 func (p *Plan) Spool(ctx context.Context, folder string) (remove func(), err error) {
 	var copies []string
 	remove = func() {
-		for _, path := range copies {
-			_ = storage.Remove(context.WithoutCancel(ctx), path) // if it stays, the next job there removes it
-		}
+		_ = replace.Remove(context.WithoutCancel(ctx), copies...) // if they stay, the next job there removes them
 	}
 	for _, split := range p.Splits {
 		for i, file := range split.Files {

@@ -146,6 +146,9 @@ func (r *run) prepare(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := r.checkOutputIsNoInput(ctx); err != nil {
+		return err
+	}
 	if err := r.plan.TryFirstRecord(ctx); err != nil {
 		return err
 	}
@@ -247,7 +250,7 @@ func (r *run) chooseAttrs(ctx context.Context) (err error) {
 func (r *run) begin(ctx context.Context) (err error) {
 	job := dataset.Job{Settings: r.shape, Force: r.Force, Append: r.Append, Provisional: r.watching, Entangled: r.isEntangled(), IsPart: r.isPart}
 	if r.plan != nil {
-		job.Inputs = r.plan.Inputs()
+		job.Inputs, job.Reads = r.plan.Inputs(), r.reads()
 	}
 	if err = r.lock(ctx); err == nil {
 		r.begun, err = dataset.Begin(ctx, r.Output, job)

@@ -46,12 +46,6 @@ func addCompletion(root *cobra.Command) {
 		}
 		_ = command.RegisterFlagCompletionFunc(flag.Name, complete) // it fails only for a flag that is missing or has one
 	})
-	// Shells would show the backquotes that mark a placeholder for the help.
-	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
-		if command.Name() == cobra.ShellCompRequestCmd {
-			eachFlag(root, func(_ *cobra.Command, flag *pflag.Flag) { _, flag.Usage = pflag.UnquoteUsage(flag) })
-		}
-	}
 	root.InitDefaultCompletionCmd()
 	// Left to itself, it would print its help as the script of a shell that it does not know.
 	completion, _, _ := root.Find([]string{"completion"})
@@ -71,5 +65,12 @@ func eachFlag(command *cobra.Command, visit func(*cobra.Command, *pflag.Flag)) {
 	command.Flags().VisitAll(func(flag *pflag.Flag) { visit(command, flag) })
 	for _, inner := range command.Commands() {
 		eachFlag(inner, visit)
+	}
+}
+
+// unquoteForCompletion takes out the backquotes that mark a placeholder for the help, which shells would show.
+func unquoteForCompletion(command *cobra.Command) {
+	if command.Name() == cobra.ShellCompRequestCmd {
+		eachFlag(command.Root(), func(_ *cobra.Command, flag *pflag.Flag) { _, flag.Usage = pflag.UnquoteUsage(flag) })
 	}
 }

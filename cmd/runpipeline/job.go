@@ -102,6 +102,10 @@ The output folder is finished when it has a manifest.json.`,
 	})
 	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newMergeCommand(), newInspectCommand(), newVerifyCommand(), newVocabCommand(), newReportCommand(), newVectorsCommand())
 	addCompletion(root)
+	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
+		unquoteForCompletion(command)
+		warnOfRepeatedFlags(command)
+	}
 	return root
 }
 

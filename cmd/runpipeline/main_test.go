@@ -28,9 +28,12 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TESTDATA", shared)
+			env.Values[snapshotKey{}] = new(tree)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"fails": fails, "write": write, "cutgzip": cutGzip, "flip": flip},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"fails": fails, "write": write, "cutgzip": cutGzip, "flip": flip, "substitute": substitute, "snapshot": snapshot, "unchanged": unchanged,
+		},
 	})
 }
 

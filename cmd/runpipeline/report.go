@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/replace"
 	"github.com/corpuspack/corpuspack/internal/report"
-	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 const defaultSamples, mostSamples = 6, 1000
@@ -31,7 +31,7 @@ func newReportCommand() *cobra.Command {
 		Short: "Describe an output folder as one HTML page, with charts and sample documents",
 		Example: `  runpipeline report out --output report.html
   runpipeline report out --samples 0 --output report.html`,
-		PreRunE: func(command *cobra.Command, _ []string) error { return c.check(command.Context()) },
+		PreRunE: func(*cobra.Command, []string) error { return c.check() },
 		RunE:    onDataset(c.run),
 	}
 	flags := command.Flags()
@@ -43,28 +43,30 @@ func newReportCommand() *cobra.Command {
 	return command
 }
 
-// check comes before the reading, which can take minutes.
-func (c *reportCommand) check(ctx context.Context) error {
+func (c *reportCommand) check() error {
 	if c.output == "" {
 		return errors.New("name the page with --output, as in --output report.html")
 	}
-	// The ending keeps --force from replacing a shard or a manifest.
 	if ending := strings.ToLower(filepath.Ext(c.output)); ending != ".html" && ending != ".htm" {
 		return fmt.Errorf("--output %s: the page's name has to end in .html", c.output)
 	}
 	if c.samples < 0 || c.samples > mostSamples {
 		return fmt.Errorf("--samples is from 0 to %d", mostSamples)
 	}
-	return checkReplaceable(ctx, c.output, c.force)
+	return nil
 }
 
 func (c *reportCommand) run(ctx context.Context, path string, d *dataset.Dataset) error {
+	// This comes before the reading, which can take minutes.
+	if err := replace.CheckFile(ctx, c.output, d.Paths(), c.force); err != nil {
+		return err
+	}
 	tuneRuntime(int(c.workers))
 	page, err := report.New(ctx, path, d, c.samples)
 	if err != nil {
 		return err
 	}
-	if err := storage.Commit(ctx, c.output, page.Write); err != nil {
+	if err := replace.File(ctx, c.output, page.Write); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(os.Stderr, "Wrote a report on %s to %s\n", contents(page.Manifest), printable(c.output))

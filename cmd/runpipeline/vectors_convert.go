@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,14 +49,14 @@ func newVectorsConvertCommand() *cobra.Command {
 		if !flags.Changed("to") && slices.Contains([]string{".txt", ".vec", ".bin"}, filepath.Ext(args[1])) {
 			return fmt.Errorf("%s is not named as a native table, which is the default; give --to", args[1])
 		}
-		return c.check(command.Context(), args[1])
+		return c.check(command.Context(), args[0], args[1])
 	}
 	onTable(command, c.run)
 	return command
 }
 
 // check comes before the reading, which can take a minute.
-func (c *convertCommand) check(ctx context.Context, out string) error {
+func (c *convertCommand) check(ctx context.Context, in, out string) error {
 	switch {
 	case c.fallbackLower && c.corpus == "":
 		return errors.New("--vectors-fallback says what a corpus needs; add --only-corpus")
@@ -66,6 +65,7 @@ func (c *convertCommand) check(ctx context.Context, out string) error {
 	case slices.Contains([]string{".gz", ".zst", ".zip"}, filepath.Ext(out)):
 		return fmt.Errorf("%s would not be compressed; write a plain file, and compress it afterwards", out)
 	}
+	inputs := assets.TablePaths(ctx, in)
 	if c.corpus != "" {
 		corpus, err := dataset.Open(ctx, c.corpus)
 		if err != nil {
@@ -75,23 +75,9 @@ func (c *convertCommand) check(ctx context.Context, out string) error {
 		if m := corpus.Manifest(); m != nil && m.Options["vectors-fallback"] == "lower" {
 			c.fallbackLower = true
 		}
+		inputs = append(inputs, corpus.Paths()...)
 	}
-	info, err := storage.Stat(ctx, out)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return failed(err)
-	}
-	names, _ := storage.List(ctx, out)
-	switch isFolder := info.Kind == storage.Folder; {
-	case info.Kind == storage.Stream || isFolder != (c.to.chosen == string(vectors.SpaCy)):
-		return failed(fmt.Errorf("%s: --to spacy writes a folder and every other format a file, and this is something else; choose another name", out))
-	case slices.Contains(names, "config.cfg") || slices.Contains(names, "lookups.bin"):
-		return failed(fmt.Errorf("%s: this is a spaCy model or its vocab, which would lose its strings; write to a new folder, and load that with nlp.vocab.from_disk", out))
-	case !c.force && (info.Size > 0 || len(names) > 0):
-		return failed(fmt.Errorf("%s: this is there already; pass --force to replace it, or choose another name", out))
-	}
-	return nil
+	return failed(checkTableOutput(ctx, out, vectors.Format(c.to.chosen), inputs, c.force))
 }
 
 func (c *convertCommand) run(ctx context.Context, args []string, t *vectors.Table) (err error) {

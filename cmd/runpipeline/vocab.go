@@ -16,6 +16,7 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/export"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/replace"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/vocab"
 )
@@ -34,7 +35,7 @@ func newVocabCommand() *cobra.Command {
 		Example: `  runpipeline vocab out --top 20
   runpipeline vocab out > words.tsv
   runpipeline vocab out --top 100000 --output words.lexicon`,
-		PreRunE: func(command *cobra.Command, _ []string) error { return c.check(command.Context()) },
+		PreRunE: func(*cobra.Command, []string) error { return c.check() },
 		RunE:    onDataset(c.run),
 	}
 	flags := command.Flags()
@@ -46,21 +47,23 @@ func newVocabCommand() *cobra.Command {
 	return command
 }
 
-// check comes before the counting, which can take minutes.
-func (c *vocabCommand) check(ctx context.Context) error {
+func (c *vocabCommand) check() error {
 	if _, err := vocab.NewLexicon(cmp.Or(c.language, "xx")); err != nil {
 		return fmt.Errorf("--language: %w", err)
-	}
-	if c.output == "" {
-		return nil
 	}
 	if c.output == storage.Stdin || slices.Contains([]string{".tsv", ".csv", ".txt", ".json", ".jsonl"}, filepath.Ext(c.output)) {
 		return errors.New("--output saves a lexicon, which is not text; for a table, leave it out and redirect what is printed")
 	}
-	return checkReplaceable(ctx, c.output, c.force)
+	return nil
 }
 
 func (c *vocabCommand) run(ctx context.Context, _ string, d *dataset.Dataset) error {
+	// This comes before the counting, which can take minutes.
+	if c.output != "" {
+		if err := replace.CheckFile(ctx, c.output, d.Paths(), c.force); err != nil {
+			return err
+		}
+	}
 	tuneRuntime(0)
 	lexicon, err := vocab.NewLexicon(cmp.Or(c.language, languageOf(d.Manifest())))
 	if err != nil {
@@ -74,7 +77,7 @@ func (c *vocabCommand) run(ctx context.Context, _ string, d *dataset.Dataset) er
 	if c.output == "" {
 		return c.write(ctx, export.NewWordTable(os.Stdout, lexicon), lexicon, counts)
 	}
-	err = storage.Commit(ctx, c.output, func(w io.Writer) error { return c.write(ctx, vocab.NewLexiconWriter(w, lexicon), lexicon, counts) })
+	err = replace.File(ctx, c.output, func(w io.Writer) error { return c.write(ctx, vocab.NewLexiconWriter(w, lexicon), lexicon, counts) })
 	if err == nil {
 		_, err = fmt.Fprintf(os.Stderr, "Wrote %s of %s, from %s, to %s\n", figure.Number(min(counts.Types, c.limit())), figure.Count(counts.Types, "word type"), figure.Count(counts.Tokens, "token"), printable(c.output))
 	}

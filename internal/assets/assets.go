@@ -5,10 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/tokenizer"
@@ -59,6 +56,24 @@ func Vectors(ctx context.Context, path string, o vectors.Options) (*vectors.Tabl
 	return fromBucket(ctx, path, func(files fs.FS, name string) (*vectors.Table, error) { return vectors.OpenFS(files, name, o) })
 }
 
+// TablePaths returns the files from which [Vectors] may read the table at a path: the file itself,
+// the archive of which it names a member, or the parts of a spaCy model.
+func TablePaths(ctx context.Context, path string) []string {
+	paths := []string{path}
+	for above := storage.Parent(path); above != paths[len(paths)-1]; above = storage.Parent(above) {
+		paths = append(paths, above)
+	}
+	for _, pattern := range []string{"", "vocab/", "*/vocab/", "*/*/vocab/"} {
+		found, _ := fs.Glob(storage.FS(ctx, path), pattern+VocabKeys) // a file has no such parts
+		for _, keys := range found {
+			for _, name := range VocabFiles {
+				paths = append(paths, storage.Join(storage.Parent(storage.Join(path, keys)), name))
+			}
+		}
+	}
+	return paths
+}
+
 func fromBucket[T any](ctx context.Context, path string, load func(fs.FS, string) (*T, error)) (*T, error) {
 	ctx, storeFault := storage.NotingFaults(ctx)
 	bucket, key := storage.Split(path)
@@ -69,57 +84,4 @@ func fromBucket[T any](ctx context.Context, path string, load func(fs.FS, string
 		return nil, fmt.Errorf("%s/%w", bucket, err) // it starts with the key
 	}
 	return loaded, nil
-}
-
-// SaveVectors is [vectors.Table.Save] for any path.
-func SaveVectors(ctx context.Context, t *vectors.Table, path string, format vectors.Format) (notes []string, err error) {
-	switch {
-	case !storage.IsRemote(path):
-		return t.Save(ctx, path, format)
-	case format != vectors.SpaCy:
-		err = storage.Commit(ctx, path, func(w io.Writer) (err error) {
-			notes, err = t.Write(w, format)
-			return err
-		})
-		return notes, err
-	}
-	local, err := os.MkdirTemp("", ".corpuspack-*")
-	if err != nil {
-		return nil, fmt.Errorf("%w; check that folder's permissions and free space", err)
-	}
-	defer func() { _ = os.RemoveAll(local) }()
-	if notes, err = t.Save(ctx, local, format); err != nil {
-		return nil, err
-	}
-	return notes, uploadVocab(ctx, local, path)
-}
-
-// uploadVocab keeps to the order of Save, so that a stop half way cannot leave old keys with new rows.
-func uploadVocab(ctx context.Context, local, remote string) error {
-	const keys = "key2row"
-	names, err := storage.List(ctx, local)
-	if err == nil {
-		err = storage.Remove(ctx, storage.Join(remote, keys))
-	}
-	for _, name := range names {
-		if err == nil && name != keys {
-			err = upload(ctx, local, remote, name)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return upload(ctx, local, remote, keys)
-}
-
-func upload(ctx context.Context, local, remote, name string) error {
-	file, _, err := storage.Open(ctx, filepath.Join(local, name))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	return storage.Commit(ctx, storage.Join(remote, name), func(w io.Writer) error {
-		_, err := io.Copy(w, file)
-		return err
-	})
 }

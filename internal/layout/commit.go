@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -15,7 +16,7 @@ import (
 // CheckNotFinished lets a folder with a manifest be written only once an append has begun.
 func CheckNotFinished(ctx context.Context, folder string) error {
 	if _, err := storage.Stat(ctx, storage.Join(folder, ManifestName)); err != nil {
-		return nil //nolint:nilerr // any real fault shows in the Writing
+		return nil //nolint:nilerr // any real fault shows in the writing
 	}
 	_, err := storage.Stat(ctx, storage.Join(folder, BegunName))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -28,6 +29,9 @@ func CheckNotFinished(ctx context.Context, folder string) error {
 func CommitUnfinished(ctx context.Context, folder, name string, write func(io.Writer) error) error {
 	if err := CheckNotFinished(ctx, folder); err != nil {
 		return err
+	}
+	if slices.Contains(RecordedNames, name) {
+		return CommitRecorded(ctx, folder, name, write)
 	}
 	return storage.Commit(ctx, storage.Join(folder, name), write)
 }

@@ -3,17 +3,26 @@
 package layout
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
 
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// The names in an output folder, besides those of shards and those that package dataset exports.
+// The names in an output folder, besides those of shards and of the files that go with each.
 const (
-	ManifestName = "manifest.json"
-	CodebookName = "codebook"
+	ManifestName   = "manifest.json"
+	CodebookName   = "codebook"
+	SkippedName    = "skipped.jsonl"
+	VocabularyName = "vocabulary.jsonl"
 	// BegunName holds a manifest without shards while a job is under way.
 	BegunName = ".begun.json"
+	// ReplacedName holds the manifest of a job whose files are being removed.
+	ReplacedName = ".replaced.json"
 	// FoundLabelsName is a list that a first pass leaves for the process that started it.
 	FoundLabelsName = ".labels"
 	// SpoolPrefix starts the names of copies of streams.
@@ -29,6 +38,39 @@ const (
 	DocBinExtension = ".spacy"
 	PackExtension   = ".pack"
 )
+
+const stemPattern = `part-(\d{8,})-(\d{5,})`
+
+// The names that have numbers in them. The first two groups of a shard's name are its split and its number.
+var (
+	ShardPattern  = regexp.MustCompile(`^` + stemPattern + `\.(spacy|pack)$`)
+	BesidePattern = regexp.MustCompile(`^` + stemPattern + `\.((vectors|rows|offsets)\.npy|ids\.jsonl)$`)
+	RecordPattern = regexp.MustCompile(`^\.` + stemPattern + `\.record$`)
+	SpoolPattern  = regexp.MustCompile(`^` + regexp.QuoteMeta(SpoolPrefix) + `\d+$`)
+	DealtPattern  = regexp.MustCompile(`^` + regexp.QuoteMeta(DealtPrefix) + `\d+$`)
+)
+
+// IsJobFile reports whether jobs give this name to a file. That does not prove that a job wrote it.
+func IsJobFile(name string) bool {
+	fixed := []string{ManifestName, CodebookName, SkippedName, VocabularyName, BegunName, ReplacedName, FoundLabelsName}
+	numbered := []*regexp.Regexp{ShardPattern, BesidePattern, SpoolPattern, DealtPattern}
+	return slices.Contains(fixed, name) || IsRecord(name) || slices.ContainsFunc(numbered, func(p *regexp.Regexp) bool { return p.MatchString(name) })
+}
+
+// IsRecord reports whether a name is that of the record of a shard, or of another file of a job.
+func IsRecord(name string) bool {
+	return RecordPattern.MatchString(name) || slices.ContainsFunc(RecordedNames, func(file string) bool { return name == FileRecordName(file) })
+}
+
+// HoldsJob reports whether a folder seems to be that of a job, finished or not.
+func HoldsJob(ctx context.Context, folder string) (bool, error) {
+	for _, name := range []string{ManifestName, BegunName, ReplacedName} {
+		if _, err := storage.Stat(ctx, storage.Join(folder, name)); !errors.Is(err, fs.ErrNotExist) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
 
 // Stem returns the name of a split's shard, without its extension.
 func Stem(split, number int) string { return fmt.Sprintf("part-%08d-%05d", split, number) }

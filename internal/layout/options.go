@@ -16,6 +16,7 @@ const DefaultMaxDocSize = 256_000_000
 const (
 	HoldoutOption = "holdout"
 	LimitOption   = "limit"
+	ShuffleOption = "shuffle"
 	// CommandOption marks a folder that no job has made.
 	CommandOption = "command"
 	// PartOption has the name of a folder inside one that has a held-out set.

@@ -37,8 +37,8 @@ type writer struct {
 	layout.Record[dataset.ShardRecord]
 }
 
-// Write commits some contents at the place that a record gives, and returns the record filled in. The
-// shard appears last, after its vectors and a hidden copy of the record, so one that is there can be resumed from.
+// Write commits some contents at the place that a record gives, and returns the record filled in. A hidden
+// copy of the record comes first, as the proof that the files are the job's. The shard comes last, so one that is there can be resumed from.
 // Writing it again, as a retry does, replaces it in one step. A finished folder is refused.
 func Write(ctx context.Context, folder string, at dataset.ShardRecord, c Contents) (dataset.ShardRecord, error) {
 	if at.Number >= maxPerSplit {
@@ -76,20 +76,23 @@ func (w *writer) writeAll(ctx context.Context, c Contents) (err error) {
 		entry.Name = stem + layout.PackExtension
 		contents = bytes.NewReader(c.Pack)
 	}
-	if len(c.Vectors) > 0 {
-		if err := w.writeVectors(ctx, c.Vectors); err != nil {
-			return err
-		}
+	path := storage.Join(w.folder, entry.Name)
+	vectors, err := w.describeVectors(c.Vectors)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	var recordErr error
-	err = storage.Commit(ctx, storage.Join(w.folder, entry.Name), func(file io.Writer) (err error) {
+	var otherErr error // it names its own file
+	err = storage.Commit(ctx, path, func(file io.Writer) (err error) {
 		if entry.Bytes, entry.Checksum, err = layout.Measure(file, layout.Writing(contents)); err != nil {
 			return err
 		}
-		recordErr = w.writeRecord(ctx)
-		return recordErr
+		otherErr = w.writeRecord(ctx)
+		for i := 0; i < len(vectors) && otherErr == nil; i++ {
+			otherErr = storage.Commit(ctx, layout.Beside(path, vectors[i].ending), layout.Writing(vectors[i].contents))
+		}
+		return otherErr
 	})
-	return cmp.Or(recordErr, err)
+	return cmp.Or(otherErr, err)
 }
 
 // checkPack returns the counts of a pack, if it has the folder's codebook.

@@ -1,8 +1,6 @@
 package shard
 
 import (
-	"context"
-	"fmt"
 	"hash/crc32"
 	"io"
 
@@ -12,7 +10,6 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/coverage"
 	"github.com/corpuspack/corpuspack/internal/layout"
-	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/internal/view"
 )
 
@@ -59,22 +56,18 @@ func (d *VectorData) Checksum() uint32 {
 	return crc32.Update(crc32.ChecksumIEEE(view.Bytes(d.Means)), crc32.IEEETable, view.Bytes(d.Rows))
 }
 
-// writeVectors commits the files that go beside the shard, given the data of all its documents in order.
-func (w *writer) writeVectors(ctx context.Context, parts []*VectorData) error {
+// describeVectors returns the files that go beside the shard, given the data of all its documents in order, and enters them in the record.
+func (w *writer) describeVectors(parts []*VectorData) ([]vectorFile, error) {
+	if len(parts) == 0 {
+		return nil, nil
+	}
 	entry := &w.ShardRecord.Shard
-	path := storage.Join(w.folder, entry.Name)
 	files, err := w.vectorFiles(parts)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
 	for _, file := range files {
-		written, err := layout.CommitFile(ctx, layout.Beside(path, file.ending), layout.Writing(file.contents))
-		if err != nil {
-			return err
-		}
-		entry.Files = append(entry.Files, dataset.File(written))
+		size, checksum, _ := layout.Measure(io.Discard, layout.Writing(file.contents)) // that writer cannot fail
+		entry.Files = append(entry.Files, dataset.File{Name: layout.Beside(entry.Name, file.ending), Bytes: size, Checksum: checksum})
 	}
-	return nil
+	return files, err
 }
 
 type vectorFile struct {

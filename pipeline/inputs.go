@@ -1,0 +1,56 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/tokenizer"
+)
+
+// reads returns the paths of all the files that the job reads, which clearing its folder must spare.
+func (r *run) reads() []string {
+	paths := []string{r.Vectors.Path, r.Lexicon, r.Codebook}
+	if !tokenizer.IsLanguage(r.Tokenizer) {
+		paths = append(paths, r.Tokenizer)
+	}
+	for _, file := range r.plan.Files() {
+		paths = append(paths, file.Path)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+}
+
+// checkOutputIsNoInput keeps --force from replacing a finished folder that the inputs lead to. A plan leaves
+// the output out, which is right only if it lies in an input folder, and was made from the files there.
+func (r *run) checkOutputIsNoInput(ctx context.Context) error {
+	if !r.Force || !r.plan.ReachesExcluded {
+		return nil
+	}
+	old, err := dataset.ReadManifest(ctx, r.Output)
+	if err != nil {
+		return nil //nolint:nilerr // it is not finished, or Begin says what is wrong with it
+	}
+	if !slices.ContainsFunc(r.Inputs, r.namesOutput) && sharesAnInput(old, r.plan) {
+		return nil
+	}
+	return fmt.Errorf("%s: this is the output, and also among the inputs, so --force would lose its documents; choose another --output, or remove the folder if they are not wanted", r.Output)
+}
+
+// namesOutput reports whether a glob matches the output folder itself.
+func (o Options) namesOutput(pattern string) bool {
+	return doublestar.MatchUnvalidated(filepath.ToSlash(storage.Absolute(pattern)), filepath.ToSlash(storage.Absolute(o.Output)))
+}
+
+func sharesAnInput(m *dataset.Manifest, plan *input.Plan) bool {
+	names := map[string]bool{}
+	for _, file := range plan.Files() {
+		names[file.Name] = true
+	}
+	return slices.ContainsFunc(m.Inputs, func(in dataset.Input) bool { return names[in.Name] })
+}
