@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -39,6 +40,16 @@ func isFastText(head []byte) bool {
 	return bytes.HasPrefix(head, []byte(fastTextMagic)) || err == nil && old.isPlausible()
 }
 
+// floret's models have fastText's magic, and two more settings after MaxN.
+const floretSettingsOffset, floretSettingsSize = 11 * 4, 2 * 4
+
+func hasFloretSettings(head []byte) bool {
+	if len(head) < floretSettingsOffset+floretSettingsSize {
+		return false
+	}
+	return isFastText(slices.Concat(head[:floretSettingsOffset], head[floretSettingsOffset+floretSettingsSize:]))
+}
+
 type fastTextReader struct {
 	*bufio.Reader
 	fastTextSettings
@@ -66,13 +77,16 @@ func (l *loader) readFastText(in *bufio.Reader) error {
 	if err != nil {
 		return err
 	}
-	rows, err := r.readShape()
-	if err != nil {
-		return err
-	}
+	input, err := r.readMatrixHeader()
 	l.promised = int64(r.Words) + int64(r.Buckets)
-	if rows != l.promised {
-		return fmt.Errorf("the fastText model has %d rows for %d words and %d buckets; it is damaged, so %s", rows, r.Words, r.Buckets, downloadAgain)
+	switch {
+	case input.quantized:
+		return errCompressedModel
+	case err != nil:
+		return err
+	case input.rows != l.promised || input.width != int64(r.Width):
+		return fmt.Errorf("the fastText model has a matrix of %d by %d for %d words, %d buckets and a width of %d; it is damaged, so %s",
+			input.rows, input.width, r.Words, r.Buckets, r.Width, downloadAgain)
 	}
 	if err := l.readFastTextRows(r, words); err != nil {
 		return err
@@ -95,11 +109,15 @@ func (r *fastTextReader) readSettings() error {
 			return fmt.Errorf("the fastText model has version %d, and 11 and 12 are supported; use its .vec file", r.version)
 		}
 	}
+	head, _ := r.Peek(binary.Size(r.fastTextSettings) + floretSettingsSize) // any fault comes again
+	isFloret := hasFloretSettings(head)
 	if err := r.read(&r.fastTextSettings, "settings"); err != nil {
 		return err
 	}
-	if !r.isPlausible() {
-		return errors.New("the settings are not those of a fastText model; it is damaged, or is floret's, whose .floret file can be read instead")
+	if !r.isPlausible() && isFloret {
+		return errors.New("this is floret's .bin model, which is not supported; give the .floret or .vec file that floret saves")
+	} else if !r.isPlausible() {
+		return fmt.Errorf("the settings are not those of a fastText model; it is damaged, so %s", downloadAgain)
 	}
 	if r.version == 11 && r.Model == supervisedModel {
 		r.MaxN = 0 // such models had no subwords, whatever they say
@@ -137,22 +155,21 @@ func (r *fastTextReader) readDictionary() (*vocab.Lexemes, error) {
 	return words, nil
 }
 
-func (r *fastTextReader) readShape() (rows int64, err error) {
-	var quantized bool
+type fastTextMatrixHeader struct {
+	quantized   bool
+	rows, width int64
+}
+
+func (r *fastTextReader) readMatrixHeader() (h fastTextMatrixHeader, err error) {
 	var shape [2]int64
 	if r.version > 0 {
-		err = r.read(&quantized, "matrices")
-	}
-	if err == nil && quantized {
-		err = errCompressedModel
+		err = r.read(&h.quantized, "matrices")
 	}
 	if err == nil {
 		err = r.read(&shape, "matrices")
 	}
-	if err == nil && (shape[0] < 0 || shape[0] > 2*maxRows || shape[1] != int64(r.Width)) {
-		err = fmt.Errorf("the fastText model has a matrix of %d by %d for a width of %d; it is damaged, so %s", shape[0], shape[1], r.Width, downloadAgain)
-	}
-	return shape[0], err
+	h.rows, h.width = shape[0], shape[1]
+	return h, err
 }
 
 func (l *loader) readFastTextRows(r *fastTextReader, words *vocab.Lexemes) error {
@@ -182,13 +199,14 @@ func (l *loader) readFastTextRows(r *fastTextReader, words *vocab.Lexemes) error
 	return s.check()
 }
 
-// skipOutput shows whether the file is whole.
+// skipOutput shows whether the file is whole. The flag before this matrix is the option
+// -qout, which has no effect unless the first matrix is quantized.
 func (r *fastTextReader) skipOutput() error {
-	rows, err := r.readShape()
+	output, err := r.readMatrixHeader()
 	if err != nil {
 		return err
 	}
-	if skipped, err := io.Copy(io.Discard, r); err != nil || skipped < rows*int64(r.Width)*4 {
+	if skipped, err := io.Copy(io.Discard, r); err != nil || output.width > 0 && skipped/4/output.width < output.rows {
 		return explain(err, "it ends in its second matrix")
 	}
 	return nil

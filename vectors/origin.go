@@ -11,6 +11,8 @@ type Origin struct {
 	Format   Format
 	Repeated Instances // rows that were dropped, since an earlier one has their key
 	NotUTF8  Instances // keys that were kept as bytes
+	// Spaced are keys that were read with white space which the format does not tell from a separator.
+	Spaced Instances
 	// Unterminated means that text lacks its last line ending, as a cut file would.
 	Unterminated bool
 }
@@ -31,6 +33,9 @@ func (o Origin) Warnings() (warnings []string) {
 	}
 	if o.NotUTF8.Count > 0 {
 		warnings = append(warnings, fmt.Sprintf("keys that are not UTF-8, so that no token matches them: %v", o.NotUTF8))
+	}
+	if o.Spaced.Count > 0 {
+		warnings = append(warnings, fmt.Sprintf("keys that are taken to include white space, though the format does not mark it as theirs: %v", o.Spaced))
 	}
 	if o.Unterminated {
 		warnings = append(warnings, "the last row has no line ending; if the file is cut there, its last value is wrong")

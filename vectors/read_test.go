@@ -289,3 +289,22 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestFastTextVariants(t *testing.T) {
+	const settingsEnd, outputFromEnd = 8 + 11*4, 1 + 2*8 + 4*4
+	dense := fastTextModel(1)
+	output := len(dense) - outputFromEnd
+	input := output - (1 + 2*8 + 6*4)
+	for name, model := range map[string]string{
+		"qout":            dense[:output] + "\x01" + dense[output+1:],
+		"an empty output": dense[:output] + strings.Repeat("\x00", 1+2*8),
+	} {
+		if table, err := read(model); err != nil || table.Fingerprint() != mustRead(t, dense).Fingerprint() {
+			t.Errorf("with %s, the table has changed, or %v", name, err)
+		}
+	}
+	_, err := read(dense[:input] + "\x01" + dense[input+1:])
+	wantError(t, err, "is quantized")
+	_, err = read(dense[:settingsEnd] + "\x02\x00\x00\x00\x02\x00\x00\x00" + dense[settingsEnd:])
+	wantError(t, err, "this is floret's .bin model")
+}

@@ -58,6 +58,7 @@ func (l *loader) readText(text io.Reader) error {
 	if err := syntax.checkSample(firstLines(body)); err != nil {
 		return err
 	}
+	syntax.singleSpaced = l.Delimiter == 0 && areSingleSpaced(firstLines(body))
 	return l.readRows(in, syntax, int64(headerLines))
 }
 

@@ -36,7 +36,10 @@ func (c *chunk) parse(syntax *rowSyntax) {
 	c.values = c.values[:0]
 	c.lines = 0
 	c.fault = nil
+	rowEnd, lineEnd := 0, 0 // in the text
 	for line := range bytes.Lines(c.text) {
+		lineStart := lineEnd
+		lineEnd += len(line)
 		line = trimLine(line)
 		if len(line) > 0 {
 			start := len(c.values)
@@ -45,7 +48,12 @@ func (c *chunk) parse(syntax *rowSyntax) {
 			if key, c.fault = syntax.parse(line, c.values[start:]); c.fault != nil {
 				return
 			}
+			if isBlank(key) {
+				// A key such as "\n" is written as a blank line, and a row that starts with a separator.
+				key = c.text[rowEnd : lineStart+len(key)]
+			}
 			c.keys = append(c.keys, key)
+			rowEnd = lineEnd
 		}
 		c.lines++
 	}
@@ -67,6 +75,9 @@ func (c *chunk) fill(in io.Reader, started []byte) (left []byte) {
 		case isEnd(err):
 			return nil
 		case end > 0 || err != nil:
+			if filled := len(trimLine(c.text[:end])); filled > 0 {
+				end = filled + bytes.IndexByte(c.text[filled:], '\n') + 1 // blank lines may belong to the next key
+			}
 			left = append(started[:0], c.text[end:]...)
 			c.text = c.text[:end]
 			return left
@@ -104,6 +115,9 @@ func (l *loader) readRows(in io.Reader, syntax *rowSyntax, linesBefore int64) er
 func (l *loader) take(c *chunk, linesBefore int64) error {
 	width := l.table.matrix.width
 	for i, key := range c.keys {
+		if bytes.IndexByte(key, '\n') >= 0 || bytes.HasSuffix(key, []byte(" ")) && !isBlank(key) {
+			l.table.origin.Spaced.add(l.seen+1, view.String(key))
+		}
 		if err := l.add(view.String(key), c.values[i*width:][:width]); err != nil {
 			return err
 		}

@@ -17,6 +17,8 @@ type rowSyntax struct {
 	separates  [256]bool
 	// trusted means that the width was stated, so a key that ends in a number is no sign of a wrong one.
 	trusted bool
+	// singleSpaced means that a program has put one space between fields, so any more after a key are part of it.
+	singleSpaced bool
 }
 
 func newRowSyntax(o Options) *rowSyntax {
@@ -54,10 +56,28 @@ func (s *rowSyntax) parse(line []byte, values []float32) (key []byte, err error)
 	if len(key) == 0 {
 		return rest[:len(rest)-1], nil // the key is itself white space
 	}
-	if s.trusted {
-		return key, nil
+	if !s.trusted {
+		err = s.checkKey(key, rest[len(key):], line[len(rest):])
 	}
-	return key, s.checkKey(key, rest[len(key):], line[len(rest):])
+	if s.singleSpaced && isSingleSpaced(line[len(rest)-1:]) {
+		key = rest[:len(rest)-1]
+	}
+	return key, err
+}
+
+func isSingleSpaced(text []byte) bool {
+	return !bytes.Contains(text, []byte("  ")) && bytes.IndexByte(text, '\t') < 0
+}
+
+// areSingleSpaced reports whether two thirds of the lines are. Where spaces line up the columns, few are.
+func areSingleSpaced(lines [][]byte) bool {
+	count := 0
+	for _, line := range lines {
+		if isSingleSpaced(line) {
+			count++
+		}
+	}
+	return 3*count >= 2*len(lines)
 }
 
 // parseUsual is for a key without spaces, and single separators.

@@ -104,6 +104,8 @@ func (t *Table) keyTest(format Format) func(vocab.Lexeme, int) bool {
 			return true
 		case key.Text == "":
 			return key.ID == 0
+		case format == GloVe && row == 0 && strings.HasPrefix(key.Text, "\ufeff"):
+			return false // it would be read as a byte order mark
 		case format == VecBin || !strings.ContainsAny(key.Text, " \t\n\r\x00"):
 			return true
 		case format == Word2VecBinary:
