@@ -6,6 +6,7 @@ package conllu
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -40,6 +41,9 @@ type notes struct {
 	Lines    []string `json:"lines,omitempty"` // of multiword tokens and empty nodes
 	// NoXPOS means that the tags are copies of UPOS.
 	NoXPOS bool `json:"no_xpos,omitempty"`
+	// These list the words whose XPOS or HEAD is "_", where the annotations would give a value.
+	WithoutXPOS []int `json:"without_xpos,omitempty"`
+	WithoutHead []int `json:"without_head,omitempty"`
 	// Enhanced means that DEPS repeats HEAD and DEPREL, except where it is given. There, a leading colon stands for those two.
 	Enhanced bool           `json:"enhanced,omitempty"`
 	Deps     map[int]string `json:"deps,omitempty"`
@@ -56,6 +60,21 @@ func (m metadata) encode() string {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(m) // it is only numbers and text
 	return strings.TrimSuffix(encoded.String(), "\n")
+}
+
+// noteUnset lists a word under the fields that spaCy fills in: the tag with the UPOS, and the head with the word itself.
+func (n *notes) noteUnset(word int, r *row, unparsed bool) {
+	if r[xposField] == unset && r[uposField] != unset && !n.NoXPOS {
+		n.WithoutXPOS = append(n.WithoutXPOS, word)
+	}
+	if r[headField] == unset && !unparsed {
+		n.WithoutHead = append(n.WithoutHead, word)
+	}
+}
+
+func isListed(words []int, word int) bool {
+	_, found := slices.BinarySearch(words, word)
+	return found
 }
 
 func (n *notes) usualDeps(r *row) string {

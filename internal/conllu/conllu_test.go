@@ -187,3 +187,28 @@ func TestWithoutTreesNothingIsMadeUp(t *testing.T) {
 		t.Error("the root is lost")
 	}
 }
+
+func TestAnyFieldMayBeUnsetForSomeWords(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 1000 {
+		lines := []string{
+			"1 Ann Ann PROPN PROPN Number=Sing 2 nsubj 2:nsubj name=B-PER",
+			"2 ran run VERB VBD Tense=Past 0 root 0:root Gloss=go",
+			"3 off off ADV RB Degree=Pos 2 advmod 2:advmod:to SpaceAfter=No",
+		}
+		odds := 1 + random.IntN(5)
+		for i, line := range lines {
+			fields := strings.Fields(line)
+			for f := 1; f < len(fields); f++ {
+				if random.IntN(6) < odds {
+					fields[f] = "_"
+				}
+			}
+			lines[i] = strings.Join(fields, " ")
+		}
+		sentence := tabbed(lines...)
+		if got := write(t, mustRead(t, sentence)); got != sentence {
+			t.Fatalf("got\n%s\nwant\n%s", got, sentence)
+		}
+	}
+}

@@ -146,6 +146,7 @@ func (d *draft) finish(b *document.Builder, entities bool) *LineError {
 		if err := d.addToken(b, i); err != nil {
 			return &LineError{d.numbers[i], err}
 		}
+		d.noteUnset(i+1, r, d.unparsed)
 		d.noteDeps(i+1, r)
 		if r[miscField] != d.misc(i, unset) {
 			d.Misc[i+1] = r[miscField]

@@ -189,13 +189,13 @@ func (s *sentence) row(doc document.Doc, first, i int) (r row, err error) {
 	r[idField] = strconv.Itoa(i + 1)
 	r[formField] = inField(w.form)
 	r[lemmaField] = inField(w.lemma)
-	if s.NoXPOS && r[xposField] == r[uposField] {
+	if (s.NoXPOS || isListed(s.WithoutXPOS, i+1)) && r[xposField] == r[uposField] {
 		r[xposField] = unset
 	}
 	switch offset := doc.Number(document.Head, first+i); {
 	case offset != 0:
 		r[headField] = strconv.Itoa(i + 1 + offset)
-	case doc.Value(document.Dep, first+i) == "":
+	case doc.Value(document.Dep, first+i) == "" || isListed(s.WithoutHead, i+1):
 		r[headField] = unset
 	default:
 		r[headField] = "0"
