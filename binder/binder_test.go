@@ -254,7 +254,7 @@ func TestInconsistentFiles(t *testing.T) {
 		{"lengths", []byte{255, 255, 255, 255}, "add up to 4294967295 tokens"},
 		{"spaces", []byte{0}, "1 space flags"},
 		{"attrs", []int{67, 73}, "lack ORTH"},
-		{"strings", []string{"em"}, "the DocBin is damaged: document 1: the NORM of token 2"},
+		{"strings", []string{"other"}, "the DocBin is damaged: document 1: the ORTH of token 2"},
 		{"strings", []string{"\xff"}, "not valid UTF-8"},
 		{"user_data", [][]byte{{0x81}}, "user data cannot be read"},
 		{"cats", msgpack.RawMessage(strings.Repeat("\x91", 5000) + "\x90"), "nested more than"},

@@ -6,8 +6,12 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
+
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/vocab"
 )
 
 // maxAttrs is far more columns than spaCy has attributes.
@@ -76,13 +80,22 @@ func ReadHeader(file io.ReaderAt, size int64) (*Header, error) {
 
 func (h *Header) readAttrs(s *stream) error {
 	return s.each(func() error {
-		attr, err := s.DecodeInt64()
+		attr, err := s.attr()
 		if attr < 0 || attr > math.MaxUint16 || len(h.Columns) == maxAttrs {
 			return errors.New("its attributes are not a list of spaCy's numbers for them")
 		}
 		h.Columns = append(h.Columns, document.Attr(attr))
 		return err
 	})
+}
+
+// attr reads an attribute's number, or its name, which early versions of spaCy stored as they were given it.
+func (d *decoder) attr() (int64, error) {
+	if code, err := d.PeekCode(); err != nil || !msgpcode.IsString(code) {
+		return d.DecodeInt64()
+	}
+	name, err := d.DecodeString()
+	return int64(vocab.ID(strings.ToUpper(name))), err
 }
 
 func (h *Header) finish() error {

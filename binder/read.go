@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -66,6 +67,7 @@ type reader struct {
 	// The last batch is likely to be like the next.
 	lastTokens int64
 	lastText   int
+	hasNorms   bool // they have been added to the strings
 
 	// Of the open batch.
 	cells  []cell
@@ -127,7 +129,9 @@ func (r *reader) nextBatch() (*document.Batch, error) {
 	}
 	for ; r.doc < r.documents() && !isFull(); r.doc++ {
 		record, extras, err := r.nextDocument(t)
-		if err != nil {
+		if _, isSound := errors.AsType[unlistedError](err); isSound {
+			return nil, fmt.Errorf("document %d: %w", r.doc+1, err)
+		} else if err != nil {
 			return nil, damaged(fmt.Errorf("document %d: %w", r.doc+1, err))
 		}
 		batch.Append(record)

@@ -29,9 +29,15 @@ const mostRecentStrings = 1 << 15
 
 func (r *reader) slotOf(id uint64) *recentString { return &r.recent[id&uint64(len(r.recent)-1)] }
 
-// fill reports whether the id is among the file's strings.
+// fill reports whether the id is among the file's strings, or the norms that spaCy would add to them.
 func (r *reader) fill(slot *recentString, id uint64) bool {
 	index, found := r.strings.Find(id)
+	if !found && !r.hasNorms {
+		r.hasNorms = true
+		r.strings.AddNorms()
+		r.used.Extend()
+		index, found = r.strings.Find(id)
+	}
 	if !found {
 		return false
 	}
@@ -43,8 +49,23 @@ func (r *reader) fill(slot *recentString, id uint64) bool {
 	return true
 }
 
-func errUnlisted(attr document.Attr, token int, id uint64) error {
-	return fmt.Errorf("the %v of token %d has the id %d, which is not among its strings", attr, token+1, id)
+// An unlistedError is for a sound file whose labels only the model that made it can name.
+type unlistedError struct{ error }
+
+func (r *reader) errUnlisted(attr document.Attr, token int, id uint64) error {
+	err := fmt.Errorf("the %v of token %d has the id %d, which is not among its strings", attr, token+1, id)
+	var cause string
+	switch fromSpaCy2 := !r.columns[flagsColumn].present; {
+	case attr == document.Orth:
+		return err
+	case fromSpaCy2:
+		cause = "spaCy 2 lists only the words"
+	case attr == document.EntID:
+		cause = "spaCy 3.0 does not list entity ids"
+	default:
+		return err
+	}
+	return unlistedError{fmt.Errorf("%w, since %s; in a newer spaCy, load the documents with a vocab that has the %v strings, and save them in a new DocBin", err, cause, attr)}
 }
 
 // readTokens reads some tokens of a document, after so many that are done.
@@ -78,7 +99,7 @@ func (r *reader) readWords(c *cell, spaces []bool, done int) error {
 		id := ids[i*width]
 		word := r.slotOf(id)
 		if word.id != id && !r.fill(word, id) {
-			return errUnlisted(c.attr, done+i, id)
+			return r.errUnlisted(c.attr, done+i, id)
 		}
 		words = append(words, word.inBatch)
 		switch end := len(text); {
@@ -102,10 +123,14 @@ func (r *reader) readCells(c *cell, done int) error {
 		value := uint32(id) // of a number, spaCy too reads the low half
 		if !isNumber && id != 0 {
 			slot := r.slotOf(id)
-			if slot.id != id && !r.fill(slot, id) {
-				return errUnlisted(c.attr, done+at/width, id)
+			switch {
+			case slot.id == id || r.fill(slot, id):
+				value = slot.inBatch
+			case c.attr == document.Norm:
+				value = 0 // it came from a model's table, where spaCy looks up a norm that is not set
+			default:
+				return r.errUnlisted(c.attr, done+at/width, id)
 			}
-			value = slot.inBatch
 		}
 		values = append(values, value)
 	}

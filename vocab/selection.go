@@ -14,15 +14,20 @@ type Selection struct {
 	numbers  []uint32 // by index in source: the new index, or 0
 }
 
-// Reset starts a new selection from source, which must not grow until it is done.
+// Reset starts a new selection from source, which must not grow without a call to [Selection.Extend].
 func (s *Selection) Reset(source *Lexemes) {
 	for _, index := range s.selected {
 		s.numbers[index] = 0
 	}
-	if missing := source.Len() - len(s.numbers); missing > 0 {
+	s.source, s.selected = source, s.selected[:0]
+	s.Extend()
+}
+
+// Extend lets the lexemes that have been added to the source be selected.
+func (s *Selection) Extend() {
+	if missing := s.source.Len() - len(s.numbers); missing > 0 {
 		s.numbers = append(s.numbers, make([]uint32, missing)...)
 	}
-	s.source, s.selected = source, s.selected[:0]
 }
 
 // Select returns the new index of a lexeme of the source. Index 0 stays 0.
