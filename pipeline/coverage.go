@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/escape"
+	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/vectors"
 )
 
@@ -18,7 +20,7 @@ const (
 
 // coverageWarnings names the likely cause where many tokens have no vector.
 func (o Options) coverageWarnings(table *vectors.Table, info *dataset.VectorInfo) []string {
-	if table == nil || info == nil || info.Coverage == nil {
+	if table == nil || info == nil || info.Coverage == nil || info.Coverage.Tokens == 0 {
 		return nil
 	}
 	c := info.Coverage
@@ -27,19 +29,19 @@ func (o Options) coverageWarnings(table *vectors.Table, info *dataset.VectorInfo
 	var cause string
 	switch {
 	case inLower >= notableShare && (known+inLower >= lowCoverage || inLower > known):
-		cause = fmt.Sprintf("many are there only in lower case, so pass --vectors-fallback lower, which would make that %.1f%%", 100*(known+inLower))
+		cause = fmt.Sprintf("many are there only in lower case, so pass --vectors-fallback lower, which would make that %s", figure.Share(c.KnownTokens+c.KnownInLower, c.Tokens))
 	case known >= lowCoverage || info.Subwords && !info.TokenRows:
 		return nil
 	case info.Rows == o.Vectors.MaxRows:
-		cause = fmt.Sprintf("--max-rows keeps only %d rows, so raise it", info.Rows)
+		cause = fmt.Sprintf("--max-rows keeps only %s, so raise it", figure.Count(info.Rows, "row"))
 	case table.Origin().NotUTF8.Count > table.Len()/10:
 		cause = "many of its keys are not UTF-8, so convert it, for example with iconv"
 	case table.Len() < smallTable:
-		cause = fmt.Sprintf("it has only %d keys, such as %s, so use a larger table for this language", table.Len(), someKeys(table))
+		cause = fmt.Sprintf("it has only %s, such as %s, so use a larger table for this language", figure.Count(table.Len(), "key"), someKeys(table))
 	default:
 		cause = fmt.Sprintf("its keys, such as %s, seem to be in another language or to have tags on them", someKeys(table))
 	}
-	return []string{fmt.Sprintf("%s has rows for only %.1f%% of the tokens; %s", o.Vectors.Path, 100*known, cause)}
+	return []string{fmt.Sprintf("%s has rows for only %s of the tokens; %s", o.Vectors.Path, figure.Share(c.KnownTokens, c.Tokens), cause)}
 }
 
 // someKeys passes over the very first, which are mostly punctuation.
@@ -50,7 +52,7 @@ func someKeys(table *vectors.Table) string {
 	for key := range table.All() {
 		skip--
 		if skip < 0 {
-			keys = append(keys, fmt.Sprintf("%.30q", key.Text))
+			keys = append(keys, escape.Quote(key.Text, 30))
 		}
 		if len(keys) == shown {
 			break

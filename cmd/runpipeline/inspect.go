@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/escape"
 	"github.com/corpuspack/corpuspack/internal/figure"
 )
 
@@ -44,14 +45,20 @@ func newInspectCommand() *cobra.Command {
 			return err
 		}
 		if *asJSON {
-			encoder := json.NewEncoder(os.Stdout)
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(m)
+			return printJSON(m)
 		}
 		_, err = fmt.Print(describe(ctx, path, m))
 		return err
 	})
 	return command
+}
+
+func printJSON(value any) error {
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	if err == nil {
+		_, err = fmt.Printf("%s\n", escape.JSON(encoded, 0))
+	}
+	return err
 }
 
 func describe(ctx context.Context, path string, m *dataset.Manifest) string {

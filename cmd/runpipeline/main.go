@@ -10,16 +10,13 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strconv"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
+	"github.com/corpuspack/corpuspack/internal/escape"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
 
@@ -97,16 +94,4 @@ func say(w io.Writer, format string, args ...any) {
 }
 
 // printable escapes control characters and stray bytes, so that a name or a word cannot drive the terminal.
-func printable(text string) string {
-	var escaped strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		if unicode.IsControl(r) || r == utf8.RuneError && size == 1 {
-			escaped.WriteString(strings.Trim(strconv.Quote(text[:size]), `"`))
-		} else {
-			escaped.WriteRune(r)
-		}
-		text = text[size:]
-	}
-	return escaped.String()
-}
+func printable(text string) string { return escape.Text(text) }

@@ -41,7 +41,8 @@ func (p *progressBar) show(plan *input.Plan) {
 	// The total is set afterwards, so that the bar stays while the last shards are written.
 	if sized {
 		timeLeft := decor.AverageETA(decor.ET_STYLE_GO, decor.WC{C: decor.DextraSpace, W: 8})
-		p.bar = p.display.AddBar(0, mpb.PrependDecorators(decor.Percentage(decor.WC{W: 5})), mpb.AppendDecorators(documents, rate, timeLeft, decor.Name(" left")))
+		share := decor.Any(func(s decor.Statistics) string { return figure.Share(min(s.Current, s.Total), s.Total) }, decor.WC{W: 6})
+		p.bar = p.display.AddBar(0, mpb.PrependDecorators(share), mpb.AppendDecorators(documents, rate, timeLeft, decor.Name(" left")))
 		p.bar.SetTotal(total, false)
 	} else {
 		p.bar = p.display.New(0, mpb.NopStyle(), mpb.PrependDecorators(decor.CurrentKiloByte("% .1f read  "), documents, rate))

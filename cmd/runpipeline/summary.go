@@ -13,6 +13,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/escape"
 	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/internal/footprint"
 	"github.com/corpuspack/corpuspack/internal/labels"
@@ -132,7 +133,7 @@ type listing struct {
 }
 
 func (l *listing) add(label string, value any) {
-	l.lines = append(l.lines, [2]string{label, printable(fmt.Sprint(value))})
+	l.lines = append(l.lines, [2]string{printable(label), printable(fmt.Sprint(value))})
 }
 
 func (l *listing) String() string {
@@ -247,7 +248,7 @@ func (l *listing) addCoverage(c *vectors.Coverage, subwords bool) {
 		unknown = append(unknown, fmt.Sprintf("white space (%s)", figure.Number(c.UnknownSpace)))
 	}
 	for _, w := range c.Unknown[:min(len(c.Unknown), 5)] {
-		unknown = append(unknown, fmt.Sprintf("%.20q (%s)", w.Word, figure.Number(w.Count)))
+		unknown = append(unknown, fmt.Sprintf("%s (%s)", escape.Quote(w.Word, 20), figure.Number(w.Count)))
 	}
 	if len(unknown) > 0 {
 		l.add("unknown", strings.Join(unknown, ", "))

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/corpuspack/corpuspack/internal/assets"
+	"github.com/corpuspack/corpuspack/internal/escape"
 	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/vectors"
 )
@@ -91,7 +92,7 @@ func describeTable(t *vectors.Table) string {
 	var first []string
 	for key := range t.All() {
 		if len(first) < 5 {
-			first = append(first, fmt.Sprintf("%.30q", key.Text))
+			first = append(first, escape.Quote(key.Text, 30))
 		}
 		if !utf8.ValidString(key.Text) {
 			notUTF8++

@@ -12,6 +12,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/conllu"
+	"github.com/corpuspack/corpuspack/internal/escape"
 )
 
 // A Form appends one document, without the newline that follows it.
@@ -51,8 +52,8 @@ func appendText(dst []byte, doc document.Doc) ([]byte, error) { return append(ds
 
 // quote cannot fail, since every reader checks that its strings are UTF-8.
 func quote(dst []byte, s string) []byte {
-	dst, _ = jsontext.AppendQuote(dst, s)
-	return dst
+	quoted, _ := jsontext.AppendQuote(dst, s)
+	return escape.JSON(quoted, len(dst))
 }
 
 func separate(dst []byte, needed bool) []byte {
@@ -102,7 +103,7 @@ func members(object string) (all []member, err error) {
 	if err != nil {
 		return nil, err
 	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(spaced), lenient)
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(escape.JSON(spaced, 0)), lenient)
 	for _, err = decoder.ReadToken(); err == nil && decoder.PeekKind() == '"'; {
 		name, _ := decoder.ReadToken() // formatting has checked the syntax
 		m := member{name: name.String()}

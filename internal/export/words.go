@@ -5,9 +5,9 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
+	"github.com/corpuspack/corpuspack/internal/escape"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
@@ -56,7 +56,7 @@ func appendCell(dst []byte, text string) []byte {
 		dst = append(dst, '\\')
 	}
 	for _, r := range text {
-		if r == '\\' || unicode.IsControl(r) || r == '\u2028' || r == '\u2029' {
+		if r == '\\' || escape.Needed(r) {
 			quoted := strconv.QuoteToASCII(string(r))
 			dst = append(dst, quoted[1:len(quoted)-1]...)
 		} else {

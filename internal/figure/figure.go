@@ -25,15 +25,30 @@ func Size(bytes int64) string {
 		return Count(bytes, "byte")
 	}
 	value, prefix := humanize.ComputeSI(float64(bytes))
+	if value >= 999.95 { // which would be printed as 1000.0
+		value, prefix = humanize.ComputeSI(1.001 * float64(bytes))
+	}
 	return fmt.Sprintf("%.1f %sB", value, prefix)
 }
 
-// Share gives 12.3%. It rounds down, so that only all is 100.0%.
+// Share gives 12.3%. It rounds down, so that only all is 100.0%, and only none is 0.0%.
 func Share(part, whole int64) string {
-	return fmt.Sprintf("%.1f%%", math.Floor(1000*float64(part)/float64(max(whole, 1)))/10)
+	tenths := math.Floor(1000 * float64(part) / float64(max(whole, 1)))
+	if tenths == 0 && part > 0 {
+		return "<0.1%"
+	}
+	return fmt.Sprintf("%.1f%%", tenths/10)
 }
 
-// Ratio gives 27%, for a size beside another.
+// Ratio gives 27%, for a size beside another. It has a decimal where 0% or 100% would not be true.
 func Ratio(size, other int64) string {
-	return fmt.Sprintf("%.0f%%", 100*float64(size)/float64(max(other, 1)))
+	percent := 100 * float64(size) / float64(max(other, 1))
+	switch rounded := math.RoundToEven(percent); {
+	case rounded == percent || rounded != 0 && rounded != 100:
+		return fmt.Sprintf("%.0f%%", rounded)
+	case percent < 100:
+		return Share(size, other)
+	default:
+		return fmt.Sprintf("%.1f%%", max(percent, 100.1))
+	}
 }

@@ -18,11 +18,7 @@ type bar struct {
 }
 
 func countBar(label string, count, total int64) bar {
-	b := bar{Label: label, Value: figure.Number(count), Share: figure.Share(count, total), amount: count}
-	if count > 0 && 1000*count < total {
-		b.Share = "<0.1%"
-	}
-	return b
+	return bar{Label: label, Value: figure.Number(count), Share: figure.Share(count, total), amount: count}
 }
 
 func scaleBars(bars []bar) {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/corpuspack/corpuspack/internal/escape"
 )
 
 // Beyond these many characters, a word or a phrase is cut short.
@@ -70,5 +72,5 @@ func isUnseen(r rune) bool {
 	if unicode.Is(unicode.Join_Control, r) {
 		return false
 	}
-	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Z, unicode.Other_Default_Ignorable_Code_Point)
+	return escape.Needed(r) || unicode.In(r, unicode.Cf, unicode.Z, unicode.Other_Default_Ignorable_Code_Point)
 }
