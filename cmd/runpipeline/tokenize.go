@@ -15,6 +15,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/assets"
 	"github.com/corpuspack/corpuspack/internal/export"
 	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/internal/unsegmented"
 	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/tokenizer"
 )
@@ -66,7 +67,8 @@ func (c *tokenizeCommand) run(ctx context.Context, w *export.Printer, paths []st
 	warn(plan.Warnings)
 	tokenize, textBytes := c.newTokenizer(rules), 0
 	var losses dataset.Losses
-	defer func() { warn(lossWarnings(losses, "")) }()
+	var sample unsegmented.Sample
+	defer func() { warn(append(lossWarnings(losses, ""), sample.Warnings()...)) }()
 	for batch, err := range plan.Batches(ctx) {
 		c.details.Rules = nil
 		if err == nil && batch.Tokens() == nil {
@@ -77,6 +79,7 @@ func (c *tokenizeCommand) run(ctx context.Context, w *export.Printer, paths []st
 		if err != nil {
 			return err
 		}
+		sample.Add(batch)
 		losses.Enter(batch.Account)
 		warnOfSkips(batch.Account.Skips)
 		if err := w.Print(batch); err != nil {

@@ -1,0 +1,49 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/internal/unsegmented"
+)
+
+const (
+	// English has about five bytes of text for a token, and unsegmented text over twenty.
+	longTokenBytes = 6
+	// A shard with less text than this takes no time to read.
+	smallShardBytes = 100_000
+)
+
+// unsegmentedWarnings looks for text without spaces in one of the shards that the run has
+// added: the one with the longest tokens. It takes the manifest of the output, or of its training part.
+func (r *run) unsegmentedWarnings(ctx context.Context, m *dataset.Manifest) []string {
+	folder, shards := r.Output, m.Shards
+	if r.Holdout > 0 {
+		folder = storage.Join(folder, dataset.Train)
+	} else if r.earlier != nil {
+		shards = shards[min(len(r.earlier.Shards), len(shards)):]
+	}
+	if len(shards) == 0 {
+		return nil
+	}
+	tokenBytes := func(s dataset.Shard) float64 { return float64(s.TextBytes) / float64(max(s.Tokens, 1)) }
+	shard := slices.MaxFunc(shards, func(a, b dataset.Shard) int { return cmp.Compare(tokenBytes(a), tokenBytes(b)) })
+	if tokenBytes(shard) < longTokenBytes && shard.TextBytes >= smallShardBytes {
+		return nil
+	}
+	stored := dataset.OpenShard(storage.Join(folder, shard.Name), shard.Name, &shard)
+	defer stored.Close()
+	var sample unsegmented.Sample
+	for batch, err := range stored.Batches(ctx) {
+		if err != nil {
+			break // the job is done, and does not fail for want of advice
+		}
+		if sample.Add(batch); sample.Full() {
+			break
+		}
+	}
+	return sample.Warnings()
+}
