@@ -35,7 +35,7 @@ func (r *run) unsegmentedWarnings(ctx context.Context, m *dataset.Manifest) []st
 		return nil
 	}
 	stored := dataset.OpenShard(storage.Join(folder, shard.Name), shard.Name, &shard)
-	defer stored.Close()
+	defer func() { _ = stored.Close() }()
 	var sample unsegmented.Sample
 	for batch, err := range stored.Batches(ctx) {
 		if err != nil {
