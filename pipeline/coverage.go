@@ -37,7 +37,7 @@ func (o Options) coverageWarnings(table *vectors.Table, info *dataset.VectorInfo
 	case table.Origin().NotUTF8.Count > table.Len()/10:
 		cause = "many of its keys are not UTF-8, so convert it, for example with iconv"
 	case table.Len() < smallTable:
-		cause = fmt.Sprintf("it has only %s, such as %s, so use a larger table for this language", figure.Count(table.Len(), "key"), someKeys(table))
+		cause = fmt.Sprintf("it has only %s keys, such as %s, so use a larger table for this language", figure.Number(table.Len()), someKeys(table))
 	default:
 		cause = fmt.Sprintf("its keys, such as %s, seem to be in another language or to have tags on them", someKeys(table))
 	}

@@ -3,9 +3,8 @@
 package escape
 
 import (
-	"encoding/binary"
+	"bytes"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -52,42 +51,31 @@ func Quote(word string, characters int) string {
 // JSON escapes such characters in the JSON that a buffer holds from start on, which
 // then decodes as it did before. An encoder has dealt with the C0 controls.
 func JSON(buffer []byte, start int) []byte {
-	at := start + indexInJSON(buffer[start:])
-	if at == len(buffer) {
+	if !needsMoreEscapes(buffer[start:]) {
 		return buffer
 	}
-	rest := slices.Clone(buffer[at:])
-	buffer = buffer[:at]
-	for len(rest) > 0 {
-		r, size := utf8.DecodeRune(rest)
-		next := size + indexInJSON(rest[size:])
-		buffer = append(fmt.Appendf(buffer, `\u%04x`, r), rest[size:next]...)
-		rest = rest[next:]
+	encoded := string(buffer[start:])
+	buffer = buffer[:start]
+	for _, r := range encoded {
+		if r >= ' ' && Needed(r) {
+			buffer = fmt.Appendf(buffer, `\u%04x`, r)
+		} else {
+			buffer = utf8.AppendRune(buffer, r)
+		}
 	}
 	return buffer
 }
 
-// startsNeeded marks the first bytes of the characters to escape, from DEL on.
-var startsNeeded = [256]bool{0x7F: true, 0xC2: true, 0xD8: true, 0xE2: true}
-
-// indexInJSON returns the place of the first character to escape, or else the length.
-func indexInJSON(text []byte) int {
-	const ones, highBits = 0x0101010101010101, 0x8080808080808080
-	for start := 0; start < len(text); start += 8 {
-		group := text[start:min(start+8, len(text))]
-		if len(group) == 8 {
-			if bits := binary.LittleEndian.Uint64(group); (bits|(bits+ones))&highBits == 0 {
-				continue // all are below DEL
+// needsMoreEscapes searches for the few bytes that such characters start with, which is much faster than decoding the text.
+func needsMoreEscapes(encoded []byte) bool {
+	for _, first := range [...]byte{0x7F, 0xC2, 0xD8, 0xE2} {
+		rest := encoded
+		for at := bytes.IndexByte(rest, first); at >= 0; at = bytes.IndexByte(rest, first) {
+			if r, _ := utf8.DecodeRune(rest[at:]); Needed(r) {
+				return true
 			}
-		}
-		for i, b := range group {
-			if !startsNeeded[b] {
-				continue
-			}
-			if r, _ := utf8.DecodeRune(text[start+i:]); Needed(r) {
-				return start + i
-			}
+			rest = rest[at+1:]
 		}
 	}
-	return len(text)
+	return false
 }
