@@ -129,6 +129,7 @@ func (r *run) finish(ctx context.Context) (*Result, error) {
 		}
 	}
 	result.Warnings = append(result.Warnings, r.coverageWarnings(r.table, covered.Vectors)...)
+	result.Warnings = append(result.Warnings, r.unsegmentedWarnings(ctx, covered)...)
 	return result, nil
 }
 
