@@ -5,7 +5,6 @@ import operator
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Generic, SupportsIndex, TypeVar
@@ -100,18 +99,21 @@ class TokenRows(_Arrays[np.int32]):
             raise CorpusError(f"{folder}: nothing says which table the rows are of; run a job on it with --token-rows")
         self.unknown_row: int = self._layout["unknown_row"]
         self.padding_row: int = self._layout["padding_row"]
+        self._words: list[str] | None = None
 
     def __getitem__(self, index: SupportsIndex) -> NDArray[np.int32]:
         shard, i = self._locate(index)
         start, end = self._array(shard, ".offsets.npy")[i : i + 2]
         return self._array(shard, ".rows.npy")[start:end].copy()  # PyTorch wants memory that it may write to
 
-    @cached_property
+    @property
     def words(self) -> list[str]:
         """The word of each row, where the rows are not those of a table of vectors."""
         if not self._has_vocabulary:
             raise CorpusError(f"{self._folder}: the rows are those of the job's --vectors; take the words from there")
-        return [json.loads(line) for line in (self._folder / "vocabulary.jsonl").read_bytes().splitlines()]
+        if self._words is None:
+            self._words = [json.loads(line) for line in (self._folder / "vocabulary.jsonl").read_bytes().splitlines()]
+        return self._words
 
     def pad(self, documents: Sequence[NDArray[np.int32]]) -> NDArray[np.int64]:
         """Return some documents as a matrix, filled up with the padding row. It serves as a collate_fn."""

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, Self, SupportsIndex, TypeVar
 
 from corpuspack._arrays import TokenRows, Vectors, document_number
@@ -27,6 +27,9 @@ class Corpus:
             self.path = os.path.abspath(self.path)  # noqa: PTH100
         self._binary = find_binary(binary)
         self._servers: dict[tuple[str, str], Server] = {}
+        # These are not cached_property, whose lock in Python 3.11 a forked process may find held for ever.
+        self._token_rows: TokenRows | None = None
+        self._vectors: Vectors | None = None
         self.manifest: dict[str, Any] = json.loads(run([self._binary, "inspect", "--json", self.path]))
 
     def __len__(self) -> int:
@@ -40,7 +43,7 @@ class Corpus:
 
     def close(self) -> None:
         """End the processes that answer look-ups. Another look-up starts one again."""
-        for server in self._servers.values():
+        for server in list(self._servers.values()):
             server.close()
 
     @property
@@ -52,15 +55,19 @@ class Corpus:
         """Each document as a spaCy Doc, with all its annotations, and its id and metadata in user_data."""
         return Documents(self, "docbin", partial(_decode_docs, vocab))
 
-    @cached_property
+    @property
     def token_rows(self) -> TokenRows:
         """Each document as the rows of its tokens, for a local folder that was made with --token-rows."""
-        return TokenRows(self.path)
+        if self._token_rows is None:
+            self._token_rows = TokenRows(self.path)
+        return self._token_rows
 
-    @cached_property
+    @property
     def vectors(self) -> Vectors:
         """Each document's vector, for a local folder that was made with --vectors."""
-        return Vectors(self.path)
+        if self._vectors is None:
+            self._vectors = Vectors(self.path)
+        return self._vectors
 
     def _command(self, name: str, form: str, *flags: str) -> list[str]:
         return [self._binary, name, "--framed", "--as", form, *flags, self.path]
@@ -71,7 +78,7 @@ class Corpus:
 
 
 class Documents(Generic[T]):
-    """The documents of a corpus: in order, by index or by id. Only packs are quick to read out of order."""
+    """The documents of a corpus: in order, by index or by id. Packs are the quickest to read out of order."""
 
     def __init__(self, corpus: Corpus, form: str, decode: Callable[[bytes], Iterable[T]]) -> None:
         self._corpus, self._form, self._decode = corpus, form, decode
