@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
+	"sync/atomic"
 
 	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/internal/layout"
@@ -48,6 +49,33 @@ func sharedPacker(codebook []byte) (_ *huffman.Packer, err error) {
 		lastPacker.Packer, err = huffman.NewPacker(codebook)
 	}
 	return lastPacker.Packer, err
+}
+
+// A codebookFile is a codebook as it was when it was read.
+type codebookFile struct {
+	path   string
+	info   storage.Info
+	packer *huffman.Packer
+}
+
+var lastInputCodebook atomic.Pointer[codebookFile]
+
+// findPacker saves a job from reading a folder's codebook again for each pack of its input, which it opens one by one.
+func (s *openShard) findPacker(ctx context.Context) (*huffman.Packer, error) {
+	if openedAlone := s.listed != nil && s.manifest == nil; !openedAlone {
+		packer, _, err := s.readCodebook(ctx)
+		return packer, err
+	}
+	path := CodebookPath(storage.Parent(s.path))
+	info, err := storage.Stat(ctx, path)
+	if last := lastInputCodebook.Load(); err == nil && last != nil && last.path == path && last.info == info && last.packer.Fingerprint() == s.pack.Fingerprint() {
+		return last.packer, nil
+	}
+	packer, _, err := s.readCodebook(ctx)
+	if err == nil {
+		lastInputCodebook.Store(&codebookFile{path, info, packer})
+	}
+	return packer, err
 }
 
 // WriteCodebook commits the codebook of a folder that is not finished.

@@ -4,38 +4,29 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
-	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
 // ErrNotFound means that no document has the number or the id.
 var ErrNotFound = errors.New("there is no such document")
 
-// windowBytes is about how much memory the documents of a DocBin may keep between requests. A shard of the default size fits.
-const windowBytes = 160 << 20
-
-// randomAccess keeps shards open between requests. A DocBin can only be read from
-// its start, so of those it keeps the ids, and a window on the last one used.
+// randomAccess keeps shards open between requests. A DocBin can only be read from its
+// start, so the ids and the documents that have been read wait in temporary files.
 type randomAccess struct {
 	mu     sync.Mutex
 	shards map[int]*openShard
 	ends   []int64 // by shard, as far as they are counted: the number of documents up to its end
+	// searched is whether Find has been called before.
+	searched atomic.Bool
 
 	docBinMu sync.Mutex
-	ids      map[*openShard]map[string][]int
-	window   window
-}
-
-// A window is consecutive documents of a DocBin.
-type window struct {
-	shard *openShard
-	first int64
-	docs  []document.Doc
-	bytes int
+	ids      idIndex
+	docs     docCache
 }
 
 func (d *Dataset) kept(ctx context.Context, i int) (s *openShard, err error) {
@@ -44,7 +35,7 @@ func (d *Dataset) kept(ctx context.Context, i int) (s *openShard, err error) {
 	defer r.mu.Unlock()
 	if r.shards[i] == nil {
 		// The shard outlives this request.
-		if s, err = d.open(context.WithoutCancel(ctx), d.shards[i]); err != nil {
+		if s, err = d.openFor(context.WithoutCancel(ctx), d.shards[i], readAtRandom); err != nil {
 			return nil, err
 		}
 		if r.shards == nil {
@@ -55,7 +46,7 @@ func (d *Dataset) kept(ctx context.Context, i int) (s *openShard, err error) {
 	return r.shards[i], nil
 }
 
-// Close releases the shards that [Dataset.Get] and [Dataset.Find] have opened.
+// Close releases the shards and the temporary files that [Dataset.Get] and [Dataset.Find] have opened.
 // Neither may be running.
 func (d *Dataset) Close() (err error) {
 	r := &d.random
@@ -63,13 +54,14 @@ func (d *Dataset) Close() (err error) {
 		err = errors.Join(err, s.release())
 	}
 	r.shards = nil
-	r.ids = nil
-	r.window = window{}
+	r.ids.close()
+	r.docs.close()
 	return err
 }
 
 // Get returns document n, counted from 0. From packs it reads that document's
-// record alone. From DocBins it has to read its shard.
+// record alone. From DocBins it has to read its shard, and the second time it
+// does so it keeps the shard's documents in a temporary file.
 func (d *Dataset) Get(ctx context.Context, n int64) (document.Doc, error) {
 	i, inShard, err := d.locate(ctx, n)
 	if err != nil {
@@ -117,90 +109,72 @@ func (r *randomAccess) get(ctx context.Context, s *openShard, n int64) (document
 	}
 	r.docBinMu.Lock()
 	defer r.docBinMu.Unlock()
-	w := &r.window
-	if w.shard != s || n < w.first || n >= w.end() {
-		if err := w.move(ctx, s, n); err != nil {
-			return document.Doc{}, err
-		}
-	}
-	if n >= w.end() {
-		return document.Doc{}, fmt.Errorf("%s: the shard has fewer documents than its manifest says; %s", s.path, layout.RestoreFile)
-	}
-	return w.docs[n-w.first], nil
-}
-
-func (w *window) end() int64 { return w.first + int64(len(w.docs)) }
-
-// move fills the window from a DocBin, so that it has document n.
-func (w *window) move(ctx context.Context, s *openShard, n int64) error {
-	*w = window{}
-	err := s.eachBatch(ctx, func(batch *document.Batch) error {
-		if w.bytes > windowBytes && n < w.end() {
-			return errStopped
-		} else if w.bytes > windowBytes {
-			*w = window{first: w.end()}
-		}
-		t := batch.Tokens()
-		bytesPerToken := 9 + 4*len(t.Annotations)
-		w.docs = slices.AppendSeq(w.docs, batch.Docs())
-		w.bytes += batch.TextBytes() + len(t.Words)*bytesPerToken
-		return nil
-	})
-	if err != nil && !errors.Is(err, errStopped) {
-		return err
-	}
-	w.shard = s
-	return nil
+	return r.docs.get(ctx, s, n)
 }
 
 // Find returns every document that has this id, in order. If none has, the error is [ErrNotFound].
-func (d *Dataset) Find(ctx context.Context, id string) (docs []document.Doc, err error) {
-	for i := range d.shards {
-		s, err := d.kept(ctx, i)
+// The first call reads all the DocBins, and keeps an index of their ids in a temporary file.
+func (d *Dataset) Find(ctx context.Context, id string) (docs []document.Doc, _ error) {
+	for doc, err := range d.FindEach(ctx, id) {
 		if err != nil {
 			return nil, err
 		}
-		numbers, err := d.random.find(ctx, s, id)
-		if err != nil {
-			return nil, err
-		}
-		for _, n := range numbers {
-			doc, err := d.random.get(ctx, s, int64(n))
-			if err != nil {
-				return nil, err
-			}
-			docs = append(docs, doc)
-		}
-	}
-	if len(docs) == 0 {
-		return nil, fmt.Errorf("%s: id %q: %w; cat --as jsonl shows the ids", d.path, id, ErrNotFound)
+		docs = append(docs, doc)
 	}
 	return docs, nil
 }
 
-func (r *randomAccess) find(ctx context.Context, s *openShard, id string) ([]int, error) {
+// FindEach is [Dataset.Find], a document at a time, for an id that very many may share. An error ends the sequence.
+func (d *Dataset) FindEach(ctx context.Context, id string) iter.Seq2[document.Doc, error] {
+	return func(yield func(document.Doc, error) bool) {
+		found := false
+		search := func(s *openShard) error {
+			numbers, err := d.random.candidates(ctx, s, id)
+			for i := 0; i < len(numbers) && err == nil; i++ {
+				var doc document.Doc
+				if doc, err = d.random.get(ctx, s, int64(numbers[i])); err != nil || doc.ID() != id {
+					continue
+				}
+				if found = true; !yield(doc, nil) {
+					return errStopped
+				}
+			}
+			return err
+		}
+		err := d.searchShards(ctx, search)
+		if err == nil && !found {
+			err = fmt.Errorf("%s: id %q: %w; cat --as jsonl shows the ids", d.path, id, ErrNotFound)
+		}
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(document.Doc{}, err)
+		}
+	}
+}
+
+// searchShards keeps the shards open only from its second call, so that one search maps one pack at a time.
+func (d *Dataset) searchShards(ctx context.Context, search func(*openShard) error) error {
+	if !d.random.searched.Swap(true) {
+		return d.eachShard(ctx, search)
+	}
+	for i := range d.shards {
+		s, err := d.kept(ctx, i)
+		if err == nil {
+			err = search(s)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// candidates returns the numbers, in order, of the shard's documents that have an id, and rarely of others.
+func (r *randomAccess) candidates(ctx context.Context, s *openShard, id string) ([]int, error) {
 	if s.pack != nil {
 		numbers, err := s.pack.Find(s.packer, id)
 		return numbers, s.blame(err)
 	}
 	r.docBinMu.Lock()
 	defer r.docBinMu.Unlock()
-	if r.ids[s] == nil {
-		ids, n := map[string][]int{}, 0
-		err := s.eachBatch(ctx, func(batch *document.Batch) error {
-			for doc := range batch.Docs() {
-				ids[strings.Clone(doc.ID())] = append(ids[doc.ID()], n)
-				n++
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		if r.ids == nil {
-			r.ids = map[*openShard]map[string][]int{}
-		}
-		r.ids[s] = ids
-	}
-	return r.ids[s][id], nil
+	return r.ids.find(ctx, s, id)
 }

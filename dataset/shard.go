@@ -19,21 +19,37 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// An openShard is a shard that is ready to be read. A local pack is also mapped into memory.
+// An openShard is a shard that is ready to be read. A local pack is usually mapped into memory.
 type openShard struct {
 	shardFile
 	file    *io.SectionReader // it outlasts release
 	release func() error
 	far     bool // each read is a request
+	access  access
 
 	// These are nil for a DocBin.
 	pack   *huffman.File
 	packer *huffman.Packer
 }
 
+// An access is the order in which a shard will be read.
+type access int
+
+const (
+	readInOrder access = iota
+	readAtRandom
+)
+
+// maxMappedBytes is the largest pack that is mapped in order to be read through, since all of it then counts as the process's memory.
+const maxMappedBytes = 64 << 20
+
 // open reads the header and the indexes of a pack, and next to nothing of a DocBin.
-func (d *Dataset) open(ctx context.Context, file shardFile) (s *openShard, err error) {
-	s = &openShard{shardFile: file, release: func() error { return nil }, far: storage.IsRemote(file.path)}
+func (d *Dataset) open(ctx context.Context, file shardFile) (*openShard, error) {
+	return d.openFor(ctx, file, readInOrder)
+}
+
+func (d *Dataset) openFor(ctx context.Context, file shardFile, how access) (s *openShard, err error) {
+	s = &openShard{shardFile: file, access: how, release: func() error { return nil }, far: storage.IsRemote(file.path)}
 	if s.file, err = storage.Ranges(ctx, s.path); err != nil {
 		return nil, fmt.Errorf("%w; %s", err, layout.RestoreFile)
 	}
@@ -56,6 +72,9 @@ func (s *openShard) isPack() bool {
 func (s *openShard) openPack(ctx context.Context) (*huffman.File, error) {
 	if s.far {
 		return huffman.Open(s.file, s.file.Size())
+	}
+	if s.access == readInOrder && s.file.Size() > maxMappedBytes {
+		return huffman.Open(&readAhead{file: s.file}, s.file.Size())
 	}
 	data, release, err := storage.Map(ctx, s.path)
 	if err != nil {
@@ -93,7 +112,7 @@ func (s *openShard) load(ctx context.Context, d *Dataset) (err error) {
 		}
 		s.packer = d.codebook.Load()
 		if s.packer == nil || s.packer.Fingerprint() != s.pack.Fingerprint() {
-			if s.packer, _, err = s.readCodebook(ctx); err != nil {
+			if s.packer, err = s.findPacker(ctx); err != nil {
 				return err
 			}
 			d.codebook.Store(s.packer)

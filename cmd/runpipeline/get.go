@@ -7,6 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"os"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,38 +29,46 @@ const maxRequestBytes = 16 << 20
 
 func newGetCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "get PATH (--id ID | --index N | --ids FILE | --indexes FILE)",
+		Use:   "get PATH (--id ID | --index N | --ids FILE | --indexes FILE) ...",
 		Short: "Print chosen documents of an output folder or a shard",
-		Example: `  runpipeline get packed --id jan/a.jsonl:7
+		Example: `  runpipeline get packed --id jan/a.jsonl:7 --id jan/a.jsonl:9
   runpipeline get packed --index 0 --as tokens
   shuf -i 0-9999 -n 100 | runpipeline get packed --indexes - --as jsonl`,
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	id := flags.String("id", "", "print every document that has this `ID`")
-	index := flags.Uint64("index", 0, "print document `N`, counted from 0")
-	ids := flags.String("ids", "", "take an id from each line of `FILE`; - answers standard input as it arrives")
-	indexes := flags.String("indexes", "", "likewise, take a number from each line of `FILE`")
+	var requests []request
+	for _, kind := range []struct{ name, usage string }{
+		{"id", "print every document that has this `ID`"},
+		{"index", "print document `N`, counted from 0"},
+		{"ids", "take an id from each line of `FILE`; - answers standard input as it arrives"},
+		{"indexes", "likewise, take a number from each line of `FILE`"},
+	} {
+		flags.Func(kind.name, kind.usage, func(value string) error {
+			r, err := newRequest(kind.name, value)
+			requests = append(requests, r)
+			return err
+		})
+	}
 	as := addStoredFormFlags(flags)
 	command.Args = func(*cobra.Command, []string) error {
 		if given := slices.DeleteFunc([]string{"id", "index", "ids", "indexes"}, func(name string) bool { return !flags.Changed(name) }); len(given) != 1 {
-			return errors.New("give exactly one of --id, --index, --ids and --indexes")
+			return errors.New("give exactly one of --id, --index, --ids and --indexes, as often as you like")
 		}
 		return as.check()
 	}
 	command.RunE = onDataset(func(ctx context.Context, _ string, d *dataset.Dataset) error {
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(10) // the heap is mostly a DocBin's strings, without pointers, so collecting often is cheap
+		}
 		return as.print(func(w *export.Printer) error {
 			g := getter{d, w, as.framed}
-			switch {
-			case flags.Changed("id"):
-				return g.answer(ctx, g.byID, *id)
-			case flags.Changed("index"):
-				return g.answer(ctx, g.byIndex, strconv.FormatUint(*index, 10))
-			case flags.Changed("ids"):
-				return g.serve(ctx, *ids, g.byID)
-			default:
-				return g.serve(ctx, *indexes, g.byIndex)
+			for _, r := range requests {
+				if err := g.handle(ctx, r); err != nil {
+					return err
+				}
 			}
+			return nil
 		})
 	})
 	return command
@@ -69,38 +80,57 @@ type getter struct {
 	framed  bool
 }
 
-type lookUp func(context.Context, string) ([]document.Doc, error)
+// A request is one use of --id, --index, --ids or --indexes.
+type request struct{ flag, value string }
+
+func newRequest(flag, value string) (request, error) {
+	if flag != "index" {
+		return request{flag, value}, nil
+	}
+	n, err := strconv.ParseUint(value, 0, 64)
+	return request{flag, strconv.FormatUint(n, 10)}, err
+}
+
+func (g getter) handle(ctx context.Context, r request) error {
+	switch r.flag {
+	case "id":
+		return g.answer(ctx, g.dataset.FindEach, r.value)
+	case "index":
+		return g.answer(ctx, g.byIndex, r.value)
+	case "ids":
+		return g.serve(ctx, r.value, g.dataset.FindEach)
+	default:
+		return g.serve(ctx, r.value, g.byIndex)
+	}
+}
+
+type lookUp func(context.Context, string) iter.Seq2[document.Doc, error]
 
 // answer prints what one request finds. A frame can say that there is nothing, so there that is no failure.
 func (g getter) answer(ctx context.Context, find lookUp, request string) error {
-	docs, err := find(ctx, request)
-	if g.framed && errors.Is(err, dataset.ErrNotFound) {
-		err = nil
-	}
-	for i := 0; i < len(docs) && err == nil; i++ {
-		batch, index := docs[i].Batch()
-		err = g.out.Print(batch.Slice(index, index+1))
-	}
-	if err != nil {
-		return err
+	for doc, err := range find(ctx, request) {
+		if g.framed && errors.Is(err, dataset.ErrNotFound) {
+			break
+		} else if err != nil {
+			return err
+		}
+		batch, index := doc.Batch()
+		if err := g.out.Print(batch.Slice(index, index+1)); err != nil {
+			return err
+		}
 	}
 	return g.out.EndFrame()
 }
 
-func (g getter) byID(ctx context.Context, id string) ([]document.Doc, error) {
-	return g.dataset.Find(ctx, id)
-}
-
-func (g getter) byIndex(ctx context.Context, number string) ([]document.Doc, error) {
-	n, err := strconv.ParseInt(strings.TrimSpace(number), 10, 64)
-	if err != nil {
-		return nil, fmt.Errorf("%.40q is not the number of a document; give one on each line, or use --ids", number)
+func (g getter) byIndex(ctx context.Context, number string) iter.Seq2[document.Doc, error] {
+	return func(yield func(document.Doc, error) bool) {
+		n, err := strconv.ParseInt(strings.TrimSpace(number), 10, 64)
+		if err != nil {
+			yield(document.Doc{}, fmt.Errorf("%.40q is not the number of a document; give one on each line, or use --ids", number))
+			return
+		}
+		yield(g.dataset.Get(ctx, n))
 	}
-	doc, err := g.dataset.Get(ctx, n)
-	if err != nil {
-		return nil, err
-	}
-	return []document.Doc{doc}, nil
 }
 
 // serve answers each line of a file. Whoever writes to a stream may be waiting for the answer.
