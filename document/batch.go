@@ -29,14 +29,6 @@ type Record struct {
 	Meta string // a JSON object, or empty for none
 }
 
-// A Position is the place of a batch in a job's input. It is how a job proves
-// that it has lost nothing. The zero value is no position.
-type Position struct {
-	Split    int  // from 0
-	Sequence int  // within the split, from 1
-	Last     bool // the split has no more batches
-}
-
 // A Batch is consecutive documents. The zero value is an empty batch.
 // A batch that is no longer appended to may be shared between goroutines.
 type Batch struct {

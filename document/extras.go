@@ -30,6 +30,20 @@ func (x *Extras) Size() int {
 	return size
 }
 
+// nameBytes returns the length of the names and labels in the span groups, which [Extras.Size] leaves out.
+func (x *Extras) nameBytes() (size int) {
+	for _, group := range x.SpanGroups {
+		size += len(group.Name)
+		for _, key := range group.Keys {
+			size += len(key)
+		}
+		for _, span := range group.Spans {
+			size += len(span.Label.Text) + len(span.KBID.Text) + len(span.ID.Text)
+		}
+	}
+	return size
+}
+
 // A SpanGroup is a value of spaCy's doc.spans.
 type SpanGroup struct {
 	Keys  []string // under which doc.spans has it

@@ -41,7 +41,7 @@ func (b *Batch) copyOf(chosen []int) *Batch {
 	kept := &Batch{Position: b.Position, Account: b.Account}
 	for _, i := range chosen {
 		kept.Append(b.Doc(i).Record())
-		if b.labels != nil {
+		if i < len(b.labels) {
 			kept.labels = append(kept.labels, b.labels[i])
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input/internal/record"
@@ -67,12 +68,17 @@ func (k recordKind) attrs() document.AttrSet {
 
 // Blocks yields the split's blocks, from the first that is not done. There is at least one, and the
 // last is marked so. An error ends the sequence, after a block of the records that precede it.
-func (s Split) Blocks(ctx context.Context) iter.Seq2[*Block, error] {
+func (s Split) Blocks(ctx context.Context) iter.Seq2[*Block, error] { return s.BlocksKeeping(ctx, nil) }
+
+// BlocksKeeping is [Split.Blocks] for a job whose later steps may skip records. Unless
+// kept is nil, only the documents that it keeps count towards [Options].Limit.
+func (s Split) BlocksKeeping(ctx context.Context, kept KeptFunc) iter.Seq2[*Block, error] {
 	return func(yield func(*Block, error) bool) {
 		var passed int64
-		done := s.lastDone().Sequence
-		for block, err := range s.upToLimit(s.allBlocks(ctx)) {
-			if err == nil && block.position.Sequence <= done {
+		due := s.lastDone().Next()
+		for block, err := range s.upToLimit(inParts(s.allBlocks(ctx)), kept) {
+			// A block that is partly stored is yielded whole, since a later step may have divided it.
+			if err == nil && len(s.done) > 0 && block.position.Next().Compare(due) <= 0 {
 				passed += block.InputBytes
 				continue
 			} else if err == nil {
@@ -86,30 +92,47 @@ func (s Split) Blocks(ctx context.Context) iter.Seq2[*Block, error] {
 	}
 }
 
-// upToLimit has to decode the blocks, since only that tells a document from a bad record.
-func (s Split) upToLimit(blocks iter.Seq2[*Block, error]) iter.Seq2[*Block, error] {
-	if s.options.Limit == 0 {
-		return blocks
-	}
+// inParts divides the blocks whose batches would be too large. A record's bytes are bounded
+// already, but its id may be made of its file's name, which in an archive can be of any length.
+func inParts(blocks iter.Seq2[*Block, error]) iter.Seq2[*Block, error] {
 	return func(yield func(*Block, error) bool) {
-		left := s.options.Limit
 		for block, err := range blocks {
-			if err == nil {
-				block.decoded, err = block.firstDocuments(left)
-			}
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			left -= int64(block.decoded.Len())
-			if left == 0 {
-				block.position.Last = true
-			}
-			if !yield(block, nil) || left == 0 {
-				return
+			for _, part := range document.Divide(len(block.records), func(i int) int { return block.records[i].nameBytes() }) {
+				if !yield(block.part(part), nil) {
+					return
+				}
 			}
 		}
 	}
+}
+
+func (r *rawRecord) nameBytes() int {
+	if r.loss != nil {
+		return 0
+	}
+	return len(r.name)
+}
+
+func (b *Block) part(part document.Part) *Block {
+	if part.End-part.Start == part.Of {
+		return b
+	}
+	p := &Block{options: b.options, position: b.position.Part(part), kind: b.kind, records: slices.Clone(b.records[part.Start:part.End])}
+	start := 0
+	if part.Start > 0 {
+		start = b.records[part.Start-1].end
+	} else {
+		p.InputBytes = b.InputBytes
+	}
+	p.data = b.data[start:b.records[part.End-1].end]
+	for i := range p.records {
+		p.records[i].end -= start
+	}
+	return p
 }
 
 func (s Split) allBlocks(ctx context.Context) iter.Seq2[*Block, error] {
@@ -118,11 +141,15 @@ func (s Split) allBlocks(ctx context.Context) iter.Seq2[*Block, error] {
 			yield(nil, fmt.Errorf("split %d cannot be read before its plan is aligned", s.Number))
 			return
 		}
+		s, err := s.alignedAlone(ctx)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
 		ctx, storeFault := storage.NotingFaults(ctx)
 		// A shard is whole batches, so small shards need small batches.
 		c := &cutter{Options: s.options, split: s, limit: int(min(document.BatchBytes, s.options.SplitSize/4)), yield: yield, storeFault: storeFault}
 		c.open(1)
-		var err error
 		for i := 0; i < len(s.Files) && err == nil && s.quota != readNothing; i++ {
 			err = c.cutFile(ctx, s.Files[i])
 		}

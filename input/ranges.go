@@ -16,6 +16,8 @@ type byteRange struct {
 	Start, End int64
 	Format     Format
 	FirstLine  int64 // 0 until aligned
+	// Unsurveyed marks a range of a sample, which finds its own ends when it is read.
+	Unsurveyed bool
 }
 
 // divide returns the ranges of a big file, or nil if it has to be read whole.
@@ -69,8 +71,8 @@ type Survey struct {
 	text  plaintext.Survey
 }
 
-// NeedsSurvey reports whether the split is a range of a file.
-func (s Split) NeedsSurvey() bool { return s.span != nil }
+// NeedsSurvey reports whether the split is a range of a file, and not one that a sample reads without a survey.
+func (s Split) NeedsSurvey() bool { return s.span != nil && !s.span.Unsurveyed }
 
 // Survey reads a split that needs it through, and counts its lines.
 func (s Split) Survey(ctx context.Context) (Survey, error) {
@@ -97,7 +99,7 @@ func (p *Plan) Align(surveys []Survey) ([]Split, error) {
 	var open *byteRange // the last range so far in which a record can start
 	var lines int64
 	for i, split := range p.Splits {
-		if split.span == nil {
+		if !split.NeedsSurvey() {
 			continue
 		}
 		survey, found := bySplit[split.Number]

@@ -80,7 +80,8 @@ func (p *Plan) Attrs(ctx context.Context, chosen *document.AttrSet) (all documen
 			attrs = treebank.attrs()
 		} else if p.Options.isShard(file) && !file.Stream {
 			var unread []document.Attr
-			if attrs, unread, err = file.openShard().Attrs(ctx); err != nil && (!p.Options.SkipErrors || isOfTheMachine(err)) {
+			mayBeLeftOut := p.Options.SkipErrors || p.Options.Limit > 0 // if it is not, reading it fails
+			if attrs, unread, err = file.openShard().Attrs(ctx); err != nil && (!mayBeLeftOut || isOfTheMachine(err)) {
 				return 0, shardError(file, err)
 			} else if len(unread) > 0 {
 				unreadWarning = layout.UnreadWarning(file.Path, unread)

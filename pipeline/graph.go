@@ -73,19 +73,32 @@ func (r *run) makeCodebook(ctx context.Context) error {
 // prepared returns a plan's documents as they are to be stored, in input order.
 func (r *run) prepared(s beam.Scope, plan *input.Plan) beam.PCollection {
 	in, later := transforms.InJob(r.job), transforms.FailingLater()
-	batches := transforms.Read(s, plan, in, later, transforms.WritingTo(r.Output))
+	batches := r.read(s, plan, later)
 	if r.side != "" {
 		batches = transforms.HoldOut(s, transforms.HoldOutOptions{Share: r.Holdout, Seed: uint64(r.Seed), Dev: r.side == dataset.Dev}, batches, in, later)
 	}
 	batches = r.tokenize(s, batches)
 	if o := r.Input; o.CatsKey != "" || o.EntsKey != "" {
-		batches = transforms.Label(s, transforms.LabelOptions{Cats: o.Labels, Entities: o.EntsKey != "", Align: r.Align, SkipErrors: o.SkipErrors}, batches, in, later)
+		label := r.labelOptions()
+		// The main pipeline finds the same faults, and knows their lines.
+		label.SkipErrors = label.SkipErrors || plan.EstimatesLines()
+		batches = transforms.Label(s, label, batches, in, later)
 	}
 	if r.MaxTokens > 0 {
 		batches = transforms.Cut(s, transforms.CutOptions{MaxTokens: r.MaxTokens, EntsKey: r.Input.EntsKey}, batches, in, later)
 	}
 	transforms.FailAtEarliest(s, in)
 	return batches
+}
+
+// read adds the first step of every pipeline that reads the input, so that a limit ends them all at the same record.
+func (r *run) read(s beam.Scope, plan *input.Plan, options ...transforms.Option) beam.PCollection {
+	options = append(options, transforms.InJob(r.job), transforms.WritingTo(r.Output), transforms.WithLexicon(r.Lexicon), transforms.LimitingAfter(r.Tokenizer, r.labelOptions()))
+	return transforms.Read(s, plan, options...)
+}
+
+func (o Options) labelOptions() transforms.LabelOptions {
+	return transforms.LabelOptions{Cats: o.Input.Labels, Entities: o.Input.EntsKey != "", Align: o.Align, SkipErrors: o.Input.SkipErrors}
 }
 
 // write adds the steps from tokenized batches to the manifest.

@@ -14,13 +14,13 @@ import (
 // shards. Where a shard ends depends only on the pieces before it, so shards are
 // the same however the work was divided.
 type assembler struct {
-	Split     int
-	Shard     int           // the number of the open shard
-	Open      []Piece       // its pieces
-	Resumed   int           // how many pieces an earlier run has stored
-	Checksums []uint32      // of every piece taken since, in sequence
-	Early     map[int]Piece // by sequence: pieces that follow a gap
-	Finished  bool
+	Shard int     // the number of the open shard
+	Open  []Piece // its pieces
+	// First is the start of the first piece that no earlier run has stored, and Due that of the next to be taken.
+	First, Due document.Position
+	// These are by the pieces' starts.
+	Checksums map[document.Position]uint32 // of every piece taken
+	Early     map[document.Position]Piece  // those that follow a gap
 }
 
 // A run is consecutive pieces that make one shard.
@@ -31,60 +31,70 @@ type run struct {
 
 // add takes a piece, and returns the shards that it completes.
 func (a *assembler) add(piece Piece, shardSize int64) (complete []run, err error) {
-	sequence := piece.Position.Sequence
-	if sequence <= a.Resumed {
+	at := piece.Position.Start()
+	if precedes(at, a.First) {
 		return nil, nil
 	}
-	if earlier, repeated := a.checksumOf(sequence); repeated {
+	if earlier, repeated := a.checksumOf(at); repeated {
 		if earlier != piece.checksum() {
-			return nil, fmt.Errorf("split %d: two different batches are number %d; a step must emit one batch for each that it receives", a.Split, sequence)
+			return nil, errRivals(at)
 		}
 		return nil, nil
 	}
-	if a.Early == nil {
-		a.Early = map[int]Piece{}
+	if precedes(at, a.Due) && a.Due.Split == at.Split {
+		return nil, errRivals(at) // it starts inside a piece that has been taken
 	}
-	a.Early[sequence] = piece
-	for !a.Finished {
-		next, found := a.Early[a.Resumed+len(a.Checksums)+1]
+	if a.Early == nil {
+		a.Early = map[document.Position]Piece{}
+	}
+	if a.Checksums == nil {
+		a.Checksums = map[document.Position]uint32{}
+	}
+	a.Early[at] = piece
+	for {
+		next, found := a.Early[a.Due]
 		if !found {
 			break
 		}
-		delete(a.Early, next.Position.Sequence)
+		delete(a.Early, a.Due)
 		if !a.fits(next, shardSize) {
 			complete = append(complete, a.closeShard())
 		}
 		a.Open = append(a.Open, next)
-		a.Checksums = append(a.Checksums, next.checksum())
-		a.Finished = next.Position.Last
-		if a.Finished {
+		a.Checksums[a.Due] = next.checksum()
+		a.Due = next.Position.Next()
+		if next.Position.Last {
 			complete = append(complete, a.closeShard())
 		}
 	}
-	if a.Finished && len(a.Early) > 0 {
-		return nil, fmt.Errorf("split %d: a batch follows the last; a step must keep each batch's position", a.Split)
+	if finished := a.Due.Split > at.Split; finished && len(a.Early) > 0 {
+		return nil, fmt.Errorf("split %d: a batch follows the last; a step must keep each batch's position", at.Split)
 	}
 	return complete, nil
 }
 
-func (a *assembler) checksumOf(sequence int) (checksum uint32, found bool) {
-	if sequence <= a.Resumed+len(a.Checksums) {
-		return a.Checksums[sequence-1-a.Resumed], true
-	}
-	if piece, found := a.Early[sequence]; found {
+func errRivals(at document.Position) error {
+	return fmt.Errorf("split %d: two different batches are number %d; a step must emit one batch for each that it receives", at.Split, at.Sequence)
+}
+
+func (a *assembler) checksumOf(start document.Position) (checksum uint32, found bool) {
+	if piece, found := a.Early[start]; found {
 		return piece.checksum(), true
 	}
-	return 0, false
+	checksum, found = a.Checksums[start]
+	return checksum, found
 }
 
 // fits reports whether a piece can join the open shard. Besides the limits on
 // text and on what a file can hold, there is one on memory, which ordinary text does
 // not reach: it is for records that are mostly metadata, or words that never repeat.
 // Vectors have one too, since those of short documents are many times their text.
+// So has data that compresses to almost nothing, which a reader such as spaCy has to inflate.
 func (a *assembler) fits(next Piece, shardSize int64) bool {
-	const maxSkipBytes = 32 << 20
+	const maxSkipBytes, maxInflation = 32 << 20, 16
 	load, limit := next.load()
 	text, memory, vectors := next.contents.TextBytes, next.size(), next.vectorSize()
+	data := next.dataSize
 	var skips int64
 	var documents int
 	for _, piece := range a.Open {
@@ -96,6 +106,7 @@ func (a *assembler) fits(next Piece, shardSize int64) bool {
 		text += piece.contents.TextBytes
 		memory += piece.size()
 		vectors += piece.vectorSize()
+		data += piece.dataSize
 		skips += piece.skipSize()
 		documents += piece.Len()
 	}
@@ -106,7 +117,7 @@ func (a *assembler) fits(next Piece, shardSize int64) bool {
 		return true
 	}
 	room := max(shardSize, document.BatchBytes)
-	return text <= shardSize && load <= limit && memory <= room && vectors/2 <= room
+	return text <= shardSize && load <= limit && memory <= room && vectors/2 <= room && data/maxInflation <= room
 }
 
 func (a *assembler) closeShard() run {
@@ -118,13 +129,13 @@ func (a *assembler) closeShard() run {
 // clone returns an assembler that can go on without changing a Beam element.
 func (a assembler) clone() *assembler {
 	a.Open = slices.Clone(a.Open)
-	a.Checksums = slices.Clone(a.Checksums)
+	a.Checksums = maps.Clone(a.Checksums)
 	a.Early = maps.Clone(a.Early)
 	return &a
 }
 
 // commit writes a shard, unless an earlier run has, and returns its record.
-func (r run) commit(ctx context.Context, to destination) (ShardRecord, error) {
+func (r run) commit(ctx context.Context, to destination, codebook *folderCodebook) (ShardRecord, error) {
 	at := ShardRecord{First: r.pieces[0].Position, Last: r.pieces[len(r.pieces)-1].Position, Number: r.number}
 	if i := slices.IndexFunc(to.Ahead, func(stored ShardRecord) bool {
 		return stored.First == at.First && stored.Last == at.Last && stored.Number == at.Number
@@ -132,6 +143,10 @@ func (r run) commit(ctx context.Context, to destination) (ShardRecord, error) {
 		return to.Ahead[i], nil
 	}
 	merged, err := mergePieces(r.pieces)
+	clear(r.pieces) // a merged pack is a copy, so their memory can go while it is written
+	if err == nil {
+		err = codebook.check(ctx, to.Folder, merged)
+	}
 	if err != nil {
 		return at, err
 	}

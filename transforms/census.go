@@ -41,7 +41,7 @@ func FoundLabels(ctx context.Context, folder string) ([]string, error) {
 
 func writeCensus(s beam.Scope, name string, count *censusFn, write *writeListFn, batches beam.PCollection, options []Option) {
 	write.JobID = jobID(options)
-	failures := findJob(write.JobID).readFailures(s)
+	failures := failuresSoFar(s)
 	s = s.Scope("corpuspack." + name)
 	beam.ParDo0(s, write, beam.Combine(s, &sumCensusFn{}, beam.ParDo(s, count, batches)), failures)
 }

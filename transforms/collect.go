@@ -22,7 +22,7 @@ func init() { registerDoFn[collectFn]() }
 // records the settings in it. It fails, and writes none, unless the records
 // cover every batch of every split of the plan, and hold some text.
 func CollectShards(s beam.Scope, folder string, plan *input.Plan, settings dataset.Settings, records beam.PCollection, options ...Option) {
-	failures := findJob(jobID(options)).readFailures(s)
+	failures := failuresSoFar(s)
 	s = s.Scope("corpuspack.CollectShards")
 	fn := &collectFn{JobID: jobID(options), Folder: []byte(folder), Plan: seal(plan)}
 	var err error
@@ -70,7 +70,7 @@ func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 
 // covering returns the records in input order, each once, if they leave no gap in the plan.
 func covering(plan *input.Plan, records []ShardRecord) ([]ShardRecord, error) {
-	slices.SortFunc(records, func(a, b ShardRecord) int { return comparePositions(a.First, b.First) })
+	slices.SortFunc(records, func(a, b ShardRecord) int { return a.First.Compare(b.First) })
 	records = slices.CompactFunc(records, func(a, b ShardRecord) bool { return reflect.DeepEqual(a, b) }) // a shard may have been committed twice
 	first := plan.Splits[0].Number
 	due := document.Position{Split: first, Sequence: 1}
@@ -81,7 +81,7 @@ func covering(plan *input.Plan, records []ShardRecord) ([]ShardRecord, error) {
 		} else if precedes(due, record.First) {
 			break
 		}
-		due = following(record.Last)
+		due = record.Last.Next()
 	}
 	if due.Split < end {
 		return nil, errMissing(plan.Splits[due.Split-first].String(), due.Sequence)

@@ -51,7 +51,11 @@ func (fn *compressFn) ProcessElement(ctx context.Context, time beam.EventTime, b
 	job, packer, columns := findJob(fn.JobID), fn.packer, fn.Columns
 	return fn.queue.add(ctx, time, func() (Piece, error) {
 		contents, err := compress(batch, columns, packer)
-		return Piece{batch.Position, contents}, job.fail(batch.Position, err)
+		piece := Piece{Position: batch.Position, contents: contents}
+		for i := 0; i < batch.Len() && err == nil; i++ {
+			piece.dataSize += int64(batch.Doc(i).DataSize())
+		}
+		return piece, job.fail(batch.Position, err)
 	}, emit)
 }
 

@@ -121,7 +121,7 @@ func (*mergeCountsFn) ExtractOutput(a countsAccumulator) *huffman.Counts {
 // WriteCodebook commits the codebook for what [MergeCounts] gives, at [dataset.CodebookPath] of the folder.
 func WriteCodebook(s beam.Scope, folder string, counts beam.PCollection, options ...Option) {
 	id := jobID(options)
-	beam.ParDo0(s.Scope("corpuspack.WriteCodebook"), &writeCodebookFn{JobID: id, Folder: []byte(folder)}, counts, findJob(id).readFailures(s))
+	beam.ParDo0(s.Scope("corpuspack.WriteCodebook"), &writeCodebookFn{JobID: id, Folder: []byte(folder)}, counts, failuresSoFar(s))
 }
 
 type writeCodebookFn struct {

@@ -13,6 +13,8 @@
 //   - Never change a batch. Emit a new one, as [document.Batch.Filter] does.
 //   - Emit one batch for each that you receive, at the same position, even if it
 //     is empty. A missing position fails the job, since it looks like lost documents.
+//     If your step makes documents much larger, emit the parts that [document.Divide]
+//     gives in place of the one batch, as Label, Cut and AttachVectors do.
 //   - Keep batches away from shuffles and side inputs if you can. The result is
 //     still right, but the local runners hold all that crosses one in memory.
 //

@@ -1,8 +1,10 @@
 package transforms
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -27,19 +29,23 @@ func earliest(failures func(*readFailure) bool) error {
 	if len(all) == 0 {
 		return nil
 	}
-	first := slices.MinFunc(all, func(a, b readFailure) int { return comparePositions(a.At, b.At) })
+	first := slices.MinFunc(all, func(a, b readFailure) int { return cmp.Or(a.At.Compare(b.At), strings.Compare(a.Message, b.Message)) })
 	return errors.New(first.Message)
 }
 
-// FailAtEarliest fails the pipeline if the last [Read] or a step after it has found a fault, with the one that is
-// earliest in the input. Without it, whichever of those steps ends first would give its own.
+// FailAtEarliest fails the pipeline if any [Read] or step that is in it so far, in any scope, has found a fault,
+// with the one that is earliest in the input. Without it, whichever of those steps ends first would give its own.
 func FailAtEarliest(s beam.Scope, options ...Option) {
-	id := jobID(options)
-	failAt(s.Scope("corpuspack.FailAtEarliest"), id, findJob(id).readFailures(s))
+	failAtEarliest(s.Scope("corpuspack.FailAtEarliest"), jobID(options))
 }
 
-func failAt(s beam.Scope, jobID string, failures beam.SideInput) {
-	beam.ParDo0(s, &failFn{JobID: jobID}, beam.Impulse(s), failures)
+func failAtEarliest(s beam.Scope, jobID string) {
+	g := graphOf(s)
+	for _, failsLater := range g.waiting {
+		*failsLater = true
+	}
+	g.waiting = nil
+	beam.ParDo0(s, &failFn{JobID: jobID}, beam.Impulse(s), failuresSoFar(s))
 }
 
 type failFn struct{ JobID string }
@@ -48,36 +54,25 @@ func (fn *failFn) ProcessElement(_ []byte, failures func(*readFailure) bool) err
 	return findJob(fn.JobID).fail(afterInput, earliest(failures))
 }
 
-// A lastRead is the failures of the [Read] that was last added to a graph, in the scope that it was given.
-type lastRead struct {
-	scope    beam.Scope
-	failures beam.PCollection
-}
-
-func (j *Job) noteRead(s beam.Scope, failures beam.PCollection) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.read = lastRead{s, failures}
-}
-
-// noteFailures adds those of a step that follows the last [Read], so that the earliest of both fails the pipeline.
-func (j *Job) noteFailures(s beam.Scope, failures beam.PCollection) beam.SideInput {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.read.scope == s {
-		failures = beam.Flatten(s, j.read.failures, failures)
-		j.read.failures = failures
+// noteFailures adds the failures of a DoFn to those of its pipeline. It sets the DoFn's failsLater only once
+// another DoFn has been added to take them, so that a missing [FailAtEarliest] cannot lose any.
+func noteFailures(s beam.Scope, failures beam.PCollection, failsLater *bool, options []Option) {
+	g := graphOf(s)
+	if g.failures.IsValid() {
+		failures = beam.Flatten(s, g.failures, failures)
 	}
-	return beam.SideInput{Input: failures}
+	g.failures = failures
+	g.waiting = append(g.waiting, failsLater)
+	if !settingsOf(options).failLater {
+		failAtEarliest(s, jobID(options))
+	}
 }
 
-// readFailures is a side input for the steps that need all the input. Without it, one on a cluster might
-// store what it made of a part, or report a gap in place of its cause. It is empty unless s is the scope of a [Read].
-func (j *Job) readFailures(s beam.Scope) beam.SideInput {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.read.scope == s {
-		return beam.SideInput{Input: j.read.failures}
+// failuresSoFar is a side input for the steps that need all the input. Without it, one on a cluster might
+// store what it made of a part, or report a gap in place of its cause.
+func failuresSoFar(s beam.Scope) beam.SideInput {
+	if failures := graphOf(s).failures; failures.IsValid() {
+		return beam.SideInput{Input: failures}
 	}
 	return beam.SideInput{Input: beam.ParDo(s, noFailures, beam.Impulse(s))}
 }

@@ -8,13 +8,14 @@ import (
 	"sync/atomic"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/vectors"
 )
 
 // A Job is what the steps of one pipeline share in the process that built it:
 // a number of workers, live progress, and the error that stopped them, which
 // Beam itself reports only as text inside a plan.
 //
-// Steps that are given no Job share one worker for each core.
+// Steps that are given no Job share one worker for each core, and load their files anew for each pipeline.
 type Job struct {
 	id string
 	// Writers mostly wait for the disk, so they do not take a worker's place.
@@ -22,15 +23,13 @@ type Job struct {
 	closed           chan struct{}
 
 	inputBytes, documents atomic.Int64
-	tokenizers            tokenizerPool
-	rules                 rulesCache
-	tables                tableCache
+	rules                 fileCache[rulesKey, *loadedRules]
+	tables                fileCache[tableKey, *vectors.Table]
 
 	mu       sync.Mutex
 	recorded bool // whether failures are kept, which a shared Job cannot do
 	failure  error
 	failedAt document.Position
-	read     lastRead
 }
 
 // jobs holds this process's open jobs by id. A worker elsewhere finds none there.
@@ -73,7 +72,9 @@ func (j *Job) Close() {
 		close(j.closed)
 		j.workers.dismiss()
 		j.writers.dismiss()
-		j.tables.close()
+		for _, table := range j.tables.takeAll() {
+			_ = table.Close() // it was only read
+		}
 	}
 }
 

@@ -52,7 +52,7 @@ func MergeBytesPerKey(s beam.Scope, parts beam.PCollection, options ...Option) b
 // WriteMerged is [Write] to a single shard, which the combiner of [MergeBytes] makes.
 func WriteMerged(s beam.Scope, folder string, pieces beam.PCollection, options ...Option) beam.PCollection {
 	id := jobID(options)
-	failures := findJob(id).readFailures(s)
+	failures := failuresSoFar(s)
 	s = s.Scope("corpuspack.WriteMerged")
 	return beam.ParDo(s, &writeMergedFn{JobID: id, Folder: []byte(folder)}, beam.Combine(s, &mergeBytesFn{JobID: id}, pieces), failures)
 }
@@ -149,7 +149,7 @@ func sortPieces(pieces []Piece) (sorted []Piece, err error) {
 		})}
 	}
 	slices.SortFunc(all, func(x, y hashed) int {
-		if order := comparePositions(x.Position, y.Position); order != 0 {
+		if order := x.Position.Compare(y.Position); order != 0 {
 			return order
 		}
 		return bytes.Compare(x.hash(), y.hash())
@@ -172,7 +172,7 @@ func (fn *writeMergedFn) ProcessElement(ctx context.Context, merged mergedPieces
 		return job.fail(afterInput, err) // the pieces are of part of the input
 	}
 	record := ShardRecord{First: merged.Positions[0], Last: merged.Positions[len(merged.Positions)-1]}
-	err := checkConsecutive(merged.Positions)
+	err := cmp.Or(checkConsecutive(merged.Positions), new(folderCodebook).check(ctx, fn.Folder, merged.Piece))
 	if err == nil {
 		record, err = shard.Write(ctx, string(fn.Folder), record, merged.Piece.contents)
 	}

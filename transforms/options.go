@@ -34,7 +34,8 @@ func SkippingFailures() Option { return func(s *settings) { s.skipFailures = tru
 // WritingTo makes [Read] fail at once on a worker that cannot see a folder, which [dataset.Begin] has readied.
 func WritingTo(folder string) Option { return func(s *settings) { s.begunFolder = folder } }
 
-// FailingLater makes [Read], [HoldOut], [Label] and [Cut] leave their faults to [FailAtEarliest], which must follow them in the same scope.
+// FailingLater makes [Read], [HoldOut], [Label] and [Cut] leave their faults to a [FailAtEarliest] that is added to the
+// pipeline after them, in any scope. If none is, each fails the pipeline at its first fault.
 func FailingLater() Option { return func(s *settings) { s.failLater = true } }
 
 // Resuming makes [Write] go on from the shards that a folder has. The plan must have been given to [input.Plan.Resume].
@@ -45,6 +46,7 @@ type settings struct {
 	begunFolder    string
 	skipFailures   bool
 	failLater      bool
+	limitAfter     *laterSteps
 	jobID, lexicon string
 	sentences      bool
 	columns        columnChoice

@@ -18,6 +18,7 @@ func init() { registerElement[Piece]() }
 type Piece struct {
 	Position document.Position // that of the batch
 	contents shard.Contents
+	dataSize int64 // of its documents before they were compressed, as [document.DataSize] counts it
 }
 
 // Len returns the number of documents.
@@ -34,18 +35,19 @@ func (p Piece) File() ([]byte, error) {
 type encodedPiece struct {
 	Position document.Position
 	Contents shard.Contents
+	DataSize int64
 }
 
 // GobEncode is for passing a piece between processes of one build. It is not a stored format.
 func (p Piece) GobEncode() ([]byte, error) {
-	return encodeElement(encodedPiece{p.Position, p.contents})
+	return encodeElement(encodedPiece{p.Position, p.contents, p.dataSize})
 }
 
 // GobDecode reads what [Piece.GobEncode] gives.
 func (p *Piece) GobDecode(data []byte) error {
 	var decoded encodedPiece
 	err := gob.NewDecoder(bytes.NewReader(data)).Decode(&decoded)
-	*p = Piece{decoded.Position, decoded.Contents}
+	*p = Piece{decoded.Position, decoded.Contents, decoded.DataSize}
 	return err
 }
 
@@ -58,7 +60,13 @@ func (p Piece) size() int64 {
 }
 
 // skipSize is about the memory of its account, which is all that a run of bad records has.
-func (p Piece) skipSize() int64 { return 256 * int64(len(p.contents.Account.Skips)) }
+func (p Piece) skipSize() (bytes int64) {
+	const usualSkipBytes = 256
+	for _, skip := range p.contents.Account.Skips {
+		bytes += int64(max(usualSkipBytes, len(skip.File)+len(skip.ID)))
+	}
+	return bytes
+}
 
 func (p Piece) vectorSize() (bytes int64) {
 	for _, data := range p.contents.Vectors {

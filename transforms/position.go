@@ -1,7 +1,6 @@
 package transforms
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,20 +11,7 @@ import (
 // afterInput is the position of a failure that is more likely an effect than a cause.
 var afterInput = document.Position{Split: math.MaxInt}
 
-// comparePositions gives the order of the input.
-func comparePositions(a, b document.Position) int {
-	return cmp.Or(cmp.Compare(a.Split, b.Split), cmp.Compare(a.Sequence, b.Sequence))
-}
-
-func precedes(a, b document.Position) bool { return comparePositions(a, b) < 0 }
-
-// following returns the position of the batch after one.
-func following(at document.Position) document.Position {
-	if at.Last {
-		return document.Position{Split: at.Split + 1, Sequence: 1}
-	}
-	return document.Position{Split: at.Split, Sequence: at.Sequence + 1}
-}
+func precedes(a, b document.Position) bool { return a.Compare(b) < 0 }
 
 func errMissing(split string, sequence int) error {
 	return fmt.Errorf("%s is incomplete: batch %d never reached a shard; a step must emit every batch, even an emptied one, as Filter does", split, sequence)
@@ -49,9 +35,9 @@ func checkConsecutive(positions []document.Position) error {
 		case precedes(due, at):
 			return errMissing(fmt.Sprint("split ", due.Split), due.Sequence)
 		}
-		due = following(at)
+		due = at.Next()
 	}
-	if due.Sequence > 1 {
+	if !positions[len(positions)-1].Last {
 		return errMissing(fmt.Sprint("split ", due.Split), due.Sequence)
 	}
 	return nil

@@ -19,16 +19,14 @@ func init() {
 
 // Read returns the documents of a plan as PCollection<*document.Batch>. Every
 // split gives at least one batch. Bad input fails the pipeline, with the error
-// that is earliest in the input. It takes the options [WritingTo] and [FailingLater].
+// that is earliest in the input. It takes the options [WritingTo], [FailingLater] and [LimitingAfter].
 func Read(s beam.Scope, plan *input.Plan, options ...Option) beam.PCollection {
 	id := jobID(options)
 	expected := newExpectation(options)
 	inner := s.Scope("corpuspack.Read")
-	failures, batches := beam.ParDo2(inner, &readFn{JobID: id, Expected: expected}, beam.Reshuffle(inner, splits(inner, plan, id, expected)))
-	findJob(id).noteRead(s, failures)
-	if !settingsOf(options).failLater {
-		failAt(inner, id, beam.SideInput{Input: failures})
-	}
+	fn := &readFn{JobID: id, Expected: expected, Limit: newLimitCheck(s, plan, options)}
+	failures, batches := beam.ParDo2(inner, fn, beam.Reshuffle(inner, splits(inner, plan, id, expected)))
+	noteFailures(inner, failures, &fn.FailsLater, options)
 	return batches
 }
 
@@ -36,7 +34,7 @@ func Read(s beam.Scope, plan *input.Plan, options ...Option) beam.PCollection {
 // do, and hands each block to the job's workers, so even one gzip file uses every core.
 type lane struct {
 	split   int
-	next    int // the sequence of the batch that is due
+	next    document.Position // of the batch that is due
 	batches chan *task[decoded]
 	stop    context.CancelFunc
 }
@@ -46,11 +44,11 @@ type decoded struct {
 	inputBytes int64
 }
 
-func openLane(ctx context.Context, job *Job, split input.Split) *lane {
+func openLane(ctx context.Context, job *Job, split input.Split, kept input.KeptFunc) *lane {
 	ctx, stop := context.WithCancel(ctx)
-	l := &lane{split: split.Number, next: 1, batches: make(chan *task[decoded], (job.workers.size()+2)/job.lanes()), stop: stop}
+	l := &lane{split: split.Number, next: document.Position{Split: split.Number, Sequence: 1}, batches: make(chan *task[decoded], (job.workers.size()+2)/job.lanes()), stop: stop}
 	go func() {
-		for block, err := range split.Blocks(ctx) {
+		for block, err := range split.BlocksKeeping(ctx, kept) {
 			t := start(job.workers, func() (decoded, error) {
 				if err != nil {
 					return decoded{}, err
@@ -84,13 +82,24 @@ func (l *lane) take(ctx context.Context, job *Job) (decoded, error) {
 type readFn struct {
 	JobID    string
 	Expected expectation
+	Limit    *limitCheck
+	// FailsLater means that a later DoFn takes the failures. Otherwise this one returns them.
+	FailsLater bool
 
+	kept        input.KeptFunc
 	job         *Job
 	lanes       []*lane
 	failedSplit int // no split after it is worth reading
 }
 
-func (fn *readFn) Setup(ctx context.Context) error { return fn.Expected.check(ctx, findJob(fn.JobID)) }
+func (fn *readFn) Setup(ctx context.Context) error {
+	job := findJob(fn.JobID)
+	err := fn.Expected.check(ctx, job)
+	if err == nil && fn.Limit != nil {
+		fn.kept, err = fn.Limit.ready(ctx, job)
+	}
+	return job.fail(afterInput, err)
+}
 
 func (fn *readFn) StartBundle(func(readFailure), func(*document.Batch)) {
 	fn.Teardown()
@@ -105,7 +114,7 @@ func (fn *readFn) ProcessElement(ctx context.Context, split input.Split, fail fu
 		}
 	}
 	if split.Number < fn.failedSplit {
-		fn.lanes = append(fn.lanes, openLane(ctx, fn.job, split))
+		fn.lanes = append(fn.lanes, openLane(ctx, fn.job, split, fn.kept))
 	}
 	return fn.readUntil(ctx, fn.job.lanes()-1, fail, emit)
 }
@@ -127,18 +136,19 @@ func (fn *readFn) readUntil(ctx context.Context, open int, fail func(readFailure
 			return errors.Join(err, ctx.Err())
 		}
 		if err != nil {
-			at := document.Position{Split: current.split, Sequence: current.next}
+			at := current.next
 			failure := fn.job.fail(at, err)
-			if fn.job.isElsewhere() && !input.IsDataError(err) {
+			mayBeRetried := fn.job.isElsewhere() && !input.IsDataError(err)
+			if mayBeRetried || !fn.FailsLater {
 				fn.Teardown()
-				return failure // the runner may try the bundle again
+				return failure
 			}
 			fail(readFailure{at, err.Error()})
 			fn.failedSplit = current.split
 			fn.closeLanes(func(l *lane) bool { return l.split >= current.split })
 			continue
 		}
-		current.next++
+		current.next = next.batch.Position.Next()
 		if next.batch.Position.Last {
 			fn.closeLanes(func(l *lane) bool { return l == current })
 		}

@@ -35,7 +35,7 @@ func (r rowsStep) ready(ctx context.Context) (batchFunc, error) {
 			return nil, fmt.Errorf("%s: line %d is empty or repeats a word; %s", storage.Join(r.Folder, dataset.VocabularyName), row+1, layout.RestoreFile)
 		}
 	}
-	return func(batch *document.Batch) (*document.Batch, error) { return withRows(batch, words) }, nil
+	return undivided(func(batch *document.Batch) (*document.Batch, error) { return withRows(batch, words) }), nil
 }
 
 // withRows returns a tokenized batch with each word's row, and vectors of no dimensions.

@@ -2,7 +2,10 @@ package transforms
 
 import (
 	"context"
+	"strings"
 	"sync"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/internal/assets"
 	"github.com/corpuspack/corpuspack/tokenizer"
@@ -11,65 +14,71 @@ import (
 // Rules returns the rules that [Tokenize] will use in this job, with the lexicon at a path if that is not
 // empty, and that lexicon's fingerprint. Each is read once, so a file that changes later has no effect.
 func (j *Job) Rules(ctx context.Context, name, lexiconPath string) (rules *tokenizer.Rules, lexiconFingerprint string, err error) {
-	j.rules.mu.Lock()
-	defer j.rules.mu.Unlock()
-	key := [2]string{name, lexiconPath}
-	loaded, found := j.rules.loaded[key]
-	if !found {
-		if loaded.rules, loaded.lexiconFingerprint, err = assets.RulesWithLexicon(ctx, name, lexiconPath); err != nil {
-			return nil, "", err
-		}
-		if j.rules.loaded == nil {
-			j.rules.loaded = map[[2]string]loadedRules{}
-		}
-		j.rules.loaded[key] = loaded
+	loaded, err := j.loadRules(ctx, j.id, rulesKey{name, lexiconPath})
+	if err != nil {
+		return nil, "", err
 	}
 	return loaded.rules, loaded.lexiconFingerprint, nil
 }
 
-type rulesCache struct {
-	mu     sync.Mutex
-	loaded map[[2]string]loadedRules
+type rulesKey struct{ name, lexiconPath string }
+
+func (j *Job) loadRules(ctx context.Context, user string, key rulesKey) (*loadedRules, error) {
+	return j.rules.get(key, j.versionOf(ctx, user, key.name, key.lexiconPath), func() (*loadedRules, error) {
+		rules, lexiconFingerprint, err := assets.RulesWithLexicon(ctx, key.name, key.lexiconPath)
+		return &loadedRules{rules: rules, lexiconFingerprint: lexiconFingerprint}, err
+	})
 }
 
-// fingerprint returns "" for rules that have not been loaded.
-func (c *rulesCache) fingerprint(name, lexiconPath string) string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if loaded, found := c.loaded[[2]string{name, lexiconPath}]; found {
-		return loaded.rules.Fingerprint() + loaded.lexiconFingerprint
+// A rulesChoice is what a DoFn carries in order to load rules. The paths are bytes, since a string would have to be UTF-8.
+type rulesChoice struct {
+	Name, Lexicon []byte
+	User          string
+	Fingerprint   string // if the process that built the graph has loaded them
+}
+
+func (j *Job) chooseRules(s beam.Scope, name, lexiconPath string) rulesChoice {
+	choice := rulesChoice{Name: []byte(name), Lexicon: []byte(lexiconPath), User: j.fileUser(s)}
+	if loaded, found := j.rules.settled(rulesKey{name, lexiconPath}); found {
+		choice.Fingerprint = loaded.fingerprint()
 	}
-	return ""
+	return choice
 }
 
+func (c rulesChoice) load(ctx context.Context, job *Job) (*loadedRules, error) {
+	key := rulesKey{string(c.Name), string(c.Lexicon)}
+	loaded, err := job.loadRules(ctx, c.User, key)
+	if err != nil {
+		return nil, err
+	}
+	return loaded, checkSameFile(strings.TrimSuffix(key.name+" or "+key.lexiconPath, " or "), c.Fingerprint, loaded.fingerprint())
+}
+
+// loadedRules are rules with their idle tokenizers, whose caches stay warm between batches
+// and bundles. A sync.Pool would drop them at a garbage collection.
 type loadedRules struct {
 	rules              *tokenizer.Rules
 	lexiconFingerprint string
-}
 
-// A tokenizerPool keeps warm caches between batches and bundles. A sync.Pool
-// would drop them at a garbage collection.
-type tokenizerPool struct {
 	mu   sync.Mutex
-	idle map[*tokenizer.Rules][]*tokenizer.Tokenizer
+	idle []*tokenizer.Tokenizer
 }
 
-func (p *tokenizerPool) take(rules *tokenizer.Rules) *tokenizer.Tokenizer {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	idle := p.idle[rules]
-	if len(idle) == 0 {
-		return tokenizer.New(rules)
+func (l *loadedRules) fingerprint() string { return l.rules.Fingerprint() + l.lexiconFingerprint }
+
+func (l *loadedRules) take() *tokenizer.Tokenizer {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.idle) == 0 {
+		return tokenizer.New(l.rules)
 	}
-	p.idle[rules] = idle[:len(idle)-1]
-	return idle[len(idle)-1]
+	last := l.idle[len(l.idle)-1]
+	l.idle = l.idle[:len(l.idle)-1]
+	return last
 }
 
-func (p *tokenizerPool) give(rules *tokenizer.Rules, t *tokenizer.Tokenizer) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.idle == nil {
-		p.idle = map[*tokenizer.Rules][]*tokenizer.Tokenizer{}
-	}
-	p.idle[rules] = append(p.idle[rules], t)
+func (l *loadedRules) give(t *tokenizer.Tokenizer) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.idle = append(l.idle, t)
 }

@@ -20,26 +20,23 @@ func init() { registerDoFn[tokenizeFn]() }
 // which each process loads once. It takes the options [WithLexicon], [WithSentences] and [SkippingFailures].
 func Tokenize(s beam.Scope, rules string, batches beam.PCollection, options ...Option) beam.PCollection {
 	chosen := settingsOf(options)
-	fn := &tokenizeFn{JobID: chosen.jobID, Rules: []byte(rules), Lexicon: []byte(chosen.lexicon), Sentences: chosen.sentences, Skip: chosen.skipFailures, Windowed: isWindowed(batches)}
-	fn.Fingerprint = findJob(fn.JobID).rules.fingerprint(rules, chosen.lexicon)
+	fn := &tokenizeFn{JobID: chosen.jobID, Sentences: chosen.sentences, Skip: chosen.skipFailures, Windowed: isWindowed(batches)}
+	fn.Rules = findJob(fn.JobID).chooseRules(s, rules, chosen.lexicon)
 	return beam.ParDo(s.Scope("corpuspack.Tokenize"), fn, batches)
 }
 
 type tokenizeFn struct {
-	JobID, Fingerprint        string
-	Rules, Lexicon            []byte
+	JobID                     string
+	Rules                     rulesChoice
 	Sentences, Skip, Windowed bool
 
-	rules *tokenizer.Rules
+	rules *loadedRules
 	queue ordered[*document.Batch]
 }
 
 func (fn *tokenizeFn) Setup(ctx context.Context) (err error) {
 	job := findJob(fn.JobID)
-	rules, lexicon := string(fn.Rules), string(fn.Lexicon)
-	if fn.rules, _, err = job.Rules(ctx, rules, lexicon); err == nil {
-		err = checkSameFile(strings.TrimSuffix(rules+" or "+lexicon, " or "), fn.Fingerprint, job.rules.fingerprint(rules, lexicon))
-	}
+	fn.rules, err = fn.Rules.load(ctx, job)
 	return job.fail(document.Position{}, err)
 }
 
@@ -52,20 +49,27 @@ func (fn *tokenizeFn) ProcessElement(ctx context.Context, time beam.EventTime, b
 	rules := fn.rules
 	sentences := fn.Sentences
 	skip := fn.Skip
-	return fn.queue.add(ctx, time, func() (tokenized *document.Batch, err error) {
-		tokenized = batch
-		if batch.Tokens() == nil {
-			t := job.tokenizers.take(rules)
-			defer job.tokenizers.give(rules, t)
-			if tokenized, err = t.TokenizeBatch(batch); err != nil && skip {
-				tokenized, err = t.TokenizeBatch(withoutFailures(t, batch))
-			}
-		}
+	return fn.queue.add(ctx, time, func() (*document.Batch, error) {
+		tokenized, err := rules.tokenize(batch, skip)
 		if err == nil && sentences {
 			tokenized, err = tokenizer.MarkSentences(tokenized)
 		}
 		return tokenized, job.fail(batch.Position, err)
 	}, countingTokens(ctx, emit))
+}
+
+// tokenize leaves a batch that has tokens as it is. With skip, a document that fails is entered in the account.
+func (l *loadedRules) tokenize(batch *document.Batch, skip bool) (*document.Batch, error) {
+	if batch.Tokens() != nil {
+		return batch, nil
+	}
+	t := l.take()
+	defer l.give(t)
+	tokenized, err := t.TokenizeBatch(batch)
+	if err != nil && skip {
+		return t.TokenizeBatch(withoutFailures(t, batch))
+	}
+	return tokenized, err
 }
 
 func withoutFailures(t *tokenizer.Tokenizer, batch *document.Batch) *document.Batch {

@@ -39,15 +39,23 @@ func Label(s beam.Scope, o LabelOptions, batches beam.PCollection, options ...Op
 	return applyStep(s, "Label", o, batches, options)
 }
 
+func (o LabelOptions) scheme() labels.Scheme {
+	return labels.Scheme{Cats: slices.Compact(slices.Sorted(slices.Values(o.Cats))), Entities: o.Entities, Align: labels.Alignment(o.Align), Skip: o.SkipErrors}
+}
+
 func (o LabelOptions) ready(context.Context) (batchFunc, error) {
-	scheme := labels.Scheme{Cats: slices.Compact(slices.Sorted(slices.Values(o.Cats))), Entities: o.Entities, Align: labels.Alignment(o.Align), Skip: o.SkipErrors}
-	return func(batch *document.Batch) (*document.Batch, error) {
+	const bytesPerScore = 10
+	scheme, catsBytes := o.scheme(), 0
+	for _, label := range scheme.Cats {
+		catsBytes += len(label) + bytesPerScore
+	}
+	return adding(catsBytes, func(batch *document.Batch) (*document.Batch, error) {
 		labelled, err := labels.Apply(batch, scheme)
 		if fault, found := errors.AsType[*labels.Fault](err); found {
 			return nil, errorAt(fault.Of, fault.Err)
 		}
 		return labelled, err
-	}, scheme.Align.Validate()
+	}), scheme.Align.Validate()
 }
 
 // errorAt returns the error for the record, or the stored document, that some labels are from.
@@ -73,7 +81,13 @@ func Cut(s beam.Scope, o CutOptions, batches beam.PCollection, options ...Option
 }
 
 func (o CutOptions) ready(context.Context) (batchFunc, error) {
-	return func(batch *document.Batch) (*document.Batch, error) { return cut.Batch(batch, cut.Options(o)) }, nil
+	return func(batch *document.Batch) (division, error) {
+		pieces, err := cut.Batch(batch, cut.Options(o))
+		if err != nil {
+			return division{}, err
+		}
+		return division{pieces.Parts(), func(part document.Part) (*document.Batch, error) { return pieces.Batch(part), nil }}, nil
+	}, nil
 }
 
 // HoldOutOptions name one side of a division by the hash of the text.
@@ -90,11 +104,11 @@ func HoldOut(s beam.Scope, side HoldOutOptions, batches beam.PCollection, option
 }
 
 func (h HoldOutOptions) ready(context.Context) (batchFunc, error) {
-	return func(batch *document.Batch) (*document.Batch, error) {
+	return undivided(func(batch *document.Batch) (*document.Batch, error) {
 		kept := *batch.Filter(func(doc document.Doc) bool { return draw.IsHeldOut(h.Seed, h.Share, doc.Text()) == h.Dev })
 		if h.Dev {
 			kept.Account = document.Account{}
 		}
 		return &kept, nil
-	}, nil
+	}), nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/shard"
 	"github.com/corpuspack/corpuspack/tokenizer"
@@ -70,7 +72,7 @@ func tryInBundles(t *testing.T, shardSize int64, bundles ...[]Piece) (shards []d
 		check(fn.FinishBundle(t.Context(), emit, shuffle))
 	}
 	if len(rest) > 0 {
-		check((&writeRestFn{to}).ProcessElement(t.Context(), 0, func(a *assembler) bool {
+		check((&writeRestFn{To: to}).ProcessElement(t.Context(), 0, func(a *assembler) bool {
 			if len(rest) == 0 {
 				return false
 			}
@@ -146,5 +148,55 @@ func TestPiecesWithoutPositionsMergeTheSameInAnyOrder(t *testing.T) {
 	}
 	if _, err := fn.AddInput(piecesAccumulator{Size: maxMergeBytes}, pieces[0]); err == nil {
 		t.Error("the cap does not hold")
+	}
+}
+
+func TestAShardClosesOnDataThatCompressesWell(t *testing.T) {
+	pieces := testPieces(t, 4, "")
+	for i := range pieces {
+		pieces[i].dataSize = 7 * document.BatchBytes
+	}
+	if shards := writeInBundles(t, 1000, pieces); len(shards) != 2 {
+		t.Errorf("28 MB of data went into %v", shards)
+	}
+}
+
+func TestPartsOfABatchAreWrittenInOrderAndNoneMayBeMissing(t *testing.T) {
+	pieces := testPieces(t, 7, "")
+	want := writeInBundles(t, 35, pieces)
+	for i := range pieces {
+		pieces[i].Position = document.Position{Sequence: 1, Last: true}.Part(document.Part{Start: i, End: i + 1, Of: len(pieces)})
+	}
+	if got := writeInBundles(t, 35, pieces[4:], pieces[:2], pieces[1:5]); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	for i := range pieces {
+		if _, err := tryInBundles(t, 35, pieces[:i], pieces[i+1:]); err == nil || !strings.Contains(err.Error(), "is incomplete") {
+			t.Errorf("without part %d: %v", i, err)
+		}
+	}
+}
+
+func TestTheCodebookIsReadOnceForAllShards(t *testing.T) {
+	folder, file := t.TempDir(), huffman.NewCounts().Codebook()
+	packer, err := huffman.NewPacker(file)
+	if err = errors.Join(err, dataset.WriteCodebook(t.Context(), folder, file)); err != nil {
+		t.Fatal(err)
+	}
+	doc, _ := document.FromWords([]string{"a"}, nil)
+	batch, _ := doc.Batch()
+	contents, err := compress(batch, columnChoice{}, packer)
+	if err != nil {
+		t.Fatal(err)
+	}
+	to, codebook := destination{Folder: []byte(folder)}, &folderCodebook{}
+	if _, err := (run{0, []Piece{{contents: contents}}}).commit(t.Context(), to, codebook); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Remove(dataset.CodebookPath(folder)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := (run{1, []Piece{{contents: contents}}}).commit(t.Context(), to, codebook); err != nil {
+		t.Errorf("the second shard read the codebook again: %v", err)
 	}
 }

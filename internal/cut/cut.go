@@ -19,9 +19,8 @@ type Options struct {
 	EntsKey string
 }
 
-// Batch returns the pieces of a tokenized batch's documents, in order. Each has its document's id,
-// cats and metadata, and in that its offset. Their texts, joined, are the document's.
-func Batch(batch *document.Batch, o Options) (*document.Batch, error) {
+// Batch finds where to cut a tokenized batch's documents.
+func Batch(batch *document.Batch, o Options) (*Pieces, error) {
 	if o.MaxTokens < 1 {
 		return nil, fmt.Errorf("a piece cannot have at most %d tokens; give a number from 1", o.MaxTokens)
 	}
@@ -29,8 +28,9 @@ func Batch(batch *document.Batch, o Options) (*document.Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &cutter{Options: o, whole: marked.Tokens(), pieces: &document.Batch{Position: batch.Position, Account: batch.Account}, tokens: *batch.Tokens()}
-	c.pieces.Grow(batch.TextBytes())
+	c := &cutter{Options: o, whole: marked.Tokens(), tokens: *batch.Tokens()}
+	c.bare = &document.Batch{Position: batch.Position, Account: batch.Account}
+	c.bare.Grow(batch.TextBytes())
 	c.tokens.Ends = nil
 	c.tokens.Extras = nil
 	c.tokens.Annotations = map[document.Attr][]uint32{}
@@ -42,26 +42,25 @@ func Batch(batch *document.Batch, o Options) (*document.Batch, error) {
 			return nil, fmt.Errorf("document %q: %w", batch.Doc(i).ID(), err)
 		}
 	}
-	return c.pieces.WithTokens(&c.tokens), nil
+	return &Pieces{c.bare.WithTokens(new(c.tokens)), c.pieces, c.sources}, nil
 }
 
 // A cutter leaves every token where it is, and changes only where documents end.
 type cutter struct {
 	Options
+	Pieces
 	whole  *document.Tokens // with sentences
-	pieces *document.Batch
-	tokens document.Tokens // of the pieces
+	tokens document.Tokens  // of the pieces
 }
 
 var errOwnUserData = errors.New("it has user data of its own, which cannot be divided among pieces; pass --no-meta to drop that")
 
 func (c *cutter) add(doc document.Doc, index int) error {
 	first, last := c.whole.Bounds(index)
-	extras, text, meta := doc.Extras(), doc.Text(), doc.Meta()
-	if extras.UserData != "" {
+	text, meta := doc.Text(), doc.Meta()
+	if doc.Extras().UserData != "" {
 		return errOwnUserData
 	}
-	extras.OwnUserData = false
 	if c.EntsKey != "" {
 		meta = labels.Without(meta, c.EntsKey)
 	}
@@ -69,22 +68,22 @@ func (c *cutter) add(doc document.Doc, index int) error {
 	if err != nil {
 		return err
 	}
+	ends, firstPiece := c.ends(doc, first, last-first), len(c.pieces)
 	start, offset := 0, 0
-	for _, end := range c.ends(doc, first, last-first) {
+	for number, end := range ends {
 		size := len(text)
 		if first+end < last {
 			size = c.textBytes(first+start, first+end)
 		}
-		c.pieces.Append(document.Record{ID: doc.ID(), Text: text[:size], Meta: placed.at(offset)})
+		c.bare.Append(document.Record{Text: text[:size]})
+		c.pieces = append(c.pieces, piece{index, number, offset})
 		c.tokens.Ends = append(c.tokens.Ends, uint32(first+end))
-		own := extras
-		own.SpanGroups = spansWithin(extras.SpanGroups, start, end, offset, first+end == last)
-		c.tokens.AppendExtras(own)
 		c.mend(first+start, first+end)
 		start = end
 		offset += utf8.RuneCountInString(text[:size])
 		text = text[size:]
 	}
+	c.sources = append(c.sources, source{doc, placed, spansByPiece(doc.Extras().SpanGroups, ends, c.pieces[firstPiece:])})
 	return nil
 }
 
@@ -116,22 +115,4 @@ func (c *cutter) mend(start, end int) {
 			}
 		}
 	}
-}
-
-// spansWithin returns the groups with the spans of one piece, counted from its start.
-func spansWithin(groups []document.SpanGroup, start, end, offset int, isLast bool) []document.SpanGroup {
-	groups = slices.Clone(groups)
-	for i, group := range groups {
-		groups[i].Spans = nil
-		for _, s := range group.Spans {
-			if int(s.Start) >= start && (int(s.Start) < end || isLast) {
-				s.Start -= int32(start)
-				s.End -= int32(start)
-				s.StartChar -= int32(offset)
-				s.EndChar -= int32(offset)
-				groups[i].Spans = append(groups[i].Spans, s)
-			}
-		}
-	}
-	return groups
 }

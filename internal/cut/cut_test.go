@@ -30,11 +30,12 @@ func tokenize(t *testing.T, records ...document.Record) *document.Batch {
 
 func mustCut(t *testing.T, batch *document.Batch, o Options) *document.Batch {
 	t.Helper()
-	pieces, err := Batch(batch, o)
-	if err == nil {
-		_, err = binder.Bind(pieces) // which checks heads and spans
-	}
+	all, err := Batch(batch, o)
 	if err != nil {
+		t.Fatal(err)
+	}
+	pieces := all.Batch(all.Parts()[0])
+	if _, err := binder.Bind(pieces); err != nil { // which checks heads and spans
 		t.Fatal(err)
 	}
 	return pieces

@@ -8,6 +8,9 @@ import (
 	"github.com/corpuspack/corpuspack/internal/labels"
 )
 
+// offsetBytes is about what an offset adds to a piece's metadata.
+const offsetBytes = len(`"` + labels.OffsetKey + `":12345}`)
+
 // A placedMeta is a document's metadata, ready for each piece's offset.
 type placedMeta struct {
 	opening string // all but the offset and the closing brace

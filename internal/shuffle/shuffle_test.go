@@ -75,7 +75,7 @@ func TestAFileThatIsCutShortIsNamed(t *testing.T) {
 		if err := os.Truncate(p.path(0), size); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := p.readPile(t.Context(), 0); err == nil || !strings.Contains(err.Error(), p.path(0)) {
+		if err := p.readPile(t.Context(), 0, func([]keyedDoc) error { return nil }); err == nil || !strings.Contains(err.Error(), p.path(0)) {
 			t.Errorf("at %d bytes: %v", size, err)
 		}
 	}
