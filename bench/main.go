@@ -39,7 +39,8 @@ type section struct {
 
 // Memory comes early: a child's peak memory is never reported as less than this process's.
 var sections = []section{
-	{"speed", (*bench).speed}, {"scaling", (*bench).scaling}, {"memory", (*bench).memory}, {"extremes", (*bench).extremes},
+	{"speed", (*bench).speed}, {"scaling", (*bench).scaling}, {"growth", (*bench).growth}, {"memory", (*bench).memory},
+	{"extremes", (*bench).extremes},
 	{"report", (*bench).report},
 	{"merge", (*bench).merge}, {"packs", (*bench).packs}, {"stalls", (*bench).stalls}, {"languages", (*bench).languages},
 	{"tables", (*bench).tables},
@@ -56,7 +57,7 @@ func main() {
 	flag.StringVar(&b.texts, "texts", "", "a `folder` of files such as de.txt, with a few MB of paragraphs on lines, for the section languages")
 	flag.StringVar(&b.nltk, "nltk", "", "the `folder` of the NLTK data, with conll2002 and sentence_polarity unpacked, for the section models")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many times corpuspack runs; the median counts")
-	only := flag.String("only", "speed,scaling,memory,extremes,report,merge,packs,stalls,languages,tables", "the `sections` to run")
+	only := flag.String("only", "speed,scaling,growth,memory,extremes,report,merge,packs,stalls,languages,tables", "the `sections` to run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error
