@@ -50,6 +50,7 @@ func newGetCommand() *cobra.Command {
 			return err
 		})
 	}
+	flags.Lookup("index").DefValue = "0"
 	as := addStoredFormFlags(flags)
 	command.Args = func(*cobra.Command, []string) error {
 		if given := slices.DeleteFunc([]string{"id", "index", "ids", "indexes"}, func(name string) bool { return !flags.Changed(name) }); len(given) != 1 {
