@@ -123,9 +123,9 @@ func (r *reader) nextBatch() (*document.Batch, error) {
 	t.Spaces = make([]bool, 0, room)
 	batch.Grow(min(r.lastText+r.lastText/4, 2*document.BatchBytes))
 	first := r.doc
-	size := 0
+	size, dataSize := 0, 0
 	isFull := func() bool {
-		return batch.Len() >= document.BatchDocs || len(t.Spaces) >= document.BatchTokens || size >= 2*document.BatchBytes
+		return batch.Len() >= document.BatchDocs || len(t.Spaces) >= document.BatchTokens || size >= 2*document.BatchBytes || dataSize >= document.MaxBatchData/2
 	}
 	for ; r.doc < r.documents() && !isFull(); r.doc++ {
 		record, extras, err := r.nextDocument(t)
@@ -138,6 +138,7 @@ func (r *reader) nextBatch() (*document.Batch, error) {
 		t.Ends = append(t.Ends, uint32(len(t.Spaces)))
 		t.AppendExtras(extras)
 		size += len(record.Text) + len(record.Meta) + extras.Size()
+		dataSize += document.DataSize(record, &extras)
 	}
 	r.finishColumns(t)
 	r.lastTokens, r.lastText = int64(len(t.Words)), batch.TextBytes()

@@ -141,15 +141,14 @@ func (f *inventory) readFileRecords(ctx context.Context) error {
 		f.prove(layout.FileRecordName(name))
 		f.ours[name] = matches
 	}
-	if f.begun == nil {
-		return nil
-	}
 	// A shard is written only after the codebook and the vocabulary that it needs.
-	if slices.ContainsFunc(f.records, func(r ShardRecord) bool { return formatOf(r.Shard.Name) == Pack }) {
-		f.prove(layout.CodebookName)
-	}
-	if len(f.records) > 0 && f.begun.Options[layout.TokenRowsOption] != nil && f.begun.Options["vectors"] == nil {
-		f.prove(VocabularyName)
+	if m := f.begun; m != nil && slices.ContainsFunc(f.names, layout.RecordPattern.MatchString) {
+		if m.Options["format"] == Pack {
+			f.prove(layout.CodebookName)
+		}
+		if m.Options[layout.TokenRowsOption] != nil && m.Options["vectors"] == nil {
+			f.prove(VocabularyName)
+		}
 	}
 	return nil
 }

@@ -34,7 +34,8 @@ func (f *inventory) resume(ctx context.Context, job Job) (*Begun, error) {
 		for split := r.First.Split; split <= r.Last.Split && whole; split++ {
 			whole = !changed[split] && split < endSplit && begun.Inputs[0].Splits[0] <= split
 		}
-		if whole && (r.First.Sequence == 1 || r.First.Split == last.Split && r.First.Sequence == last.Sequence+1) {
+		startsSplit := r.First.Sequence == 1 && r.First.Before == 0
+		if whole && (startsSplit || r.First.Start() == last.Next()) {
 			begun.Done = append(begun.Done, r)
 			last = r.Last
 		} else if whole {

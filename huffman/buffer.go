@@ -13,15 +13,16 @@ const isSpelled = 1 << 31
 // A Buffer gathers the documents that one Packer unpacks into a batch, and
 // reuses its scratch for the next. The zero value is ready. It serves one goroutine at a time.
 type Buffer struct {
-	packer  *Packer
-	batch   *document.Batch
-	bytes   int // of text and metadata
-	ends    []uint32
-	words   []uint32
-	spaces  []bool
-	columns [len(attrs)][]uint32 // each only as long as it needs to be
-	extras  []document.Extras    // likewise
-	spelled *vocab.Lexemes
+	packer   *Packer
+	batch    *document.Batch
+	bytes    int // of text and metadata
+	dataSize int // of ids, metadata and extras
+	ends     []uint32
+	words    []uint32
+	spaces   []bool
+	columns  [len(attrs)][]uint32 // each only as long as it needs to be
+	extras   []document.Extras    // likewise
+	spelled  *vocab.Lexemes
 	// What a file says of its documents' columns.
 	declared  document.AttrSet
 	omitNorms bool
@@ -34,7 +35,7 @@ type Buffer struct {
 }
 
 func (b *Buffer) isFull() bool {
-	return b.bytes >= document.BatchBytes || len(b.words) >= document.BatchTokens || len(b.ends) >= document.BatchDocs
+	return b.bytes >= document.BatchBytes || len(b.words) >= document.BatchTokens || len(b.ends) >= document.BatchDocs || b.dataSize >= document.MaxBatchData/2
 }
 
 func (b *Buffer) textOf(value uint32) string {
@@ -95,7 +96,7 @@ func (b *Buffer) empty() {
 	b.batch = nil
 	b.spelled = nil
 	b.extras = nil
-	b.bytes = 0
+	b.bytes, b.dataSize = 0, 0
 	b.declared = 0
 	b.omitNorms = false
 	b.ends, b.words, b.spaces = b.ends[:0], b.words[:0], b.spaces[:0]

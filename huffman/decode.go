@@ -68,6 +68,7 @@ func (b *Buffer) readRecord() (ok bool) {
 	b.text = text
 	b.ends = append(b.ends, uint32(len(b.words)))
 	b.bytes += len(text) + len(b.meta)
+	b.dataSize += len(b.id) + len(b.meta)
 	b.batch.Append(document.Record{ID: view.String(b.id), Text: view.String(text), Meta: view.String(b.meta)})
 	return len(text) <= maxDocumentBytes
 }
@@ -79,6 +80,7 @@ func (b *Buffer) readExtras(models *[modelCount]*modelDecoder) (ok bool) {
 	x, ok := decodeExtras(b.text[len(b.id):])
 	b.extras = append(b.paddedExtras(), x)
 	b.bytes += x.Size()
+	b.dataSize += document.DataSize(document.Record{}, &x)
 	return ok
 }
 

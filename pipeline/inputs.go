@@ -9,7 +9,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/tokenizer"
 )
@@ -53,4 +55,31 @@ func sharesAnInput(m *dataset.Manifest, plan *input.Plan) bool {
 		names[file.Name] = true
 	}
 	return slices.ContainsFunc(m.Inputs, func(in dataset.Input) bool { return names[in.Name] })
+}
+
+// checkHasText reads up to the first document with any text, so that an input without one is refused before the folder
+// is changed. Only if an earlier output is at stake does it read on past many records that have none.
+func (r *run) checkHasText(ctx context.Context) error {
+	if r.earlier != nil || slices.ContainsFunc(r.plan.Files(), func(f input.File) bool { return f.Stream }) {
+		return nil // an append may add nothing, and a stream can be read only once
+	}
+	records := input.Plan{Options: r.plan.Options, Splits: r.plan.Splits}
+	records.Options.SplitSize = 1 // which makes each record a batch
+	var firstSkip []document.Skip
+	seen := 0
+	for batch, err := range records.Batches(ctx) {
+		if err != nil {
+			return err
+		}
+		if seen++; batch.TextBytes() > 0 || seen > maxPreviewSkips && !r.Force {
+			return nil
+		}
+		if len(firstSkip) == 0 {
+			firstSkip = batch.Account.Skips
+		}
+	}
+	if len(firstSkip) > 0 {
+		return fmt.Errorf("%s %v", layout.AllSkipped, firstSkip[0])
+	}
+	return fmt.Errorf("%v: %w", r.plan, input.ErrNoDocuments)
 }

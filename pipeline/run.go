@@ -153,6 +153,9 @@ func (r *run) prepare(ctx context.Context) error {
 	if err := r.plan.TryFirstRecord(ctx); err != nil {
 		return err
 	}
+	if err := r.checkHasText(ctx); err != nil {
+		return err
+	}
 	return r.chooseAttrs(ctx)
 }
 

@@ -58,7 +58,7 @@ func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 	// An append, whose splits follow others, may add nothing.
 	if plan.Splits[0].Number == 0 && !slices.ContainsFunc(records, func(r ShardRecord) bool { return r.Shard.TextBytes > 0 }) {
 		if i := slices.IndexFunc(records, func(r ShardRecord) bool { return r.Skipped > 0 }); i >= 0 {
-			return fmt.Errorf("no document with any text is left, and the first that was skipped is %s", records[i].FirstSkip)
+			return fmt.Errorf("%s %s", layout.AllSkipped, records[i].FirstSkip)
 		}
 		if part := settings.Options[layout.PartOption]; part != nil {
 			return fmt.Errorf("--holdout %v leaves no text for %v; give more documents, another share or another --seed, with --force", settings.Options[layout.HoldoutOption], part)

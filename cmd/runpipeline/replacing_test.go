@@ -164,6 +164,8 @@ func (w *world) mayChange(c trial, name string, exists bool) bool {
 		return false
 	case writer == c.output:
 		return true
+	case strings.HasSuffix(name, ".tmp"):
+		return writer != "" && path.Dir(name) == c.output // a killed command has left it under a name that the job needs
 	case name == c.output:
 		return slices.Contains(c.args, "--force") && !slices.Contains(trialFolders, writer)
 	case strings.HasPrefix(c.output, "all.") && strings.HasPrefix(writer, "all."):
@@ -179,7 +181,7 @@ func (w *world) try(c trial, stopAt int64) (stopped bool, err error) {
 	before := w.tree()
 	stopped, err = w.run(c.args, stopAt)
 	after := w.tree()
-	// A job that finds too little text has begun by then. Any other error is a refusal.
+	// A job that finds too little text to hold any out has begun by then. Any other error is a refusal.
 	refused := err != nil && !stopped && !strings.Contains(err.Error(), "leaves no text")
 	for _, name := range before.changes(after) {
 		old, now := before[name].info, after[name].info

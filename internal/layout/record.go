@@ -15,7 +15,7 @@ import (
 )
 
 // recordVersion marks a record's file. Only an unfinished job has those, and one of another version has its shard made anew.
-const recordVersion = 1
+const recordVersion = 2
 
 // A Record is the hidden file of a shard. It has what would not fit in memory for all the shards of a large job.
 // R is dataset.ShardRecord, whose package imports this one.

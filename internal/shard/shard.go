@@ -70,7 +70,7 @@ func (w *writer) writeAll(ctx context.Context, c Contents) (err error) {
 	if c.DocBin != nil {
 		*entry = dataset.Shard{Name: stem + layout.DocBinExtension, Documents: int64(c.DocBin.Len()), Tokens: c.DocBin.Tokens(), TextBytes: c.TextBytes}
 	} else {
-		if *entry, err = checkPack(ctx, w.folder, c.Pack); err != nil {
+		if *entry, err = countPack(c.Pack); err != nil {
 			return fmt.Errorf("%s: a pack cannot be written here: %w", w.folder, err)
 		}
 		entry.Name = stem + layout.PackExtension
@@ -95,16 +95,11 @@ func (w *writer) writeAll(ctx context.Context, c Contents) (err error) {
 	return cmp.Or(otherErr, err)
 }
 
-// checkPack returns the counts of a pack, if it has the folder's codebook.
-func checkPack(ctx context.Context, folder string, pack []byte) (dataset.Shard, error) {
+func countPack(pack []byte) (dataset.Shard, error) {
 	file, err := huffman.Load(pack)
 	if err != nil {
 		return dataset.Shard{}, err
 	}
-	packer, _, err := dataset.ReadCodebook(ctx, dataset.CodebookPath(folder))
-	if err != nil {
-		return dataset.Shard{}, err
-	}
 	tokens, textBytes := file.Tokens(), file.TextBytes()
-	return dataset.Shard{Documents: int64(file.Len()), Tokens: tokens, TextBytes: textBytes}, layout.CheckCodebook(file, packer, folder)
+	return dataset.Shard{Documents: int64(file.Len()), Tokens: tokens, TextBytes: textBytes}, nil
 }
