@@ -6,8 +6,11 @@ run:
 
 linters:
   default: standard
-  enable: [depguard, errorlint, misspell, nilerr, nolintlint, revive, unconvert, unparam]
+  enable: [depguard, errorlint, forbidigo, misspell, nilerr, nolintlint, revive, unconvert, unparam]
   settings:
+    forbidigo:
+      forbid:
+        - {pattern: '^storage\.Remove$', msg: files are removed through internal/replace}
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -83,7 +86,7 @@ linters:
           deny: *project
         dataset:
           list-mode: lax
-          files: ["**/dataset/*.go", "**/internal/layout/*.go", "**/internal/shard/*.go", "!$test"]
+          files: ["**/dataset/*.go", "**/internal/layout/*.go", "**/internal/replace/*.go", "**/internal/shard/*.go", "!$test"]
           deny:
             - {pkg: github.com/corpuspack/corpuspack/input, desc: input builds on dataset}
             - {pkg: github.com/corpuspack/corpuspack/internal/export, desc: export builds on dataset}
@@ -96,6 +99,9 @@ linters:
             - github.com/corpuspack/corpuspack/internal/view
             - github.com/corpuspack/corpuspack/vocab
           deny: *project
+  exclusions:
+    rules:
+      - {linters: [forbidigo], path: '^internal/replace/|_test\.go$'}
 
 formatters:
   enable: [gofmt]
