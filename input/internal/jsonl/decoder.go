@@ -35,12 +35,28 @@ type Decoder struct {
 	fields         Fields
 	textEnd        int // in the line, or 0 while there is no text
 	tokens, spaces []byte
+	added          []int // where the line has bytes that its file lacks
 
 	quotedKey, lifted, shortened []byte
 }
 
 // Decode reads one line. An error gives the cause and the remedy.
+// Python's NaN, Infinity and -Infinity are read as null. They are looked for only in a line that has failed.
 func (d *Decoder) Decode(line []byte) (Fields, error) {
+	d.added = nil
+	fields, err := d.decodeStrict(line)
+	if err == nil {
+		return fields, nil
+	}
+	mended, added := withNulls(line)
+	if bytes.Equal(mended, line) {
+		return fields, err
+	}
+	d.added = added
+	return d.decodeStrict(mended)
+}
+
+func (d *Decoder) decodeStrict(line []byte) (Fields, error) {
 	if d.Tokenized {
 		return d.decode(line) // there is no text to lift
 	}
@@ -65,15 +81,15 @@ func (d *Decoder) decode(line []byte) (Fields, error) {
 	}
 	if kind := d.json.PeekKind(); kind != '{' {
 		if err := d.json.SkipValue(); err != nil {
-			return Fields{}, explain(err)
+			return Fields{}, d.explain(err)
 		}
 		return Fields{}, fmt.Errorf("the record is %s, not a JSON object; make each an object with a field for its text, or pass --input-format text", kindName(kind))
 	}
 	if err := d.object(); err != nil {
-		return Fields{}, explain(err)
+		return Fields{}, d.explain(err)
 	}
 	if end := d.json.InputOffset(); len(bytes.TrimLeft(line[end:], " \t\r\n")) > 0 {
-		return Fields{}, fmt.Errorf("more follows the JSON object, from byte %d of the line; put one object on each line, or pass --input-format text if this is prose", end+1)
+		return Fields{}, fmt.Errorf("more follows the JSON object, from byte %d of the line; put one object on each line, or pass --input-format text if this is prose", d.byteNumber(end))
 	}
 	if d.textEnd == 0 && !d.Tokenized {
 		return Fields{}, fmt.Errorf("there is no field %q; the record has %s; name the one that holds the text with --text-key", d.TextKey, d.listFields(line))
@@ -184,7 +200,7 @@ func checkDepth(value jsontext.Value, depth int) error {
 	return nil
 }
 
-func explain(err error) error {
+func (d *Decoder) explain(err error) error {
 	var syntax *jsontext.SyntacticError
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
@@ -194,7 +210,7 @@ func explain(err error) error {
 	case strings.Contains(syntax.Err.Error(), "max depth"):
 		return errTooDeep
 	default:
-		return fmt.Errorf("broken JSON at byte %d of the record: %w; repair or remove it, or pass --input-format text if the file is not JSON Lines", syntax.ByteOffset+1, syntax.Err)
+		return fmt.Errorf("broken JSON at byte %d of the record: %w; repair or remove it, or pass --input-format text if the file is not JSON Lines", d.byteNumber(syntax.ByteOffset), syntax.Err)
 	}
 }
 

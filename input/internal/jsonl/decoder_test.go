@@ -3,6 +3,7 @@ package jsonl_test
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -18,6 +19,7 @@ func TestFields(t *testing.T) {
 		{&flat, `{"text":"a\n\u00e9\ud83d\ude00"}`, "a\né😀||false|"},
 		{&flat, ` { "z" : [1, 2], "t\u0065xt": "", "id": "x", "a": {} } `, `|x|true|{"z":[1,2],"a":{}}`},
 		{&flat, `{"id":12345678901234567890123,"text":"a"}`, "a|12345678901234567890123|true|"},
+		{&flat, `{"id":NaN,"text":"NaN \" Infinity \\","NaN":[NaN,{"a":-Infinity},Infinity,-1]}`, `NaN " Infinity \||false|{"NaN":[null,{"a":null},null,-1]}`},
 		{&flat, `{"id":null,"text":"a"}`, "a||false|"},
 		{&flat, `{"id":"","text":"a"}`, "a||true|"},
 		{&jsonl.Decoder{TextKey: "text", IDKey: "id", NoMeta: true}, `{"n":1,"text":"a"}`, "a||false|"},
@@ -45,7 +47,11 @@ func TestErrors(t *testing.T) {
 		`{"text":`:                    "cut short",
 		`{"text":"a"`:                 "cut short",
 		`{"text":"a",}`:               "broken JSON at byte 12",
-		`{"text":"a","n":NaN}`:        "broken JSON at byte 17",
+		`{"text":"a","n":nan}`:        "broken JSON at byte 18",
+		`{"n":NaN,"m":-Infinity,}`:    "broken JSON at byte 23",
+		`{"text":"a","n":NaNa}`:       "broken JSON at byte 20",
+		`{"text":"a","n":NaN} x`:      "from byte 21",
+		`{"text":NaN}`:                `"text" holds null`,
 		`{"text":"a \ud83d b"}`:       "surrogate",
 		`{"text":"a"}{"text":"b"}`:    "more follows the JSON object, from byte 13",
 		`[{"text":"a"}]`:              "JSON, not JSON Lines",
@@ -66,7 +72,10 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
 func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
+	f.Add([]byte(`{"text":"NaN\"","n":[NaN,-Infinity]}`))
 	f.Add([]byte(`{"id":1,"text":"a\u00e9","m":{"id":[1,{}]}}`))
 	f.Fuzz(func(t *testing.T, line []byte) {
 		decoder := jsonl.Decoder{TextKey: "text", IDKey: "m.id"}
@@ -76,6 +85,14 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 		}
 		var record map[string]json.RawMessage
 		var text string
+		if !json.Valid(line) { // which is right only for Python's numbers
+			line = stringOrNonFinite.ReplaceAllFunc(line, func(found []byte) []byte {
+				if found[0] == '"' {
+					return found
+				}
+				return []byte("null")
+			})
+		}
 		if json.Unmarshal(line, &record) != nil || json.Unmarshal(record["text"], &text) != nil || text != string(fields.Text) || len(fields.Meta) > 0 && !json.Valid(fields.Meta) {
 			t.Errorf("got the text %q and metadata %s", fields.Text, fields.Meta)
 		}

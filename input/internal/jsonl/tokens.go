@@ -19,13 +19,16 @@ func IsTokenized(line []byte, textKey string) bool {
 	if textKey != "text" && textKey != tokensKey || !bytes.Contains(line, []byte(`"`+tokensKey+`"`)) {
 		return false
 	}
-	var record struct{ Tokens []json.RawMessage }
-	d := &Decoder{TextKey: textKey, NoMeta: true}
-	if _, err := d.Decode(line); err == nil || json.Unmarshal(line, &record) != nil {
+	var record map[string]json.RawMessage
+	line, _ = withNulls(bytes.TrimPrefix(line, []byte("\ufeff")))
+	if json.Unmarshal(line, &record) != nil || !bytes.HasPrefix(record[tokensKey], []byte("[")) {
 		return false
 	}
-	return record.Tokens != nil && (textKey == tokensKey || d.textEnd == 0)
+	return textKey == tokensKey || record[textKey] == nil
 }
+
+// Tokens returns the list of the last record that a Tokenized decoder read, as JSON.
+func (d *Decoder) Tokens() []byte { return d.tokens }
 
 // tokenField keeps the value of "tokens" or "spaces".
 func (d *Decoder) tokenField(value jsontext.Value) error {
