@@ -44,6 +44,9 @@ type LabelTally struct {
 	Tied map[string]int64 `json:"tied,omitempty"`
 	// Entities counts those by their labels.
 	Entities map[string]int64 `json:"entities,omitempty"`
+	// Whitespace counts the entities whose first or last token is white space. FirstWhitespace has the place and the span of the first.
+	Whitespace      int64 `json:"whitespace,omitempty"`
+	FirstWhitespace *Skip `json:"first_whitespace,omitempty"`
 	// Runs counts the stretches of documents with the same first label, from First to Last. It is 0 where their order is not known.
 	Runs  int64  `json:"runs,omitempty"`
 	First string `json:"first,omitempty"`
@@ -57,6 +60,11 @@ func (t *LabelTally) Add(next LabelTally) {
 	t.Cats = sumCounts(t.Cats, next.Cats)
 	t.Tied = sumCounts(t.Tied, next.Tied)
 	t.Entities = sumCounts(t.Entities, next.Entities)
+	t.Whitespace += next.Whitespace
+	// The two sides of a held-out set take turns in a file, so the later tally may have the earlier place.
+	if own, other := t.FirstWhitespace, next.FirstWhitespace; own == nil || other != nil && other.precedes(own) {
+		t.FirstWhitespace = other
+	}
 	switch {
 	case next.Runs == 0:
 		return
@@ -66,6 +74,10 @@ func (t *LabelTally) Add(next LabelTally) {
 		t.Runs--
 	}
 	t.Runs, t.Last = t.Runs+next.Runs, next.Last
+}
+
+func (s *Skip) precedes(other *Skip) bool {
+	return s.File == other.File && (s.Line < other.Line || s.Record < other.Record)
 }
 
 func sumCounts(a, b map[string]int64) map[string]int64 {

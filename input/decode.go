@@ -22,6 +22,7 @@ type blockDecoder struct {
 	labels    []document.Labels
 	derivedID []byte
 	replaced  int64 // in the present record
+	shortened bool  // one of those replacements is for several bytes
 }
 
 // Batch decodes the block. Unless errors are skipped, the error is an [*Error] for its first bad record.
@@ -51,6 +52,8 @@ func (b *Block) firstDocuments(wanted int64) (*document.Batch, error) {
 		r := &b.records[i]
 		if r.loss != nil {
 			account.Add(r.loss.account)
+		} else if o.isEmptyTable(r, b.data[start:r.end]) {
+			continue
 		} else if err := d.add(r, b.data[start:r.end]); err == nil {
 			account.Replaced += d.replaced
 			wanted--
@@ -83,7 +86,7 @@ func (b *Block) firstStored(wanted int64) (_ *document.Batch, err error) {
 }
 
 func (d *blockDecoder) add(r *rawRecord, data []byte) *Error {
-	d.replaced = 0
+	d.replaced, d.shortened = 0, false
 	data, lines, err := d.mend(r.entry, data)
 	if err != nil {
 		return r.fault(int64(lines), err)

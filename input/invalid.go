@@ -25,6 +25,7 @@ func (d *blockDecoder) mend(e *entry, data []byte) (mended []byte, lines int, er
 	case d.options.ReplaceInvalid:
 		mended, _ = unicode.UTF8.NewDecoder().Bytes(data) // it has a replacement for anything
 		d.replaced += int64(bytes.Count(mended, replacement) - bytes.Count(data, replacement))
+		d.shortened = len(mended) < len(data)+int(d.replaced)*(len(replacement)-1)
 		return mended, 0, nil
 	default:
 		lines, err = describeBadByte(e.format, data)

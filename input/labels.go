@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -26,13 +27,19 @@ func (o Options) checkLabels() error {
 	return o.labels().Validate()
 }
 
+// isEmptyTable reports whether a record is all of a blank file, in a job that needs fields.
+// Such a file has nothing to show its format by, so it is taken for a table without rows, and not for plain text.
+func (o Options) isEmptyTable(r *rawRecord, data []byte) bool {
+	return r.format == Text && o.labels().Any() && len(bytes.TrimSpace(data)) == 0
+}
+
 // takeLabels finds those of the record that is being added.
 func (d *blockDecoder) takeLabels(r *rawRecord, fields *jsonl.Fields) error {
-	text := view.String(fields.Text)
+	record := labels.Record{Text: view.String(fields.Text), Fields: view.String(fields.Meta), Shortened: d.shortened}
 	if d.json.Tokenized {
-		text = d.tokenized.Text()
+		record.Text, record.Tokens = d.tokenized.Text(), d.json.Tokens()
 	}
-	found, err := d.options.labels().Read(text, view.String(fields.Meta))
+	found, err := d.options.labels().Read(record)
 	if err != nil {
 		if d.json.Tokenized {
 			d.tokenized.Abandon()

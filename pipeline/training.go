@@ -11,7 +11,9 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/assets"
+	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -71,7 +73,7 @@ func (r *run) findLabels(ctx context.Context) error {
 	case err != nil:
 		return err
 	case len(found) == 0:
-		return fmt.Errorf("no record that can be read has a label in the field %q; check --cats-key, or list the labels with --labels", r.Input.CatsKey)
+		return r.explainNoLabels(ctx)
 	case len(found) > maxFoundLabels:
 		return fmt.Errorf("the field %q has %d different labels, such as %.60q, and every document would get a score for each; check --cats-key, or list them with --labels", r.Input.CatsKey, len(found), found[len(found)-1])
 	}
@@ -79,6 +81,21 @@ func (r *run) findLabels(ctx context.Context) error {
 	r.Input.Labels = found
 	r.shape.Options[layout.LabelsOption] = found
 	return nil
+}
+
+// explainNoLabels blames the key only if the input has a record that can be read.
+func (r *run) explainNoLabels(ctx context.Context) error {
+	docs, account, err := r.plan.Whole().First(ctx, 1)
+	switch {
+	case err != nil:
+		return err
+	case len(docs) > 0:
+		return fmt.Errorf("no record that can be read has a label in the field %q; check --cats-key, or list the labels with --labels", r.Input.CatsKey)
+	case len(account.Skips) > 0:
+		return fmt.Errorf("no record with a label can be read, and the first that was skipped is %v", account.Skips[0])
+	default:
+		return fmt.Errorf("%v: there are no rows or records: %w", r.plan, input.ErrNoDocuments)
+	}
 }
 
 // makeVocabulary gives a held-out set the rows of the set that is trained on.
@@ -126,6 +143,9 @@ func (o Options) labelWarnings(m *dataset.Manifest) (warnings []string) {
 	}
 	if o.Input.EntsKey != "" && len(m.Labels.Entities) == 0 {
 		warnings = append(warnings, fmt.Sprintf("no record has a span in the field %q; check --ents-key", o.Input.EntsKey))
+	}
+	if first := m.Labels.FirstWhitespace; first != nil {
+		warnings = append(warnings, fmt.Sprintf("entities that start or end with white space, which spacy debug data calls invalid: %s; the first is at %v; leave the white space out of their spans", figure.Number(m.Labels.Whitespace), first))
 	}
 	return warnings
 }

@@ -74,6 +74,7 @@ func Apply(batch *document.Batch, s Scheme) (*document.Batch, error) {
 	labelled := batch.WithTokens(&tokens).WithLabels(nil)
 	labelled.Account.Skips = skips
 	labelled.Account.Labels = tally(batch.Labels(), len(s.Cats) > 0)
+	countWhitespace(&labelled.Account.Labels, batch, ranges)
 	return labelled, nil
 }
 

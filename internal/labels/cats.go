@@ -21,10 +21,10 @@ var notJSON = regexp.MustCompile(`^(?:[\[{(]\s*['"]|\[\s*\d[\d.]*\s+\d[\d.\s]*\]
 // readCats takes a label, a list of labels or a map of scores. An error goes on from the field's name.
 func readCats(value json.RawMessage, known []string) (cats []document.Cat, err error) {
 	value = unwrap(value)
-	switch value[0] {
-	case '{':
+	switch {
+	case value[0] == '{' && readAnswered(value) == nil:
 		cats, err = readScores(value)
-	case '[':
+	case value[0] == '[':
 		var list []json.RawMessage
 		_ = json.Unmarshal(value, &list) // it is valid
 		cats, err = readList(list)
@@ -40,16 +40,35 @@ func readCats(value json.RawMessage, known []string) (cats []document.Cat, err e
 }
 
 func readList(list []json.RawMessage) (cats []document.Cat, _ error) {
+	var turnedDown []document.Cat
 	for _, value := range list {
+		answered := readAnswered(value)
+		if answered != nil {
+			value = answered["label"]
+		}
 		label, ok := readLabel(value)
 		if !ok {
 			return nil, fmt.Errorf("has %.60s in place of a label; give a label, a list of labels or a map of scores, and [] for none", value)
 		} else if notJSON.MatchString(label) {
 			return nil, fmt.Errorf("has %.60s, which seems to be a list or a map, but is not JSON; write it with json.dumps", label)
 		}
-		cats = append(cats, document.Cat{Label: label, Score: 1})
+		if answered.isTurnedDown() {
+			turnedDown = append(turnedDown, document.Cat{Label: label})
+		} else {
+			cats = append(cats, document.Cat{Label: label, Score: 1})
+		}
 	}
-	return cats, nil
+	return append(turnedDown, cats...), nil // a label's last score counts
+}
+
+// readAnswered returns nil unless a value is a label with Prodigy's answer, as in {"label": "a", "answer": "reject"}.
+func readAnswered(value json.RawMessage) (fields object) {
+	if value[0] != '{' || json.Unmarshal(value, &fields) != nil || fields["label"] == nil {
+		return nil
+	} else if !fields.isTurnedDown() && !strings.EqualFold(readString(fields["answer"]), "accept") {
+		return nil
+	}
+	return fields
 }
 
 func readScores(value json.RawMessage) (cats []document.Cat, _ error) {

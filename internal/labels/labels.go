@@ -38,13 +38,25 @@ func (o Options) Validate() error {
 	return nil
 }
 
-// Read returns the labels of a document, given its other fields as a JSON object.
-func (o Options) Read(text, fields string) (found document.Labels, err error) {
+// A Record is a document as a reader has found it.
+type Record struct {
+	Text   string
+	Fields string // the others, as a JSON object
+	// Tokens is the list that Text was made from, if it was.
+	Tokens json.RawMessage
+	// Shortened means that a U+FFFD in the record has taken the place of several bytes.
+	Shortened bool
+}
+
+// Read returns the labels of a document.
+func (o Options) Read(r Record) (found document.Labels, err error) {
 	var record object
-	_ = json.Unmarshal([]byte(fields), &record) // it is an object, or empty
-	// Prodigy also exports what was judged to be wrong, which must not be learnt as right.
-	if answer := string(record["answer"]); (answer == `"reject"` || answer == `"ignore"`) && !strings.EqualFold(o.CatsKey, "answer") {
-		return found, fmt.Errorf("the record's answer is %s, so its labels are not to be learnt; remove such records, or pass --on-error skip", answer)
+	_ = json.Unmarshal([]byte(r.Fields), &record) // it is an object, or empty
+	learnsAnswers := strings.HasSuffix("."+strings.ToLower(o.CatsKey), ".answer")
+	for _, key := range []string{o.CatsKey, o.EntsKey} {
+		if judged := record.turnedDownAbove(key); judged != nil && !learnsAnswers {
+			return found, fmt.Errorf("the record's answer is %s, so its labels are not to be learnt; remove such records, or pass --on-error skip", judged["answer"])
+		}
 	}
 	if o.CatsKey != "" {
 		value, there := record.find(o.CatsKey)
@@ -60,7 +72,10 @@ func (o Options) Read(text, fields string) (found document.Labels, err error) {
 		if !there && !record.isFromProdigy(o.EntsKey) {
 			return found, fmt.Errorf("%w, and give it [] where there are none", record.errNoField(o.EntsKey, "--ents-key"))
 		} else if there {
-			found.Entities, err = readEntities(value, text)
+			if r.Tokens == nil {
+				r.Tokens = record["tokens"]
+			}
+			found.Entities, err = readEntities(value, r)
 		}
 		if err != nil {
 			return found, fmt.Errorf("the field %q %w", o.EntsKey, err)
@@ -74,9 +89,10 @@ const OffsetKey = "char_offset"
 
 // ReadStored is Read for a document of an output folder, which may be a piece that has kept the spans of the whole.
 func (o Options) ReadStored(text, fields string) (document.Labels, error) {
-	found, err := o.Read(text, fields)
+	found, err := o.Read(Record{Text: text, Fields: fields})
 	overruns := errors.Is(err, errPastEnd)
-	if !overruns && len(found.Entities) == 0 || !strings.Contains(fields, OffsetKey) {
+	hasSpans := overruns || errors.Is(err, errOtherText) || len(found.Entities) > 0
+	if !hasSpans || !strings.Contains(fields, OffsetKey) {
 		return found, err
 	}
 	var record object
@@ -145,6 +161,25 @@ func (o object) encode() []byte {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(o) // it came from JSON
 	return []byte(strings.TrimSpace(text.String()))
+}
+
+// isTurnedDown reports whether a record, a span or a category has one of Prodigy's answers for what must not be learnt as right.
+func (o object) isTurnedDown() bool {
+	answer := readString(o["answer"])
+	return strings.EqualFold(answer, "reject") || strings.EqualFold(answer, "ignore")
+}
+
+// turnedDownAbove returns the record, or an object in it on the way to a key, if that was turned down.
+func (o object) turnedDownAbove(key string) object {
+	if o.isTurnedDown() {
+		return o
+	}
+	for i := range key {
+		if inner := o.nested(key, i); inner != nil {
+			return inner.turnedDownAbove(key[i+1:])
+		}
+	}
+	return nil
 }
 
 // isFromProdigy is for its habit of leaving out the spans of a text that has none.

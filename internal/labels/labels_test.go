@@ -28,9 +28,14 @@ func TestReadsTheUsualShapes(t *testing.T) {
 		{Options{EntsKey: "k"}, `{"k":[{"id":7,"label":"A","start_offset":0,"end_offset":3}]}`, "[] [{0 3 A}]"},
 		{Options{EntsKey: "k"}, `{"k":[{"start":0,"end":3,"labels":["A"]}]}`, "[] [{0 3 A}]"},
 		{Options{EntsKey: "k"}, `{"k":"[[0, 3, \"A\"]]"}`, "[] [{0 3 A}]"},
+		{Options{EntsKey: "k"}, `{"k":[{"start":0,"end":3,"label":"A","answer":"reject"},{"start":0,"end":3,"label":"B","answer":"accept"},{"start":4,"end":9,"answer":"ignore"}]}`, "[] [{0 3 B}]"},
+		{Options{CatsKey: "k"}, `{"k":[{"label":"a","answer":"accept"},{"label":"b","answer":"reject"},{"label":"c","answer":"ignore"}]}`, "[{b 0} {c 0} {a 1}] []"},
+		{Options{CatsKey: "k"}, `{"k":{"label":"a","answer":"reject"}}`, "[{a 0}] []"},
+		{Options{CatsKey: "k"}, `{"k":{"label":1,"answer":0}}`, "[{answer 0} {label 1}] []"},
+		{Options{CatsKey: "a.answer"}, `{"a":{"answer":"reject"}}`, "[{reject 1}] []"},
 		{Options{EntsKey: "spans"}, `{"answer":"accept"}`, "[] []"},
 	} {
-		found, err := c.o.Read("Zoë 🦉", c.fields)
+		found, err := c.o.Read(Record{Text: "Zoë 🦉", Fields: c.fields})
 		if got := fmt.Sprint(found.Cats, found.Entities); got != c.want || err != nil {
 			t.Errorf("%s: got %s, %v; want %s", c.fields, got, err, c.want)
 		}
@@ -66,9 +71,11 @@ func TestNamesTheFault(t *testing.T) {
 		{entities, `{"k":[[-1,3,"A"]]}`, `holds no text`},
 		{entities, `{"k":[[4,6,"A"]]}`, `past the end of the text, which has 5 characters`},
 		{entities, `{"k":[[0,3,"A"]],"answer":"reject"}`, `answer is "reject"`},
+		{Options{EntsKey: "a.k"}, `{"a":{"k":[[0,3,"A"]],"answer":"reject"}}`, `answer is "reject"`},
+		{entities, `{"k":[{"token_start":0,"token_end":0,"label":"A"}]}`, `counts only tokens`},
 		{cats, `{"k":"a","answer":"ignore"}`, `answer is "ignore"`},
 	} {
-		if _, err := c.o.Read("Zoë 🦉", c.fields); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := c.o.Read(Record{Text: "Zoë 🦉", Fields: c.fields}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %s", c.fields, err, c.want)
 		}
 	}
@@ -95,7 +102,7 @@ func TestAligns(t *testing.T) {
 		{Expand, `[3,4,"A"]`, "only a space"},
 		{Expand, `[0,1,"A"],[1,2,"A"]`, "overlap"},
 	} {
-		found, err := Options{EntsKey: "k"}.Read(doc.Text(), `{"k":[`+c.spans+`]}`)
+		found, err := Options{EntsKey: "k"}.Read(Record{Text: doc.Text(), Fields: `{"k":[` + c.spans + `]}`})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -113,8 +120,10 @@ func TestAligns(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(`{"a":{"b":[[0,1,"X"]]},"c":{"x":1}}`)
 	f.Add(`{"a.b":"[{\"start\":0,\"end\":2,\"label\":1}]","c":"[]"}`)
+	f.Add(`{"a.b":[{"start":1,"end":3,"label":"X","text":"Zo","token_start":0,"token_end":1}],"tokens":[{"text":"Zoë","start":0,"end":3}],"c":[{"label":"x","answer":"reject"}]}`)
+	f.Add(`{"a.b":[{"start":0,"end":2,"label":"X","word":"##ë","token_start":0,"token_end":0}],"tokens":["Zo"],"c":"x"}`)
 	f.Fuzz(func(t *testing.T, fields string) {
-		found, err := Options{CatsKey: "c", EntsKey: "a.b"}.Read("Zoë", fields)
+		found, err := Options{CatsKey: "c", EntsKey: "a.b"}.Read(Record{Text: "Zoë", Fields: fields})
 		for _, e := range found.Entities {
 			if err == nil && (e.Start < 0 || e.End <= e.Start || e.End > 3 || e.Label == "") {
 				t.Errorf("%s gave %v", fields, e)

@@ -2,11 +2,13 @@ package labels
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/match"
 )
 
 // Top returns the labels that have the highest score, if that is above 0.
@@ -55,6 +57,28 @@ func tally(all []document.Labels, hasCats bool) document.LabelTally {
 		}
 	}
 	return t
+}
+
+// countWhitespace enters the entities whose first or last token is white space, which spacy debug data calls invalid.
+func countWhitespace(t *document.LabelTally, batch *document.Batch, ranges [][]tokenRange) {
+	tokens := batch.Tokens()
+	isSpace := func(i int) bool {
+		return strings.TrimLeftFunc(tokens.Lexemes.Text(tokens.Words[i]), match.IsSpace) == ""
+	}
+	for doc, found := range batch.Labels() {
+		start, _ := tokens.Bounds(doc)
+		for n, r := range ranges[doc] {
+			if !isSpace(start+r.first) && !isSpace(start+r.end-1) {
+				continue
+			}
+			t.Whitespace++
+			if t.FirstWhitespace == nil {
+				place, e := found.Place, found.Entities[n]
+				place.Cause = fmt.Sprintf("the span %s is %.60q", describe(e), between(batch.Doc(doc).Text(), e.Start, e.End))
+				t.FirstWhitespace = &place
+			}
+		}
+	}
 }
 
 // ByCount returns the labels by falling count, and then by their bytes.

@@ -1,0 +1,80 @@
+package labels
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/corpuspack/corpuspack/document"
+)
+
+// An Alignment says what becomes of a span that misses the edges of tokens, as in spaCy's char_span.
+type Alignment string
+
+// The alignments. The zero value is Strict.
+const (
+	Strict   Alignment = "strict"   // it is a fault
+	Contract Alignment = "contract" // it takes the tokens that lie wholly in it
+	Expand   Alignment = "expand"   // it takes the tokens that it touches
+)
+
+// Validate reports an alignment that is not known.
+func (a Alignment) Validate() error {
+	if !slices.Contains([]Alignment{"", Strict, Contract, Expand}, a) {
+		return fmt.Errorf("--align %q is not known; use strict, contract or expand", a)
+	}
+	return nil
+}
+
+// A tokenRange is the tokens from first up to end.
+type tokenRange struct{ first, end int }
+
+// tokenEdges has where each token of a document starts and ends, in code points.
+type tokenEdges struct{ starts, ends []int }
+
+func (t *tokenEdges) measure(doc document.Doc) {
+	t.starts, t.ends = t.starts[:0], t.ends[:0]
+	at := 0
+	for _, token := range doc.Tokens() {
+		t.starts = append(t.starts, at)
+		at += utf8.RuneCountInString(token.Text)
+		t.ends = append(t.ends, at)
+		if token.Space {
+			at++
+		}
+	}
+}
+
+func before(edges []int, offset int) int {
+	count, _ := slices.BinarySearch(edges, offset)
+	return count
+}
+
+// align returns the tokens of each entity, which are sorted by their starts.
+func (t *tokenEdges) align(doc document.Doc, entities []document.Entity, how Alignment) (ranges []tokenRange, _ error) {
+	how = cmp.Or(how, Strict)
+	if len(entities) > 0 {
+		t.measure(doc)
+	}
+	for i, e := range entities {
+		r := tokenRange{before(t.starts, e.Start), before(t.ends, e.End+1)}
+		touched := tokenRange{before(t.ends, e.Start+1), before(t.starts, e.End)}
+		switch {
+		case touched.first >= touched.end:
+			return nil, fmt.Errorf("the span %s is only a space; correct its offsets", describe(e))
+		case how == Expand:
+			r = touched
+		case how == Strict && (r != touched || t.starts[r.first] != e.Start || t.ends[r.end-1] != e.End):
+			return nil, fmt.Errorf("the span %s is %.60q, and the tokens there are %.60q; correct its offsets, or pass --align expand or contract",
+				describe(e), between(doc.Text(), e.Start, e.End), between(doc.Text(), t.starts[touched.first], t.ends[touched.end-1]))
+		case r.first >= r.end:
+			return nil, fmt.Errorf("the span %s is %.60q, which holds no whole token; correct its offsets, or pass --align expand", describe(e), between(doc.Text(), e.Start, e.End))
+		}
+		if i > 0 && r.first < ranges[i-1].end {
+			return nil, fmt.Errorf("the spans %s and %s overlap, and a token can be in only one entity; remove one", describe(entities[i-1]), describe(e))
+		}
+		ranges = append(ranges, r)
+	}
+	return ranges, nil
+}
