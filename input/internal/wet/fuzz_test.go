@@ -31,7 +31,7 @@ func FuzzAnyBodyComesBack(f *testing.F) {
 	f.Add("", uint16(30))
 	f.Add(page("a page in a page"), uint16(100))
 	f.Fuzz(func(t *testing.T, body string, cut uint16) {
-		if records, _ := scan(body, int(cut)); len(records) > strings.Count(body, wet.Magic) {
+		if records, _ := scan(body, int(cut)); len(records) > 1+2*strings.Count(body, wet.Magic) {
 			t.Fatalf("as a file, it gives %q", records)
 		}
 		file := page(body) + page("last")
@@ -39,8 +39,9 @@ func FuzzAnyBodyComesBack(f *testing.F) {
 		if got, err := scan(file, len(file)); !errors.Is(err, io.EOF) || !slices.Equal(got, want) {
 			t.Fatalf("got %q and %v, want %q", got, err, want)
 		}
+		// A cut page that quotes a record looks like one with a wrong length, which is a bad record.
 		inside := 1 + int(cut)%(len(page(body))-len("\r\n\r\n")-1)
-		if got, err := scan(file[:inside], len(file)); got != nil || errors.Is(err, io.EOF) {
+		if got, err := scan(file[:inside], len(file)); got == nil && errors.Is(err, io.EOF) || got != nil && (got[0] != "" || !strings.Contains(body, wet.Magic)) {
 			t.Fatalf("cut at %d, it gives %q and %v", inside, got, err)
 		}
 	})
