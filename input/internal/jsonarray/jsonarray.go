@@ -5,6 +5,7 @@ package jsonarray
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 
@@ -20,28 +21,54 @@ type Scanner struct {
 
 	inArray, afterValue bool
 	// Where the scanner is in a value. One that has been refused is left open until the caller goes on.
-	open, inString, escaped bool
-	depth                   int
+	open, isObject, inString, escaped bool
+	depth                             int
+	last                              byte // of the value so far, besides white space
+
+	// indent is the white space since the last line break, while atLineStart says that there is nothing else.
+	indent      []byte
+	atLineStart bool
+	// opening is a line break, an indent and a brace, if the last object began its line so. After a fault, the next record is looked for there.
+	opening []byte
+	lost    bool // what comes next is no record
 }
+
+const (
+	maxIndent = 8
+	// maxSearch bounds one search for an opening, or each of many short values would search the whole buffer.
+	maxSearch = 1 << 10
+)
 
 // NewScanner returns a scanner whose records may be up to limit bytes long.
 func NewScanner(text *bufio.Reader, start record.Place, limit int) *Scanner {
-	return &Scanner{text: text, at: start, value: record.Buffer{Limit: limit}}
+	return &Scanner{text: text, at: start, value: record.Buffer{Limit: limit}, atLineStart: true}
 }
 
 var errCutShort = fmt.Errorf("the JSON is %w, or a bracket or a quote is not closed; repair it, or download or copy the file again", record.ErrCutShort)
 
+var (
+	errNotClosed = record.Bad{Err: errors.New("broken JSON: a bracket or a quote is not closed before the next record; repair or remove this one")}
+	errNoComma   = record.Bad{Err: errors.New("broken JSON: there is no comma before this line's record; add one")}
+)
+
 // Next implements [record.Scanner].
 func (s *Scanner) Next() ([]byte, record.Place, error) {
-	if err := s.readValue(false); err != nil {
+	if err := s.readValue(false); err != nil && !errors.Is(err, errNotClosed) {
 		return nil, s.at, err
+	}
+	if at := s.at; s.lost {
+		if err := s.findOpening(); err != nil {
+			return nil, at, err
+		}
 	}
 	if err := s.findValue(); err != nil {
 		return nil, s.at, err
 	}
 	s.value.Reset()
 	at := s.at
-	s.open, s.afterValue = true, true
+	next, _ := s.text.Peek(1) // findValue has seen it
+	s.isObject = next[0] == '{'
+	s.open, s.afterValue, s.atLineStart = true, true, false
 	if err := s.readValue(true); err != nil {
 		return nil, at, err
 	}
@@ -70,13 +97,73 @@ func (s *Scanner) findValue() error {
 			s.inArray = false
 		case next[0] == ',' && s.inArray && s.afterValue:
 			s.afterValue = false
-		case s.inArray && !s.afterValue && next[0] != ',' && next[0] != '}' || !s.inArray && next[0] == '{':
+		case next[0] == '{' && s.inArray && s.afterValue:
+			s.afterValue = false
+			return errNoComma
+		case next[0] == '{':
+			if s.opening = s.opening[:0]; s.atLineStart {
+				s.opening = append(append(append(s.opening, '\n'), s.indent...), '{')
+			}
+			return nil
+		case s.inArray && !s.afterValue && next[0] != ',' && next[0] != '}':
 			return nil
 		default:
-			return fmt.Errorf("broken JSON: %q is where a record, a comma or the end should be; repair the file, or pass --input-format text if it is not JSON", next)
+			err := fmt.Errorf("broken JSON: %q is where a record, a comma or the end should be; repair the file, or pass --input-format text if it is not JSON", next)
+			if s.lost = len(s.opening) > 0; s.lost {
+				return record.Bad{Err: err}
+			}
+			return err
 		}
+		s.noteIndent(next[0])
 		s.advance(next)
 	}
+}
+
+func (s *Scanner) noteIndent(passed byte) {
+	if passed == '\n' {
+		s.indent, s.atLineStart = s.indent[:0], true
+	} else if s.atLineStart = s.atLineStart && isSpace(passed) && len(s.indent) < maxIndent; s.atLineStart {
+		s.indent = append(s.indent, passed)
+	}
+}
+
+// ahead returns some bytes among which no line starts as the last record's did, but for the first.
+// It reports whether the first is the line break before such a line.
+func (s *Scanner) ahead() (data []byte, atOpening bool, err error) {
+	data, err = s.text.Peek(max(len(s.opening), 1))
+	if len(data) == 0 {
+		return nil, false, err
+	} else if err != nil {
+		return data, false, nil // it comes again
+	}
+	data, _ = s.text.Peek(s.text.Buffered())
+	if len(s.opening) == 0 {
+		return data, false, nil
+	}
+	data = data[:min(len(data), maxSearch)]
+	end := bytes.Index(data[1:], s.opening) + 1
+	if end == 0 {
+		end = len(data) - len(s.opening) + 1 // the next opening may have begun
+	}
+	return data[:end], bytes.HasPrefix(data, s.opening), nil
+}
+
+// findOpening passes over broken JSON, up to the next line that starts as the last record's did.
+func (s *Scanner) findOpening() error {
+	for s.lost {
+		data, atOpening, err := s.ahead()
+		switch {
+		case err == io.EOF: //nolint:errorlint // a wrapped EOF has its own message
+			return errors.New("no record follows the broken JSON here; repair the file")
+		case err != nil:
+			return err
+		case atOpening:
+			s.lost, s.afterValue = false, false
+		default:
+			s.advance(data)
+		}
+	}
+	return nil
 }
 
 func isSpace(b byte) bool { return b == ' ' || b == '\n' || b == '\t' || b == '\r' }
@@ -84,13 +171,21 @@ func isSpace(b byte) bool { return b == ' ' || b == '\n' || b == '\t' || b == '\
 // readValue reads to the end of the open value.
 func (s *Scanner) readValue(keep bool) error {
 	for s.open {
-		if _, err := s.text.Peek(1); err == io.EOF {
+		data, atOpening, err := s.ahead()
+		switch {
+		case err == io.EOF: //nolint:errorlint // a wrapped EOF has its own message
 			return errCutShort
-		} else if err != nil {
+		case err != nil:
 			return err
+		// No valid JSON has a line break in a string, or a brace in an object that does not follow a colon.
+		case atOpening && (s.inString || s.isObject && s.depth == 1 && s.last != ':'):
+			s.open, s.afterValue, s.inString, s.escaped, s.depth = false, false, false, false, 0
+			return errNotClosed
 		}
-		data, _ := s.text.Peek(s.text.Buffered())
 		data = data[:s.scan(data)]
+		if text := bytes.TrimRight(data, " \t\r\n"); len(text) > 0 {
+			s.last = text[len(text)-1]
+		}
 		if keep {
 			s.value.Add(data)
 		}
