@@ -17,38 +17,45 @@ type treebankScanner struct {
 	limit     int
 	grouper   conllu.Grouper
 
-	open, done []byte
+	open, done record.Buffer
 	first      record.Place // of the open document
 	lastLine   int64
 	refused    bool // the open document is too long, and that has been said
 }
 
+var lineBreaks = bytes.Repeat([]byte("\n"), 1<<10)
+
 func (s *treebankScanner) Next() ([]byte, record.Place, error) {
 	for {
 		sentence, at, err := s.sentences.Next()
 		ended := err == io.EOF //nolint:errorlint // a wrapped EOF is a cut, not an end
-		if err != nil && (!ended || len(s.open) == 0) {
+		if err != nil && (!ended || s.open.Len() == 0) {
 			return nil, at, err
 		}
 		first, complete := s.first, ended || s.grouper.StartsDocument(sentence)
 		if complete {
-			s.open, s.done = s.done[:0], s.open
+			s.open, s.done = s.done, s.open
+			s.open.Reset()
 			s.refused = false
 		} else if s.refused {
 			continue
 		}
-		if len(s.open) == 0 {
+		if s.open.Len() == 0 {
 			s.first, s.lastLine = at, at.Line
 		}
-		if int64(len(s.open)+len(sentence))+at.Line-s.lastLine > int64(s.limit) {
-			s.open = s.open[:0]
+		if int64(s.open.Len()+len(sentence))+at.Line-s.lastLine > int64(s.limit) {
+			s.open.Reset()
 			s.refused = true
 			return nil, s.first, record.Bad{Err: record.ErrTooLong}
 		}
-		s.open = append(append(s.open, bytes.Repeat([]byte("\n"), int(at.Line-s.lastLine))...), sentence...)
+		s.open.Limit = s.limit
+		for gap := int(at.Line - s.lastLine); gap > 0; gap -= len(lineBreaks) {
+			s.open.Add(lineBreaks[:min(gap, len(lineBreaks))])
+		}
+		s.open.Add(sentence)
 		s.lastLine = at.Line + int64(bytes.Count(sentence, []byte("\n")))
-		if complete && len(s.done) > 0 {
-			return s.done, first, nil
+		if complete && s.done.Len() > 0 {
+			return s.done.Bytes(), first, nil
 		}
 	}
 }
@@ -69,6 +76,7 @@ func hasEntityTags(ctx context.Context, file File, o Options) (bool, error) {
 		switch line, _, err := lines.Next(); {
 		case ctx.Err() != nil || isOfTheMachine(err):
 			return false, errors.Join(ctx.Err(), err)
+		case errors.Is(err, record.ErrTooLong): // which spoils only its own document
 		case err != nil || conllu.HasEntityTags(line):
 			return err == nil, nil // a fault in the data comes again in its turn
 		}

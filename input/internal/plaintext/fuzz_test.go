@@ -41,6 +41,7 @@ func split(text string, unit plaintext.Unit, limit int) (records []string) {
 
 func FuzzScannerAgreesWithSplitting(f *testing.F) {
 	f.Add("\n one \r\ntwo\rstill two, and longer than the buffer\n \t\r\n\nthree\r", uint8(8))
+	f.Add("a\nb\nc\nd\ne\nf\r\ng\r\r\nh\n \r\n\r\n\r\r\n\n\ni\n", uint8(40))
 	f.Fuzz(func(t *testing.T, text string, limit uint8) {
 		if slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return len(line) > int(limit) && strings.Trim(line, " \t\r") == "" }) {
 			return // a line is refused before it is known to be blank

@@ -71,6 +71,7 @@ func (s *Scanner) Next() (_ []byte, at record.Place, err error) {
 			return s.record.Bytes(), at, nil
 		case s.unit != File && isBlank(text):
 			lines = -1
+			s.PassEmptyLines()
 			continue
 		case s.unit == Line:
 			return text, at, nil
@@ -78,6 +79,9 @@ func (s *Scanner) Next() (_ []byte, at record.Place, err error) {
 			s.record.Add([]byte{'\n'})
 		}
 		s.record.Add(text)
+		if len(text) < shortLine && lines >= manyLines {
+			s.addLines()
+		}
 		if s.record.TooLong() {
 			s.inLongRecord = true
 			return nil, at, errTooLong
@@ -88,6 +92,17 @@ func (s *Scanner) Next() (_ []byte, at record.Place, err error) {
 	return nil, s.next, io.EOF
 }
 
+// A record that has many lines, and then a short one, is read on in bulk.
+const manyLines, shortLine = 4, 16
+
+// addLines adds those that have been read ahead and belong to the record.
+func (s *Scanner) addLines() {
+	if lines := WithLF(s.TakeLines(s.inRecord)); len(lines) > 0 {
+		s.record.Add([]byte{'\n'})
+		s.record.Add(lines[:len(lines)-1])
+	}
+}
+
 // PassRefused reads to the end of a record that has been refused, if the last was. [Scanner.Next] calls it.
 func (s *Scanner) PassRefused() error {
 	if s.inLongRecord && s.unit == File {
@@ -95,6 +110,7 @@ func (s *Scanner) PassRefused() error {
 	}
 	for !s.done && (s.inLongLine || s.inLongRecord && s.unit == Paragraph) {
 		wasInLine := s.inLongLine
+		s.TakeLines(s.inRecord)
 		text, err := s.readLine()
 		if err != nil && !errors.Is(err, errTooLong) {
 			return err
