@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,6 +73,9 @@ type Options struct {
 	Labels []string
 	// NoQuotes makes a quote in CSV a character like any other.
 	NoQuotes bool
+	// QuoteEscape says how a quoted cell of CSV holds a quote: "double", or "backslash" as Spark writes it.
+	// By default quotes are doubled, and a row that seems to use backslashes is bad.
+	QuoteEscape string
 	// Encoding is that of plain text, CSV and CoNLL-U without a byte order mark, by a name that browsers know. The default is UTF-8.
 	Encoding string
 	// ReplaceInvalid puts U+FFFD for bad bytes and lone surrogates, which otherwise make a record bad.
@@ -129,6 +133,10 @@ func (o Options) Validate() error {
 		return fmt.Errorf("--input-format %q is not known; choose from %v", o.Format, formats)
 	case !knownUnit:
 		return fmt.Errorf("--doc-per %q is not known; use file, line or paragraph", o.DocPer)
+	case !slices.Contains([]string{"", csv.Backslash, csv.Double}, o.QuoteEscape):
+		return fmt.Errorf("--quote-escape %q is not known; use backslash or double", o.QuoteEscape)
+	case o.QuoteEscape != "" && o.NoQuotes:
+		return errors.New("--quote-escape is for cells in quotes, and --no-quotes says that there are none; leave one out")
 	case o.TextKey == o.IDKey:
 		return fmt.Errorf("--text-key and --id-key are both %q; name two different fields", o.TextKey)
 	case o.SplitSize < 0 || o.Limit < 0:
@@ -153,5 +161,5 @@ func (o Options) unit(format Format) plaintext.Unit {
 }
 
 func (o Options) csv() csv.Options {
-	return csv.Options{TextKey: o.TextKey, IDKey: o.IDKey, NoQuotes: o.NoQuotes, Limit: int(o.MaxDocSize)}
+	return csv.Options{TextKey: o.TextKey, IDKey: o.IDKey, NoQuotes: o.NoQuotes, QuoteEscape: o.QuoteEscape, Limit: int(o.MaxDocSize)}
 }

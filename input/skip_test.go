@@ -3,6 +3,7 @@ package input_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -100,16 +101,95 @@ func TestABrokenFileNeverLooksWhole(t *testing.T) {
 	}
 }
 
-func TestAQuoteThatIsNeverClosedIsALossOfUnknownSize(t *testing.T) {
+func TestAQuoteThatIsNeverClosed(t *testing.T) {
 	lines := "id,text\n1,a\n2,\"open" + strings.Repeat("\n", 600_000)
-	for _, limit := range []int64{100, 0} {
-		got, account, err := readFile(t, input.Options{MaxDocSize: limit, SkipErrors: true}, "a.csv", lines)
-		if len(got) != 1 || err != nil || !slices.ContainsFunc(account.Skips, lostTheRest) {
-			t.Errorf("with a limit of %d: got %q, %+v, %v", limit, got, account, err)
+	got, account, err := readFile(t, input.Options{SkipErrors: true}, "a.csv", lines+"3,b")
+	if len(got) != 2 || got[1].ID != "3" || err != nil || len(account.Skips) != 1 || lostTheRest(account.Skips[0]) {
+		t.Errorf("within the limit: got %q, %+v, %v", got, account, err)
+	}
+	for rest, want := range map[string]string{"3,b": "the rest of the file is in this row", `3,"b"`: "the rows up to line 600003 are lost"} {
+		got, account, err = readFile(t, input.Options{MaxDocSize: 100, SkipErrors: true}, "a.csv", lines+rest)
+		if len(got) != 1 || err != nil || len(account.Skips) != 2 || !strings.Contains(account.Skips[0].Cause, "quote may not be closed") || !strings.Contains(account.Skips[1].Cause, want) {
+			t.Errorf("beyond the limit: got %q, %+v, %v", got, account, err)
 		}
 	}
 	if got, _, err := readFile(t, input.Options{}, "a.csv", lines+`"`); err != nil || len(got) != 2 || len(got[1].Text) != 600_004 {
 		t.Errorf("once it is closed, got %d documents and %v", len(got), err)
+	}
+}
+
+// Each of these lines opens a quote that runs to the end, so following each would take 20 billion steps.
+func TestRowsThatAreReadAgainAreReadOnce(t *testing.T) {
+	const rows = 200_000
+	got, account, err := readFile(t, input.Options{SkipErrors: true}, "a.csv", "id,text\n"+strings.Repeat("a\",\"b\n", rows)+"1,a\n")
+	if len(got) != 1 || len(account.Skips) != rows || err != nil {
+		t.Errorf("got %q, %d skips, %v", got, len(account.Skips), err)
+	}
+}
+
+func TestARecordWithoutAnEndIsRefusedWithinItsLimit(t *testing.T) {
+	const limit = 24 << 20
+	for name, c := range map[string]struct{ start, filler string }{
+		"empty lines.csv":    {"id,text\n1,\"", "\n"},
+		"doubled quotes.csv": {"id,text\n1,\"", "\"\"\r\n"},
+		"string.json":        {`[{"text":"`, "\n"},
+		"array.json":         {`[{"a":[`, "1,"},
+		"line.jsonl":         {`{"text":"`, "a"},
+		"paragraph.txt":      {"", "a\n"},
+		"length.wet":         {"WARC/1.0\r\nWARC-Type: conversion\r\nContent-Length: 25000000\r\n\r\n", "a"},
+	} {
+		inFolder(t, map[string]string{name: c.start + strings.Repeat(c.filler, (limit+1<<20)/len(c.filler))})
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, _, err := readInputs(t, input.Options{MaxDocSize: limit, DocPer: input.PerParagraph}, name)
+		runtime.ReadMemStats(&after)
+		if allocated := after.TotalAlloc - before.TotalAlloc; !input.IsDataError(err) || allocated > 5*limit/2 {
+			t.Errorf("%s: got %v, and allocated %d bytes in all", name, err, allocated)
+		}
+	}
+}
+
+func TestAFaultInOneRecordLosesOnlyThat(t *testing.T) {
+	rows := []row{{"1", "first", "u1"}, {"2", "two\nlines", "u2"}, {"3", "third", "u3"}, {"4", "fourth", "u4"}}
+	const length = "Content-Length: 9\r\n"
+	files := map[string]string{"a.wet": asWET(rows), "a.json": asJSON(rows), "lines.json": "[\n" + strings.ReplaceAll(strings.TrimSpace(asJSONL(rows)), "\n", ",\n") + "\n]"}
+	for _, c := range []struct{ name, sound, broken, want string }{
+		{"a.wet", "u2", "u\x012", "control byte 0x01"},
+		{"a.wet", "u2", "u\r2", "control byte 0x0D"},
+		{"a.wet", "u2", "u\n2", "not a name and a value"},
+		{"a.wet", "conversion\r\nWARC-Target-URI: u2", "response\r\nWARC-Target-URI: u2", `WARC-Type is "response"`},
+		{"a.wet", "1.0\r\nWARC-Type: conversion\r\nWARC-Target-URI: u2", "", "no whole header"},
+		{"a.wet", "\r\n" + length + "\r\ntwo\nlines\r\n\r\n", "", "no whole header"},
+		{"a.wet", "\nlines\r\n\r\n", "", "does not end there"},
+		{"a.wet", length, "", "no number of bytes"},
+		{"a.wet", length, "Content-Length: 3\r\n", "does not end there"},
+		{"a.wet", length, "Content-Length: 11\r\n", "does not end there"},
+		{"a.wet", length, "Content-Length: 150\r\n", "does not end there"},
+		{"a.wet", length, "Content-Length: 9000\r\n", "does not end there"},
+		{"a.wet", length, "Content-Length: 9000000000\r\n", "Content-Length is 9000000000"},
+		{"a.json", `two`, `tw"o`, "not closed"},
+		{"a.json", `"u2"`, `["u2"`, "not closed"},
+		{"a.json", "\"u2\"\n  }", `"u2"`, "not closed"},
+		{"lines.json", `lines","url":"u2"},`, "", "not closed"},
+	} {
+		content := strings.Replace(files[c.name], c.sound, c.broken, 1)
+		if _, _, err := readFile(t, input.Options{}, c.name, content); !input.IsDataError(err) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%q for %q: got %v, want %s", c.broken, c.sound, err, c.want)
+		}
+		got, account, err := readInputs(t, input.Options{SkipErrors: true}, c.name)
+		if want := recordsOf([]row{rows[0], rows[2], rows[3]}); err != nil || !slices.Equal(got, want) || len(account.Skips) != 1 || lostTheRest(account.Skips[0]) {
+			t.Errorf("%q for %q: got %q, %v, %v", c.broken, c.sound, got, account.Skips, err)
+		}
+	}
+	for _, between := range []string{"}", "},,", "}},", "}, // a note"} {
+		got, account, err := readFile(t, input.Options{SkipErrors: true}, "a.json", strings.Replace(files["a.json"], "},", between, 1))
+		if err != nil || !slices.Equal(got, recordsOf(rows)) || len(account.Skips) == 0 {
+			t.Errorf("%q between records: got %q, %v, %v", between, got, account.Skips, err)
+		}
+	}
+	got, account, err := readFile(t, input.Options{SkipErrors: true}, "a.jsonl", `{"tokens":["a"],"text":"\ud83d"}`+"\n"+asJSONL(rows))
+	if err != nil || !slices.Equal(got, recordsOf(rows)) || len(account.Skips) != 1 {
+		t.Errorf("after a first record with tokens and a bad text: got %q, %v, %v", got, account.Skips, err)
 	}
 }
 

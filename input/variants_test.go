@@ -113,6 +113,22 @@ func TestJSONAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestPythonsNumbersAreNull(t *testing.T) {
+	const first, second = `{"score": NaN, "text": "NaN", "m": [{"a": Infinity}, -Infinity]}`, `{"text": "b"}`
+	for _, content := range []string{first + "\n" + second, "[" + first + "," + second + "]", "[\n " + first + ",\n " + second + "\n]"} {
+		for _, name := range []string{"a.json", "a.jsonl", "a"} {
+			got, _, err := readFile(t, input.Options{}, name, content)
+			if err != nil || len(got) != 2 || got[0].Text != "NaN" || got[0].Meta != `{"score":null,"m":[{"a":null},null]}` {
+				t.Errorf("%q as %s: got %q, %v", content, name, got, err)
+			}
+		}
+	}
+	got, _, err := readFile(t, input.Options{}, "a.jsonl", `{"score": NaN, "tokens": ["a", "b"]}`)
+	if want := `[{a.jsonl:1 a b  {"score":null}}]`; fmt.Sprint(got) != want || err != nil {
+		t.Errorf("with tokens: got %q, %v", got, err)
+	}
+}
+
 func TestJoinedFilesMayEachHaveAMark(t *testing.T) {
 	checkClean(t, "lines", input.Options{}, "a.jsonl", "\ufeff"+asJSONL(cleanRows[:2])+"\ufeff"+asJSONL(cleanRows[2:]))
 }

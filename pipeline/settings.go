@@ -45,6 +45,9 @@ func (o Options) settings(in input.Options, rules *tokenizer.Rules, lexicon stri
 	if in.NoQuotes {
 		s.Options["no-quotes"] = true
 	}
+	if in.QuoteEscape != "" {
+		s.Options["quote-escape"] = in.QuoteEscape
+	}
 	if in.Limit != 0 {
 		s.Options[layout.LimitOption] = in.Limit
 	}

@@ -16,6 +16,7 @@ import (
 var flagWords = map[string][]string{
 	"input-format":     {"auto", "text", "jsonl", "json", "csv", "parquet", "wet", "conllu", "docbin", "pack"},
 	"doc-per":          {"file", "line", "paragraph"},
+	"quote-escape":     {"backslash", "double"},
 	"invalid":          {"fail", "replace"},
 	"on-error":         {"fail", "skip"},
 	"align":            {"strict", "contract", "expand"},

@@ -26,6 +26,7 @@ func addInputFlags(flags *pflag.FlagSet, o *input.Options) {
 	flags.StringVar(&o.IDKey, "id-key", "id", "the `KEY` or column of the id; a record without it gets FILE:LINE")
 	flags.BoolVar(&o.NoMeta, "no-meta", false, "drop the other fields, instead of keeping them as metadata")
 	flags.BoolVar(&o.NoQuotes, "no-quotes", false, "in CSV or TSV, take a quote as a character like any other")
+	flags.Var((*nonEmpty)(&o.QuoteEscape), "quote-escape", "in CSV or TSV, the `STYLE` of a quote inside quotes: backslash, as Spark writes it, or double")
 	flags.Var((*nonEmpty)(&o.Encoding), "encoding", "the `NAME` of the encoding of text and CSV without a byte order mark, such as windows-1252 (default: UTF-8)")
 	flags.Var(failOr{"replace", &o.ReplaceInvalid}, "invalid", "the `ACTION` for bad bytes and lone surrogates: fail, or replace them with U+FFFD")
 	flags.Var(failOr{"skip", &o.SkipErrors}, "on-error", "the `ACTION` for a bad record: fail, or skip and list it")

@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
 	"github.com/corpuspack/corpuspack/input/internal/record"
@@ -18,8 +19,15 @@ import (
 type Options struct {
 	TextKey, IDKey string // the names of columns, in any letter case
 	NoQuotes       bool   // a quote is a character like any other
+	QuoteEscape    string // Double or Backslash. Without it quotes are doubled, and a row that seems to use backslashes is bad.
 	Limit          int    // on a row's bytes
 }
+
+// The ways to write a quote inside a quoted cell.
+const (
+	Double    = "double"
+	Backslash = "backslash"
+)
 
 const (
 	separators = ",\t;|"
@@ -30,141 +38,10 @@ const (
 )
 
 func (o Options) rows(text *bufio.Reader, separator byte, start record.Place) *rowReader {
-	r := &rowReader{lines: plaintext.NewScanner(text, plaintext.AnyLine, start, o.Limit), separator: separator, noQuotes: o.NoQuotes, limit: o.Limit}
-	r.lines.Refused = r.follow
+	r := &rowReader{source: text, lines: plaintext.NewScanner(text, plaintext.AnyLine, start, o.Limit), limit: o.Limit, middle: record.Buffer{Limit: o.Limit}}
+	r.syntax = syntax{separator: separator, noQuotes: o.NoQuotes, backslash: o.QuoteEscape == Backslash}
+	r.lines.Refused = r.followed.follow
 	return r
-}
-
-// A header is the first row that names the text's column.
-type header struct {
-	separator byte
-	spaced    bool
-	line      int64
-	names     []string // as they are written, without the space around them
-	width     int      // without the empty names at the end
-	titles    int
-	// The rows after it that are in the sample, and those among them that have as many cells.
-	following, alike int
-}
-
-func isEmpty(cells [][]byte) bool {
-	return !slices.ContainsFunc(cells, func(cell []byte) bool { return len(bytes.TrimSpace(cell)) > 0 })
-}
-
-func trimmed(cells [][]byte) (names []string) {
-	for _, cell := range cells {
-		names = append(names, string(bytes.TrimSpace(cell)))
-	}
-	return names
-}
-
-// findHeader tries each separator on the start of a file. The one that makes the most columns wins,
-// and of equals the earliest. If no row will do, it returns the likeliest, for a message.
-func (o Options) findHeader(head []byte) (best header, found bool) {
-	head = head[:max(bytes.LastIndexByte(head, '\n')+1, bytes.IndexByte(append(head[:len(head):len(head)], '\n'), '\n'))]
-	o.Limit = len(head) // a small limit must not hide the header, or the rows that bear it out
-	var likeliest []string
-	for _, separator := range []byte(separators) {
-		h, widest := o.tryHeader(head, separator, 1)
-		if h.width == 1 { // which may be a title that happens to be the column's name
-			if below, _ := o.tryHeader(head, separator, 2); below.titles <= likelyTitleRows && below.beats(h) {
-				h = below
-			}
-		}
-		if h.names != nil && (!found || h.beats(best)) {
-			best, found = h, true
-		}
-		if len(widest) > len(likeliest) {
-			likeliest = widest
-		}
-	}
-	if !found {
-		return header{names: likeliest}, false
-	}
-	line := bytes.SplitN(head, []byte("\n"), int(best.line)+1)[best.line-1]
-	best.spaced = bytes.Contains(line, []byte{best.separator, ' '}) && best.separator != '\t'
-	return best, true
-}
-
-// tryHeader looks for a header of at least some width. It also returns the widest of the first rows above that.
-func (o Options) tryHeader(head []byte, separator byte, leastWidth int) (h header, widest []string) {
-	rows := o.rows(bufio.NewReader(bytes.NewReader(head)), separator, record.Place{Line: 1})
-	rows.spaced, h.separator = true, separator
-	for h.titles <= maxTitleRows && h.following < maxTitleRows {
-		cells, at, err := rows.next()
-		if err != nil && !errors.As(err, &record.Bad{}) || h.names != nil && rows.ranOut() {
-			break // the sample may end inside a cell
-		}
-		switch names := trimmed(cells); {
-		case err != nil || isEmpty(cells):
-		case h.names != nil:
-			h.following++
-			if len(cells) >= h.width && width(names) <= len(h.names) {
-				h.alike++
-			}
-		case column(names, o.TextKey) >= 0 && width(names) >= leastWidth:
-			h.names = names
-			h.width = width(names)
-			h.line = at.Line
-		default:
-			h.titles++
-			if len(names) > len(widest) && h.titles <= likelyTitleRows {
-				widest = names
-			}
-		}
-	}
-	return h, widest
-}
-
-// width counts a row's cells up to the last that is not empty.
-func width(cells []string) int {
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return len(cells)
-}
-
-// beats prefers the header that the rows below it bear out.
-func (h header) beats(other header) bool {
-	if fits, otherFits := 2*h.alike >= h.following, 2*other.alike >= other.following; h.width > 1 && other.width > 1 && fits != otherFits {
-		return fits
-	}
-	return h.width > other.width && (h.line <= other.line || 2*h.alike > h.following)
-}
-
-// column prefers a name that is spelled exactly so.
-func column(names []string, key string) int {
-	if i := slices.Index(names, key); i >= 0 {
-		return i
-	}
-	return slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, key) })
-}
-
-// Detect reports whether the start of a text is plainly a table that has the text's column, and not prose.
-func Detect(head []byte, o Options) bool {
-	if !startsACell(head, []byte(o.TextKey)) {
-		return false
-	}
-	h, found := o.findHeader(head)
-	isPhrase := func(name string) bool { return len(strings.Fields(name)) > 3 || strings.ContainsAny(name, "!?()") }
-	if !found || h.width < 2 || h.alike < h.following || slices.ContainsFunc(h.names, isPhrase) {
-		return false
-	}
-	// A first line of names without spaces needs no rows to bear it out.
-	return h.titles == 0 && !h.spaced || h.following >= 2 && h.titles <= likelyTitleRows
-}
-
-// startsACell is a quick test that spares most prose the search for a header.
-func startsACell(head, name []byte) bool {
-	for _, before := range []byte(separators + "\n") {
-		for rest, found := head, true; found; _, rest, found = bytes.Cut(rest, []byte{before}) {
-			rest = bytes.TrimLeft(rest, ` "`)
-			if len(rest) >= len(name) && bytes.EqualFold(rest[:len(name)], name) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // A Scanner is a [record.Scanner].
@@ -173,8 +50,10 @@ type Scanner struct {
 	header header
 	keys   []string // empty for a column without a name
 	// least is how many cells a row has to have.
-	least, id int
-	json      []byte
+	least int
+	// The columns of the text and the id, or -1.
+	text, id int
+	json     []byte
 }
 
 // NewScanner finds the header in what the reader has buffered.
@@ -189,21 +68,29 @@ func NewScanner(text *bufio.Reader, start record.Place, o Options) (*Scanner, er
 	if !found && err != nil && err != io.EOF {
 		return nil, err
 	}
-	if !found && len(bytes.TrimSpace(head)) > 0 {
+	if !found && !isBlank(head) {
 		return nil, fmt.Errorf("no row near the top names a column %q, and the likeliest header is %.300s; name the column of the text with --text-key, or add a header", o.TextKey, fmt.Sprintf("%.40q", h.names))
 	}
 	if len(h.names) <= 1 {
 		h.separator = '\n' // a cell is a whole line, whatever else is in it
 	}
-	s := &Scanner{rows: o.rows(text, h.separator, start), header: h, id: column(h.names, o.IDKey)}
+	s := &Scanner{rows: o.rows(text, h.separator, start), header: h, text: column(h.names, o.TextKey), id: column(h.names, o.IDKey)}
 	s.rows.spaced = h.spaced
+	if o.QuoteEscape == "" {
+		s.rows.columns = len(h.names)
+	}
 	return s, s.nameColumns(o)
+}
+
+// isBlank reports whether some lines hold only empty rows, whatever their separator.
+func isBlank(lines []byte) bool {
+	return len(bytes.TrimFunc(lines, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(separators, r) })) == 0
 }
 
 // nameColumns puts the names in lower case, so that the metadata does not depend on how a header was typed.
 func (s *Scanner) nameColumns(o Options) error {
 	names := s.header.names
-	text, lower := column(names, o.TextKey), map[string]int{}
+	text, lower := s.text, map[string]int{}
 	for _, name := range names {
 		lower[strings.ToLower(name)]++
 	}
@@ -233,9 +120,17 @@ func (s *Scanner) Next() ([]byte, record.Place, error) {
 	for {
 		cells, at, err := s.rows.next()
 		switch {
+		case at.Line < s.header.line && errors.Is(err, record.ErrTooLong):
+			return nil, at, err
 		case at.Line <= s.header.line && (err == nil || errors.As(err, &record.Bad{})):
+			if at.Line < s.header.line && !s.isTitle(cells, err) {
+				return nil, at, record.Bad{Err: fmt.Errorf("the row is as wide as the header, which is taken to be line %d since that has the cell %.60q; put a header on the first line if the file has none, or remove this row if it is a title", s.header.line, s.header.names[s.text])}
+			}
 		case err != nil:
 			return nil, at, err
+		case len(s.keys) == 0 && isBlank(cells[0]):
+		case len(s.keys) == 0:
+			return nil, at, errors.New("the header is too far from the top; remove the empty rows above it")
 		case len(s.keys) == 1 && len(cells) == 1 && s.rows.opensQuote: // "" is how one column writes an empty text
 			return s.object(cells), at, nil
 		case isEmpty(cells) || s.repeatsHeader(cells):
@@ -245,6 +140,24 @@ func (s *Scanner) Next() ([]byte, record.Place, error) {
 			return s.object(cells), at, nil
 		}
 	}
+}
+
+// isTitle reports whether a row above the header may be passed over. One that is as wide as the header is
+// more likely to be data, in a file without a header that happens to have the column's name in a cell.
+func (s *Scanner) isTitle(cells [][]byte, fault error) bool {
+	switch {
+	case fault != nil || s.rows.runsOn && s.rows.firstCells >= s.header.width:
+		return s.rows.firstCells < s.header.width
+	case isEmpty(cells) || bytes.HasPrefix(cells[0], []byte("sep=")): // Excel's hint
+		return true
+	}
+	names := trimmed(cells)
+	if width(names) >= s.header.width {
+		return false
+	}
+	// A spreadsheet pads a title with empty cells.
+	filled := len(slices.DeleteFunc(names, func(name string) bool { return name == "" }))
+	return len(cells) < s.header.width || 2*filled <= s.header.width
 }
 
 // repeatsHeader is for files that have been joined end to end.

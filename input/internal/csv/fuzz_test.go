@@ -57,3 +57,48 @@ func FuzzRowsAgreeWithEncodingCSV(f *testing.F) {
 		}
 	})
 }
+
+// asSpark writes a cell as Spark does: in quotes if it is empty or needs them, and only then with escapes.
+func asSpark(cell string, separator byte) string {
+	if cell != "" && !strings.ContainsAny(cell, "\"\r\n"+string(separator)) {
+		return cell
+	}
+	return `"` + strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(cell) + `"`
+}
+
+func FuzzSparksCellsComeBackOrAreRefused(f *testing.F) {
+	f.Add(`She said "no" twice`, `C:\dir\`, false)
+	f.Add(`She said "no" twice`, "a, b\\", true)
+	f.Add("He said \"\nx,y", `\"`, false)
+	f.Add(`5",6`, "", false)
+	f.Fuzz(func(t *testing.T, first, second string, tabs bool) {
+		separator := byte(',')
+		if tabs {
+			separator = '\t'
+		}
+		if strings.Contains(first+second, "\r") || len(first+second) > 500 {
+			return // CRLF becomes LF, and only so much is looked at
+		}
+		file, want := "id"+string(separator)+"text\n", []string{}
+		for _, text := range []string{first, second} {
+			file += "1" + string(separator) + asSpark(text, separator) + "\n"
+			want = append(want, string(record.AppendString([]byte(`{"id":"1","text":`), text))+"}")
+		}
+		read := func(escape string) (got []string, _ error) {
+			rows, err := NewScanner(bufio.NewReader(strings.NewReader(file)), record.Place{Line: 1}, Options{TextKey: "text", IDKey: "id", QuoteEscape: escape, Limit: len(file)})
+			for err == nil {
+				var row []byte
+				if row, _, err = rows.Next(); err == nil {
+					got = append(got, string(row))
+				}
+			}
+			return got, err
+		}
+		if got, err := read(Backslash); !slices.Equal(got, want) || !errors.Is(err, io.EOF) {
+			t.Fatalf("%q gives %q and %v", file, got, err)
+		}
+		if got, err := read(""); strings.Contains(first+second, `"`) && !errors.Is(err, errBackslash) {
+			t.Fatalf("without the option, %q gives %q and %v", file, got, err)
+		}
+	})
+}
