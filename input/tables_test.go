@@ -60,6 +60,9 @@ func TestQuotesEscapedByBackslashes(t *testing.T) {
 	if got, err := readTexts(t, "backslash", sparkTable+`9,"a\nb\t",z`); err != nil || !slices.Equal(got, append(sparkTexts, `a\nb\t`)) {
 		t.Errorf("got %q, %v", got, err)
 	}
+	if got, err := readTexts(t, "backslash", "id\ttext\tk\n1\t\"\t\n\t\"\tz\n"); err != nil || !slices.Equal(got, []string{"\t\n\t"}) {
+		t.Errorf("where two lines look like whole rows: got %q, %v", got, err)
+	}
 	// Most of these also have a reading with doubled quotes.
 	for _, table := range []string{
 		sparkTable,

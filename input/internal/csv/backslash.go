@@ -11,7 +11,7 @@ const maxLookAhead = 64 << 10
 // has a reading with doubled quotes too, which gives other cells. So it is refused if Spark's reading
 // makes a whole row of the right width, or if only that reading is free of faults.
 func (r *rowReader) seemsEscapedByBackslashes(first []byte, fault error) bool {
-	if r.columns == 0 || !r.escapedQuote && fault == nil {
+	if !r.doubtsQuotes || !r.escapedQuote && fault == nil {
 		return false
 	}
 	other := tracker{syntax: r.syntax}

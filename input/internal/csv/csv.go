@@ -38,7 +38,7 @@ const (
 )
 
 func (o Options) rows(text *bufio.Reader, separator byte, start record.Place) *rowReader {
-	r := &rowReader{source: text, lines: plaintext.NewScanner(text, plaintext.AnyLine, start, o.Limit), limit: o.Limit, middle: record.Buffer{Limit: o.Limit}}
+	r := &rowReader{source: text, lines: plaintext.NewScanner(text, plaintext.AnyLine, start, o.Limit), limit: o.Limit, doubtsQuotes: o.QuoteEscape == "", middle: record.Buffer{Limit: o.Limit}}
 	r.syntax = syntax{separator: separator, noQuotes: o.NoQuotes, backslash: o.QuoteEscape == Backslash}
 	r.lines.Refused = r.followed.follow
 	return r
@@ -71,14 +71,15 @@ func NewScanner(text *bufio.Reader, start record.Place, o Options) (*Scanner, er
 	if !found && !isBlank(head) {
 		return nil, fmt.Errorf("no row near the top names a column %q, and the likeliest header is %.300s; name the column of the text with --text-key, or add a header", o.TextKey, fmt.Sprintf("%.40q", h.names))
 	}
+	if !found {
+		h = header{}
+	}
 	if len(h.names) <= 1 {
 		h.separator = '\n' // a cell is a whole line, whatever else is in it
 	}
 	s := &Scanner{rows: o.rows(text, h.separator, start), header: h, text: column(h.names, o.TextKey), id: column(h.names, o.IDKey)}
 	s.rows.spaced = h.spaced
-	if o.QuoteEscape == "" {
-		s.rows.columns = len(h.names)
-	}
+	s.rows.columns = len(h.names)
 	return s, s.nameColumns(o)
 }
 

@@ -18,8 +18,9 @@ type rowReader struct {
 	source *bufio.Reader
 	lines  *plaintext.Scanner
 	limit  int
-	// columns is the header's count of cells, if rows are to be checked for backslashes that escape quotes, and else 0.
-	columns int
+	// doubtsQuotes means that the options do not say how the file uses quotes, so a row that suggests another way is refused.
+	doubtsQuotes bool
+	columns      int // of the header, once that is found
 
 	cells      [][]byte
 	opensQuote bool
@@ -152,8 +153,9 @@ func (r *rowReader) readOn(start record.Place) (fault, err error) {
 	}
 	r.splitWhole()
 	// In a file without quoting, one stray quote can pair with another some rows on.
-	if r.separator == '\t' && r.firstCells > 1 && r.firstCells == len(r.ends) && r.firstCells == 1+bytes.Count(r.last.text, []byte{r.separator}) {
-		return fmt.Errorf("a quoted cell runs on to line %d, and both lines look like whole rows; pass --no-quotes if the file uses none, or save it with commas", r.last.at.Line), nil
+	firstIsWhole := r.firstCells > 1 && r.firstCells == len(r.ends)
+	if r.doubtsQuotes && r.separator == '\t' && firstIsWhole && r.firstCells == 1+bytes.Count(r.last.text, []byte{r.separator}) {
+		return fmt.Errorf("a quoted cell runs on to line %d, and both lines look like whole rows; pass --no-quotes if the file uses none, or --quote-escape double or backslash if it does", r.last.at.Line), nil
 	}
 	return nil, nil
 }
@@ -173,9 +175,7 @@ func (r *rowReader) splitWhole() {
 }
 
 func (r *rowReader) readAgain() {
-	var pieces []io.Reader
-	r.middle.Each(func(lines []byte) { pieces = append(pieces, bytes.NewReader(lines)) })
-	r.again = plaintext.NewScanner(bufio.NewReader(io.MultiReader(pieces...)), plaintext.AnyLine, r.middleAt, r.limit)
+	r.again = plaintext.NewScanner(bufio.NewReader(r.middle.Reader()), plaintext.AnyLine, r.middleAt, r.limit)
 	r.lastAgain = true
 }
 

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input/internal/record"
 )
@@ -194,7 +196,7 @@ func (s *Scanner) readValue(keep bool) error {
 		case keep && s.depth > document.MaxMetaDepth:
 			return record.Bad{Err: fmt.Errorf("the record is nested more than %d deep; flatten it", document.MaxMetaDepth)}
 		case keep && s.value.TooLong():
-			return record.Bad{Err: record.ErrTooLong}
+			return record.Bad{Err: fmt.Errorf("%w: it runs on past the limit of %s; close its brackets and quotes if they are open, or raise --max-doc-size", record.ErrTooLong, humanize.Bytes(uint64(s.value.Limit)))}
 		}
 	}
 	return nil

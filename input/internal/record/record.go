@@ -1,10 +1,7 @@
 // Package record is what the readers of all formats have in common.
 package record
 
-import (
-	"errors"
-	"slices"
-)
+import "errors"
 
 // A Scanner cuts a file into records. Those of a format with fields are JSON objects,
 // whose strings may still have bytes that are not UTF-8.
@@ -64,55 +61,4 @@ func AppendKey(dst []byte, key string) []byte {
 		dst = append(dst, ',')
 	}
 	return append(AppendString(dst, key), ':')
-}
-
-// A Buffer gathers a record of unknown length, and stops keeping it once it is over a limit.
-// It grows in steps, so that refusing a huge record takes no more memory than the limit.
-type Buffer struct {
-	Limit int
-
-	full [][]byte
-	last []byte
-	size int
-}
-
-const stepBytes = 4 << 20
-
-// Reset empties the buffer.
-func (b *Buffer) Reset() { b.full, b.last, b.size = nil, b.last[:0], 0 }
-
-// Len returns how much has been added.
-func (b *Buffer) Len() int { return b.size }
-
-// TooLong reports whether that is over the limit.
-func (b *Buffer) TooLong() bool { return b.size > b.Limit }
-
-// Add appends some bytes.
-func (b *Buffer) Add(data []byte) {
-	b.size += len(data)
-	switch {
-	case b.TooLong():
-		b.full = nil
-	case len(b.last) >= stepBytes:
-		b.full = append(b.full, b.last)
-		b.last = append(make([]byte, 0, stepBytes+stepBytes/8), data...)
-	default:
-		b.last = append(b.last, data...)
-	}
-}
-
-// Each shows what has been added, in pieces, without copying it.
-func (b *Buffer) Each(show func([]byte)) {
-	for _, piece := range b.full {
-		show(piece)
-	}
-	show(b.last)
-}
-
-// Bytes returns what has been added, until the next call of any other method.
-func (b *Buffer) Bytes() []byte {
-	if b.full != nil {
-		b.full, b.last = nil, slices.Concat(append(b.full, b.last)...)
-	}
-	return b.last
 }
