@@ -38,7 +38,7 @@ type Scanner struct {
 const (
 	maxIndent = 8
 	// maxSearch bounds one search for an opening, or each of many short values would search the whole buffer.
-	maxSearch = 1 << 10
+	maxSearch = 8 << 10
 )
 
 // NewScanner returns a scanner whose records may be up to limit bytes long.
