@@ -16,6 +16,7 @@ func TestRowsAsWideAsTheHeaderAreNotTitles(t *testing.T) {
 			"ham,See you\n\nspam,Win\n\nham,Text\nham,On my way\n",
 			"1,See you,\n,Win,x\n3,text,x\n4,On my way,x\n",
 			"ham,\"See\nyou\"\nspam,\"Win\" it\nham,Text\nham,On my way\n",
+			"ham,See you\nspam,Win\nham,Text,more\nham,On my way\n",
 			"See you\nWin\nText\nOn my way\n",
 		} {
 			table = strings.ReplaceAll(table, ",", separator)

@@ -125,7 +125,7 @@ func (s *Scanner) Next() ([]byte, record.Place, error) {
 			return nil, at, err
 		case at.Line <= s.header.line && (err == nil || errors.As(err, &record.Bad{})):
 			if at.Line < s.header.line && !s.isTitle(cells, err) {
-				return nil, at, record.Bad{Err: fmt.Errorf("the row is as wide as the header, which is taken to be line %d since that has the cell %.60q; put a header on the first line if the file has none, or remove this row if it is a title", s.header.line, s.header.names[s.text])}
+				return nil, at, record.Bad{Err: fmt.Errorf("the row is as wide as the header or its rows, so it is no title; the header is taken to be line %d, since that has the cell %.60q; put a header on the first line if the file has none, or remove this row", s.header.line, s.header.names[s.text])}
 			}
 		case err != nil:
 			return nil, at, err
@@ -143,8 +143,8 @@ func (s *Scanner) Next() ([]byte, record.Place, error) {
 	}
 }
 
-// isTitle reports whether a row above the header may be passed over. One that is as wide as the header is
-// more likely to be data, in a file without a header that happens to have the column's name in a cell.
+// isTitle reports whether a row above the header may be passed over. One that is as wide as the header, or as a
+// row below it, is more likely to be data, in a file without a header that happens to have the column's name in a cell.
 func (s *Scanner) isTitle(cells [][]byte, fault error) bool {
 	switch {
 	case fault != nil || s.rows.runsOn && s.rows.firstCells >= s.header.width:
@@ -153,7 +153,7 @@ func (s *Scanner) isTitle(cells [][]byte, fault error) bool {
 		return true
 	}
 	names := trimmed(cells)
-	if width(names) >= s.header.width {
+	if width(names) >= min(s.header.width, max(s.header.narrowest, 2)) {
 		return false
 	}
 	// A spreadsheet pads a title with empty cells.

@@ -20,6 +20,7 @@ type header struct {
 	titles    int
 	// The rows after it that are in the sample, and those among them that have as many cells.
 	following, alike int
+	narrowest        int // the fewest cells in it or in one of those rows
 }
 
 func isEmpty(cells [][]byte) bool {
@@ -74,12 +75,14 @@ func (o Options) tryHeader(head []byte, separator byte, leastWidth int) (h heade
 		case err != nil || isEmpty(cells):
 		case h.names != nil:
 			h.following++
+			h.narrowest = min(h.narrowest, len(cells))
 			if len(cells) >= h.width && width(names) <= len(h.names) {
 				h.alike++
 			}
 		case column(names, o.TextKey) >= 0 && width(names) >= leastWidth:
 			h.names = names
 			h.width = width(names)
+			h.narrowest = h.width
 			h.line = at.Line
 		default:
 			h.titles++

@@ -136,7 +136,7 @@ func (s *Scanner) ahead() (data []byte, atOpening bool, err error) {
 	if len(data) == 0 {
 		return nil, false, err
 	} else if err != nil {
-		return data, false, nil // it comes again
+		return data, false, nil //nolint:nilerr // it comes again after these bytes
 	}
 	data, _ = s.text.Peek(s.text.Buffered())
 	if len(s.opening) == 0 {
