@@ -97,7 +97,7 @@ func FuzzSparksCellsComeBackOrAreRefused(f *testing.F) {
 		if got, err := read(Backslash); !slices.Equal(got, want) || !errors.Is(err, io.EOF) {
 			t.Fatalf("%q gives %q and %v", file, got, err)
 		}
-		if got, err := read(""); strings.Contains(first+second, `"`) && !errors.Is(err, errBackslash) {
+		if got, err := read(""); strings.Contains(first+second, `"`) && !strings.Contains(err.Error(), "--quote-escape") {
 			t.Fatalf("without the option, %q gives %q and %v", file, got, err)
 		}
 	})
