@@ -66,7 +66,7 @@ func (r *run) checkHasText(ctx context.Context) error {
 	records := input.Plan{Options: r.plan.Options, Splits: r.plan.Splits}
 	records.Options.SplitSize = 1 // which makes each record a batch
 	var firstSkip []document.Skip
-	seen := 0
+	seen, documents := 0, 0
 	for batch, err := range records.Batches(ctx) {
 		if err != nil {
 			return err
@@ -74,12 +74,21 @@ func (r *run) checkHasText(ctx context.Context) error {
 		if seen++; batch.TextBytes() > 0 || seen > maxPreviewSkips && !r.Force {
 			return nil
 		}
+		documents += batch.Len()
 		if len(firstSkip) == 0 {
 			firstSkip = batch.Account.Skips
 		}
 	}
-	if len(firstSkip) > 0 {
+	switch {
+	case len(firstSkip) > 0:
 		return fmt.Errorf("%s %v", layout.AllSkipped, firstSkip[0])
+	case documents == 0:
+		return r.errNoRecords()
+	default:
+		return fmt.Errorf("%v: %w", r.plan, input.ErrNoDocuments)
 	}
-	return fmt.Errorf("%v: %w", r.plan, input.ErrNoDocuments)
+}
+
+func (r *run) errNoRecords() error {
+	return fmt.Errorf("%v: there are no rows or records: %w", r.plan, input.ErrNoDocuments)
 }

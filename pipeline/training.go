@@ -11,7 +11,6 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/assets"
 	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/internal/labels"
@@ -64,7 +63,7 @@ func (o Options) checkAppending() error {
 func (r *run) findLabels(ctx context.Context) error {
 	p, s := beam.NewPipelineWithRoot()
 	in := transforms.InJob(r.job)
-	transforms.WriteLabels(s, r.Output, transforms.Read(s, r.plan.Whole(), in, transforms.WritingTo(r.Output)), in)
+	transforms.WriteLabels(s, r.Output, r.read(s, r.plan.Whole()), in)
 	if _, err := r.runPipeline(ctx, p, true); err != nil {
 		return err
 	}
@@ -94,7 +93,7 @@ func (r *run) explainNoLabels(ctx context.Context) error {
 	case len(account.Skips) > 0:
 		return fmt.Errorf("no record with a label can be read, and the first that was skipped is %v", account.Skips[0])
 	default:
-		return fmt.Errorf("%v: there are no rows or records: %w", r.plan, input.ErrNoDocuments)
+		return r.errNoRecords()
 	}
 }
 
