@@ -20,7 +20,7 @@ func (p *Plan) Beyond(ctx context.Context, m *dataset.Manifest) (*Plan, error) {
 	} else if len(files) == 0 {
 		return nil, nil
 	}
-	rest := &Plan{Options: p.Options, Warnings: p.Warnings}
+	rest := &Plan{Options: p.Options, Warnings: p.Warnings, ReachesExcluded: p.ReachesExcluded}
 	return rest, rest.layOut(ctx, files, m.NextSplit())
 }
 

@@ -76,11 +76,12 @@ func (a *Arrivals) isNamedUnfinished(file File) bool {
 // stored is the folder's manifest, and begun that of a job that is unfinished there. Either may be nil.
 func (a *Arrivals) Next(ctx context.Context, stored, begun *dataset.Manifest) (plan *Plan, warnings []string, err error) {
 	a.offered = nil
-	files, warnings, err := findFiles(ctx, a.inputs, a.options.Exclude, true)
+	found, err := findFiles(ctx, a.inputs, a.options.Exclude, true)
 	if err != nil {
 		return nil, nil, err
 	}
-	files, absent, changed := lackedBy(cmp.Or(stored, &dataset.Manifest{}), files)
+	warnings = found.warnings()
+	files, absent, changed := lackedBy(cmp.Or(stored, &dataset.Manifest{}), found.files)
 	if changed != nil {
 		return nil, warnings, fmt.Errorf("%s: the file has changed since it was stored, or another was stored as %s; move it out of the input, put only its new records in a file of a new name, and raise --settle if its writer pauses", changed, changed.Name)
 	}
@@ -95,8 +96,8 @@ func (a *Arrivals) Next(ctx context.Context, stored, begun *dataset.Manifest) (p
 		return nil, append(warnings, fmt.Sprintf("%s gives no document with any text, so it waits for a file that does; --dry-run shows why", ready[0])), nil
 	}
 	a.offered = resumable(ready, begun)
-	plan, err = newPlan(ctx, a.offered, a.options, nil)
-	return plan, warnings, err
+	plan = &Plan{Options: a.options, ReachesExcluded: found.reachesExcluded}
+	return plan, warnings, plan.addFiles(ctx, a.offered)
 }
 
 // checkNotMoved keeps a stored file that has been renamed from being stored again.

@@ -29,9 +29,10 @@ type finder struct {
 	matched                   int // files reached, repeats included
 	hidden, repeated, vectors []string
 	outputWarnings            []string // about output folders
+	reachesExcluded           bool
 }
 
-func findFiles(ctx context.Context, inputs []string, exclude string, watching bool) (files []File, warnings []string, err error) {
+func findFiles(ctx context.Context, inputs []string, exclude string, watching bool) (*finder, error) {
 	ctx = storage.TrustingListings(ctx)
 	f := &finder{seen: map[string]bool{}, watching: watching}
 	if exclude != "" {
@@ -40,16 +41,16 @@ func findFiles(ctx context.Context, inputs []string, exclude string, watching bo
 	for _, input := range inputs {
 		before, first := f.matched, len(f.files)
 		if err := f.addInput(ctx, input); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if err := f.dropEarlierOutput(ctx, first); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if f.matched == before && !watching {
-			return nil, nil, fmt.Errorf("%s: there are no files to read here (hidden files and the output folder do not count); check the path", input)
+			return nil, fmt.Errorf("%s: there are no files to read here (hidden files and the output folder do not count); check the path", input)
 		}
 	}
-	return f.files, f.warnings(), nil
+	return f, nil
 }
 
 func (f *finder) addInput(ctx context.Context, input string) error {
@@ -173,6 +174,7 @@ func (f *finder) addSighted(ctx context.Context, s sighting) error {
 func (f *finder) add(ctx context.Context, s sighting) error {
 	isStream := s.info.Kind == storage.Stream
 	if f.isExcluded(s.identity) && !isStream {
+		f.reachesExcluded = true
 		return nil
 	}
 	if f.seen[s.identity] {

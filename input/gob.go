@@ -11,9 +11,10 @@ import (
 // The encoded forms have the fields that gob would not see.
 type (
 	encodedPlan struct {
-		Options  Options
-		Splits   []encodedSplit // a Split would repeat the description of its type
-		Warnings []string
+		Options         Options
+		Splits          []encodedSplit // a Split would repeat the description of its type
+		Warnings        []string
+		ReachesExcluded bool
 	}
 	encodedSplit struct {
 		Number  int
@@ -32,7 +33,7 @@ type (
 
 // GobEncode is for passing a plan between processes of one build. It is not a stored format.
 func (p *Plan) GobEncode() ([]byte, error) {
-	encoded := encodedPlan{Options: p.Options, Warnings: p.Warnings}
+	encoded := encodedPlan{Options: p.Options, Warnings: p.Warnings, ReachesExcluded: p.ReachesExcluded}
 	for _, split := range p.Splits {
 		encoded.Splits = append(encoded.Splits, split.encoded())
 	}
@@ -42,7 +43,7 @@ func (p *Plan) GobEncode() ([]byte, error) {
 // GobDecode reads what [Plan.GobEncode] gives.
 func (p *Plan) GobDecode(data []byte) error {
 	encoded, err := decode[encodedPlan](data)
-	*p = Plan{Options: encoded.Options, Warnings: encoded.Warnings}
+	*p = Plan{Options: encoded.Options, Warnings: encoded.Warnings, ReachesExcluded: encoded.ReachesExcluded}
 	for _, split := range encoded.Splits {
 		p.Splits = append(p.Splits, split.decoded())
 	}

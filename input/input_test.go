@@ -177,6 +177,22 @@ func TestNamesOrderAndWarnings(t *testing.T) {
 	}
 }
 
+func TestAPlanSaysWhetherItReachedTheExcludedFolder(t *testing.T) {
+	inFolder(t, map[string]string{"g/a/old.txt": "1", "g/b/new.txt": "2", "g/b/new.csv": "text\n3"})
+	for pattern, want := range map[string]bool{"g": true, "g/*": true, "g/**/*.txt": true, "g/b": false, "g/*/*.csv": false} {
+		plan := mustPlan(t, input.Options{Exclude: "g/a"}, pattern)
+		beyond, err := plan.Beyond(t.Context(), &dataset.Manifest{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, derived := range []*input.Plan{plan, beyond, plan.Whole(), plan.Unfinished(), sent(t, plan)} {
+			if derived.ReachesExcluded != want {
+				t.Errorf("%s: plan %d has %v", pattern, i, derived.ReachesExcluded)
+			}
+		}
+	}
+}
+
 func TestLinksAreFollowedOnce(t *testing.T) {
 	inFolder(t, map[string]string{"in/a.txt": "a", "elsewhere/b.txt": "b"})
 	if err := errors.Join(os.Symlink("../elsewhere", "in/linked"), os.Symlink(".", "in/loop")); err != nil {

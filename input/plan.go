@@ -24,6 +24,8 @@ type Plan struct {
 	Options  Options  // with the defaults filled in
 	Splits   []Split  // in input order
 	Warnings []string // what is odd about the input
+	// ReachesExcluded means that a folder or a glob of the input led to Options.Exclude, or to something inside it, which was left out.
+	ReachesExcluded bool
 }
 
 // String names the plan's files for a message.
@@ -35,11 +37,12 @@ func NewPlan(ctx context.Context, inputs []string, options Options) (*Plan, erro
 	if err := check(inputs, options); err != nil {
 		return nil, err
 	}
-	files, warnings, err := findFiles(ctx, inputs, options.Exclude, false)
+	found, err := findFiles(ctx, inputs, options.Exclude, false)
 	if err != nil {
 		return nil, err
 	}
-	return newPlan(ctx, files, options, warnings)
+	p := &Plan{Options: options.withDefaults(), Warnings: found.warnings(), ReachesExcluded: found.reachesExcluded}
+	return p, p.addFiles(ctx, found.files)
 }
 
 func check(inputs []string, options Options) error {
@@ -49,12 +52,12 @@ func check(inputs []string, options Options) error {
 	return options.Validate()
 }
 
-func newPlan(ctx context.Context, files []File, options Options, warnings []string) (*Plan, error) {
-	p := &Plan{Options: options.withDefaults(), Warnings: warnings}
+// addFiles gives a new plan its files.
+func (p *Plan) addFiles(ctx context.Context, files []File) error {
 	if strays := p.Options.strays(files); len(strays) > 0 {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("files that are not named as a corpus are read too, unless they are binary: %s; if they are not documents, give a glob such as 'DIR/**/*.jsonl*'", examples(strays)))
 	}
-	return p, p.layOut(ctx, files, 0)
+	return p.layOut(ctx, files, 0)
 }
 
 // layOut divides files into splits, numbered from first.

@@ -70,7 +70,7 @@ func (p *Plan) Done() (records []dataset.ShardRecord) {
 
 // Whole returns a copy of the plan in which nothing is done yet, for a pass that has to see all the input.
 func (p *Plan) Whole() *Plan {
-	whole := &Plan{Options: p.Options, Splits: slices.Clone(p.Splits)}
+	whole := &Plan{Options: p.Options, Splits: slices.Clone(p.Splits), ReachesExcluded: p.ReachesExcluded}
 	for i := range whole.Splits {
 		whole.Splits[i].done = nil
 	}
@@ -79,7 +79,7 @@ func (p *Plan) Whole() *Plan {
 
 // Unfinished returns the plan without the files that are all stored already. Others' splits that are done remain, to be aligned.
 func (p *Plan) Unfinished() *Plan {
-	rest := &Plan{Options: p.Options}
+	rest := &Plan{Options: p.Options, ReachesExcluded: p.ReachesExcluded}
 	for splits := p.Splits; len(splits) > 0; {
 		end := 1
 		for end < len(splits) && splits[end].continues() {
