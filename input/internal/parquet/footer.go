@@ -1,74 +1,73 @@
 package parquet
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"io"
 
-	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
 
-func open(data io.ReaderAt, size int64) (*parquet.File, error) {
-	if err := checkFooter(data, size); err != nil {
+// A footer has what is needed of a file's metadata to read all its rows. The library's own
+// type has every field, and insists on some that the format makes optional.
+type footer struct {
+	Schema     thrift.Slice[format.SchemaElement] `thrift:"2,required"`
+	RowGroups  thrift.Slice[rowGroup]             `thrift:"4,required"`
+	Encryption format.EncryptionAlgorithm         `thrift:"8,optional"`
+}
+
+type rowGroup struct {
+	Columns thrift.Slice[columnChunk] `thrift:"1,required"`
+	NumRows int64                     `thrift:"3,required"`
+}
+
+type columnChunk struct {
+	FilePath string        `thrift:"1,optional"` // if the pages are in another file
+	MetaData chunkMetaData `thrift:"3,optional"`
+}
+
+type chunkMetaData struct {
+	Codec                 format.CompressionCodec `thrift:"4,required"`
+	NumValues             int64                   `thrift:"5,required"`
+	TotalUncompressedSize int64                   `thrift:"6,required"`
+	DataPageOffset        int64                   `thrift:"9,required"`
+	DictionaryPageOffset  int64                   `thrift:"11,optional"`
+}
+
+var errEncrypted = unsupportedError("the Parquet file is encrypted; read it with its keys, and write it again without encryption")
+
+func readFooter(file *io.SectionReader) (*footer, error) {
+	var end [8]byte // the footer's length, and the magic
+	if _, err := file.ReadAt(end[:], max(file.Size()-8, 0)); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	options := []parquet.FileOption{parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64 << 10)}
-	file, err := parquet.OpenFile(data, size, options...)
-	if err != nil || !forgetNullTypes(file.Metadata()) {
-		return file, err
+	length := int64(binary.LittleEndian.Uint32(end[:]))
+	if string(end[4:]) == EncryptedMagic {
+		return nil, errEncrypted
+	} else if string(end[4:]) != Magic || length > file.Size()-8 {
+		return nil, errors.New("it has no footer")
 	}
-	footer, err := thrift.Marshal(&thrift.CompactProtocol{}, file.Metadata())
-	if err != nil {
+	data := make([]byte, length)
+	if n, err := file.ReadAt(data, file.Size()-8-length); n < len(data) {
 		return nil, err
 	}
-	footer = append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), Magic...)
-	return parquet.OpenFile(withFooter{io.NewSectionReader(data, 0, size), bytes.NewReader(footer)}, size+int64(len(footer)), options...)
-}
-
-// checkFooter comes first because the library allocates what the footer's length says.
-func checkFooter(file io.ReaderAt, size int64) error {
-	var end [8]byte
-	if _, err := file.ReadAt(end[:], max(size-8, 0)); err != nil && !errors.Is(err, io.EOF) {
-		return err
+	f := &footer{}
+	if err := thrift.NewDecoder((&thrift.CompactProtocol{}).NewReaderFromBytes(data)).Decode(f); errors.Is(err, io.EOF) {
+		return nil, errors.New("its footer is empty")
+	} else if err != nil {
+		return nil, err
 	}
-	if string(end[4:]) != Magic || int64(binary.LittleEndian.Uint32(end[:])) > size {
-		return errors.New("it has no footer")
+	if f.Encryption.Value != nil {
+		return nil, errEncrypted
 	}
-	return nil
+	return f, nil
 }
 
-// forgetNullTypes reports whether there were any. The library fails on columns of that type,
-// which pyarrow gives to those that have no values. As the integers they are stored as, it reads them.
-func forgetNullTypes(metadata *format.FileMetaData) (found bool) {
-	for i := range metadata.Schema {
-		if _, isNull := metadata.Schema[i].LogicalType.Value.(*format.NullType); isNull {
-			metadata.Schema[i].LogicalType = format.LogicalType{}
-			found = true
-		}
-	}
-	return found
-}
-
-// A withFooter is a file with a second footer after its own. No read spans the two.
-type withFooter struct {
-	file   *io.SectionReader
-	footer io.ReaderAt
-}
-
-func (f withFooter) ReadAt(p []byte, offset int64) (int, error) {
-	if offset < f.file.Size() {
-		return f.file.ReadAt(p, offset)
-	}
-	return f.footer.ReadAt(p, offset-f.file.Size())
-}
-
-// leaves returns the footer's description of each column that holds values.
-func leaves(metadata *format.FileMetaData) (elements []format.SchemaElement) {
-	for _, element := range metadata.Schema[1:] {
-		if element.NumChildren.V == 0 {
+// leaves returns the description of each column that holds values.
+func (f *footer) leaves() (elements []format.SchemaElement) {
+	for _, element := range f.Schema {
+		if element.Type.Valid {
 			elements = append(elements, element)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	library "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/corpuspack/corpuspack/input/internal/parquet"
 	"github.com/corpuspack/corpuspack/input/internal/record"
@@ -44,6 +45,7 @@ func TestADamagedLengthIsNotAllocated(t *testing.T) {
 
 func FuzzRowsAreJSON(f *testing.F) {
 	f.Add(smallFile(f))
+	f.Add(fileOf(f, nil, pageV1(format.Lz4, hadoopFrame(plainBody)), pageV1(format.Lz4Raw, inLZ4(plainBody))))
 	f.Fuzz(checkRows)
 }
 

@@ -13,8 +13,11 @@ import (
 	"github.com/corpuspack/corpuspack/input/internal/record"
 )
 
-// Magic is how a file starts.
-const Magic = "PAR1"
+// A file starts and ends with one of these.
+const (
+	Magic          = "PAR1"
+	EncryptedMagic = "PARE"
+)
 
 // rowsAtOnce is small, since rows keep their pages in memory.
 const rowsAtOnce = 32
@@ -22,10 +25,11 @@ const rowsAtOnce = 32
 // A Scanner is a [record.Scanner]. Close it when done.
 type Scanner struct {
 	data   *io.SectionReader
-	file   *parquet.File
+	plain  *plainFile
+	file   *parquet.File // the library's view of plain
 	root   *field
 	limit  int
-	groups []parquet.RowGroup // that are still to be read
+	groups []rowGroup // that are still to be read
 	rows   parquet.Rows
 	left   int64 // of the open group's rows
 
@@ -34,13 +38,24 @@ type Scanner struct {
 	json          []byte
 }
 
+// An unsupportedError refuses a file that may well be sound.
+type unsupportedError string
+
+func (e unsupportedError) Error() string { return string(e) }
+
+func errFeature(name string) error {
+	return unsupportedError("the Parquet file uses " + name + ", which cannot be read here; write it again without that")
+}
+
 // guard turns the library's panics on damaged files into errors, and words the others.
 func guard(err *error) {
 	if fault := recover(); fault != nil {
 		*err = fmt.Errorf("%v", fault)
 	}
-	if *err != nil && *err != io.EOF && !errors.As(*err, &record.Bad{}) { //nolint:errorlint // a wrapped EOF is a cut
-		*err = fmt.Errorf("the Parquet file is %w, damaged or encrypted (%w); download or copy it again", record.ErrCutShort, *err)
+	if unsupported, is := errors.AsType[unsupportedError](*err); is {
+		*err = unsupported
+	} else if *err != nil && *err != io.EOF && !errors.As(*err, &record.Bad{}) { //nolint:errorlint // a wrapped EOF is a cut
+		*err = fmt.Errorf("the Parquet file is %w or damaged (%w); download or copy it again", record.ErrCutShort, *err)
 	}
 }
 
@@ -48,11 +63,18 @@ func guard(err *error) {
 func NewScanner(file io.ReaderAt, size int64, limit int) (s *Scanner, err error) {
 	defer guard(&err)
 	s = &Scanner{data: io.NewSectionReader(file, 0, size), limit: limit, buffer: make([]parquet.Row, rowsAtOnce)}
-	if s.file, err = open(file, size); err != nil {
+	footer, err := readFooter(s.data)
+	if err != nil {
 		return nil, err
 	}
-	s.root = newField(s.file.Root(), leaves(s.file.Metadata()))
-	s.groups = s.file.RowGroups()
+	if len(footer.Schema) == 1 {
+		return s, nil // it has no columns, and so no rows
+	}
+	if s.plain, s.file, err = openPlain(footer); err != nil {
+		return nil, err
+	}
+	s.root = newField(s.file.Root(), footer.leaves())
+	s.groups = footer.RowGroups
 	s.columns = make([][]parquet.Value, s.root.endLeaf)
 	return s, nil
 }
@@ -97,14 +119,11 @@ func (s *Scanner) fill() error {
 		if len(s.groups) == 0 {
 			return io.EOF
 		}
-		described := s.file.Metadata().RowGroups
-		for _, column := range described[len(described)-len(s.groups)].Columns {
-			if err := checkPages(s.data, &column.MetaData); err != nil {
-				return err
-			}
+		if err := s.plain.startGroup(s.data, s.groups[0]); err != nil {
+			return err
 		}
-		s.rows = s.groups[0].Rows()
-		s.left = s.groups[0].NumRows()
+		s.rows = s.file.RowGroups()[0].Rows()
+		s.left = s.groups[0].NumRows
 		s.groups = s.groups[1:]
 		return nil
 	}
