@@ -3,6 +3,7 @@ package decompress_test
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/hex"
 	"io"
@@ -10,8 +11,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
 	"github.com/ulikunitz/xz"
+	"github.com/ulikunitz/xz/lzma"
 
 	"github.com/corpuspack/corpuspack/internal/decompress"
 )
@@ -43,6 +47,12 @@ func compressed(t *testing.T, codec, text string) []byte {
 		w, _ = zstd.NewWriter(&out)
 	case "xz":
 		w, _ = xz.WriterConfig{DictCap: 4096}.NewWriter(&out)
+	case "LZ4":
+		w = lz4.NewWriter(&out)
+	case "LZMA":
+		w, _ = lzma.WriterConfig{DictCap: 4096}.NewWriter(&out)
+	case "Snappy":
+		w = snappy.NewBufferedWriter(&out)
 	case "bzip2":
 		data, _ := hex.DecodeString(inBzip2[text])
 		return data
@@ -66,17 +76,23 @@ func TestZstdMayDeclareAWindowOf2GiB(t *testing.T) {
 }
 
 func TestEveryMemberIsReadAndEveryCutIsSeen(t *testing.T) {
-	for _, codec := range []string{"gzip", "zstd", "bzip2", "xz"} {
+	for _, codec := range []string{"gzip", "zstd", "bzip2", "xz", "LZ4", "LZMA", "Snappy"} {
 		first := compressed(t, codec, one)
 		both := slices.Concat(first, compressed(t, codec, two))
 		if got, err := readAll(both); got != one+two || err != nil {
 			t.Errorf("%s: got %q, %v", codec, got, err)
 		}
 		// Shorter than this, nothing says that the data is compressed.
-		for length := 4; length < len(both); length++ {
-			if _, err := readAll(both[:length]); length != len(first) && (err == nil || !strings.Contains(err.Error(), codec+" data is cut short")) {
+		shortest := cmp.Or(map[string]int{"LZMA": lzma.HeaderLen}[codec], 4)
+		for length := shortest; length < len(both); length++ {
+			const snappyHeader = 10 // which is a whole stream
+			isWhole := length == len(first) || codec == "Snappy" && (length == snappyHeader || length == len(first)+snappyHeader)
+			if _, err := readAll(both[:length]); !isWhole && (err == nil || !strings.Contains(err.Error(), codec+" data is cut short")) {
 				t.Errorf("%s cut at %d of %d: got %v", codec, length, len(both), err)
 			}
+		}
+		if codec == "LZMA" {
+			continue // it has no check
 		}
 		both[len(first)-4] ^= 1
 		if _, err := readAll(both); err == nil || !strings.Contains(err.Error(), codec+" data is damaged") {
@@ -99,9 +115,33 @@ func TestPlainBytesPassThrough(t *testing.T) {
 	}
 }
 
-func TestXZMayBePadded(t *testing.T) {
-	padding := make([]byte, 8192)
-	if got, err := readAll(slices.Concat(compressed(t, "xz", one), padding, compressed(t, "xz", two), padding)); got != one+two || err != nil {
-		t.Errorf("got %q, %v", got, err)
+func TestZerosArePadding(t *testing.T) {
+	// Fewer zeros than a magic number has cannot be told from a cut.
+	for codec, fewest := range map[string]int{"gzip": 1, "xz": 1, "LZMA": 1, "bzip2": 2, "zstd": 4, "LZ4": 4} {
+		for _, zeros := range []int{fewest, 5, 10, 511, 10240} {
+			padded := slices.Concat(compressed(t, codec, one), make([]byte, 8), compressed(t, codec, two), make([]byte, zeros))
+			if got, err := readAll(padded); got != one+two || err != nil {
+				t.Errorf("%s and %d zeros: got %q, %v", codec, zeros, got, err)
+			}
+			if _, err := readAll(append(padded, "and other bytes follow"...)); err == nil {
+				t.Errorf("%s and %d zeros: the bytes after them are lost in silence", codec, zeros)
+			}
+		}
+	}
+}
+
+func TestFeaturesAreReadOrNamed(t *testing.T) {
+	const text = "call \xe8\x01\x00\x00\x00 here\n" // which the BCJ filter changes
+	for _, c := range []struct{ made, data, refusal string }{
+		{"xz --x86", "fd377a585a000004e6d6b4460201040021010000da33ad0301000f63616c6c20e80b00000020686572650a00614045b594bf468b00012810e50b6c601fb6f37d010000000004595a", ""},
+		{"xz --delta", "fd377a585a000004e6d6b44602010301002101002895101a01000f63fe0b00b4c819ff00002048fd0df3a500614045b594bf468b00012810e50b6c601fb6f37d010000000004595a", ""},
+		{"xz --arm64", "fd377a585a000004e6d6b44602010a0021010000aa52a73901000f63616c6c20e80100000020686572650a00614045b594bf468b00012810e50b6c601fb6f37d010000000004595a", "the BCJ filter for ARM64"},
+		{"zstd -D", "28b52ffd21070109000061", "needs the dictionary"},
+	} {
+		data, _ := hex.DecodeString(c.data)
+		got, err := readAll(data)
+		if c.refusal == "" && (got != text || err != nil) || c.refusal != "" && (err == nil || !strings.Contains(err.Error(), c.refusal)) {
+			t.Errorf("%s: got %q, %v", c.made, got, err)
+		}
 	}
 }
