@@ -1,15 +1,10 @@
 package storage
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
 // remotePath also takes gs:/bucket, which path libraries make of gs://bucket, so that it is refused and not made on the disk.
@@ -71,18 +66,4 @@ func Identity(path string) string {
 func Within(identity, folder string) bool {
 	below, found := strings.CutPrefix(identity, folder)
 	return found && (below == "" || below[0] == '/' || below[0] == filepath.Separator)
-}
-
-// Glob returns the folder before a pattern's first wildcard, and the matches
-// below it, with slashes. As in a shell, a wildcard does not match a leading dot.
-func Glob(ctx context.Context, pattern string) (folder string, matches []string, err error) {
-	ctx, storeFault := NotingFaults(ctx)
-	folder, rest := doublestar.SplitPattern(filepath.ToSlash(pattern))
-	matches, err = doublestar.Glob(FS(ctx, folder), rest, doublestar.WithFailOnIOErrors(), doublestar.WithNoHidden())
-	if fault := storeFault(); fault != nil {
-		err = fault
-	} else if err != nil {
-		err = fmt.Errorf("%s: %w; check the pattern, and write [[] for a bracket that stands for itself", pattern, err)
-	}
-	return folder, matches, errors.Join(ctx.Err(), err)
 }
