@@ -14,6 +14,9 @@ import (
 // A file is known by its name, or with the same size and time, by a name that starts higher or lower in its path.
 // One that has changed since the folder took it is an error.
 func (p *Plan) Beyond(ctx context.Context, m *dataset.Manifest) (*Plan, error) {
+	if err := checkNotReplaced(m, p.uncommitted); err != nil {
+		return nil, err
+	}
 	files, _, changed := lackedBy(m, p.Files())
 	if changed != nil {
 		return nil, fmt.Errorf("%s: the folder already has an input named %s, with another size or time; restore the file, or if this is a new one, rename it or give its folder as the --input", changed, changed.Name)

@@ -1,21 +1,17 @@
 package input
 
 import (
-	"archive/tar"
 	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"path"
-	"slices"
-	"strings"
 
 	"github.com/klauspost/compress/zip"
-	"github.com/klauspost/compress/zstd"
 
+	"github.com/corpuspack/corpuspack/input/internal/datalake"
 	"github.com/corpuspack/corpuspack/input/internal/record"
+	"github.com/corpuspack/corpuspack/internal/decompress"
 )
 
 // maxArchiveDepth stops an archive that holds itself.
@@ -38,20 +34,37 @@ func errBrokenArchive(format Format, err error) error {
 	return fmt.Errorf("the %s archive is %w or damaged (%w); download or copy it again", format, record.ErrCutShort, err)
 }
 
+var errSplitZip = errors.New("this is a part of a split zip archive; join the parts first, with zip -s 0 ARCHIVE.zip --out WHOLE.zip")
+
+// isLastPartOfZip looks at the number of the disk in the record that ends an archive without a comment.
+func isLastPartOfZip(file *io.SectionReader) bool {
+	const unknownDisk = "\xFF\xFF" // in Zip64
+	var end [22]byte
+	n, _ := file.ReadAt(end[:], max(file.Size()-int64(len(end)), 0))
+	disk := string(end[4:6])
+	return n == len(end) && string(end[:4]) == "PK\x05\x06" && disk != "\x00\x00" && disk != unknownDisk
+}
+
 func (c *cutter) cutZip(ctx context.Context, s *source, file *io.SectionReader) error {
+	if isLastPartOfZip(file) {
+		return &Error{Path: s.path, Err: errSplitZip}
+	}
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil {
 		return &Error{Path: s.path, Err: errBrokenArchive(zipArchive, err)}
 	}
-	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
-	for _, member := range archive.File {
-		err := c.cutMember(ctx, s, member.Name, member.FileInfo(), func() (io.ReadCloser, error) {
-			const encrypted = 1
-			if member.Flags&encrypted != 0 {
-				return nil, errors.New("it has a password")
-			}
-			return member.Open()
-		})
+	members, index := make([]member, len(archive.File)), &memberIndex{archive: s.path}
+	for i, stored := range archive.File {
+		members[i] = member{memberPath(stored.Name), stored.Mode(), func() (io.ReadCloser, error) { return decompress.OpenZipMember(archive, stored) }}
+		if err := index.add(members[i]); err != nil {
+			return &Error{Path: s.path + members[i].path, Err: explainZipMember(err)}
+		}
+	}
+	for _, m := range members {
+		v, err := index.judge(m)
+		if err == nil {
+			err = c.cutMember(ctx, s, m, v)
+		}
 		if err != nil {
 			return err
 		}
@@ -59,64 +72,23 @@ func (c *cutter) cutZip(ctx context.Context, s *source, file *io.SectionReader) 
 	return nil
 }
 
-// cutTar also reads archives that have been joined end to end, and so reaches any checksum of their compression.
-func (c *cutter) cutTar(ctx context.Context, s *source) error {
-	raw := &countingReader{Reader: s.text}
-	for archive := tar.NewReader(raw); ; {
-		header, err := archive.Next()
-		if err == io.EOF && raw.err == nil { //nolint:errorlint // a wrapped EOF is a cut, not an end
-			if err = passZeros(s.text); err == nil {
-				archive = tar.NewReader(raw)
-				continue
-			} else if err == io.EOF { //nolint:errorlint // likewise
-				return nil
-			}
-		} else if err == io.EOF { //nolint:errorlint // likewise
-			err = errors.New("it lacks its end")
-		}
-		if err != nil {
-			return &Error{Path: s.path, Err: errBrokenArchive(tarArchive, err)}
-		}
-		if header.Typeflag == tar.TypeXGlobalHeader {
-			continue
-		}
-		info := header.FileInfo()
-		if header.Typeflag == tar.TypeLink {
-			info = linkInfo{info}
-		}
-		if err := c.cutMember(ctx, s, header.Name, info, func() (io.ReadCloser, error) { return io.NopCloser(archive), nil }); err != nil {
-			return err
-		}
+func explainZipMember(err error) error {
+	if _, isSound := errors.AsType[decompress.ZipFeatureError](err); isSound {
+		return err
 	}
+	return errBrokenArchive(zipArchive, err)
 }
 
-// A linkInfo is a hard link, which tar describes as an empty regular file.
-type linkInfo struct{ fs.FileInfo }
-
-func (linkInfo) Mode() fs.FileMode { return fs.ModeSymlink }
-
-func passZeros(text *bufio.Reader) error {
-	for {
-		if b, err := text.ReadByte(); err != nil {
-			return err
-		} else if b != 0 {
-			return text.UnreadByte()
-		}
-	}
-}
-
-func (c *cutter) cutMember(ctx context.Context, archive *source, name string, info fs.FileInfo, open func() (io.ReadCloser, error)) error {
-	name = path.Clean("/" + asText(name))
-	e := &entry{path: archive.path + name, name: archive.name + name, depth: archive.depth + 1}
-	isHidden := func(part string) bool { return strings.HasPrefix(part, ".") || part == "__MACOSX" }
-	if info.IsDir() {
+func (c *cutter) cutMember(ctx context.Context, archive *source, m member, v verdict) error {
+	e := &entry{path: archive.path + m.path, name: archive.name + m.path, depth: archive.depth + 1, partition: datalake.Join(archive.partition, v.partition)}
+	if m.mode.IsDir() {
 		return nil
-	} else if !info.Mode().IsRegular() || slices.ContainsFunc(strings.Split(name, "/"), isHidden) {
+	} else if !v.isRead {
 		return c.passOver(ctx, e.name)
 	}
-	contents, err := open()
-	if err != nil {
-		return c.tolerate(ctx, e, &Error{Path: e.path, Err: fmt.Errorf("it cannot be unpacked here (%w); unpack the archive first", err)}, true)
+	contents, err := m.open()
+	if err != nil { // as only that of a zip archive can
+		return c.tolerate(ctx, e, &Error{Path: e.path, Err: explainZipMember(err)}, true)
 	}
 	s := newSource(e, memberReader{contents, archive.format}, archive.members, func() { _ = contents.Close() })
 	defer func() { s.close() }()

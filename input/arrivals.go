@@ -57,7 +57,7 @@ func NewArrivals(ctx context.Context, inputs []string, options Options, settle t
 func (a *Arrivals) EmptyPlan() *Plan { return &Plan{Options: a.options} }
 
 // unfinishedName matches what downloaders and copiers call a file that they will rename.
-var unfinishedName = regexp.MustCompile(`(?i)(\.(tmp|temp|part|partial|filepart|crdownload|download|inprogress|_COPYING_)|_\.gstmp)(/|$)|/_temporary/`)
+var unfinishedName = regexp.MustCompile(`(?i)(\.(tmp|temp|part|partial|filepart|crdownload|download|inprogress)|_\.gstmp)(/|$)`)
 
 // isNamedUnfinished goes by the part of the path that is below the input.
 func (a *Arrivals) isNamedUnfinished(file File) bool {
@@ -81,7 +81,11 @@ func (a *Arrivals) Next(ctx context.Context, stored, begun *dataset.Manifest) (p
 		return nil, nil, err
 	}
 	warnings = found.warnings()
-	files, absent, changed := lackedBy(cmp.Or(stored, &dataset.Manifest{}), found.files)
+	has := cmp.Or(stored, &dataset.Manifest{})
+	if err := checkNotReplaced(has, found.uncommitted); err != nil {
+		return nil, warnings, err
+	}
+	files, absent, changed := lackedBy(has, found.files)
 	if changed != nil {
 		return nil, warnings, fmt.Errorf("%s: the file has changed since it was stored, or another was stored as %s; move it out of the input, put only its new records in a file of a new name, and raise --settle if its writer pauses", changed, changed.Name)
 	}

@@ -24,7 +24,7 @@ var (
 	// An array of objects, or an object whose first line is followed by an indented one.
 	startsAsJSON = regexp.MustCompile(`^\s*(\[\s*\{\s*"|\{(\s*\n\s*"|\s*".*[,{\[]\s*\n[ \t]+\S))`)
 
-	compressedExtensions = []string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz"}
+	compressedExtensions = []string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".lz4", ".lzma", ".sz", ".snappy", ".deflate", ".zz"}
 	archiveExtensions    = []string{".tar", ".tgz", ".zip"}
 	byExtension          = map[string]Format{
 		".txt": Text, ".jsonl": JSONL, ".ndjson": JSONL, ".json": JSONL, ".csv": CSV, ".tsv": CSV, ".tab": CSV, ".psv": CSV,
@@ -38,13 +38,15 @@ var (
 func extension(path string) (ext string, compressed bool) {
 	path = strings.ToLower(path)
 	ext = filepath.Ext(path)
-	if slices.Contains(compressedExtensions, ext) {
-		return filepath.Ext(strings.TrimSuffix(path, ext)), true
+	inner := filepath.Ext(strings.TrimSuffix(path, ext))
+	isBrotli := ext == ".br" && (byExtension[inner] != "" || inner == ".tar")
+	if isBrotli || slices.Contains(compressedExtensions, ext) {
+		return inner, true
 	}
 	return ext, false
 }
 
-// isNamedAsCorpus reports whether any extension of a name says that it holds documents, as in a.jsonl.lz4.
+// isNamedAsCorpus reports whether any extension of a name says that it holds documents, as in a.jsonl.7z.
 func isNamedAsCorpus(path string) bool {
 	_, compressed := extension(path)
 	return compressed || slices.ContainsFunc(strings.Split(strings.ToLower(filepath.Base(path)), ".")[1:], func(part string) bool {
@@ -54,10 +56,9 @@ func isNamedAsCorpus(path string) bool {
 
 // detectBinary returns the format that a file's bytes show before any decoding, or "".
 func (o Options) detectBinary(path string, head []byte) Format {
-	const tarMagic, tarMagicOffset = "ustar", 257
 	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 	switch ext, _ := extension(path); {
-	case len(head) > tarMagicOffset && bytes.HasPrefix(head[tarMagicOffset:], []byte(tarMagic)) && head[tarMagicOffset-1] == 0:
+	case isTar(head):
 		return tarArchive
 	case (starts("PK\x03\x04") || starts("PK\x05\x06")) && !slices.Contains(packagedExtensions, ext):
 		return zipArchive
@@ -65,10 +66,12 @@ func (o Options) detectBinary(path string, head []byte) Format {
 		return o.Format
 	case o.Format != Auto:
 		return ""
-	case starts(parquet.Magic+"\x15") || ext == ".parquet" && (starts(parquet.Magic) || bytes.IndexByte(head, 0) >= 0):
+	case starts(parquet.Magic+"\x15") || starts(parquet.EncryptedMagic) && !looksLikeText(head) || ext == ".parquet" && (starts(parquet.Magic) || bytes.IndexByte(head, 0) >= 0):
 		return Parquet
 	case starts(wet.Magic):
 		return WET
+	case ext == ".zip" && !looksLikeText(head) && unreadFormat(path, head) == nil: // other bytes may come before the first member
+		return zipArchive
 	}
 	return ""
 }

@@ -22,6 +22,8 @@ type File struct {
 	Stream   bool // standard input or a pipe, which has no size or time
 	// Listed is its entry in the manifest, if it is a shard of an output folder. Vector files beside it are not read.
 	Listed *dataset.Shard
+	// Partition is a JSON object of the fields that folders named key=value give each of its records, or is empty.
+	Partition string
 
 	spooled string // the path of a copy of a stream, if [Plan.Spool] has made one
 }

@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/input/internal/datalake"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -25,10 +26,16 @@ type finder struct {
 	// watching means that files come and go, so there need not be any.
 	watching bool
 
+	// These are for the input that is being added.
+	tables *tableFinder
+	below  map[string]string // the path from its folder of each file that may be in a partition, by [File].Path
+
 	files                     []File
 	matched                   int // files reached, repeats included
 	hidden, repeated, vectors []string
-	outputWarnings            []string // about output folders
+	leftovers                 []string
+	uncommitted               []File
+	folderWarnings            []string // about output folders and tables
 	reachesExcluded           bool
 }
 
@@ -40,14 +47,16 @@ func findFiles(ctx context.Context, inputs []string, exclude string, watching bo
 	}
 	for _, input := range inputs {
 		before, first := f.matched, len(f.files)
+		f.below = map[string]string{}
 		if err := f.addInput(ctx, input); err != nil {
 			return nil, err
 		}
+		f.addPartitions(first)
 		if err := f.dropEarlierOutput(ctx, first); err != nil {
 			return nil, err
 		}
 		if f.matched == before && !watching {
-			return nil, fmt.Errorf("%s: there are no files to read here (hidden files and the output folder do not count); check the path", input)
+			return nil, fmt.Errorf("%s: there are no files to read here (hidden files, the output folder and what Spark or Hadoop has not committed do not count); check the path", input)
 		}
 	}
 	return f, nil
@@ -59,7 +68,10 @@ func (f *finder) addInput(ctx context.Context, input string) error {
 	case err == nil && f.isExcluded(storage.Identity(input)) && input != storage.Stdin:
 		return fmt.Errorf("%s: this input is in the output folder; give --output a folder that holds no input", input)
 	case err == nil:
-		return f.add(ctx, sighting{input, lastComponent(input), storage.Identity(input), info, nil})
+		if info.Kind == storage.Folder {
+			f.tables = newTableFinder(ctx, input)
+		}
+		return f.add(ctx, sighting{path: input, name: lastComponent(input), below: ".", identity: storage.Identity(input), info: info})
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
 	case !isGlob(input) && f.watching:
@@ -67,9 +79,19 @@ func (f *finder) addInput(ctx context.Context, input string) error {
 	case !isGlob(input):
 		return fmt.Errorf("%w; check the path", err)
 	}
-	folder, matches, err := storage.Glob(ctx, input)
-	if err != nil {
+	return f.addGlob(ctx, input)
+}
+
+func (f *finder) addGlob(ctx context.Context, pattern string) error {
+	folder, matches, err := storage.Glob(ctx, pattern)
+	if err != nil || len(matches) == 0 {
 		return err
+	}
+	f.tables = newTableFinder(ctx, folder)
+	// A link back to the glob's folder is not followed, as it would not be in a walk of that.
+	if top := storage.Identity(folder); !f.seen[top] && !slices.Contains(matches, ".") {
+		f.seen[top] = true
+		defer delete(f.seen, top)
 	}
 	// In the order of a walk, where a folder's files come before its next sibling.
 	slices.SortFunc(matches, func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) })
@@ -80,9 +102,23 @@ func (f *finder) addInput(ctx context.Context, input string) error {
 			continue // it was in a folder that matched too
 		}
 		walked = match
-		found = append(found, sighting{path: storage.Join(folder, match), name: path.Join(lastComponent(folder), match)})
+		if err := f.tables.listUpTo(ctx, match); err != nil {
+			return err
+		}
+		found = append(found, sighting{path: folder, name: lastComponent(folder)}.child(match))
 	}
 	return f.addFound(ctx, found...)
+}
+
+// addPartitions gives the files of one input, from the first on, the columns that their folders name.
+func (f *finder) addPartitions(first int) {
+	var partitions datalake.Partitions
+	for _, file := range f.files[first:] {
+		partitions.Add(f.below[file.Path])
+	}
+	for i := first; i < len(f.files); i++ {
+		f.files[i].Partition = partitions.Of(f.below[f.files[i].Path])
+	}
 }
 
 func isGlob(input string) bool { return strings.ContainsAny(input, "*?[{") }
@@ -103,7 +139,7 @@ func (f *finder) dropEarlierOutput(ctx context.Context, first int) error {
 			return err
 		}
 		if slices.ContainsFunc(m.Inputs, func(in dataset.Input) bool { return raw[stampOf(in)] }) {
-			f.outputWarnings = append(f.outputWarnings, folder+" is not read, since it was made from files beside it")
+			f.folderWarnings = append(f.folderWarnings, folder+" is not read, since it was made from files beside it")
 			kept := slices.DeleteFunc(f.files[first:], func(file File) bool { return file.Listed != nil && storage.Parent(file.Path) == folder })
 			f.files = f.files[:first+len(kept)]
 		}
@@ -126,8 +162,17 @@ func (f *finder) isExcluded(identity string) bool {
 // A sighting is a path, and what looking at it has shown.
 type sighting struct {
 	path, name, identity string
+	below                string // the path from the input's folder, with slashes
 	info                 storage.Info
 	err                  error
+}
+
+func (s sighting) child(name string) sighting {
+	return sighting{path: storage.Join(s.path, name), name: path.Join(s.name, name), below: path.Join(s.below, name)}
+}
+
+func (s sighting) file() File {
+	return File{Path: s.path, Name: asText(s.name), Size: s.info.Size, Modified: s.info.Modified, Stream: s.info.Kind == storage.Stream}
 }
 
 // addFound adds what a folder or a glob turned up. It looks at many at once, since the job waits for it.
@@ -153,6 +198,10 @@ func (f *finder) addFound(ctx context.Context, found ...sighting) error {
 }
 
 func (f *finder) addSighted(ctx context.Context, s sighting) error {
+	if leftover := datalake.Leftover(s.below, s.info.Kind == storage.Folder); leftover != "" && !f.isExcluded(s.identity) {
+		f.leftovers = append(f.leftovers, storage.Join(f.tables.root, leftover))
+		return nil
+	}
 	switch err := s.err; {
 	case errors.Is(err, fs.ErrNotExist) && f.watching:
 		return nil
@@ -163,10 +212,31 @@ func (f *finder) addSighted(ctx context.Context, s sighting) error {
 	case s.info.Kind == storage.Stream:
 		return fmt.Errorf("%s: this is a pipe or a device, not a file; move it away, or name it as an input of its own", s.path)
 	}
+	if s.info.Kind == storage.Folder || f.isExcluded(s.identity) {
+		return f.add(ctx, s)
+	}
+	return f.addIfCommitted(ctx, s)
+}
+
+// addIfCommitted adds a file that was found, unless the logs of its table leave it out.
+func (f *finder) addIfCommitted(ctx context.Context, s sighting) error {
+	switch committed, fault := f.tables.isCommitted(s.below); {
+	case fault != nil && fault.MayPass && f.watching:
+		f.folderWarnings = append(f.folderWarnings, f.tables.explain(fault).Error())
+		return nil
+	case fault != nil:
+		return f.tables.explain(fault)
+	case !committed:
+		f.uncommitted = append(f.uncommitted, s.file())
+		return nil
+	}
 	before := len(f.files)
 	err := f.add(ctx, s)
 	if len(f.files) > before {
 		f.files[before].Found = true
+		if datalake.DependsOnOthers(s.below) {
+			f.below[s.path] = s.below
+		}
 	}
 	return err
 }
@@ -184,29 +254,32 @@ func (f *finder) add(ctx context.Context, s sighting) error {
 	}
 	f.seen[s.identity] = true
 	if s.info.Kind == storage.Folder {
-		return f.addFolder(ctx, s.path, s.name)
+		return f.addFolder(ctx, s)
 	}
 	f.matched++
-	f.files = append(f.files, File{Path: s.path, Name: asText(s.name), Size: s.info.Size, Modified: s.info.Modified, Stream: isStream})
+	f.files = append(f.files, s.file())
 	return nil
 }
 
-func (f *finder) addFolder(ctx context.Context, found, name string) error {
-	entries, err := storage.List(ctx, found)
+func (f *finder) addFolder(ctx context.Context, folder sighting) error {
+	entries, err := storage.List(ctx, folder.path)
 	if errors.Is(err, fs.ErrNotExist) && f.watching {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	shards, warnings, err := dataset.ShardsIn(ctx, found, entries)
+	if err := f.tables.addFolder(ctx, folder.below, entries); err != nil {
+		return err
+	}
+	shards, warnings, err := dataset.ShardsIn(ctx, folder.path, entries)
 	if err != nil {
 		return err
 	}
-	f.outputWarnings = append(f.outputWarnings, warnings...)
+	f.folderWarnings = append(f.folderWarnings, warnings...)
 	for _, shard := range shards {
 		entries = nil // an output folder is its shards, and not whatever else is in it
 		before := len(f.files)
-		if err := f.addFound(ctx, sighting{path: storage.Join(found, shard.Name), name: path.Join(name, shard.Name)}); err != nil {
+		if err := f.addFound(ctx, folder.child(shard.Name)); err != nil {
 			return err
 		}
 		if len(f.files) > before {
@@ -215,12 +288,12 @@ func (f *finder) addFolder(ctx context.Context, found, name string) error {
 	}
 	var within []sighting
 	for _, entry := range entries {
-		if strings.HasPrefix(entry, ".") || entry == "_SUCCESS" { // the mark that Spark and Hadoop leave
-			f.hidden = append(f.hidden, storage.Join(found, entry))
+		if strings.HasPrefix(entry, ".") {
+			f.hidden = append(f.hidden, storage.Join(folder.path, entry))
 		} else if layout.IsBeside(entry, entries) {
-			f.vectors = append(f.vectors, storage.Join(found, entry))
+			f.vectors = append(f.vectors, storage.Join(folder.path, entry))
 		} else {
-			within = append(within, sighting{path: storage.Join(found, entry), name: path.Join(name, entry)})
+			within = append(within, folder.child(entry))
 		}
 	}
 	return f.addFound(ctx, within...)
@@ -236,12 +309,18 @@ func asText(name string) string {
 }
 
 func (f *finder) warnings() (warnings []string) {
-	warnings = f.outputWarnings
+	warnings = slices.Compact(f.folderWarnings)
 	if len(f.vectors) > 0 {
 		warnings = append(warnings, fmt.Sprintf("the vector files beside shards are not read: %s", examples(f.vectors)))
 	}
 	if len(f.hidden) > 0 {
 		warnings = append(warnings, fmt.Sprintf("hidden files and folders are not read: %s", examples(f.hidden)))
+	}
+	if len(f.leftovers) > 0 {
+		warnings = append(warnings, fmt.Sprintf("what Spark, Hadoop and the like leave beside their data is not read: %s", firstFew(slices.Compact(f.leftovers))))
+	}
+	if len(f.uncommitted) > 0 {
+		warnings = append(warnings, fmt.Sprintf("files that Spark has not committed, or has since replaced, are not read: %s", examples(f.uncommitted)))
 	}
 	if len(f.repeated) > 0 {
 		warnings = append(warnings, fmt.Sprintf("what is named or linked twice is read once: %s", examples(f.repeated)))
@@ -254,6 +333,13 @@ func (f *finder) warnings() (warnings []string) {
 		named[file.Name] = file.Path
 	}
 	return warnings
+}
+
+// firstFew is for paths of different kinds, which one example would not show.
+func firstFew(paths []string) string {
+	const most = 4
+	last := min(len(paths), most) - 1
+	return strings.Join(append(paths[:last:last], examples(paths[last:])), ", ")
 }
 
 func examples[T any](all []T) string {

@@ -4,12 +4,19 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/klauspost/compress/snappy"
+	"github.com/pierrec/lz4/v4"
+
 	"github.com/corpuspack/corpuspack/input"
 )
+
+// refusesTable matches the errors of an archive that skipping does not pass over.
+var refusesTable = regexp.MustCompile(`table, whose files|which files were committed|later members change`)
 
 // FuzzAnyFile holds that a file either reads whole or has its loss in the account, and gives only valid text.
 func FuzzAnyFile(f *testing.F) {
@@ -21,6 +28,12 @@ func FuzzAnyFile(f *testing.F) {
 	f.Add("\xff\xfea\x00\r\x00b\x00", uint8(1))
 	f.Add(gzipped(`{"tokens":["a"],"spaces":[false]}`), uint8(4))
 	f.Add("# newdoc\n1\ta\ta\tX\tX\t_\t0\troot\t_\t_\n\n", uint8(5))
+	for _, content := range []string{
+		inXZ("a"), inZstd("a"), packed(lz4.NewWriter), packed(snappy.NewBufferedWriter), fromHex(zipWithBzip2),
+		asV7(tarred("a", "b"), 0), zipped("k=1/a.jsonl", `{"text":"a","k":2}`, "k=%41/_SUCCESS", ""),
+	} {
+		f.Add(content, uint8(0))
+	}
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, content string, name uint8) {
 		path := filepath.Join(folder, names[int(name)%len(names)])
@@ -32,6 +45,9 @@ func FuzzAnyFile(f *testing.F) {
 		strict, _, fault := readInputs(t, options, path)
 		options.SkipErrors = true
 		lenient, account, err := readInputs(t, options, path)
+		if err != nil && fault != nil && !input.IsDataError(err) && refusesTable.MatchString(err.Error()) {
+			return
+		}
 		if err != nil || (fault != nil) != (len(account.Skips) > 0) || fault == nil && !slices.Equal(strict, lenient) {
 			t.Fatalf("got %q and %v; with skipping, %q, %+v and %v", strict, fault, lenient, account, err)
 		}

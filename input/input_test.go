@@ -234,7 +234,7 @@ func TestErrorsNameFileAndPlace(t *testing.T) {
 		{"a.jsonl", good + "[\n {\"text\": \"a\"}\n]", "a.jsonl: line 51: this looks like JSON, not JSON Lines"},
 		{"a.jsonl.gz", "", "a.jsonl.gz: the compressed file is empty or cut short"},
 		{"a.zst", "(\xb5", "a.zst: the compressed file is empty or cut short"},
-		{"a.gz", zipped + "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00", "a.gz: line 51: the gzip data is damaged here, or other bytes follow it"},
+		{"a.gz", zipped + "and other bytes", "a.gz: line 51: the gzip data is damaged here, or other bytes follow it"},
 		{"a", "\xfd7zXZ\x00", "a: line 1: the xz data is cut short"},
 		{"a.txt", "\xff\xfea\x00\n\x00b", "a.txt: line 2: the text is cut or broken"},
 		{"a.txt", "\xff\xfe\x3d\xd8a\x00", "a.txt: line 1: the text is cut or broken"},

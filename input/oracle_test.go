@@ -4,6 +4,7 @@ package input_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -31,7 +32,7 @@ func decodeExactly(t *testing.T, object string) (fields map[string]any) {
 
 func TestOracleParquet(t *testing.T) {
 	var files map[string][]json.RawMessage
-	oracle.Ask(t, &files, "tables.py", t.TempDir())
+	oracle.Ask(t, &files, "tables.py", "write", t.TempDir())
 	for path, rows := range files {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			records, _, err := readInputs(t, input.Options{}, path)
@@ -48,5 +49,15 @@ func TestOracleParquet(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestOracleEncryptedParquetIsNamed(t *testing.T) {
+	var paths []string
+	oracle.Ask(t, &paths, "tables.py", "encrypt", t.TempDir())
+	for _, path := range paths {
+		if _, _, err := readInputs(t, input.Options{}, path); !strings.HasPrefix(fmt.Sprint(err), path+": the Parquet file is encrypted;") {
+			t.Errorf("got %v", err)
+		}
 	}
 }

@@ -26,6 +26,8 @@ type Plan struct {
 	Warnings []string // what is odd about the input
 	// ReachesExcluded means that a folder or a glob of the input led to Options.Exclude, or to something inside it, which was left out.
 	ReachesExcluded bool
+
+	uncommitted []File // that were found, and are not rows of their tables
 }
 
 // String names the plan's files for a message.
@@ -41,7 +43,7 @@ func NewPlan(ctx context.Context, inputs []string, options Options) (*Plan, erro
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Options: options.withDefaults(), Warnings: found.warnings(), ReachesExcluded: found.reachesExcluded}
+	p := &Plan{Options: options.withDefaults(), Warnings: found.warnings(), ReachesExcluded: found.reachesExcluded, uncommitted: found.uncommitted}
 	return p, p.addFiles(ctx, found.files)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/corpuspack/corpuspack/input/internal/csv"
+	"github.com/corpuspack/corpuspack/input/internal/datalake"
 	"github.com/corpuspack/corpuspack/input/internal/jsonarray"
 	"github.com/corpuspack/corpuspack/input/internal/jsonl"
 	"github.com/corpuspack/corpuspack/input/internal/parquet"
@@ -88,6 +89,8 @@ func (c *cutter) cutSource(ctx context.Context, s *source) error {
 func (c *cutter) cutRecords(ctx context.Context, s *source, scanner record.Scanner) error {
 	numbered := s.format == JSON || s.format == Parquet || s.format == WET
 	mayBeTokenized := s.format == JSONL || s.format == JSON || s.format == Parquet
+	partition := datalake.NewFieldAdder(s.partition)
+	hasFields := s.format != Text && s.format != CoNLLU
 	for r := (rawRecord{entry: s.entry}); ; {
 		data, at, err := scanner.Next()
 		r.Place = at
@@ -106,6 +109,9 @@ func (c *cutter) cutRecords(ctx context.Context, s *source, scanner record.Scann
 				s.kind = tokenLists
 			}
 			mayBeTokenized = false // the first record decides
+			if hasFields {
+				data = partition.Add(data)
+			}
 			err = c.add(ctx, r, data)
 		}
 		if err != nil {

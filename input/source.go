@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -23,6 +25,7 @@ type entry struct {
 	path, name string // for messages, and for ids
 	named      bool   // the user named it, and it was not found in a folder or an archive
 	depth      int    // in archives
+	partition  string // as in [File]
 
 	format Format
 	// decoded means that it is not UTF-8, so that U+FFFD is all that is left of a bad byte.
@@ -31,7 +34,9 @@ type entry struct {
 	entities bool // it is a treebank that has entity tags
 }
 
-func (f File) entry() *entry { return &entry{path: f.Path, name: f.Name, named: !f.Found} }
+func (f File) entry() *entry {
+	return &entry{path: f.Path, name: f.Name, named: !f.Found, partition: f.Partition}
+}
 
 // A source is an entry, or a range of a file, open for reading.
 type source struct {
@@ -45,7 +50,9 @@ type source struct {
 	raw   *countingReader
 	// members is the buffer that those of an archive take turns with.
 	members *bufio.Reader
-	close   func()
+	// reopen gives the source from its start a second time. It is nil for a stream or a member of an archive.
+	reopen func() (*source, error)
+	close  func()
 }
 
 type countingReader struct {
@@ -92,6 +99,7 @@ func openSource(ctx context.Context, file File, o Options, r *byteRange) (*sourc
 	}
 	if !file.Stream {
 		s.whole = io.NewSectionReader(opened, 0, size)
+		s.reopen = func() (*source, error) { return openSource(ctx, file, o, nil) }
 	}
 	if err := s.decode(o); err != nil {
 		s.close()
@@ -109,6 +117,22 @@ func (s *source) peekFirstLine() []byte {
 	return head
 }
 
+// decompressor goes by content, and by name for the two compressions that have no magic number.
+// Even then the bytes must not look like text, since .br also stands for Breton and Brazil.
+func (s *source) decompressor() (*decompress.Reader, error) {
+	open, isNamed := decompressorsByName[strings.ToLower(filepath.Ext(s.path))]
+	if _, compressed := extension(s.path); isNamed && compressed {
+		if head, _ := s.text.Peek(headSize); !looksLikeText(head) {
+			return open(s.text)
+		}
+	}
+	return decompress.NewReader(s.text)
+}
+
+var decompressorsByName = map[string]func(*bufio.Reader) (*decompress.Reader, error){
+	".br": decompress.NewBrotliReader, ".deflate": decompress.NewZlibReader, ".zz": decompress.NewZlibReader,
+}
+
 // decode finds out from its first bytes what a source is, and sets up the steps that turn it into text.
 func (s *source) decode(o Options) error {
 	const magicSize = 4
@@ -117,7 +141,7 @@ func (s *source) decode(o Options) error {
 			return &Error{Path: s.path, Err: fmt.Errorf("the compressed file is empty or %w; download or copy it again", record.ErrCutShort)}
 		}
 	}
-	plain, err := decompress.NewReader(s.text)
+	plain, err := s.decompressor()
 	if err != nil {
 		return &Error{Path: s.path, Line: 1, Err: err}
 	}
@@ -132,6 +156,8 @@ func (s *source) decode(o Options) error {
 	s.format = o.detectBinary(s.path, head)
 	if s.format != "" {
 		return nil
+	} else if err := unreadFormat(s.path, head); err != nil {
+		return s.passOverOrRefuse(err)
 	}
 
 	// Without a mark or an encoding the bytes pass unchanged, and each record is checked later.
@@ -156,8 +182,19 @@ func (s *source) decode(o Options) error {
 		return nil
 	}
 	head, _ = s.text.Peek(headSize)
-	if s.format, err = o.detectText(s.path, head); err != nil && (s.format != binary || s.named || isNamedAsCorpus(s.path)) {
+	if s.format, err = o.detectText(s.path, head); s.format == binary {
+		return s.passOverOrRefuse(err)
+	} else if err != nil {
 		return &Error{Path: s.path, Err: err}
+	}
+	return nil
+}
+
+// passOverOrRefuse is for a binary source, which is an error only if the user or its name says that it holds documents.
+func (s *source) passOverOrRefuse(cause error) error {
+	s.format = binary
+	if s.named || isNamedAsCorpus(s.path) {
+		return &Error{Path: s.path, Err: cause}
 	}
 	return nil
 }

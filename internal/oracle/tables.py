@@ -1,6 +1,8 @@
 """Write Parquet files with pyarrow, and print the rows that it reads from each, as JSON.
 
-Usage: tables.py FOLDER
+Usage: tables.py write FOLDER       files and partitioned folders
+       tables.py encrypt FOLDER     files that need a key; it prints only their paths
+       tables.py read FOLDER        the files that are there
 """
 
 import base64
@@ -16,6 +18,7 @@ from typing import Any
 
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.parquet as pq  # type: ignore[import-untyped]
+from pyarrow.parquet import encryption
 
 ROWS = 300
 WORDS = ["the", "Café", "日本語", "😀", '"quoted"', "back\\slash", "line\r\nbreak", "\x00\t", ""]
@@ -33,6 +36,17 @@ WAYS: dict[str, dict[str, Any]] = {
             "double": "BYTE_STREAM_SPLIT",
         },
     },
+    "split": {
+        "use_dictionary": False,
+        "data_page_version": "2.0",
+        "column_encoding": {
+            **dict.fromkeys(["byte", "long", "half", "float", "decimal"], "BYTE_STREAM_SPLIT"),
+            **dict.fromkeys(["fixed", "wide"], "DELTA_BYTE_ARRAY"),
+            "flag": "RLE",
+        },
+    },
+    "old": {"version": "1.0", "write_statistics": False, "store_schema": False},
+    "mixed": {"compression": {"text": "zstd", "id": "lz4", "long": "gzip"}, "use_content_defined_chunking": True},
     "spark": {"flavor": "spark", "use_compliant_nested_type": False, "store_decimal_as_integer": True},
 }
 
@@ -72,6 +86,11 @@ def table() -> pa.Table:
         "double": (pa.float64(), lambda: rng.choice([rng.random(), 2.0, 1e300, math.nan, math.inf])),
         "decimal": (pa.decimal128(12, 3), lambda: decimal.Decimal(number() * 12345).scaleb(-3)),
         "bytes": (pa.binary(), lambda: b"\xff" + rng.randbytes(5)),
+        "wide": (pa.decimal256(50, 2), lambda: decimal.Decimal(number() * 10**20).scaleb(-2)),
+        "fixed": (pa.binary(3), lambda: b"\xff" + rng.randbytes(2)),
+        "json": (pa.json_(), lambda: f"[{number()}]"),
+        "pair": (pa.list_(pa.int16(), 2), lambda: [number(), number()]),
+        "seconds": (pa.time32("s"), lambda: moment().time().replace(microsecond=0)),
         "date": (pa.date32(), lambda: moment().date()),
         "time": (pa.time64("us"), lambda: moment().time()),
         "local": (pa.timestamp("us"), lambda: moment().replace(tzinfo=None)),
@@ -104,7 +123,10 @@ def as_json(value: object) -> object:
         case float() if not math.isfinite(value):
             return None
         case bytes():
-            return {"base64": base64.b64encode(value).decode()}
+            try:
+                return value.decode()
+            except UnicodeDecodeError:
+                return {"base64": base64.b64encode(value).decode()}
         case datetime.datetime() | datetime.time():
             local = value.replace(tzinfo=None).isoformat(timespec="microseconds").rstrip("0").rstrip(".")
             return local + ("Z" if value.tzinfo else "")
@@ -113,15 +135,60 @@ def as_json(value: object) -> object:
     return value
 
 
+def rows_of(path: Path) -> object:
+    return as_json(pq.read_table(path).to_pylist(maps_as_pydicts="strict"))
+
+
+def write_partitioned(folder: Path) -> None:
+    """Write a table in folders, with the summaries that Dask adds."""
+    labels = ["pos", "7", "a/b c%", "é=+", None]
+    rows = pa.table(
+        {
+            "text": [f"text {i}" for i in range(30)],
+            "id": [f"row-{i}" for i in range(30)],
+            "label": [labels[i % 5] for i in range(30)],
+            "year": [2020 - 2021 * (i % 2) for i in range(30)],
+            "large": [2**31 - i % 3 for i in range(30)],
+        }
+    )
+    footers: list[Any] = []
+    pq.write_to_dataset(rows, folder, partition_cols=["label", "year", "large"], metadata_collector=footers)
+    schema = rows.select(["text", "id"]).schema
+    pq.write_metadata(schema, folder / "_common_metadata")
+    pq.write_metadata(schema, folder / "_metadata", metadata_collector=footers)
+
+
+class PlainKeys(encryption.KmsClient):  # type: ignore[misc]
+    """Stands in for a key service."""
+
+    def wrap_key(self, key: bytes, _master_key: str) -> bytes:
+        return base64.b64encode(key)
+
+
+def encrypt(folder: Path) -> list[str]:
+    factory, paths = encryption.CryptoFactory(lambda _: PlainKeys()), []
+    for plain_footer in [False, True]:
+        keys = encryption.EncryptionConfiguration("footer", column_keys={"key": ["text"]}, plaintext_footer=plain_footer)
+        properties = factory.file_encryption_properties(encryption.KmsConnectionConfig(), keys)
+        paths.append(str(folder / f"{plain_footer}.parquet"))
+        pq.write_table(pa.table({"text": ["a"]}), paths[-1], encryption_properties=properties)
+    return paths
+
+
+def read(folder: Path) -> dict[str, object]:
+    return {str(path): rows_of(path) for path in sorted(folder.glob("*.parquet"))}
+
+
 def write(folder: Path) -> dict[str, object]:
-    rows, answers = table(), {}
+    rows = table()
     for name, way in WAYS.items():
         path = folder / f"{name}.parquet"
         pq.write_table(rows, path, row_group_size=130, data_page_size=200, write_batch_size=17, **way)
-        answers[str(path)] = as_json(pq.read_table(path).to_pylist(maps_as_pydicts="strict"))
     pq.write_table(rows.slice(0, 0), folder / "empty.parquet")
-    return {**answers, str(folder / "empty.parquet"): []}
+    write_partitioned(folder / "partitioned")
+    return {**read(folder), str(folder / "partitioned"): rows_of(folder / "partitioned")}
 
 
 if __name__ == "__main__":
-    json.dump(write(Path(sys.argv[1])), sys.stdout)
+    commands: dict[str, Callable[[Path], object]] = {"write": write, "encrypt": encrypt, "read": read}
+    json.dump(commands[sys.argv[1]](Path(sys.argv[2])), sys.stdout)
