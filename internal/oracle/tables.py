@@ -168,7 +168,9 @@ class PlainKeys(encryption.KmsClient):  # type: ignore[misc]
 def encrypt(folder: Path) -> list[str]:
     factory, paths = encryption.CryptoFactory(lambda _: PlainKeys()), []
     for plain_footer in [False, True]:
-        keys = encryption.EncryptionConfiguration("footer", column_keys={"key": ["text"]}, plaintext_footer=plain_footer)
+        keys = encryption.EncryptionConfiguration(
+            "footer", column_keys={"key": ["text"]}, plaintext_footer=plain_footer
+        )
         properties = factory.file_encryption_properties(encryption.KmsConnectionConfig(), keys)
         paths.append(str(folder / f"{plain_footer}.parquet"))
         pq.write_table(pa.table({"text": ["a"]}), paths[-1], encryption_properties=properties)
