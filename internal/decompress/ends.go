@@ -21,7 +21,7 @@ func (s *watchedSource) Read(p []byte) (int, error) {
 		s.zeros = 0
 	}
 	s.zeros += n - others
-	s.ended = err == io.EOF //nolint:errorlint // a wrapped EOF is a fault of the source
+	s.ended = err == io.EOF
 	return n, err
 }
 
@@ -31,7 +31,7 @@ func (s *watchedSource) ReadByte() (byte, error) {
 	if s.zeros++; b != 0 {
 		s.zeros = 0
 	}
-	s.ended = err == io.EOF //nolint:errorlint // likewise
+	s.ended = err == io.EOF
 	return b, err
 }
 
@@ -83,7 +83,7 @@ func (r *xzPadder) Read(p []byte) (int, error) {
 	if others := bytes.TrimRight(p[:n], "\x00"); len(others) > 0 {
 		r.last = others[len(others)-1]
 	}
-	if n == 0 && err == io.EOF && r.last == endOfFooter && r.size%4 != 0 { //nolint:errorlint // a wrapped EOF is a fault of the source
+	if n == 0 && err == io.EOF && r.last == endOfFooter && r.size%4 != 0 {
 		n, err = copy(p, "\x00"), nil
 	}
 	r.size += int64(n)
