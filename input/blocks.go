@@ -33,6 +33,8 @@ type rawRecord struct {
 	number int64 // from 1, in a format whose records are not on lines
 	end    int   // in Block.data
 	loss   *loss // in place of a record
+	// lostCRs means that it is a row of CSV in whose cells CRLF has become LF.
+	lostCRs bool
 }
 
 // A loss is what was skipped or passed over in cutting.

@@ -35,7 +35,7 @@ func (o Options) isEmptyTable(r *rawRecord, data []byte) bool {
 
 // takeLabels finds those of the record that is being added.
 func (d *blockDecoder) takeLabels(r *rawRecord, fields *jsonl.Fields) error {
-	record := labels.Record{Text: view.String(fields.Text), Fields: view.String(fields.Meta), Shortened: d.shortened}
+	record := labels.Record{Text: view.String(fields.Text), Fields: view.String(fields.Meta), Shortened: d.shortened, LostCRs: r.lostCRs}
 	if d.json.Tokenized {
 		record.Text, record.Tokens = d.tokenized.Text(), d.json.Tokens()
 	}

@@ -91,6 +91,7 @@ func (c *cutter) cutRecords(ctx context.Context, s *source, scanner record.Scann
 	mayBeTokenized := s.format == JSONL || s.format == JSON || s.format == Parquet
 	partition := datalake.NewFieldAdder(s.partition)
 	hasFields := s.format != Text && s.format != CoNLLU
+	table, isTable := scanner.(*csv.Scanner)
 	for r := (rawRecord{entry: s.entry}); ; {
 		data, at, err := scanner.Next()
 		r.Place = at
@@ -108,10 +109,11 @@ func (c *cutter) cutRecords(ctx context.Context, s *source, scanner record.Scann
 			if mayBeTokenized && jsonl.IsTokenized(data, c.TextKey) {
 				s.kind = tokenLists
 			}
-			mayBeTokenized = false // the first record decides
+			mayBeTokenized = mayBeTokenized && !jsonl.IsValid(data) // the first record that is valid JSON decides
 			if hasFields {
 				data = partition.Add(data)
 			}
+			r.lostCRs = isTable && table.LostCRs()
 			err = c.add(ctx, r, data)
 		}
 		if err != nil {

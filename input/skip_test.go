@@ -191,6 +191,10 @@ func TestAFaultInOneRecordLosesOnlyThat(t *testing.T) {
 	if err != nil || !slices.Equal(got, recordsOf(rows)) || len(account.Skips) != 1 {
 		t.Errorf("after a first record with tokens and a bad text: got %q, %v, %v", got, account.Skips, err)
 	}
+	got, account, err = readFile(t, input.Options{SkipErrors: true}, "a.jsonl", `{"tokens":["a",`+"\n"+`{"tokens":["b"]}`)
+	if err != nil || len(got) != 1 || len(account.Skips) != 1 {
+		t.Errorf("after a broken first record of tokens: got %q, %v, %v", got, account.Skips, err)
+	}
 }
 
 func TestDeepNestingIsRefused(t *testing.T) {

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/zip"
+
+	"github.com/corpuspack/corpuspack/internal/decompress"
 )
 
 const (
@@ -104,7 +106,7 @@ func readZip(file io.ReaderAt, size int64, member string, o Options) (*Table, er
 	var names []string
 	for _, f := range files {
 		if f.Name == member || member == "" && len(files) == 1 {
-			return readMember(f, o)
+			return readMember(archive, f, o)
 		}
 		names = append(names, f.Name)
 	}
@@ -114,10 +116,10 @@ func readZip(file io.ReaderAt, size int64, member string, o Options) (*Table, er
 	return nil, fmt.Errorf("the zip archive holds %.300s; choose one by adding its name to the path, as in ARCHIVE.zip/%s", strings.Join(names, ", "), names[0])
 }
 
-func readMember(f *zip.File, o Options) (*Table, error) {
-	contents, err := f.Open()
+func readMember(archive *zip.Reader, f *zip.File, o Options) (*Table, error) {
+	contents, err := decompress.OpenZipMember(archive, f)
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be unzipped here (%w); unzip it first", f.Name, err)
+		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}
 	defer func() { _ = contents.Close() }()
 	t, err := Read(contents, o)

@@ -13,7 +13,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/npy"
 )
 
-// Read reads a table in any format that is one file, plain or in gzip, zstd, bzip2 or xz.
+// Read reads a table in any format that is one file, plain or compressed, as with gzip, zstd, bzip2 or xz.
 // The content decides the format. The first row of a repeated key wins.
 func Read(r io.Reader, o Options) (*Table, error) {
 	if err := o.validate(); err != nil {

@@ -15,7 +15,9 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/assets"
+	"github.com/corpuspack/corpuspack/internal/escape"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/unsegmented"
 	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/tokenizer"
 )
@@ -83,11 +85,13 @@ func printPlan(ctx context.Context, plan *input.Plan, o pipeline.Options, rules 
 	warn(plan.Warnings)
 	filesErr := printFiles(ctx, plan)
 	fmt.Printf("\nPlan: %s, each to shards of at most %s of text, as %s under the rules %s\n", figure.Count(len(plan.Splits), "split"), figure.Size(o.ShardSize), o.Format, printable(o.Tokenizer))
-	docs, account, err := plan.First(ctx, shownDocuments)
+	docs, account, err := pipeline.First(ctx, plan, o, shownDocuments)
 	t := tokenizer.New(rules)
+	var sample unsegmented.Sample
 	for i := 0; i < len(docs) && ctx.Err() == nil; i++ {
-		err = cmp.Or(printDocument(t, docs[i]), err)
+		err = cmp.Or(printDocument(t, docs[i], &sample), err)
 	}
+	warn(sample.Warnings())
 	warnOfSkips(account.Skips[:min(len(account.Skips), shownDocuments)])
 	if len(docs) == 0 && plan.Splits[0].Number == 0 {
 		err = cmp.Or(err, fmt.Errorf("%v: %w", plan, input.ErrNoDocuments))
@@ -122,21 +126,22 @@ func printFiles(ctx context.Context, plan *input.Plan) (fault error) {
 	return fault
 }
 
-func printDocument(t *tokenizer.Tokenizer, doc document.Doc) (err error) {
+func printDocument(t *tokenizer.Tokenizer, doc document.Doc, sample *unsegmented.Sample) (err error) {
 	l := listing{indent: "  "}
-	l.add("text", fmt.Sprintf("%.100q (%s)", doc.Text(), figure.Size(int64(len(doc.Text())))))
+	l.add("text", fmt.Sprintf("%s (%s)", escape.Quote(doc.Text(), 100), figure.Size(int64(len(doc.Text())))))
 	tokenized := doc
 	if doc.Len() == 0 {
 		if tokenized, err = t.Tokenize(doc.Text()); err != nil {
 			return err
 		}
 	}
+	sample.AddDoc(doc.ID(), tokenized)
 	var tokens []string
 	for i, token := range tokenized.Tokens() {
 		if i == shownTokens {
 			break
 		}
-		tokens = append(tokens, fmt.Sprintf("%.30q", token.Text))
+		tokens = append(tokens, escape.Quote(token.Text, 30))
 	}
 	l.add("tokens", fmt.Sprintf("%s (%s)", strings.Join(tokens, " "), figure.Count(tokenized.Len(), "token")))
 	if doc.Meta() != "" {

@@ -196,7 +196,7 @@ func lossWarnings(l dataset.Losses, list string) (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("replaced %s with U+FFFD", figure.Count(l.Replaced, "bad character")))
 	}
 	if l.PassedOver > 0 {
-		warnings = append(warnings, fmt.Sprintf("passed over %s as binary, hidden or a link%s", figure.Count(l.PassedOver, "file"), describeFirst(l.FirstPassedOver)))
+		warnings = append(warnings, fmt.Sprintf("passed over %s as binary, hidden, a link or left over by Spark or Hadoop%s", figure.Count(l.PassedOver, "file"), describeFirst(l.FirstPassedOver)))
 	}
 	return warnings
 }

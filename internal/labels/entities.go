@@ -41,6 +41,10 @@ func readEntities(value json.RawMessage, r Record) ([]document.Entity, error) {
 		certain = utf8.RuneCountInString(before)
 	}
 	text := checker{text: r.Text}
+	var withCRs checker
+	if r.LostCRs {
+		withCRs.text = strings.ReplaceAll(r.Text, "\n", "\r\n")
+	}
 	entities := make([]document.Entity, len(spans))
 	for i, s := range spans {
 		claims, err := s.tokenClaims(tokens)
@@ -62,6 +66,9 @@ func readEntities(value json.RawMessage, r Record) ([]document.Entity, error) {
 			return nil, fmt.Errorf("has the span %s, %w, which has %d characters; count code points, as Python does, and not bytes or UTF-16", describe(s.Entity), errPastEnd, length)
 		case s.End > certain && len(claims) == 0:
 			return nil, fmt.Errorf(`has the span %s, which may have moved, since --invalid replace has put one U+FFFD for several bytes; repair the text, or give the span its "text"`, describe(s.Entity))
+		case r.LostCRs && len(claims) == 0 && withCRs.hasOtherWords(s.Entity, text.between(s.Start, s.End)):
+			return nil, fmt.Errorf(`has the span %s, which is %.60q if the CRLF in its cell counts as one character, and %.60q if as two; give the span its "text", save the file with LF, or use JSON`,
+				describe(s.Entity), text.between(s.Start, s.End), withCRs.between(s.Start, s.End))
 		}
 		entities[i] = s.Entity
 	}

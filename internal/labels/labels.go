@@ -46,6 +46,8 @@ type Record struct {
 	Tokens json.RawMessage
 	// Shortened means that a U+FFFD in the record has taken the place of several bytes.
 	Shortened bool
+	// LostCRs means that the file has CRLF where Text has LF.
+	LostCRs bool
 }
 
 // Read returns the labels of a document.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -110,6 +111,18 @@ func (c *checker) mayBeRewritten(covered string, stated claim) bool {
 		c.lower = strings.ToLower(c.text)
 	}
 	return !strings.Contains(c.lower, word)
+}
+
+// hasOtherWords reports whether a span's offsets cover whole words in this text, and not the words that they cover in another.
+func (c *checker) hasOtherWords(e document.Entity, elsewhere string) bool {
+	covered := c.between(e.Start, e.End)
+	if sameText(covered, elsewhere) || strings.TrimSpace(covered) != covered {
+		return false
+	}
+	before, _ := utf8.DecodeLastRuneInString(c.text[:c.at])
+	after, _ := utf8.DecodeRuneInString(c.text[c.at+len(covered):])
+	isInWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	return !isInWord(before) && !isInWord(after)
 }
 
 // sameText allows for white space and Unicode normalization. Label Studio writes a line break in a span as \n.

@@ -83,6 +83,9 @@ func NewScanner(text *bufio.Reader, start record.Place, o Options) (*Scanner, er
 	return s, s.nameColumns(o)
 }
 
+// LostCRs reports whether CRLF has become LF in a cell of the last row.
+func (s *Scanner) LostCRs() bool { return s.rows.lostCRs }
+
 // isBlank reports whether some lines hold only empty rows, whatever their separator.
 func isBlank(lines []byte) bool {
 	return len(bytes.TrimFunc(lines, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(separators, r) })) == 0

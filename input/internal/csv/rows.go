@@ -30,6 +30,7 @@ type rowReader struct {
 	// A row that runs over several lines is kept as it stands until it is known to be sound.
 	// Each line of middle starts and ends inside quotes.
 	runsOn   bool
+	lostCRs  bool // some of its lines end in CRLF, and are joined with LF
 	first    []byte
 	middle   record.Buffer
 	middleAt record.Place
@@ -81,7 +82,7 @@ func (r *rowReader) next() (cells [][]byte, at record.Place, err error) {
 	if at, err := r.passRefused(); err != nil {
 		return nil, at, err
 	}
-	r.runsOn, r.followed = false, tracker{syntax: r.syntax}
+	r.runsOn, r.lostCRs, r.followed = false, false, tracker{syntax: r.syntax}
 	first := r.firstLine()
 	if errors.Is(first.err, record.ErrTooLong) {
 		r.refused = first.at
@@ -124,6 +125,7 @@ func (r *rowReader) next() (cells [][]byte, at record.Place, err error) {
 func (r *rowReader) readOn(start record.Place) (fault, err error) {
 	r.middle.Reset()
 	r.middleAt = r.lines.Place()
+	r.lostCRs = r.middleAt.Byte-start.Byte-int64(len(r.first)) == int64(len("\r\n"))
 	for open := true; open; {
 		r.middle.Add(r.lines.TakeLines(r.closingQuote))
 		r.followed = tracker{syntax: r.syntax, state: inQuotes}
@@ -167,6 +169,7 @@ func (r *rowReader) splitWhole() {
 	r.text = append(r.text, '\n')
 	r.middle.Each(func(lines []byte) {
 		if bytes.IndexByte(lines, '\r') >= 0 {
+			r.lostCRs = true
 			lines = plaintext.WithLF(bytes.Clone(lines)) // they may yet be read again
 		}
 		_, _ = r.split(lines, true)

@@ -27,6 +27,12 @@ func IsTokenized(line []byte, textKey string) bool {
 	return textKey == tokensKey || record[textKey] == nil
 }
 
+// IsValid reports whether a line is JSON, as Python writes it.
+func IsValid(line []byte) bool {
+	line, _ = withNulls(bytes.TrimPrefix(line, []byte("\ufeff")))
+	return json.Valid(line)
+}
+
 // Tokens returns the list of the last record that a Tokenized decoder read, as JSON.
 func (d *Decoder) Tokens() []byte { return d.tokens }
 
