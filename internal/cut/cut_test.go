@@ -56,7 +56,7 @@ func TestCutsAtTheBestPlace(t *testing.T) {
 		{"in New York City now", `[3,16,"GPE"]`, 2, "in |New York City |now"},
 	} {
 		batch := tokenize(t, document.Record{Text: c.text})
-		found, err := labels.Options{EntsKey: "k"}.Read(c.text, `{"k":[`+c.spans+`]}`)
+		found, err := labels.Options{EntsKey: "k"}.Read(labels.Record{Text: c.text, Fields: `{"k":[` + c.spans + `]}`})
 		if err == nil {
 			batch, err = labels.Apply(batch.WithLabels([]document.Labels{found}), labels.Scheme{Entities: true})
 		}
