@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/corpuspack/corpuspack/internal/escape"
+	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
 
@@ -37,6 +38,7 @@ var (
 )
 
 func main() {
+	printWarnings(os.Stderr)
 	pipeline.ServeIfWorker()
 	gracePeriod.Store(int64(timeToClearUp))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -44,6 +46,7 @@ func main() {
 	context.AfterFunc(ctx, func() {
 		stop() // a second signal ends the process at once
 		time.Sleep(time.Duration(gracePeriod.Load()))
+		storage.WaitForAborts()
 		status <- conclude(ctx, nil, ctx.Err())
 	})
 	go func() {
@@ -91,6 +94,11 @@ func conclude(ctx context.Context, command *cobra.Command, err error) int {
 // say prints a message on one line.
 func say(w io.Writer, format string, args ...any) {
 	_, _ = fmt.Fprintln(w, "runpipeline:", printable(fmt.Sprintf(format, args...)))
+}
+
+// printWarnings sends the warnings about a failing object store to w.
+func printWarnings(w io.Writer) {
+	storage.OnWarning(func(message string) { say(w, "warning: %s", message) })
 }
 
 // printable escapes control characters and stray bytes, so that a name or a word cannot drive the terminal.

@@ -5,6 +5,7 @@ package servers
 import (
 	"io"
 	"log"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httputil"
@@ -16,8 +17,9 @@ import (
 
 // A Fault is what a store does to one request. The zero value is nothing.
 type Fault struct {
-	Status int  // it answers with this, and does nothing
-	Silent bool // it never answers
+	Status int         // it answers with this, and does nothing
+	Header http.Header // of that answer
+	Silent bool        // it never answers
 	// Cut ends the connection after so many bytes of the answer, or with Stall, goes silent there.
 	Cut, Stall bool
 	After      int
@@ -35,6 +37,11 @@ func IsDownload(r *http.Request) bool {
 
 // IsUpload reports whether a request is to make an object.
 func IsUpload(r *http.Request) bool { return r.Method == http.MethodPut || r.Method == http.MethodPost }
+
+// IsListing reports whether a request is for the keys that have a prefix.
+func IsListing(r *http.Request) bool {
+	return r.Method == http.MethodGet && (r.URL.Query().Has("list-type") || strings.HasSuffix(r.URL.Path, "/o"))
+}
 
 // Misbehave has each request judged by fault, until the test ends or it is given nil.
 func (p *proxy) Misbehave(t *testing.T, fault func(*http.Request) Fault) {
@@ -66,6 +73,7 @@ func startProxy(address, target string) (*proxy, error) {
 					<-r.Context().Done()
 					return
 				}
+				maps.Copy(w.Header(), fault.Header)
 				http.Error(w, strings.ToLower(http.StatusText(fault.Status)), fault.Status)
 				return
 			}

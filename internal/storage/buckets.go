@@ -111,7 +111,15 @@ func (buckets) commit(ctx context.Context, path string, write func(io.Writer) er
 	}
 	uploading, abort := context.WithCancel(ctx)
 	defer abort()
-	upload, err := bucket.NewWriter(uploading, key, &blob.WriterOptions{ContentType: contentType(key), MaxConcurrency: 2})
+	upload, err := bucket.NewWriter(uploading, key, &blob.WriterOptions{
+		ContentType:    contentType(key),
+		MaxConcurrency: 2,
+		BeforeWrite: func(as func(any) bool) error {
+			root, _ := Split(path)
+			limitGCSUploadRetries(root, as)
+			return nil
+		},
+	})
 	if err != nil {
 		return explain(ctx, path, err)
 	}

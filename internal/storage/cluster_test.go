@@ -97,8 +97,7 @@ func TestClusterReadsAtAnyOffset(t *testing.T) {
 }
 
 func TestClusterOutlastsFaults(t *testing.T) {
-	defer func(limit time.Duration) { *storage.StallLimit = limit }(*storage.StallLimit)
-	*storage.StallLimit = 2 * time.Second
+	shorten(t, storage.StallLimit, 2*time.Second)
 	servers.EachStore(t, func(t *testing.T, s *servers.Store, bucket string) {
 		var requests, downloads atomic.Int64
 		s.Misbehave(t, func(r *http.Request) servers.Fault {
@@ -117,8 +116,7 @@ func TestClusterOutlastsFaults(t *testing.T) {
 }
 
 func TestClusterAsksAgainWhenThereIsNoAnswer(t *testing.T) {
-	defer func(limit time.Duration) { *storage.StallLimit = limit }(*storage.StallLimit)
-	*storage.StallLimit = 500 * time.Millisecond
+	shorten(t, storage.StallLimit, 500*time.Millisecond)
 	servers.EachStore(t, func(t *testing.T, s *servers.Store, bucket string) {
 		var requests atomic.Int64
 		s.Misbehave(t, func(*http.Request) servers.Fault { return servers.Fault{Silent: requests.Add(1)%2 == 1} })

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -67,8 +68,8 @@ func (o *object) ReadAt(p []byte, offset int64) (int, error) {
 	return d.fill(p)
 }
 
-// stallLimit ends a connection that has gone silent, which nothing else would notice.
-var stallLimit = time.Minute
+// maxCuts is how often in a row a download may be cut before any byte has come.
+const maxCuts = 10
 
 // A download is the bytes of an object from at up to end. If its connection is cut, it goes on from where it was.
 type download struct {
@@ -89,7 +90,9 @@ func (d *download) Read(p []byte) (int, error) {
 		}
 		watchdog := time.AfterFunc(stallLimit, d.hangUp)
 		n, err := d.body.Read(p[:min(int64(len(p)), d.end-d.at)])
-		watchdog.Stop()
+		if !watchdog.Stop() && err != nil {
+			err = os.ErrDeadlineExceeded // the client only says that the request was cancelled
+		}
 		d.at += int64(n)
 		if err != nil {
 			d.close()
@@ -132,8 +135,12 @@ func (d *download) connect() error {
 
 func (d *download) waitToRetry(cause error) error {
 	d.failures++
-	if d.failures == attempts {
-		return noteFault(d.ctx, d.path, storeError{fmt.Sprintf("the download was cut %d times at byte %d (%.300v); check the network, and run the command again", attempts, d.at, cause)})
+	if d.failures == maxCuts {
+		return noteFault(d.ctx, d.path, storeError{fmt.Sprintf("the download was cut %d times at byte %d (%.300v); check the network, and run the command again", maxCuts, d.at, cause)})
+	}
+	if d.ctx.Err() == nil {
+		bucket, _ := Split(d.path)
+		warnOfRetry(bucket, d.failures, maxCuts, cause)
 	}
 	select {
 	case <-time.After(pause(d.failures)):

@@ -1,4 +1,27 @@
 package storage
 
-// StallLimit is shortened by a test.
-var StallLimit = &stallLimit
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+)
+
+// Tests shorten these.
+var StallLimit, FirstPause, LongestPause = &stallLimit, &firstPause, &longestPause
+
+// Pause is the wait after so many failures.
+var Pause = pause
+
+// DefaultAttempts is how often a request is sent.
+const DefaultAttempts = defaultAttempts
+
+// S3Retryer returns the retryer of a bucket's client.
+func S3Retryer(ctx context.Context, path string) (aws.Retryer, error) {
+	bucket, _, err := bucketOf(ctx, path)
+	var client *s3.Client
+	if err != nil || !bucket.As(&client) {
+		return nil, err
+	}
+	return client.Options().Retryer, nil
+}

@@ -49,45 +49,64 @@ func noteFault(ctx context.Context, path string, cause error) error {
 	return err
 }
 
+// An answer is what a client's error says of a failed request.
+type answer struct {
+	status   int // 0 if the store has not answered
+	cause    string
+	noBucket bool
+}
+
+func answerOf(err error) answer {
+	if err == nil {
+		return answer{}
+	}
+	a := answer{cause: cmp.Or(errors.Unwrap(err), err).Error(), noBucket: errors.Is(err, gcs.ErrBucketNotExist)}
+	if response, found := errors.AsType[interface {
+		error
+		HTTPStatusCode() int
+	}](err); found {
+		a.status = response.HTTPStatusCode()
+	}
+	if amazon, found := errors.AsType[smithy.APIError](err); found {
+		a.cause = strings.TrimSuffix(amazon.ErrorCode()+": "+amazon.ErrorMessage(), ": ")
+		a.noBucket = amazon.ErrorCode() == "NoSuchBucket"
+	} else if google, found := errors.AsType[*googleapi.Error](err); found {
+		a.status = google.Code
+		a.cause = cmp.Or(google.Message, http.StatusText(google.Code))
+	}
+	return a
+}
+
+func (a answer) String() string {
+	if a.status == 0 {
+		return fmt.Sprintf("the store cannot be reached (%.300s)", a.cause)
+	}
+	return fmt.Sprintf("the store answers with status %d (%.300s)", a.status, a.cause)
+}
+
 // explain words a client's error. It goes by the status, since gocloud.dev also calls a refusal or a wrong region "not found".
 func explain(ctx context.Context, path string, err error) error {
 	if err == nil || ctx.Err() != nil {
 		return plain(path, cmp.Or(ctx.Err(), err))
 	}
-	status, cause := 0, cmp.Or(errors.Unwrap(err), err).Error()
-	noBucket := errors.Is(err, gcs.ErrBucketNotExist)
-	if response, found := errors.AsType[interface {
-		error
-		HTTPStatusCode() int
-	}](err); found {
-		status = response.HTTPStatusCode()
-	}
-	if answer, found := errors.AsType[smithy.APIError](err); found {
-		cause = strings.TrimSuffix(answer.ErrorCode()+": "+answer.ErrorMessage(), ": ")
-		noBucket = answer.ErrorCode() == "NoSuchBucket"
-	} else if answer, found := errors.AsType[*googleapi.Error](err); found {
-		status = answer.Code
-		cause = cmp.Or(answer.Message, http.StatusText(answer.Code))
-	}
-	var remedy string
+	a := answerOf(err)
+	cause, remedy := a.String(), "run the command again once that is put right"
 	switch {
-	case noBucket:
+	case a.noBucket:
 		cause = "there is no such bucket"
 		remedy = "check its name, or create it"
-	case status == http.StatusNotFound || status == 0 && gcerrors.Code(err) == gcerrors.NotFound:
+	case a.status == http.StatusNotFound || a.status == 0 && gcerrors.Code(err) == gcerrors.NotFound:
 		return fmt.Errorf("%s: %w", path, noObject{})
-	case status == http.StatusMovedPermanently:
-		cause = "the bucket is in another region"
-		remedy = "set AWS_REGION to that"
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		cause = fmt.Sprintf("access is refused (%.300s)", cause)
+	case a.status == http.StatusMovedPermanently:
+		cause = "the bucket is in another region or at another endpoint"
+		remedy = "set AWS_REGION or AWS_ENDPOINT_URL to that"
+	case a.status == http.StatusUnauthorized || a.status == http.StatusForbidden:
+		cause = fmt.Sprintf("access is refused (%.300s)", a.cause)
 		remedy = "check the credentials, and that they may list, read and write here"
-	case status == 0:
-		cause = fmt.Sprintf("the store cannot be reached (%.300s)", cause)
+	case a.status == http.StatusTooManyRequests || a.status == http.StatusServiceUnavailable:
+		remedy = "run the command again later, or with fewer workers"
+	case a.status == 0:
 		remedy = "check the network and the endpoint, and run the command again"
-	default:
-		cause = fmt.Sprintf("the store answers with status %d (%.300s)", status, cause)
-		remedy = "run the command again once that is put right"
 	}
 	return noteFault(ctx, path, storeError{cause + "; " + remedy})
 }

@@ -1,0 +1,73 @@
+package storage
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"net/http"
+	"os"
+
+	gcs "cloud.google.com/go/storage"
+	"github.com/googleapis/gax-go/v2"
+	"gocloud.dev/blob"
+	"gocloud.dev/blob/gcsblob"
+	"google.golang.org/api/option"
+	googlehttp "google.golang.org/api/transport/http"
+)
+
+func openGCS(ctx context.Context, name string) (*blob.Bucket, error) {
+	base := http.DefaultTransport.(*http.Transport).Clone()
+	access := option.WithScopes(gcs.ScopeFullControl)
+	tuneTransport(base)
+	if os.Getenv("STORAGE_EMULATOR_HOST") != "" {
+		access = option.WithoutAuthentication() // as the client would, with a transport of its own
+	}
+	var client *gcs.Client
+	transport, err := googlehttp.NewTransport(ctx, base, access)
+	if err == nil {
+		client, err = gcs.NewClient(ctx, option.WithHTTPClient(&http.Client{Transport: transport})) // with JSON reads, it would refuse ReadCompressed
+	}
+	if err != nil {
+		return nil, fmt.Errorf("there are no credentials for Google Cloud (%w); run gcloud auth application-default login, or set GOOGLE_APPLICATION_CREDENTIALS", err)
+	}
+	client.SetRetry(
+		gcs.WithPolicy(gcs.RetryAlways), // by default a write is not tried again; ours may be, since it gives the same bytes
+		gcs.WithBackoff(gax.Backoff{Initial: firstPause, Max: longestPause, Multiplier: 2}),
+		gcs.WithErrorFuncWithContext(func(err error, request *gcs.RetryContext) bool {
+			// An upload has no RetryContext. It has its own function, from limitGCSUploadRetries.
+			return request != nil && shouldRetryGCS("gs://"+name, request.Attempt, err)
+		}),
+	)
+	return gcsblob.OpenBucket(ctx, nil, name, &gcsblob.Options{Client: client})
+}
+
+func shouldRetryGCS(bucket string, failures int, err error) bool {
+	if failures >= defaultAttempts || !gcs.ShouldRetry(err) {
+		return false
+	}
+	warnOfRetry(bucket, failures, defaultAttempts, err)
+	return true
+}
+
+// limitGCSUploadRetries gives each request of an upload as many attempts as any other request has. The client counts
+// none there: it would retry a small upload for ever, and give up on a chunk of a large one after 32 seconds.
+// It does nothing to an upload to S3.
+func limitGCSUploadRetries(bucket string, as func(any) bool) {
+	var handle **gcs.ObjectHandle
+	if !as(&handle) {
+		return
+	}
+	failures := 0
+	*handle = (*handle).Retryer(gcs.WithErrorFunc(func(err error) bool {
+		if err == nil { // the client also asks after each request that has succeeded
+			failures = 0
+			return false
+		}
+		failures++
+		return shouldRetryGCS(bucket, failures, err)
+	}))
+	var writer *gcs.Writer
+	if as(&writer) { // this makes the writer from the handle, so it has to come second
+		writer.ChunkRetryDeadline = math.MaxInt64
+	}
+}
