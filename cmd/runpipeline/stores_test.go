@@ -67,11 +67,47 @@ func TestClusterRunsEveryCommandOnAStore(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := runAll(t, local)
-	servers.EachStore(t, func(t *testing.T, _ *servers.Store, bucket string) {
+	servers.EachStore(t, func(t *testing.T, s *servers.Store, bucket string) {
+		// No command may need more than the folder that it is given, so the credentials cover only that.
+		s.Misbehave(t, servers.OnlyPrefix(filepath.Base(untouched)+"/"))
 		for i, got := range runAll(t, servers.Upload(t, untouched, bucket)) {
 			if got != want[i] {
 				t.Errorf("%s:\n%.500s\nwant:\n%.500s", commands[i], got, want[i])
 			}
+		}
+	})
+}
+
+func TestClusterReadsAndWritesTheOnePrefixItMay(t *testing.T) {
+	servers.EachStore(t, func(t *testing.T, s *servers.Store, bucket string) {
+		output := s.NewBucket(t) + "/team"
+		servers.Put(t, bucket+"/team/a.txt", "one")
+		s.Misbehave(t, servers.OnlyPrefix("team/"))
+		mustExec(t, "--input", bucket+"/team", "--output", output)
+		mustExec(t, "--input", bucket+"/team/*.txt", "--output", output, "--format", "pack", "--force")
+		if got := mustPrint(t, "cat", output, "--as", "text"); got != "one\n" {
+			t.Errorf("got %q", got)
+		}
+		mustFail(t, "access is refused", "--input", bucket+"/other", "--dry-run")
+	})
+}
+
+func TestClusterWarnsWhileAStoreThrottles(t *testing.T) {
+	servers.EachStore(t, func(t *testing.T, s *servers.Store, bucket string) {
+		servers.Put(t, bucket+"/a.txt", "one")
+		var requests atomic.Int64
+		s.Misbehave(t, func(*http.Request) servers.Fault {
+			if requests.Add(1) <= 3 {
+				return servers.Fault{Status: http.StatusTooManyRequests}
+			}
+			return servers.Fault{}
+		})
+		var messages strings.Builder
+		command := exec.CommandContext(t.Context(), "runpipeline", "tokenize", bucket+"/a.txt")
+		command.Stderr = &messages
+		want := "runpipeline: warning: " + bucket + ": the store answers with status 429"
+		if err := command.Run(); err != nil || !strings.HasPrefix(messages.String(), want) {
+			t.Errorf("got %q: %v", &messages, err)
 		}
 	})
 }

@@ -3,6 +3,7 @@
 package servers
 
 import (
+	"cmp"
 	"io"
 	"log"
 	"maps"
@@ -23,6 +24,8 @@ type Fault struct {
 	// Cut ends the connection after so many bytes of the answer, or with Stall, goes silent there.
 	Cut, Stall bool
 	After      int
+	// HideMissing turns a 404 into a 403, as S3 does for those who may not list the whole bucket.
+	HideMissing bool
 }
 
 type proxy struct {
@@ -41,6 +44,26 @@ func IsUpload(r *http.Request) bool { return r.Method == http.MethodPut || r.Met
 // IsListing reports whether a request is for the keys that have a prefix.
 func IsListing(r *http.Request) bool {
 	return r.Method == http.MethodGet && (r.URL.Query().Has("list-type") || strings.HasSuffix(r.URL.Path, "/o"))
+}
+
+// Target returns the bucket that a request is for, and its key or the prefix that it lists.
+func Target(r *http.Request) (bucket, key string) {
+	path, isJSON := strings.CutPrefix(strings.TrimPrefix(r.URL.Path, "/upload"), "/storage/v1/b")
+	bucket, key, _ = strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	if isJSON { // Google's JSON API has /b/BUCKET/o/KEY
+		key = strings.TrimPrefix(strings.TrimPrefix(key, "o"), "/")
+	}
+	return bucket, cmp.Or(key, r.URL.Query().Get("name"), r.URL.Query().Get("prefix"))
+}
+
+// OnlyPrefix judges requests as a store does whose credentials cover one prefix.
+func OnlyPrefix(prefix string) func(*http.Request) Fault {
+	return func(r *http.Request) Fault {
+		if _, key := Target(r); !strings.HasPrefix(key, prefix) {
+			return Fault{Status: http.StatusForbidden}
+		}
+		return Fault{HideMissing: r.Method == http.MethodHead}
+	}
 }
 
 // Misbehave has each request judged by fault, until the test ends or it is given nil.
@@ -88,6 +111,13 @@ type faultyWriter struct {
 	request *http.Request
 	fault   Fault
 	proxy   *proxy
+}
+
+func (w *faultyWriter) WriteHeader(status int) {
+	if w.fault.HideMissing && status == http.StatusNotFound {
+		status = http.StatusForbidden
+	}
+	w.ResponseWriter.WriteHeader(status)
 }
 
 func (w *faultyWriter) Write(p []byte) (int, error) {

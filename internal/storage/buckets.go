@@ -158,10 +158,14 @@ func (w *watchedWriter) Write(p []byte) (n int, _ error) {
 // remove takes a missing object for success, since a request may be repeated after it has worked.
 func (buckets) remove(ctx context.Context, path string) error {
 	bucket, key, err := bucketOf(ctx, path)
-	if err == nil {
-		err = explain(ctx, path, bucket.Delete(ctx, key))
+	if err != nil {
+		return err
 	}
-	if errors.Is(err, fs.ErrNotExist) {
+	err = bucket.Delete(ctx, key)
+	if isForbidden(err) && isUnlisted(ctx, bucket, key) {
+		return nil
+	}
+	if err = explain(ctx, path, err); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	return err

@@ -37,7 +37,9 @@ func findObject(ctx context.Context, path string) (o *object, err error) {
 		return o, fmt.Errorf("%s: %w", path, noObject{})
 	}
 	attrs, err := o.bucket.Attributes(ctx, o.key)
-	if err != nil {
+	if isForbidden(err) && isUnlisted(ctx, o.bucket, o.key) {
+		return o, fmt.Errorf("%s: %w", path, noObject{})
+	} else if err != nil {
 		return o, explain(ctx, path, err)
 	}
 	o.info = Info{Kind: Regular, Size: attrs.Size, Modified: writtenAt(attrs.ModTime, attrs.As)}

@@ -84,6 +84,8 @@ func (a answer) String() string {
 	return fmt.Sprintf("the store answers with status %d (%.300s)", a.status, a.cause)
 }
 
+func isForbidden(err error) bool { return answerOf(err).status == http.StatusForbidden }
+
 // explain words a client's error. It goes by the status, since gocloud.dev also calls a refusal or a wrong region "not found".
 func explain(ctx context.Context, path string, err error) error {
 	if err == nil || ctx.Err() != nil {

@@ -23,6 +23,19 @@ func prefixOf(key string) string {
 	return key + "/"
 }
 
+// isUnlisted reports whether a listing shows that a key, which the store has refused to describe, names no object.
+// Credentials for the prefix team/ are refused the key team, and S3 may refuse them a missing key below it as well.
+func isUnlisted(ctx context.Context, bucket *blob.Bucket, key string) bool {
+	// Keys are listed in order, so the key itself would come first.
+	first, _, err := bucket.ListPage(ctx, blob.FirstPageToken, 1, &blob.ListOptions{Prefix: key})
+	if !isForbidden(err) {
+		return err == nil && (len(first) == 0 || first[0].Key != key)
+	}
+	// If only what is below the key may be listed, it is the folder for which the credentials were made.
+	_, _, err = bucket.ListPage(ctx, blob.FirstPageToken, 1, &blob.ListOptions{Prefix: prefixOf(key)})
+	return err == nil
+}
+
 // entries lists a folder, a page at a time.
 func (buckets) entries(ctx context.Context, folder string) (entries []fs.DirEntry, err error) {
 	bucket, key, err := bucketOf(ctx, folder)
