@@ -113,7 +113,7 @@ func (f *finder) dropEarlierOutput(ctx context.Context, first int) error {
 
 func lastComponent(input string) string {
 	name := filepath.Base(input)
-	if name == ".." {
+	if name == ".." || storage.IsRemote(input) {
 		return filepath.Base(storage.Identity(input))
 	}
 	return name

@@ -38,6 +38,7 @@ func (p *progressBar) show(plan *input.Plan) {
 	})
 	rate := decor.AverageSpeed(decor.SizeB1000(0), "% .1f")
 	p.display = mpb.New(mpb.WithOutput(os.Stderr))
+	printWarnings(p.display) // above the bar, which would otherwise be drawn over them
 	// The total is set afterwards, so that the bar stays while the last shards are written.
 	if sized {
 		timeLeft := decor.AverageETA(decor.ET_STYLE_GO, decor.WC{C: decor.DextraSpace, W: 8})
@@ -61,6 +62,7 @@ func (p *progressBar) update(progress pipeline.Progress) {
 
 func (p *progressBar) hide() {
 	if p.bar != nil {
+		printWarnings(os.Stderr)
 		p.bar.Abort(true)
 		p.display.Wait()
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -89,6 +90,34 @@ func TestClusterReadsAndWritesTheOnePrefixItMay(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 		mustFail(t, "access is refused", "--input", bucket+"/other", "--dry-run")
+	})
+}
+
+func TestClusterGivesWorkersEachBucketsAccess(t *testing.T) {
+	flags := onJobServer(t, "")
+	servers.EachStore(t, func(t *testing.T, s *servers.Store, public string) {
+		billed, private := s.NewBucket(t), s.NewBucket(t)
+		servers.Put(t, public+"/a.txt", "one")
+		servers.Put(t, billed+"/b.txt", "two")
+		s.Misbehave(t, func(r *http.Request) servers.Fault {
+			name, _ := servers.Target(r)
+			bucket := s.Scheme + "://" + name
+			if servers.IsPaidFor(r) != (bucket == billed) || bucket == public && r.Header.Get("Authorization") != "" {
+				return servers.Fault{Status: http.StatusForbidden}
+			}
+			return servers.Fault{}
+		})
+		inputs := []string{"--input", servers.WithAccess(public, "anonymous"), "--input", servers.WithAccess(billed, s.RequesterPays()) + "/*.txt"}
+		mustExec(t, slices.Concat(inputs, flags, []string{"--output", private})...)
+		if got := mustPrint(t, "cat", private, "--as", "text"); got != "one\ntwo\n" {
+			t.Errorf("got %q", got)
+		}
+		// The way of access is no part of a document's id, and does not hide that an input is the output.
+		if got := mustPrint(t, "get", private, "--id", strings.TrimPrefix(public, s.Scheme+"://")+"/a.txt", "--as", "text"); got != "one\n" {
+			t.Errorf("got %q", got)
+		}
+		s.Misbehave(t, nil)
+		mustFail(t, "this input is in the output folder", "--input", servers.WithAccess(private, "anonymous"), "--output", private, "--force")
 	})
 }
 

@@ -34,7 +34,7 @@ type Store struct {
 const (
 	s3Address, s3Proxy   = "127.0.0.1:8333", "127.0.0.1:8334"
 	gcsAddress, gcsProxy = "127.0.0.1:4443", "127.0.0.1:4444"
-	identities           = `{"identities": [{"name": "test", "credentials": [{"accessKey": "test", "secretKey": "test"}], "actions": ["Admin", "Read", "Write", "List"]}]}`
+	identities           = `{"identities": [{"name": "test", "credentials": [{"accessKey": "test", "secretKey": "test"}], "actions": ["Admin", "Read", "Write", "List"]}, {"name": "anonymous", "actions": ["Read", "List"]}]}`
 )
 
 // clientSettings keep the clients from looking anywhere else for an endpoint or credentials.
@@ -112,6 +112,23 @@ func (s *Store) NewBucket(t *testing.T) string {
 			t.Fatalf("the server has not started: %v", err)
 		}
 	}
+}
+
+// WithAccess returns a path with a way of access, such as anonymous, before its bucket.
+func WithAccess(path, access string) string { return strings.Replace(path, "://", "://"+access+"@", 1) }
+
+// RequesterPays returns the way of access that accepts a bucket's charges.
+func (s *Store) RequesterPays() string {
+	if s.Scheme == "gs" {
+		return "requester-pays:my-project"
+	}
+	return "requester-pays"
+}
+
+// IsPaidFor reports whether a request accepts the charges, as those made with [Store.RequesterPays] must.
+func IsPaidFor(r *http.Request) bool {
+	isSigned := strings.Contains(r.Header.Get("Authorization"), "x-amz-request-payer")
+	return r.Header.Get("X-Amz-Request-Payer") == "requester" && isSigned || r.Header.Get("X-Goog-User-Project") == "my-project"
 }
 
 // Put makes an object.

@@ -2,8 +2,6 @@ package storage
 
 import (
 	"context"
-	"fmt"
-	"strings"
 	"sync"
 
 	"gocloud.dev/blob"
@@ -32,16 +30,12 @@ func bucketOf(ctx context.Context, path string) (bucket *blob.Bucket, key string
 }
 
 func openBucket(ctx context.Context, root string) (*blob.Bucket, error) {
-	switch scheme, name, found := strings.Cut(root, "://"); {
-	case !found:
-		return nil, fmt.Errorf("a slash is missing; write %s", strings.Replace(root, ":/", "://", 1))
-	case scheme != "gs" && scheme != "s3":
-		return nil, fmt.Errorf("%s:// is not supported; give a local path, or one that starts with gs:// or s3://", scheme)
-	case name == "" || strings.ContainsAny(name, "*?[{"):
-		return nil, fmt.Errorf("the bucket must be named in full, as in %s://bucket/folder", scheme)
-	case scheme == "gs":
-		return openGCS(ctx, name)
+	switch a, err := parseAddress(root); {
+	case err != nil:
+		return nil, err
+	case a.scheme == "gs":
+		return openGCS(ctx, a)
 	default:
-		return openS3(ctx, name)
+		return openS3(ctx, a)
 	}
 }

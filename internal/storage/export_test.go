@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -24,4 +25,13 @@ func S3Retryer(ctx context.Context, path string) (aws.Retryer, error) {
 		return nil, err
 	}
 	return client.Options().Retryer, nil
+}
+
+// GCSTransport returns what adds the credentials to a bucket's requests.
+func GCSTransport(ctx context.Context, bucket string) (http.RoundTripper, error) {
+	a, err := parseAddress(bucket)
+	if err != nil {
+		return nil, err
+	}
+	return newGCSTransport(ctx, a)
 }

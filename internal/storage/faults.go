@@ -92,6 +92,8 @@ func explain(ctx context.Context, path string, err error) error {
 		return plain(path, cmp.Or(ctx.Err(), err))
 	}
 	a := answerOf(err)
+	root, _ := Split(path)
+	bucket, _ := parseAddress(root) // it was checked when the client was made
 	cause, remedy := a.String(), "run the command again once that is put right"
 	switch {
 	case a.noBucket:
@@ -104,7 +106,9 @@ func explain(ctx context.Context, path string, err error) error {
 		remedy = "set AWS_REGION or AWS_ENDPOINT_URL to that"
 	case a.status == http.StatusUnauthorized || a.status == http.StatusForbidden:
 		cause = fmt.Sprintf("access is refused (%.300s)", a.cause)
-		remedy = "check the credentials, and that they may list, read and write here"
+		remedy = bucket.remedyForRefusal()
+	case a.status == http.StatusBadRequest && strings.Contains(strings.ToLower(a.cause), "requester pays"): // as Google's store says it
+		remedy = "to accept the charges, write " + bucket.asRequesterPays()
 	case a.status == http.StatusTooManyRequests || a.status == http.StatusServiceUnavailable:
 		remedy = "run the command again later, or with fewer workers"
 	case a.status == 0:

@@ -15,30 +15,55 @@ import (
 	googlehttp "google.golang.org/api/transport/http"
 )
 
-func openGCS(ctx context.Context, name string) (*blob.Bucket, error) {
-	base := http.DefaultTransport.(*http.Transport).Clone()
-	access := option.WithScopes(gcs.ScopeFullControl)
-	tuneTransport(base)
-	if os.Getenv("STORAGE_EMULATOR_HOST") != "" {
-		access = option.WithoutAuthentication() // as the client would, with a transport of its own
-	}
+func openGCS(ctx context.Context, a address) (*blob.Bucket, error) {
 	var client *gcs.Client
-	transport, err := googlehttp.NewTransport(ctx, base, access)
+	transport, err := newGCSTransport(ctx, a)
 	if err == nil {
-		client, err = gcs.NewClient(ctx, option.WithHTTPClient(&http.Client{Transport: transport})) // with JSON reads, it would refuse ReadCompressed
+		options := []option.ClientOption{option.WithHTTPClient(&http.Client{Transport: transport})} // with JSON reads, it would refuse ReadCompressed
+		if a.anonymous {
+			options = append(options, option.WithoutAuthentication()) // or it would still search for credentials
+		}
+		client, err = gcs.NewClient(ctx, options...)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("there are no credentials for Google Cloud (%w); run gcloud auth application-default login, or set GOOGLE_APPLICATION_CREDENTIALS", err)
+		return nil, fmt.Errorf("there are no credentials for Google Cloud (%w); run gcloud auth application-default login, or set GOOGLE_APPLICATION_CREDENTIALS, or for a public bucket write %s", err, a.asAnonymous())
 	}
 	client.SetRetry(
 		gcs.WithPolicy(gcs.RetryAlways), // by default a write is not tried again; ours may be, since it gives the same bytes
 		gcs.WithBackoff(gax.Backoff{Initial: firstPause, Max: longestPause, Multiplier: 2}),
 		gcs.WithErrorFuncWithContext(func(err error, request *gcs.RetryContext) bool {
 			// An upload has no RetryContext. It has its own function, from limitGCSUploadRetries.
-			return request != nil && shouldRetryGCS("gs://"+name, request.Attempt, err)
+			return request != nil && shouldRetryGCS(a.path, request.Attempt, err)
 		}),
 	)
-	return gcsblob.OpenBucket(ctx, nil, name, &gcsblob.Options{Client: client})
+	return gcsblob.OpenBucket(ctx, nil, a.name, &gcsblob.Options{Client: client})
+}
+
+func newGCSTransport(ctx context.Context, a address) (http.RoundTripper, error) {
+	tuned := http.DefaultTransport.(*http.Transport).Clone()
+	tuneTransport(tuned)
+	var base http.RoundTripper = tuned
+	if a.requesterPays {
+		base = billingTransport{base, a.billingProject}
+	}
+	// For an emulator the client would leave out credentials too, if it had a transport of its own.
+	if a.anonymous || os.Getenv("STORAGE_EMULATOR_HOST") != "" {
+		return googlehttp.NewTransport(ctx, base, option.WithoutAuthentication())
+	}
+	return googlehttp.NewTransport(ctx, base, option.WithScopes(gcs.ScopeFullControl))
+}
+
+// A billingTransport names the project that pays for each request.
+// The client's own way, BucketHandle.UserProject, cannot be reached through gocloud.dev.
+type billingTransport struct {
+	base    http.RoundTripper
+	project string
+}
+
+func (t billingTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("X-Goog-User-Project", t.project)
+	return t.base.RoundTrip(r)
 }
 
 func shouldRetryGCS(bucket string, failures int, err error) bool {

@@ -59,7 +59,7 @@ func Absolute(path string) string {
 func Identity(path string) string {
 	path = Absolute(path)
 	if IsRemote(path) {
-		return path
+		return withoutAccess(path)
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved

@@ -24,7 +24,7 @@ import (
 	"gocloud.dev/blob/s3blob"
 )
 
-func openS3(ctx context.Context, name string) (*blob.Bucket, error) {
+func openS3(ctx context.Context, a address) (*blob.Bucket, error) {
 	settings, err := config.LoadDefaultConfig(ctx,
 		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(tuneTransport)),
 		config.WithDefaultRegion("us-east-1"),
@@ -33,12 +33,17 @@ func openS3(ctx context.Context, name string) (*blob.Bucket, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the settings for S3 cannot be used (%w); correct the AWS_ variable or the profile", err)
 	}
-	if _, err := settings.Credentials.Retrieve(ctx); err != nil {
-		return nil, fmt.Errorf("there are no credentials for S3 (%w); set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY", err)
+	if a.anonymous {
+		settings.Credentials = aws.AnonymousCredentials{}
+	} else if _, err := settings.Credentials.Retrieve(ctx); err != nil {
+		return nil, fmt.Errorf("there are no credentials for S3 (%w); set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or for a public bucket write %s", err, a.asAnonymous())
 	}
 	client := s3.NewFromConfig(settings, func(o *s3.Options) {
 		o.UsePathStyle = o.BaseEndpoint != nil // servers other than Amazon's seldom have a host name for each bucket
-		o.Retryer = newS3Retryer("s3://"+name, settings)
+		o.Retryer = newS3Retryer(a.path, settings)
+		if a.requesterPays {
+			o.APIOptions = append(o.APIOptions, smithyhttp.SetHeaderValue("X-Amz-Request-Payer", "requester"))
+		}
 		region := &bucketRegion{resolver: o.EndpointResolverV2}
 		region.name.Store(o.Region)
 		o.EndpointResolverV2 = region
@@ -49,7 +54,7 @@ func openS3(ctx context.Context, name string) (*blob.Bucket, error) {
 			)
 		})
 	})
-	return s3blob.OpenBucket(ctx, client, name, &s3blob.Options{RequestChecksumCalculation: settings.RequestChecksumCalculation})
+	return s3blob.OpenBucket(ctx, client, a.name, &s3blob.Options{RequestChecksumCalculation: settings.RequestChecksumCalculation})
 }
 
 // newS3Retryer returns the SDK's retryer for the user's mode and number of attempts, with our pauses.
