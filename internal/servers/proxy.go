@@ -3,8 +3,10 @@
 package servers
 
 import (
+	"cmp"
 	"io"
 	"log"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httputil"
@@ -16,11 +18,14 @@ import (
 
 // A Fault is what a store does to one request. The zero value is nothing.
 type Fault struct {
-	Status int  // it answers with this, and does nothing
-	Silent bool // it never answers
+	Status int         // it answers with this, and does nothing
+	Header http.Header // of that answer
+	Silent bool        // it never answers
 	// Cut ends the connection after so many bytes of the answer, or with Stall, goes silent there.
 	Cut, Stall bool
 	After      int
+	// HideMissing turns a 404 into a 403, as S3 does for those who may not list the whole bucket.
+	HideMissing bool
 }
 
 type proxy struct {
@@ -35,6 +40,31 @@ func IsDownload(r *http.Request) bool {
 
 // IsUpload reports whether a request is to make an object.
 func IsUpload(r *http.Request) bool { return r.Method == http.MethodPut || r.Method == http.MethodPost }
+
+// IsListing reports whether a request is for the keys that have a prefix.
+func IsListing(r *http.Request) bool {
+	return r.Method == http.MethodGet && (r.URL.Query().Has("list-type") || strings.HasSuffix(r.URL.Path, "/o"))
+}
+
+// Target returns the bucket that a request is for, and its key or the prefix that it lists.
+func Target(r *http.Request) (bucket, key string) {
+	path, isJSON := strings.CutPrefix(strings.TrimPrefix(r.URL.Path, "/upload"), "/storage/v1/b")
+	bucket, key, _ = strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	if isJSON { // Google's JSON API has /b/BUCKET/o/KEY
+		key = strings.TrimPrefix(strings.TrimPrefix(key, "o"), "/")
+	}
+	return bucket, cmp.Or(key, r.URL.Query().Get("name"), r.URL.Query().Get("prefix"))
+}
+
+// OnlyPrefix judges requests as a store does whose credentials cover one prefix.
+func OnlyPrefix(prefix string) func(*http.Request) Fault {
+	return func(r *http.Request) Fault {
+		if _, key := Target(r); !strings.HasPrefix(key, prefix) {
+			return Fault{Status: http.StatusForbidden}
+		}
+		return Fault{HideMissing: r.Method == http.MethodHead}
+	}
+}
 
 // Misbehave has each request judged by fault, until the test ends or it is given nil.
 func (p *proxy) Misbehave(t *testing.T, fault func(*http.Request) Fault) {
@@ -66,6 +96,7 @@ func startProxy(address, target string) (*proxy, error) {
 					<-r.Context().Done()
 					return
 				}
+				maps.Copy(w.Header(), fault.Header)
 				http.Error(w, strings.ToLower(http.StatusText(fault.Status)), fault.Status)
 				return
 			}
@@ -80,6 +111,13 @@ type faultyWriter struct {
 	request *http.Request
 	fault   Fault
 	proxy   *proxy
+}
+
+func (w *faultyWriter) WriteHeader(status int) {
+	if w.fault.HideMissing && status == http.StatusNotFound {
+		status = http.StatusForbidden
+	}
+	w.ResponseWriter.WriteHeader(status)
 }
 
 func (w *faultyWriter) Write(p []byte) (int, error) {

@@ -111,7 +111,15 @@ func (buckets) commit(ctx context.Context, path string, write func(io.Writer) er
 	}
 	uploading, abort := context.WithCancel(ctx)
 	defer abort()
-	upload, err := bucket.NewWriter(uploading, key, &blob.WriterOptions{ContentType: contentType(key), MaxConcurrency: 2})
+	upload, err := bucket.NewWriter(uploading, key, &blob.WriterOptions{
+		ContentType:    contentType(key),
+		MaxConcurrency: 2,
+		BeforeWrite: func(as func(any) bool) error {
+			root, _ := Split(path)
+			limitGCSUploadRetries(root, as)
+			return nil
+		},
+	})
 	if err != nil {
 		return explain(ctx, path, err)
 	}
@@ -150,10 +158,14 @@ func (w *watchedWriter) Write(p []byte) (n int, _ error) {
 // remove takes a missing object for success, since a request may be repeated after it has worked.
 func (buckets) remove(ctx context.Context, path string) error {
 	bucket, key, err := bucketOf(ctx, path)
-	if err == nil {
-		err = explain(ctx, path, bucket.Delete(ctx, key))
+	if err != nil {
+		return err
 	}
-	if errors.Is(err, fs.ErrNotExist) {
+	err = bucket.Delete(ctx, key)
+	if isForbidden(err) && isUnlisted(ctx, bucket, key) {
+		return nil
+	}
+	if err = explain(ctx, path, err); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	return err
