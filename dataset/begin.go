@@ -40,10 +40,11 @@ type Begun struct {
 	Done, Ahead []ShardRecord
 	// HasCodebook means that the folder has the one to pack with, and HasVocabulary the one to give rows by.
 	HasCodebook, HasVocabulary bool
+	// Run is this attempt at the job. It is the zero value if the job is finished, or the process does not hold the folder's [Lock].
+	Run Run
 
 	resumed          bool
 	ownCodebookGiven bool // the job is to pack with the codebook that is in its folder already
-	identical        bool // the job is resumed with nothing changed, so whatever it has written is right
 }
 
 // Begin readies a folder for a job, and finds out whether it can be written.
@@ -52,7 +53,44 @@ type Begun struct {
 // unfinished, it keeps the shards of the inputs that have not changed. Another job is refused,
 // unless this one has Force. A file that has a name which jobs use, and that no manifest or record
 // there lists, is refused even then. If Begin refuses, it has changed nothing.
+//
+// Under the folder's [Lock], a job that is accepted gets a new [Run], and the workers of any earlier one can change nothing more.
 func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
+	lock := lockOn(folder)
+	accepted, err := accept(ctx, folder, job)
+	if err != nil {
+		return nil, err
+	}
+	var run Run
+	if accepted.begun.Finished == nil {
+		var displaced bool
+		if run, displaced, err = lock.newRun(ctx); err == nil && displaced {
+			accepted, err = accept(ctx, folder, job) // the earlier run may have written more until now
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if accepted.begun.Finished != nil {
+		lock.adoptLeftovers(ctx)
+		if accepted.folder.hasLeftovers() {
+			clearUp(ctx, folder)
+		}
+		return accepted.begun, nil
+	}
+	accepted.begun.Run = run
+	return accepted.begun, accepted.start(run.Fence(ctx), job)
+}
+
+// An acceptance is a folder that a job may write to, or that has the job finished.
+type acceptance struct {
+	folder *inventory
+	begun  *Begun
+	keep   map[string]bool // the names of the files and the inner folders that stay
+}
+
+// accept decides what [Begin] is to do, and changes nothing.
+func accept(ctx context.Context, folder string, job Job) (*acceptance, error) {
 	ctx = storage.TrustingListings(ctx)
 	f, err := takeInventory(ctx, folder)
 	if err != nil {
@@ -66,11 +104,10 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 		}
 	}
 	if isFinished && (!job.Append || len(job.Inputs) == 0) {
-		adoptLock(folder)
-		if f.hasLeftovers() {
-			clearUp(ctx, folder)
-		}
-		return &Begun{Finished: f.finished}, nil
+		return &acceptance{folder: f, begun: &Begun{Finished: f.finished}}, nil
+	}
+	if job.Append && !replaces && len(job.Inputs) > 0 && job.Inputs[0].Splits[0] != f.nextSplit() {
+		return nil, fmt.Errorf("%s: the new inputs do not follow those that the folder has, so another job has changed it meanwhile; run the command again", folder)
 	}
 
 	begun := &Begun{Inputs: job.Inputs}
@@ -94,23 +131,27 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 			return nil, err
 		}
 	}
-
-	return begun, f.start(ctx, job, begun, keep)
+	return &acceptance{f, begun, keep}, nil
 }
 
-// start clears the folder for a job that has been accepted, and records that the job is under way.
-func (f *inventory) start(ctx context.Context, job Job, begun *Begun, keep map[string]bool) error {
-	adoptLock(f.path)
+// nextSplit returns the number at which an append starts.
+func (f *inventory) nextSplit() int {
+	if f.finished == nil {
+		return 0
+	}
+	return f.finished.NextSplit()
+}
+
+// start clears the folder, and records that the job is under way.
+func (a *acceptance) start(ctx context.Context, job Job) error {
+	f, begun := a.folder, a.begun
 	if begun.ownCodebookGiven {
 		if err := layout.RecordFile(ctx, f.path, layout.CodebookName); err != nil {
 			return err
 		}
 	}
-	// Without a lock, the earlier run may still be going, and about to list files that look like its leavings.
-	if !begun.identical || !storage.IsRemote(f.path) {
-		if err := f.clear(ctx, keep); err != nil {
-			return err
-		}
+	if err := f.clear(ctx, a.keep); err != nil {
+		return err
 	}
 	started := newManifest(job.Settings, begun.Inputs, nil)
 	started.provisional = job.Provisional

@@ -28,7 +28,7 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 	case err != nil:
 		return err
 	case earlier.NextSplit() >= m.NextSplit():
-		return nil // a runner may repeat a commit that has succeeded
+		return earlier.checkHolds(folder, settings, inputs) // a runner may repeat a commit that has succeeded
 	}
 	shards := slices.Clone(earlier.Shards)
 	losses := earlier.Losses
@@ -68,6 +68,16 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 		}
 	}
 	return m.commit(ctx, folder)
+}
+
+// checkHolds fails unless a manifest is the one that a job has committed.
+func (m *Manifest) checkHolds(folder string, settings Settings, inputs []Input) error {
+	isAlike := func(a, b Input) bool { return a.Name == b.Name && a.Splits == b.Splits && a.isSame(b) }
+	hasInputs := slices.EqualFunc(m.Inputs[max(len(m.Inputs)-len(inputs), 0):], inputs, isAlike)
+	if hasInputs && m.difference(Job{Settings: settings}, appending) == "" {
+		return nil
+	}
+	return fmt.Errorf("%s: another job has written its manifest here meanwhile; %s", folder, layout.ForceOrMove)
 }
 
 // writeSkipped keeps so many lines of the list that is there. It may have more, from an append that did not finish.

@@ -38,17 +38,27 @@ func (f *inventory) manifests() []*Manifest {
 	return slices.DeleteFunc([]*Manifest{f.finished, f.begun, f.replaced}, func(m *Manifest) bool { return m == nil })
 }
 
-func listOutput(ctx context.Context, folder string) ([]string, error) {
-	info, err := storage.Stat(ctx, folder)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case info.Kind != storage.Folder:
-		return nil, fmt.Errorf("%s: this is not a folder; choose another --output", folder)
+// checkIsFolder passes a path where there is nothing yet.
+func checkIsFolder(ctx context.Context, path string) error {
+	info, err := storage.Stat(ctx, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err == nil && info.Kind != storage.Folder {
+		return fmt.Errorf("%s: this is not a folder; choose another --output", path)
 	}
-	return storage.List(ctx, folder)
+	return err
+}
+
+// listOutput leaves out the run's id, which belongs to the folder's lock and not to a job.
+func listOutput(ctx context.Context, folder string) ([]string, error) {
+	if err := checkIsFolder(ctx, folder); err != nil {
+		return nil, err
+	}
+	names, err := storage.List(ctx, folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == layout.RunName }), err
 }
 
 // takeInventory changes nothing. A manifest.json that cannot be read is an error, since it may be another program's.

@@ -5,38 +5,93 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
+	"github.com/corpuspack/corpuspack/internal/fence"
+	"github.com/corpuspack/corpuspack/internal/status"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 const lockName = ".lock"
 
-// heldLocks are those of this process, as *storage.Lock by the absolute path of the folder.
+// A folderLock is what [Lock] holds.
+type folderLock struct {
+	folder string
+	file   *storage.Lock
+	lease  *fence.Lease
+	hasRun bool
+}
+
+// heldLocks are those of this process, as *folderLock by the absolute path of the folder.
 var heldLocks sync.Map
 
-// Lock keeps other writers out of a local folder, which it makes if need be, until unlock is called or the process ends.
-// If nothing is written in between, unlock leaves the disk as Lock found it.
+// Lock keeps other writers out of a folder until unlock is called or the process ends. It makes a local folder if need be.
+// If nothing is written in between, unlock leaves the folder as Lock found it.
+//
+// In an object store it takes a few seconds to refuse a folder that is in use, and half a minute to take over from a process that has died.
 func Lock(ctx context.Context, folder string) (unlock func(), err error) {
-	if _, err := listOutput(ctx, folder); err != nil {
+	if err := checkIsFolder(ctx, folder); err != nil {
 		return nil, err
 	}
-	lock, err := storage.NewLock(ctx, storage.Join(folder, lockName))
-	if errors.Is(err, storage.ErrLocked) {
+	l := &folderLock{folder: folder}
+	if l.file, err = storage.NewLock(ctx, storage.Join(folder, lockName)); errors.Is(err, storage.ErrLocked) {
 		return nil, fmt.Errorf("%s: another job is writing to this folder; wait for it to end, or choose another --output", folder)
 	} else if err != nil {
 		return nil, err
 	}
+	if l.lease, err = fence.Acquire(ctx, folder); err != nil {
+		l.file.Release()
+		return nil, err
+	}
 	key := storage.Absolute(folder)
-	heldLocks.Store(key, lock)
-	return func() {
-		heldLocks.CompareAndDelete(key, lock)
-		lock.Release()
-	}, nil
+	heldLocks.Store(key, l)
+	return sync.OnceFunc(func() {
+		heldLocks.CompareAndDelete(key, l)
+		l.release(context.WithoutCancel(ctx))
+	}), nil
 }
 
-// adoptLock lets a job that has been accepted remove, when it ends, the lock file that a killed job has left.
-func adoptLock(folder string) {
-	if lock, held := heldLocks.Load(storage.Absolute(folder)); held {
-		lock.(*storage.Lock).Adopt()
+// timeToClear limits how long a failing store may hold up the removal of the workers' status files.
+const timeToClear = 5 * time.Second
+
+func (l *folderLock) release(ctx context.Context) {
+	l.lease.Release(ctx) // first, so that no worker writes another status file
+	if l.hasRun {
+		limited, cancel := context.WithTimeout(ctx, timeToClear)
+		defer cancel()
+		_ = status.Clear(limited, l.folder) // the next run removes any that stay
+	}
+	l.file.Release()
+}
+
+// lockOn returns this process's lock on a folder, or nil.
+func lockOn(folder string) *folderLock {
+	held, _ := heldLocks.Load(storage.Absolute(folder))
+	l, _ := held.(*folderLock)
+	return l
+}
+
+// newRun is for a job that has been accepted. Displaced is as for [fence.Lease.NewRun].
+func (l *folderLock) newRun(ctx context.Context) (_ Run, displaced bool, err error) {
+	if l == nil {
+		return Run{}, false, nil
+	}
+	id, displaced, err := l.lease.NewRun(ctx)
+	if err != nil {
+		return Run{}, false, err
+	}
+	l.file.Adopt()
+	l.hasRun = true
+	return Run{l.folder, id}, displaced, nil
+}
+
+// adoptLeftovers is for a job that is found finished. It lets unlock remove the lock file and the id that a killed process has left.
+func (l *folderLock) adoptLeftovers(ctx context.Context) {
+	if l == nil {
+		return
+	}
+	l.file.Adopt()
+	if l.lease.IsAbandoned(ctx) {
+		_, _, _ = l.newRun(ctx) // the folder may be one that can only be read
 	}
 }

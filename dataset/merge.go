@@ -68,6 +68,7 @@ type merge struct {
 	reader  Dataset // for its codebook
 	sources []*source
 	unlock  func()
+	run     Run
 	format  string
 	attrs   document.AttrSet
 
@@ -106,6 +107,7 @@ func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
 	if finished, err := m.begin(ctx); finished != nil || err != nil {
 		return &MergeResult{Manifest: finished, AlreadyDone: true}, err
 	}
+	ctx = m.run.Fence(ctx)
 	if m.format == Pack {
 		if err := m.chooseCodebook(ctx); err != nil {
 			return nil, err
@@ -150,6 +152,7 @@ func (m *merge) begin(ctx context.Context) (*Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
+	m.run = begun.Run
 	return begun.Finished, nil
 }
 

@@ -49,13 +49,11 @@ func (f *inventory) resume(ctx context.Context, job Job) (*Begun, error) {
 		begun.Done, begun.Ahead = nil, nil
 	}
 	begun.HasCodebook = f.has(layout.CodebookName) && (len(begun.Done)+len(begun.Ahead) > 0 || len(changed) == 0 && !admitsMore)
-	begun.identical = len(changed) == 0 && !admitsMore
-	begun.HasVocabulary = begun.identical && f.has(VocabularyName)
+	begun.HasVocabulary = len(changed) == 0 && !admitsMore && f.has(VocabularyName)
 	begun.resumed = true
 	if job.Options["format"] == Pack && !f.has(layout.CodebookName) {
 		begun.Done = nil
 		begun.Ahead = nil
-		begun.identical = false
 	}
 	return begun, nil
 }

@@ -44,7 +44,7 @@ func (r *run) execute(ctx context.Context) (_ cluster.Counters, err error) {
 		if err != nil {
 			return nil, err
 		}
-		r.write(s, transforms.Gather(s, dealt, transforms.InJob(r.job)))
+		r.write(s, transforms.Gather(s, dealt, r.readOptions()...))
 	} else {
 		r.write(s, r.prepared(s, r.plan))
 	}
@@ -93,7 +93,8 @@ func (r *run) prepared(s beam.Scope, plan *input.Plan) beam.PCollection {
 
 // read adds the first step of every pipeline that reads the input, so that a limit ends them all at the same record.
 func (r *run) read(s beam.Scope, plan *input.Plan, options ...transforms.Option) beam.PCollection {
-	options = append(options, transforms.InJob(r.job), transforms.WritingTo(r.Output), transforms.WithLexicon(r.Lexicon), transforms.LimitingAfter(r.Tokenizer, r.labelOptions()))
+	options = append(options, r.readOptions()...)
+	options = append(options, transforms.WritingTo(r.Output), transforms.WithLexicon(r.Lexicon), transforms.LimitingAfter(r.Tokenizer, r.labelOptions()))
 	return transforms.Read(s, plan, options...)
 }
 

@@ -58,6 +58,8 @@ type Options struct {
 	// The output does not depend on these.
 	Runner  string // default Direct
 	Workers int    // in this process; default: one for each core
+	// FlinkREST is the address of Flink's REST API, as HOST:PORT or a URL. With it, a job that is stopped is cancelled in Flink too.
+	FlinkREST string
 
 	// OnPlan, if set, is called once the input is found and the folder is ready.
 	OnPlan func(*input.Plan)

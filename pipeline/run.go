@@ -43,7 +43,7 @@ type Result struct {
 
 // Run runs a job, or goes on with it if the folder has part of it. Unless it succeeds, no manifest is
 // written. A fault in the input is an [*input.Error], or if a worker elsewhere has found it, has the
-// same text. Ending ctx cancels the job, on any runner.
+// same text. Ending ctx stops the job. On any runner, its workers commit nothing more once Run has returned.
 //
 // The program must have called beam.Init.
 func Run(ctx context.Context, o Options) (_ *Result, err error) {
@@ -82,6 +82,7 @@ type run struct {
 	shape    dataset.Settings
 	earlier  *dataset.Manifest
 	begun    *dataset.Begun
+	attempt  dataset.Run // a part has that of the run above it
 }
 
 func newRun(o Options) *run {
@@ -108,7 +109,7 @@ func (r *run) finish(ctx context.Context) (*Result, error) {
 	if r.OnPlan != nil {
 		r.OnPlan(r.plan)
 	}
-	counters, err := r.execute(ctx)
+	counters, err := r.execute(r.attempt.Fence(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -261,6 +262,10 @@ func (r *run) begin(ctx context.Context) (err error) {
 	}
 	if err != nil || r.begun.Finished != nil {
 		return err
+	}
+	if !r.isPart {
+		r.attempt = r.begun.Run
+		r.job.SetRun(r.attempt)
 	}
 	return r.plan.Resume(ctx, r.begun)
 }

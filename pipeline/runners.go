@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -42,7 +43,7 @@ var errStreamToWorkers = errors.New("standard input and pipes reach only this pr
 
 // checkRunner refuses what the workers could not possibly read.
 func (o Options) checkRunner() error {
-	if err := cluster.Check(o.Runner); err != nil {
+	if err := cmp.Or(cluster.Check(o.Runner), cluster.CheckFlinkREST(o.Runner, o.FlinkREST)); err != nil {
 		return err
 	}
 	if slices.Contains(o.Inputs, storage.Stdin) && !o.takesStreams() {

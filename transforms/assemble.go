@@ -150,5 +150,5 @@ func (r run) commit(ctx context.Context, to destination, codebook *folderCodeboo
 	if err != nil {
 		return at, err
 	}
-	return shard.Write(ctx, string(to.Folder), at, merged.contents)
+	return shard.Write(to.Run.fence(ctx), string(to.Folder), at, merged.contents)
 }

@@ -40,7 +40,7 @@ func FoundLabels(ctx context.Context, folder string) ([]string, error) {
 }
 
 func writeCensus(s beam.Scope, name string, count *censusFn, write *writeListFn, batches beam.PCollection, options []Option) {
-	write.JobID = jobID(options)
+	write.JobID, write.Run = jobID(options), runOf(options)
 	failures := failuresSoFar(s)
 	s = s.Scope("corpuspack." + name)
 	beam.ParDo0(s, write, beam.Combine(s, &sumCensusFn{}, beam.ParDo(s, count, batches)), failures)
@@ -104,6 +104,7 @@ func (*sumCensusFn) MergeAccumulators(sum, next census) census {
 
 type writeListFn struct {
 	JobID, Name string
+	Run         runSetting
 	Folder      []byte
 	Most        int
 }
@@ -119,5 +120,5 @@ func (fn *writeListFn) ProcessElement(ctx context.Context, sum census, failures 
 	if fn.Most > 0 {
 		list = list[:min(len(list), fn.Most)]
 	}
-	return job.fail(afterInput, layout.WriteList(ctx, string(fn.Folder), fn.Name, list))
+	return job.fail(afterInput, layout.WriteList(fn.Run.fence(ctx), string(fn.Folder), fn.Name, list))
 }

@@ -24,7 +24,7 @@ func init() { registerDoFn[collectFn]() }
 func CollectShards(s beam.Scope, folder string, plan *input.Plan, settings dataset.Settings, records beam.PCollection, options ...Option) {
 	failures := failuresSoFar(s)
 	s = s.Scope("corpuspack.CollectShards")
-	fn := &collectFn{JobID: jobID(options), Folder: []byte(folder), Plan: seal(plan)}
+	fn := &collectFn{JobID: jobID(options), Run: runOf(options), Folder: []byte(folder), Plan: seal(plan)}
 	var err error
 	if fn.Settings, err = json.Marshal(settings); err != nil {
 		panic(fmt.Sprintf("transforms.CollectShards: the settings must be JSON: %v", err))
@@ -35,13 +35,14 @@ func CollectShards(s beam.Scope, folder string, plan *input.Plan, settings datas
 
 type collectFn struct {
 	JobID                  string
+	Run                    runSetting
 	Folder, Plan, Settings []byte
 }
 
 func (fn *collectFn) ProcessElement(ctx context.Context, _ []byte, records func(*ShardRecord) bool, failures func(*readFailure) bool) error {
 	err := earliest(failures)
 	if err == nil {
-		err = fn.collect(ctx, slices.Collect(values(records)))
+		err = fn.collect(fn.Run.fence(ctx), slices.Collect(values(records)))
 	}
 	return findJob(fn.JobID).fail(afterInput, err)
 }

@@ -121,11 +121,12 @@ func (*mergeCountsFn) ExtractOutput(a countsAccumulator) *huffman.Counts {
 // WriteCodebook commits the codebook for what [MergeCounts] gives, at [dataset.CodebookPath] of the folder.
 func WriteCodebook(s beam.Scope, folder string, counts beam.PCollection, options ...Option) {
 	id := jobID(options)
-	beam.ParDo0(s.Scope("corpuspack.WriteCodebook"), &writeCodebookFn{JobID: id, Folder: []byte(folder)}, counts, failuresSoFar(s))
+	beam.ParDo0(s.Scope("corpuspack.WriteCodebook"), &writeCodebookFn{JobID: id, Run: runOf(options), Folder: []byte(folder)}, counts, failuresSoFar(s))
 }
 
 type writeCodebookFn struct {
 	JobID  string
+	Run    runSetting
 	Folder []byte
 }
 
@@ -134,5 +135,5 @@ func (fn *writeCodebookFn) ProcessElement(ctx context.Context, counts *huffman.C
 	if err := cmp.Or(job.Err(), earliest(failures)); err != nil {
 		return job.fail(afterInput, err) // the counts are of part of the input
 	}
-	return job.fail(afterInput, dataset.WriteCodebook(ctx, string(fn.Folder), counts.Codebook()))
+	return job.fail(afterInput, dataset.WriteCodebook(fn.Run.fence(ctx), string(fn.Folder), counts.Codebook()))
 }

@@ -57,6 +57,9 @@ func (fn *failFn) ProcessElement(_ []byte, failures func(*readFailure) bool) err
 // noteFailures adds the failures of a DoFn to those of its pipeline. It sets the DoFn's failsLater only once
 // another DoFn has been added to take them, so that a missing [FailAtEarliest] cannot lose any.
 func noteFailures(s beam.Scope, failures beam.PCollection, failsLater *bool, options []Option) {
+	if run := runOf(options); run.ID != "" {
+		failures = beam.ParDo(s, &reportFaultFn{JobID: jobID(options), Run: run}, failures)
+	}
 	g := graphOf(s)
 	if g.failures.IsValid() {
 		failures = beam.Flatten(s, g.failures, failures)

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/vectors"
 )
@@ -27,6 +28,7 @@ type Job struct {
 	tables                fileCache[tableKey, *vectors.Table]
 
 	mu       sync.Mutex
+	run      dataset.Run
 	recorded bool // whether failures are kept, which a shared Job cannot do
 	failure  error
 	failedAt document.Position
@@ -65,6 +67,20 @@ func findJob(id string) *Job {
 // isElsewhere reports whether this process is a worker, and another has built the graph.
 func (j *Job) isElsewhere() bool { return j == inlineJob }
 
+// SetRun fences the steps that are added to the job from now on: in whatever process they run,
+// they commit a file only while the folder holds the id of the run, which [dataset.Begin] has given.
+func (j *Job) SetRun(run dataset.Run) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.run = run
+}
+
+func (j *Job) currentRun() dataset.Run {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.run
+}
+
 // Close waits for the work that has begun, and lets no more begin. A runner
 // that fails or is cancelled leaves both kinds behind.
 func (j *Job) Close() {
@@ -91,8 +107,8 @@ type Progress struct {
 // Progress may be called while the pipeline runs. It counts the work of this process.
 func (j *Job) Progress() Progress { return Progress{j.inputBytes.Load(), j.documents.Load()} }
 
-// Err returns the error, among those of the job's steps in this process, that
-// is earliest in the input.
+// Err returns the error that is earliest in the input, among those of the job's
+// steps in this process and those that [Job.CollectFaults] has read.
 func (j *Job) Err() error {
 	j.mu.Lock()
 	defer j.mu.Unlock()

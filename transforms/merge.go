@@ -54,7 +54,7 @@ func WriteMerged(s beam.Scope, folder string, pieces beam.PCollection, options .
 	id := jobID(options)
 	failures := failuresSoFar(s)
 	s = s.Scope("corpuspack.WriteMerged")
-	return beam.ParDo(s, &writeMergedFn{JobID: id, Folder: []byte(folder)}, beam.Combine(s, &mergeBytesFn{JobID: id}, pieces), failures)
+	return beam.ParDo(s, &writeMergedFn{JobID: id, Run: runOf(options), Folder: []byte(folder)}, beam.Combine(s, &mergeBytesFn{JobID: id}, pieces), failures)
 }
 
 func toPiece(part beam.T) (piece Piece, err error) {
@@ -162,6 +162,7 @@ func sortPieces(pieces []Piece) (sorted []Piece, err error) {
 
 type writeMergedFn struct {
 	JobID  string
+	Run    runSetting
 	Folder []byte
 }
 
@@ -174,7 +175,7 @@ func (fn *writeMergedFn) ProcessElement(ctx context.Context, merged mergedPieces
 	record := ShardRecord{First: merged.Positions[0], Last: merged.Positions[len(merged.Positions)-1]}
 	err := cmp.Or(checkConsecutive(merged.Positions), new(folderCodebook).check(ctx, fn.Folder, merged.Piece))
 	if err == nil {
-		record, err = shard.Write(ctx, string(fn.Folder), record, merged.Piece.contents)
+		record, err = shard.Write(fn.Run.fence(ctx), string(fn.Folder), record, merged.Piece.contents)
 	}
 	if err == nil {
 		countingShards(ctx, emit)(0, record)

@@ -9,7 +9,16 @@ import (
 type Option func(*settings)
 
 // InJob makes a transform part of a job.
-func InJob(j *Job) Option { return func(s *settings) { s.jobID = j.id } }
+func InJob(j *Job) Option {
+	return func(s *settings) {
+		run := j.currentRun()
+		s.jobID, s.run = j.id, runSetting{[]byte(run.Folder), run.ID}
+	}
+}
+
+// ReportingProgress makes [Read] and [Gather], in other processes than their job's, leave their progress
+// in the folder of its run, for [Job.ReportedProgress]. It is for runners whose counters are not live.
+func ReportingProgress() Option { return func(s *settings) { s.reportsProgress = true } }
 
 // OnlyAttrs makes [Bind], [Pack] and [Count] take exactly these columns, in place of
 // those that each batch has. The manifest lists any that had values and were dropped.
@@ -42,14 +51,16 @@ func FailingLater() Option { return func(s *settings) { s.failLater = true } }
 func Resuming(begun *dataset.Begun) Option { return func(s *settings) { s.begun = begun } }
 
 type settings struct {
-	begun          *dataset.Begun
-	begunFolder    string
-	skipFailures   bool
-	failLater      bool
-	limitAfter     *laterSteps
-	jobID, lexicon string
-	sentences      bool
-	columns        columnChoice
+	begun           *dataset.Begun
+	begunFolder     string
+	run             runSetting
+	reportsProgress bool
+	skipFailures    bool
+	failLater       bool
+	limitAfter      *laterSteps
+	jobID, lexicon  string
+	sentences       bool
+	columns         columnChoice
 }
 
 func settingsOf(options []Option) settings {
@@ -62,6 +73,9 @@ func settingsOf(options []Option) settings {
 
 // jobID returns what a DoFn has to carry in order to find its job.
 func jobID(options []Option) string { return settingsOf(options).jobID }
+
+// runOf returns what a DoFn has to carry in order to be fenced.
+func runOf(options []Option) runSetting { return settingsOf(options).run }
 
 type columnChoice struct {
 	Attrs document.AttrSet

@@ -19,12 +19,12 @@ func init() {
 
 // Read returns the documents of a plan as PCollection<*document.Batch>. Every
 // split gives at least one batch. Bad input fails the pipeline, with the error
-// that is earliest in the input. It takes the options [WritingTo], [FailingLater] and [LimitingAfter].
+// that is earliest in the input. It takes the options [WritingTo], [FailingLater], [LimitingAfter] and [ReportingProgress].
 func Read(s beam.Scope, plan *input.Plan, options ...Option) beam.PCollection {
 	id := jobID(options)
 	expected := newExpectation(options)
 	inner := s.Scope("corpuspack.Read")
-	fn := &readFn{JobID: id, Expected: expected, Limit: newLimitCheck(s, plan, options)}
+	fn := &readFn{JobID: id, Expected: expected, Limit: newLimitCheck(s, plan, options), Progress: newProgressMeter(options)}
 	failures, batches := beam.ParDo2(inner, fn, beam.Reshuffle(inner, splits(inner, plan, id, expected)))
 	noteFailures(inner, failures, &fn.FailsLater, options)
 	return batches
@@ -83,6 +83,7 @@ type readFn struct {
 	JobID    string
 	Expected expectation
 	Limit    *limitCheck
+	Progress *progressMeter
 	// FailsLater means that a later DoFn takes the failures. Otherwise this one returns them.
 	FailsLater bool
 
@@ -120,6 +121,7 @@ func (fn *readFn) ProcessElement(ctx context.Context, split input.Split, fail fu
 }
 
 func (fn *readFn) FinishBundle(ctx context.Context, fail func(readFailure), emit func(*document.Batch)) error {
+	defer fn.Progress.flush(ctx)
 	return fn.readUntil(ctx, 0, fail, emit)
 }
 
@@ -152,8 +154,10 @@ func (fn *readFn) readUntil(ctx context.Context, open int, fail func(readFailure
 		if next.batch.Position.Last {
 			fn.closeLanes(func(l *lane) bool { return l == current })
 		}
-		fn.job.inputBytes.Add(next.inputBytes)
-		fn.job.documents.Add(int64(next.batch.Len()))
+		if err := fn.Progress.add(ctx, fn.job, Progress{next.inputBytes, int64(next.batch.Len())}); err != nil {
+			fn.Teardown()
+			return fn.job.fail(afterInput, err)
+		}
 		inputBytes.Inc(ctx, next.inputBytes)
 		countRead(ctx, next.batch)
 		emit(next.batch)

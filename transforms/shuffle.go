@@ -1,6 +1,7 @@
 package transforms
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -49,7 +50,7 @@ func (s shuffleSetting) fail(err error) error { return findJob(s.JobID).fail(aft
 func Deal(s beam.Scope, o ShuffleOptions, options ...Option) {
 	s = s.Scope("corpuspack.Deal")
 	setting := o.setting(options)
-	beam.ParDo0(s, &dealFn{Setting: setting}, beam.Reshuffle(s, beam.ParDo(s, &handsFn{Setting: setting}, beam.Impulse(s))))
+	beam.ParDo0(s, &dealFn{Setting: setting, Run: runOf(options)}, beam.Reshuffle(s, beam.ParDo(s, &handsFn{Setting: setting}, beam.Impulse(s))))
 }
 
 type handsFn struct{ Setting shuffleSetting }
@@ -64,6 +65,7 @@ func (fn *handsFn) ProcessElement(ctx context.Context, _ []byte, emit func(int))
 
 type dealFn struct {
 	Setting shuffleSetting
+	Run     runSetting
 	plan    *shuffle.Plan
 }
 
@@ -74,7 +76,7 @@ func (fn *dealFn) Setup(ctx context.Context) (err error) {
 
 // ProcessElement deals one hand at a time, since each is held whole in memory.
 func (fn *dealFn) ProcessElement(ctx context.Context, hand int) error {
-	return fn.Setting.fail(fn.plan.Deal(ctx, hand))
+	return fn.Setting.fail(fn.plan.Deal(fn.Run.fence(ctx), hand))
 }
 
 // Gather returns what [Deal] has dealt as a tokenized PCollection<*document.Batch>, in the splits of the plan.
@@ -86,12 +88,13 @@ func Gather(s beam.Scope, o ShuffleOptions, options ...Option) beam.PCollection 
 			due = append(due, split.Number)
 		}
 	}
-	return beam.ParDo(s, &gatherFn{Setting: o.setting(options)}, beam.Reshuffle(s, beam.CreateList(s, due)))
+	return beam.ParDo(s, &gatherFn{Setting: o.setting(options), Progress: newProgressMeter(options)}, beam.Reshuffle(s, beam.CreateList(s, due)))
 }
 
 type gatherFn struct {
-	Setting shuffleSetting
-	plan    *shuffle.Plan
+	Setting  shuffleSetting
+	Progress *progressMeter
+	plan     *shuffle.Plan
 }
 
 func (fn *gatherFn) Setup(ctx context.Context) (err error) {
@@ -102,13 +105,16 @@ func (fn *gatherFn) Setup(ctx context.Context) (err error) {
 func (fn *gatherFn) ProcessElement(ctx context.Context, split int, emit func(*document.Batch)) error {
 	for batch, err := range fn.plan.Gather(ctx, split, fn.Setting.BatchBytes) {
 		if err == nil {
-			err = ctx.Err()
+			err = cmp.Or(ctx.Err(), fn.Progress.add(ctx, findJob(fn.Setting.JobID), Progress{Documents: int64(batch.Len())}))
 		}
 		if err != nil {
 			return fn.Setting.fail(err)
 		}
-		findJob(fn.Setting.JobID).documents.Add(int64(batch.Len()))
 		emit(batch)
 	}
 	return nil
+}
+
+func (fn *gatherFn) FinishBundle(ctx context.Context, _ func(*document.Batch)) {
+	fn.Progress.flush(ctx)
 }

@@ -28,7 +28,7 @@ type ShardRecord = dataset.ShardRecord
 // [dataset.Begin] readies the folder. If that finds part of the job there, pass [Resuming].
 func Write(s beam.Scope, folder string, shardSize int64, pieces beam.PCollection, options ...Option) beam.PCollection {
 	s = s.Scope("corpuspack.Write")
-	to := destination{JobID: jobID(options), Folder: []byte(folder), ShardSize: shardSize}
+	to := destination{JobID: jobID(options), Run: runOf(options), Folder: []byte(folder), ShardSize: shardSize}
 	if begun := settingsOf(options).begun; begun != nil {
 		to.Ahead, to.Resumed = begun.Ahead, map[int]ShardRecord{}
 		for _, record := range begun.Done {
@@ -44,6 +44,7 @@ func Write(s beam.Scope, folder string, shardSize int64, pieces beam.PCollection
 
 type destination struct {
 	JobID     string
+	Run       runSetting
 	Folder    []byte // as a string it would have to be UTF-8
 	ShardSize int64
 	// What an earlier run has stored: by split, the last shard before any gap, and those after one.

@@ -136,6 +136,7 @@ func (j *jobCommand) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&j.quiet, "quiet", false, "print only warnings and errors")
 	flags.BoolVar(&j.verbose, "verbose", false, "also print Beam's logs")
 	addBeamFlags(flags)
+	flags.StringVar(&j.options.FlinkREST, "flink-rest", "", "the `ADDRESS` of Flink's web interface, through which Ctrl-C cancels the job")
 }
 
 func version() string {
@@ -164,7 +165,7 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 		_ = command.Help()
 	}
 	// What does not depend on the folder is checked before any request is made.
-	bare := pipeline.Options{Inputs: j.options.Inputs, Output: cmp.Or(j.options.Output, unusedOutput), Runner: j.options.Runner}
+	bare := pipeline.Options{Inputs: j.options.Inputs, Output: cmp.Or(j.options.Output, unusedOutput), Runner: j.options.Runner, FlinkREST: j.options.FlinkREST}
 	if err := cmp.Or(bare.Validate(), checkBeamFlags(command.Flags(), j.options.Runner)); err != nil {
 		return err
 	}
@@ -183,7 +184,7 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 	howToGoOn.Store(new(j.howToResume()))
 	tuneRuntime(j.options.Workers)
 	startBeam(j.verbose)
-	if j.options.Runner != pipeline.Direct {
+	if j.options.Runner != pipeline.Direct || storage.IsRemote(j.options.Output) {
 		gracePeriod.Store(int64(timeToCancel))
 	}
 	j.options.OnSubmit = func(id, howToCancel string) {

@@ -31,7 +31,12 @@ func Unfinished(name string) (target string, found bool) {
 // File makes a file, and its folder, of what write writes. The file appears
 // whole and durable, or not at all. Several commits of one path may run at once.
 func File(ctx context.Context, path string, write func(io.Writer) error) error {
-	err := commit(ctx, path, write)
+	return FileIf(ctx, path, write, func() error { return nil })
+}
+
+// FileIf is [File], and leaves nothing behind if allow fails. It calls that before it starts, and just before the file gets its name.
+func FileIf(ctx context.Context, path string, write func(io.Writer) error, allow func() error) error {
+	err := commit(ctx, path, write, allow)
 	if errno, fromSystem := errors.AsType[syscall.Errno](err); fromSystem {
 		return fmt.Errorf("%s: cannot write: %w; check the folder's permissions and free space, and then run the command again", path, errno)
 	} else if err != nil {
@@ -40,7 +45,10 @@ func File(ctx context.Context, path string, write func(io.Writer) error) error {
 	return nil
 }
 
-func commit(ctx context.Context, path string, write func(io.Writer) error) (err error) {
+func commit(ctx context.Context, path string, write func(io.Writer) error, allow func() error) (err error) {
+	if err := allow(); err != nil {
+		return err
+	}
 	folder := filepath.Dir(path)
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
@@ -61,7 +69,12 @@ func commit(ctx context.Context, path string, write func(io.Writer) error) (err 
 	for _, step := range []func() error{
 		func() error { return write(buffered) },
 		buffered.Flush, file.Sync, file.Close,
-		func() error { return os.Rename(temporary, path) },
+		func() error {
+			if err := allow(); err != nil {
+				return err
+			}
+			return os.Rename(temporary, path)
+		},
 		func() error { return syncFolder(folder) },
 	} {
 		if err := fault.Check(ctx); err != nil {

@@ -21,6 +21,10 @@ const (
 	VocabularyName = "vocabulary.jsonl"
 	// BegunName holds a manifest without shards while a job is under way.
 	BegunName = ".begun.json"
+	// RunName holds the id of the run that may write to the folder.
+	RunName = ".run.json"
+	// StatusFolder is where workers in other processes leave their progress and the faults that they find.
+	StatusFolder = ".run-status"
 	// ReplacedName holds the manifest of a job whose files are being removed.
 	ReplacedName = ".replaced.json"
 	// FoundLabelsName is a list that a first pass leaves for the process that started it.
@@ -52,7 +56,7 @@ var (
 
 // IsJobFile reports whether jobs give this name to a file. That does not prove that a job wrote it.
 func IsJobFile(name string) bool {
-	fixed := []string{ManifestName, CodebookName, SkippedName, VocabularyName, BegunName, ReplacedName, FoundLabelsName}
+	fixed := []string{ManifestName, CodebookName, SkippedName, VocabularyName, BegunName, RunName, ReplacedName, FoundLabelsName}
 	numbered := []*regexp.Regexp{ShardPattern, BesidePattern, SpoolPattern, DealtPattern}
 	return slices.Contains(fixed, name) || IsRecord(name) || slices.ContainsFunc(numbered, func(p *regexp.Regexp) bool { return p.MatchString(name) })
 }

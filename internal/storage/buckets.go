@@ -109,9 +109,9 @@ func (buckets) commit(ctx context.Context, path string, write func(io.Writer) er
 	if err != nil {
 		return err
 	}
-	uploading, abort := context.WithCancel(ctx)
-	defer abort()
-	upload, err := bucket.NewWriter(uploading, key, &blob.WriterOptions{
+	change := beginChange(ctx)
+	defer change.abort(nil)
+	upload, err := bucket.NewWriter(change.ctx, key, &blob.WriterOptions{
 		ContentType:    contentType(key),
 		MaxConcurrency: 2,
 		BeforeWrite: func(as func(any) bool) error {
@@ -128,11 +128,15 @@ func (buckets) commit(ctx context.Context, path string, write func(io.Writer) er
 		err = check(ctx, path)
 	}
 	if err != nil && out.err == nil {
-		abort() // or closing would make an object of what has been written
+		change.abort(nil) // or closing would make an object of what has been written
 		_ = upload.Close()
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	return explain(ctx, path, cmp.Or(upload.Close(), out.err))
+	err = cmp.Or(upload.Close(), out.err)
+	if refusal := change.refusal(); refusal != nil {
+		return fmt.Errorf("%s: %w", path, refusal)
+	}
+	return explain(ctx, path, err)
 }
 
 func contentType(key string) string {
@@ -161,7 +165,12 @@ func (buckets) remove(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	err = bucket.Delete(ctx, key)
+	change := beginChange(ctx)
+	defer change.abort(nil)
+	err = bucket.Delete(change.ctx, key)
+	if refusal := change.refusal(); refusal != nil {
+		return fmt.Errorf("%s: %w", path, refusal)
+	}
 	if isForbidden(err) && isUnlisted(ctx, bucket, key) {
 		return nil
 	}

@@ -104,12 +104,15 @@ func (disk) mapFile(ctx context.Context, path string) (data []byte, release func
 }
 
 func (disk) commit(ctx context.Context, path string, write func(io.Writer) error) error {
-	return commit.File(ctx, path, write)
+	return commit.FileIf(ctx, path, write, func() error { return checkGuard(ctx) })
 }
 
 func (disk) remove(ctx context.Context, path string) error {
 	if err := check(ctx, path); err != nil {
 		return err
+	}
+	if err := checkGuard(ctx); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	return plain(path, os.Remove(path))
 }

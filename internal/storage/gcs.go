@@ -42,7 +42,7 @@ func openGCS(ctx context.Context, a address) (*blob.Bucket, error) {
 func newGCSTransport(ctx context.Context, a address) (http.RoundTripper, error) {
 	tuned := http.DefaultTransport.(*http.Transport).Clone()
 	tuneTransport(tuned)
-	var base http.RoundTripper = tuned
+	var base http.RoundTripper = guardedSender(tuned.RoundTrip)
 	if a.requesterPays {
 		base = billingTransport{base, a.billingProject}
 	}

@@ -25,7 +25,7 @@ type Lock struct {
 }
 
 // NewLock makes a file and its folder, if need be, and holds the file.
-// Where nothing can be written or locked, as in an object store, it holds nothing, and succeeds.
+// Where nothing can be written or locked, and in an object store, it holds nothing, and succeeds.
 func NewLock(ctx context.Context, path string) (*Lock, error) {
 	l := &Lock{}
 	if IsRemote(path) {

@@ -77,12 +77,19 @@ var warnings = struct {
 	last   map[string]time.Time // by bucket
 }{report: func(message string) { slog.Warn(message) }, last: map[string]time.Time{}}
 
-// OnWarning sets the function that is told when requests to a store keep failing and are being retried.
+// OnWarning sets the function that is told why a command is waiting for a store, as when requests keep failing and are being retried.
 // Calls to it do not overlap. By default the warnings go to [slog.Warn].
 func OnWarning(report func(message string)) {
 	warnings.Lock()
 	defer warnings.Unlock()
 	warnings.report = report
+}
+
+// Warn passes a message to the function that was given to [OnWarning].
+func Warn(message string) {
+	warnings.Lock()
+	defer warnings.Unlock()
+	warnings.report(message)
 }
 
 // warnOfRetry reports a request that will be sent again. It limits the warnings for each bucket, since many requests fail at once.

@@ -41,6 +41,7 @@ func openS3(ctx context.Context, a address) (*blob.Bucket, error) {
 	client := s3.NewFromConfig(settings, func(o *s3.Options) {
 		o.UsePathStyle = o.BaseEndpoint != nil // servers other than Amazon's seldom have a host name for each bucket
 		o.Retryer = newS3Retryer(a.path, settings)
+		o.HTTPClient = guardedSender(o.HTTPClient.Do)
 		if a.requesterPays {
 			o.APIOptions = append(o.APIOptions, smithyhttp.SetHeaderValue("X-Amz-Request-Payer", "requester"))
 		}

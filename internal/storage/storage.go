@@ -49,6 +49,8 @@ type store interface {
 	mapFile(ctx context.Context, path string) (data []byte, release func() error, err error)
 	commit(ctx context.Context, path string, write func(io.Writer) error) error
 	remove(ctx context.Context, path string) error
+	snapshot(ctx context.Context, path string) (Snapshot, error)
+	swap(ctx context.Context, path string, old Snapshot, data []byte) error
 	files(ctx context.Context, folder string) fs.FS
 }
 

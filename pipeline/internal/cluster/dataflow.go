@@ -126,7 +126,7 @@ func (j *dataflowJob) wait(ctx context.Context) error {
 			case "JOB_STATE_CANCELLED", "JOB_STATE_DRAINED", "JOB_STATE_UPDATED":
 				return errCancelled
 			case "JOB_STATE_FAILED":
-				return &Failure{j.id, j.errors(ctx)}
+				return &Failure{id: j.id, Report: j.errors(ctx)}
 			}
 		} else if unanswered == maxUnanswered || ctx.Err() != nil {
 			return lostTouch(j, err)

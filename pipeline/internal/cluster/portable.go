@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -22,6 +23,8 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/universal/extworker"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/universal/runnerlib"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/util/grpcx"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 )
 
 const dialLimit = 5 * time.Second
@@ -37,16 +40,25 @@ func checkPortable(runner string) error {
 	case env == process && config == "" && !servesAsWorker.Load():
 		return errors.New("this program cannot start as a worker by itself; call pipeline.ServeIfWorker first in main, or give --environment_config")
 	case env == process && config != "":
-		var given struct{ Command string }
-		if json.Unmarshal([]byte(config), &given) != nil || given.Command == "" {
+		command := commandIn(config)
+		if command == "" {
 			return errors.New(`--environment_config has no command; give JSON such as {"command": "/opt/bin/runpipeline"}`)
 		}
 		// Prism would wait for ever for a worker that has not started.
-		if _, err := exec.LookPath(given.Command); err != nil && *jobopts.Endpoint == "" {
-			return fmt.Errorf("--environment_config: %s is not a program here; check the path", given.Command)
+		if _, err := exec.LookPath(command); err != nil && *jobopts.Endpoint == "" {
+			return fmt.Errorf("--environment_config: %s is not a program here; check the path", command)
 		}
 	}
 	return nil
+}
+
+// commandIn returns the program in the configuration of PROCESS workers, or "" if it has none.
+func commandIn(config string) string {
+	var given struct{ Command string }
+	if json.Unmarshal([]byte(config), &given) != nil {
+		return ""
+	}
+	return given.Command
 }
 
 // ownPrism is started once, since it cannot be stopped.
@@ -56,16 +68,17 @@ var ownPrism = sync.OnceValues(func() (jobpb.JobServiceClient, error) {
 
 // A portableJob is at a job server: Flink's, or Prism.
 type portableJob struct {
-	runner  string
-	server  jobpb.JobServiceClient
-	model   *pipepb.Pipeline
-	name    string
-	id      string
-	closers []func()
+	runner    string
+	flinkREST string
+	command   string // of PROCESS workers
+	server    jobpb.JobServiceClient
+	model     *pipepb.Pipeline
+	id        string
+	closers   []func()
 }
 
-func submitToJobServer(ctx context.Context, runner string, p *beam.Pipeline) (job, error) {
-	j := &portableJob{runner: runner, name: jobName()}
+func submitToJobServer(ctx context.Context, p *beam.Pipeline, s Submission) (job, error) {
+	j := &portableJob{runner: s.Runner, flinkREST: s.FlinkREST}
 	err := j.connect(ctx)
 	if err == nil {
 		err = j.translate(ctx, p)
@@ -123,8 +136,10 @@ func (j *portableJob) prepareWorkers(ctx context.Context) (urn, config string, e
 		return graphx.URNEnvExternal, pool.EnvironmentConfig(ctx), nil
 	case process:
 		self, err := os.Executable()
-		command, _ := json.Marshal(map[string]string{"command": self}) // it is only text
-		return graphx.URNEnvProcess, cmp.Or(*jobopts.EnvironmentConfig, string(command)), err
+		own, _ := json.Marshal(map[string]string{"command": self}) // it is only text
+		config = cmp.Or(*jobopts.EnvironmentConfig, string(own))
+		j.command = commandIn(config)
+		return graphx.URNEnvProcess, config, err
 	default:
 		return jobopts.GetEnvironmentUrn(ctx), jobopts.GetEnvironmentConfig(ctx), nil
 	}
@@ -136,7 +151,7 @@ func (j *portableJob) submit(ctx context.Context) error {
 	if err = cmp.Or(err, runnerlib.UpdateGoEnvironmentWorker(binary, j.model)); err != nil {
 		return err
 	}
-	options := &runnerlib.JobOptions{Name: j.name, Experiments: jobopts.GetExperiments(), RetainDocker: *jobopts.RetainDockerContainers, Parallelism: *jobopts.Parallelism}
+	options := &runnerlib.JobOptions{Name: jobName(), Experiments: jobopts.GetExperiments(), RetainDocker: *jobopts.RetainDockerContainers, Parallelism: *jobopts.Parallelism}
 	prepared, artifacts, token, err := runnerlib.Prepare(ctx, j.server, j.model, options)
 	if err == nil {
 		token, err = runnerlib.Stage(ctx, prepared, artifacts, binary, token)
@@ -150,26 +165,62 @@ func (j *portableJob) submit(ctx context.Context) error {
 	return nil
 }
 
+const (
+	statePollInterval = 500 * time.Millisecond
+	// maxSilence is how long a job server may fail to answer before the job is given up.
+	maxSilence = time.Minute
+)
+
+// wait polls the job's state, since Prism's stream of messages may stay open after a job has ended.
 func (j *portableJob) wait(ctx context.Context) error {
-	for {
-		// It returns nil for a job that was cancelled, and an error for a broken connection too.
-		// The limit is for a stream that stays open after the job has ended.
-		limited, release := context.WithTimeout(ctx, time.Minute)
-		failure := runnerlib.WaitForCompletion(limited, j.server, j.id)
-		release()
-		answer, err := j.server.GetState(ctx, &jobpb.GetJobStateRequest{JobId: j.id})
-		switch state := answer.GetState(); {
+	messages := followMessages(ctx, j.server, j.id)
+	streamEnded := messages.done
+	for answered := time.Now(); ; {
+		switch state, err := j.state(ctx); {
+		case err != nil && (!isPassing(err) || time.Since(answered) > maxSilence):
+			return lostTouch(j, fmt.Errorf("the job server cannot tell: %s", status.Convert(err).Message()))
 		case err != nil:
-			return lostTouch(j, err)
 		case state == jobpb.JobState_DONE:
 			return nil
-		case state == jobpb.JobState_CANCELLED || state == jobpb.JobState_DRAINED || state == jobpb.JobState_UPDATED:
+		case state == jobpb.JobState_FAILED || messages.showsUnrecordedFailure():
+			return j.failure(messages.report())
+		case hasEnded(state):
 			return errCancelled
-		case state == jobpb.JobState_FAILED:
-			return &Failure{j.id, fmt.Sprint(failure)}
+		default:
+			answered = time.Now()
 		}
-		time.Sleep(firstPoll)
+		select {
+		case <-time.After(statePollInterval):
+		case <-streamEnded:
+			streamEnded = nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
+}
+
+func (j *portableJob) state(ctx context.Context) (jobpb.JobState_Enum, error) {
+	ctx, release := context.WithTimeout(ctx, timeToAnswer)
+	defer release()
+	answer, err := j.server.GetState(ctx, &jobpb.GetJobStateRequest{JobId: j.id})
+	return answer.GetState(), err
+}
+
+// isPassing reports whether an error is that of a connection, which may come back.
+func isPassing(err error) bool {
+	return status.Code(err) == codes.Unavailable || status.Code(err) == codes.DeadlineExceeded
+}
+
+func hasEnded(state jobpb.JobState_Enum) bool {
+	return slices.Contains([]jobpb.JobState_Enum{jobpb.JobState_DONE, jobpb.JobState_FAILED, jobpb.JobState_CANCELLED, jobpb.JobState_DRAINED, jobpb.JobState_UPDATED}, state)
+}
+
+func (j *portableJob) failure(report string) error {
+	if cancelledInFlink.MatchString(report) {
+		return errCancelled
+	}
+	id, _ := j.describe()
+	return &Failure{id: id, command: j.command, Report: report}
 }
 
 func (j *portableJob) counters(ctx context.Context) (Counters, error) {
@@ -180,15 +231,25 @@ func (j *portableJob) counters(ctx context.Context) (Counters, error) {
 	return countersOf(*metricsx.FromMonitoringInfos(j.model, answer.GetMetrics().GetAttempted(), answer.GetMetrics().GetCommitted())), nil
 }
 
+// cancel goes to Flink itself if it can. Flink's job server marks a job as cancelled without telling Flink.
 func (j *portableJob) cancel(ctx context.Context) error {
+	if j.flinkREST != "" {
+		return cancelInFlink(ctx, j.flinkREST, flinkName(j.id), func() bool {
+			state, _ := j.state(ctx)
+			return hasEnded(state)
+		})
+	}
 	_, err := j.server.Cancel(ctx, &jobpb.CancelJobRequest{JobId: j.id})
+	if err == nil && j.runner == Flink {
+		return errCannotCancel
+	}
 	return err
 }
 
 func (j *portableJob) describe() (id, howToCancel string) {
 	switch {
 	case j.runner == Flink:
-		return j.id, fmt.Sprintf("to cancel it, find %s in Flink's web interface or with flink list", j.name)
+		return flinkName(j.id), "to cancel it, find that name in Flink's web interface or with flink list"
 	case *jobopts.Endpoint != "":
 		return j.id, "to cancel it, use Prism's web interface, or stop that server"
 	default:
