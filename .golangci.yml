@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [oracle, cluster, install, manual]
+  build-tags: [oracle, cluster, session, install, manual]
   allow-parallel-runners: true
 
 linters:
@@ -27,7 +27,7 @@ linters:
             - {pkg: github.com/corpuspack/corpuspack/pipeline, desc: it brings in Beam}
         file-access:
           list-mode: lax
-          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/commit/*.go", "!**/internal/spill/*.go", "!**/internal/assets/*.go", "!**/internal/cluster/*.go", "!**/transforms/worker.go", "!**/vectors/open.go", "!**/tokenizer/load.go", "!**/internal/oracle/*.go", "!**/internal/servers/*.go", "!**/internal/release/*.go", "!**/cmd/**", "!**/bench/*.go"]
+          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/commit/*.go", "!**/internal/spill/*.go", "!**/internal/assets/*.go", "!**/internal/fence/lease.go", "!**/internal/cluster/*.go", "!**/transforms/worker.go", "!**/vectors/open.go", "!**/tokenizer/load.go", "!**/internal/oracle/*.go", "!**/internal/servers/*.go", "!**/internal/release/*.go", "!**/cmd/**", "!**/bench/*.go"]
           deny:
             - {pkg: os$, desc: files are reached through internal/storage}
         leaves:
@@ -86,7 +86,7 @@ linters:
           deny: *project
         dataset:
           list-mode: lax
-          files: ["**/dataset/*.go", "**/internal/layout/*.go", "**/internal/replace/*.go", "**/internal/shard/*.go", "!$test"]
+          files: ["**/dataset/*.go", "**/internal/fence/*.go", "**/internal/layout/*.go", "**/internal/replace/*.go", "**/internal/status/*.go", "**/internal/shard/*.go", "!$test"]
           deny:
             - {pkg: github.com/corpuspack/corpuspack/input, desc: input builds on dataset}
             - {pkg: github.com/corpuspack/corpuspack/internal/export, desc: export builds on dataset}

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,10 +11,8 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -59,15 +56,10 @@ func onJobServer(t *testing.T, script string) []string {
 	if script == "" {
 		return flags
 	}
-	path := filepath.Join(t.TempDir(), "worker")
-	if err := os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\nexec runpipeline \"$@\"\n"), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	return append(flags, "--environment_config", fmt.Sprintf(`{"command": %q}`, path))
+	return append(flags, workerFlags(t, script)...)
 }
 
-// shardsOf leaves out the manifest, which has the times of the inputs.
-func shardsOf(t *testing.T, folder string) map[string]string {
+func filesOf(t *testing.T, folder string) map[string]string {
 	t.Helper()
 	files := map[string]string{}
 	names, err := storage.List(t.Context(), folder)
@@ -75,8 +67,18 @@ func shardsOf(t *testing.T, folder string) map[string]string {
 		data, readErr := storage.ReadFile(t.Context(), storage.Join(folder, name))
 		files[name], err = string(data), errors.Join(err, readErr)
 	}
-	if err != nil || files["manifest.json"] == "" {
-		t.Fatalf("%s is not finished: %v", folder, err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+// shardsOf leaves out the manifest, which has the times of the inputs.
+func shardsOf(t *testing.T, folder string) map[string]string {
+	t.Helper()
+	files := filesOf(t, folder)
+	if files["manifest.json"] == "" {
+		t.Fatalf("%s is not finished", folder)
 	}
 	delete(files, "manifest.json")
 	return files
@@ -150,55 +152,15 @@ func pauseAtAShard(t *testing.T, s *servers.Store) (reached <-chan struct{}, res
 	return arrived, func() { close(released) }
 }
 
-// A running is a command in the background. Its messages may be read once it has ended.
-type running struct {
-	*exec.Cmd
-	ended chan struct{}
-	err   error
-}
-
-func startCommand(t *testing.T, args ...string) (*running, *bytes.Buffer) {
-	t.Helper()
-	command := &running{Cmd: exec.CommandContext(t.Context(), "runpipeline", args...), ended: make(chan struct{})}
-	messages := &bytes.Buffer{}
-	command.Stderr = messages
-	if err := command.Start(); err != nil {
-		t.Fatal(err)
-	}
-	go func() {
-		command.err = command.Cmd.Wait()
-		close(command.ended)
-	}()
-	return command, messages
-}
-
-func (r *running) Wait() error {
-	<-r.ended
-	return r.err
-}
-
-// await returns the first event, and fails the test if the command ends before that.
-func await[T any](t *testing.T, command *running, events <-chan T) (event T) {
-	t.Helper()
-	select {
-	case event = <-events:
-	case <-command.ended:
-		t.Fatalf("the command has ended early, with %v: %s", command.ProcessState, command.Stderr)
-	}
-	return event
-}
-
 func TestClusterResumesAfterAWorkerIsKilled(t *testing.T) {
 	for _, format := range []string{"docbin", "pack"} {
-		job, s, idFile := newTestJob(t, format), servers.Stores(t)[0], filepath.Join(t.TempDir(), "id")
-		args, out := job.in(t, s.NewBucket(t), onJobServer(t, "echo $$ >"+idFile)...)
+		job, s, workers := newTestJob(t, format), servers.Stores(t)[0], newWorkerIDs(t)
+		args, out := job.in(t, s.NewBucket(t), append(onJobServer(t, ""), workers.flags...)...)
 		reached, resume := pauseAtAShard(t, s)
 		command, messages := startCommand(t, args...)
 		await(t, command, reached)
-		text, _ := os.ReadFile(idFile)
-		worker, err := strconv.Atoi(strings.TrimSpace(string(text)))
-		if err != nil || syscall.Kill(worker, syscall.SIGKILL) != nil {
-			t.Fatalf("there is no worker %q", text)
+		if !workers.signal(syscall.SIGKILL) {
+			t.Fatal("there is no worker")
 		}
 		resume()
 		// Prism does not always notice that its worker is gone, and then the user has to stop the job.
@@ -251,12 +213,7 @@ func TestClusterSaysWhatAWorkerFound(t *testing.T) {
 
 // Beam's boot program is what starts a worker in a container. It fetches the staged binary from the runner.
 func TestClusterStartsWorkersThroughBeamsBoot(t *testing.T) {
-	job, folder, out := newTestJob(t, "docbin"), t.TempDir(), t.TempDir()
-	for _, program := range []string{"github.com/apache/beam/sdks/v2/go/container", "."} {
-		if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", folder, program).CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, output)
-		}
-	}
+	job, folder, out := newTestJob(t, "docbin"), buildBootAndWorker(t), t.TempDir()
 	// It writes the pipeline's options to its working folder.
 	flags := onJobServer(t, fmt.Sprintf(`cd %s && exec ./container --semi_persist_dir=%[1]s $(echo "$@" | tr -d \')`, folder))
 	mustExec(t, job.args(job.corpus, sampleVectors, out, append(flags, "--worker_binary", folder+"/runpipeline")...)...)
