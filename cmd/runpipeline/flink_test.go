@@ -179,7 +179,7 @@ func TestClusterFlinkNoticesTheEndOfALongJob(t *testing.T) {
 		waitFor(t, "the manifest", func() bool { return exists(filepath.Join(out, "manifest.json")) })
 		checkEnds(t, command, time.Now(), 0, "Wrote 9,003 documents")
 	})
-	run("bad record", "{", func(t *testing.T, j *heldJob, command *running, out, key string) {
+	run("bad record", `{"text": 1}`, func(t *testing.T, j *heldJob, command *running, out, key string) {
 		j.release(key) // the other files stay held, as if they took hours
 		checkEnds(t, command, time.Now(), exitFailed, filepath.Base(key)+": line 3001")
 		j.writeInput(t, goodLine)

@@ -23,8 +23,8 @@ const (
 	BegunName = ".begun.json"
 	// RunName holds the id of the run that may write to the folder.
 	RunName = ".run.json"
-	// StatusFolder is where workers in other processes leave their progress and the faults that they find.
-	StatusFolder = ".run-status"
+	// StatusPrefix starts the names of the files in which workers leave their progress and the faults that they find.
+	StatusPrefix = ".run-"
 	// ReplacedName holds the manifest of a job whose files are being removed.
 	ReplacedName = ".replaced.json"
 	// FoundLabelsName is a list that a first pass leaves for the process that started it.

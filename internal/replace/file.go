@@ -59,6 +59,11 @@ func File(ctx context.Context, path string, write func(io.Writer) error) error {
 // RemoveTemporaries removes what killed commits of these names have left in a folder.
 // The random name of a temporary file is the proof that we wrote it.
 func RemoveTemporaries(ctx context.Context, folder string, targets ...string) error {
+	return RemoveTemporariesFunc(ctx, folder, func(target string) bool { return slices.Contains(targets, target) })
+}
+
+// RemoveTemporariesFunc is [RemoveTemporaries] for the names that a function accepts.
+func RemoveTemporariesFunc(ctx context.Context, folder string, isTarget func(string) bool) error {
 	if storage.IsRemote(folder) {
 		return nil // an object needs no temporary name
 	}
@@ -70,7 +75,7 @@ func RemoveTemporaries(ctx context.Context, folder string, targets ...string) er
 	}
 	var paths []string
 	for _, name := range names {
-		if target, isTemporary := commit.Unfinished(name); isTemporary && slices.Contains(targets, target) {
+		if target, isTemporary := commit.Unfinished(name); isTemporary && isTarget(target) {
 			paths = append(paths, storage.Join(folder, name))
 		}
 	}

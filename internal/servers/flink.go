@@ -71,7 +71,7 @@ var embeddedFlink = sync.OnceValues(func() (Flink, error) {
 const sessionSettings = `
 jobmanager.rpc.address: localhost
 rest.address: localhost
-rest.port: 8181
+rest.port: 8281
 jobmanager.memory.process.size: 1g
 taskmanager.host: localhost
 taskmanager.numberOfTaskSlots: 1
@@ -81,15 +81,15 @@ taskmanager.memory.task.off-heap.size: 128m
 taskmanager.memory.framework.heap.size: 128m
 taskmanager.memory.framework.off-heap.size: 128m
 taskmanager.memory.managed.size: 128m
-taskmanager.memory.network.min: 64m
-taskmanager.memory.network.max: 64m
+taskmanager.memory.network.min: 128m
+taskmanager.memory.network.max: 128m
 taskmanager.memory.jvm-metaspace.size: 256m
 taskmanager.memory.jvm-overhead.min: 192m
 taskmanager.memory.jvm-overhead.max: 192m
 `
 
 var flinkSession = sync.OnceValues(func() (Flink, error) {
-	f := Flink{Endpoint: "localhost:8299", REST: "localhost:8181"}
+	f := Flink{Endpoint: "localhost:8299", REST: "localhost:8281"}
 	script, err := flinkScript()
 	if err != nil {
 		return f, err

@@ -10,12 +10,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"io/fs"
 	"regexp"
-	"slices"
-	"strings"
 
-	"github.com/corpuspack/corpuspack/internal/commit"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/replace"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -26,24 +22,24 @@ type Kind string
 
 // The kinds of file.
 const (
-	Progress Kind = "progress-"
-	Fault    Kind = "fault-"
+	Progress Kind = layout.StatusPrefix + "progress-"
+	Fault    Kind = layout.StatusPrefix + "fault-"
 )
 
 // namePattern matches what [NewName] returns. As with a temporary file, the random name is the proof that we wrote it.
-var namePattern = regexp.MustCompile(`^(` + string(Progress) + `|` + string(Fault) + `)[A-Z2-7]{26,}\.json$`)
+var namePattern = regexp.MustCompile(`^` + regexp.QuoteMeta(layout.StatusPrefix) + `(progress|fault)-[A-Z2-7]{26,}\.json$`)
 
 // NewName returns a name that no other worker has.
 func NewName(kind Kind) string { return string(kind) + rand.Text() + ".json" }
 
 // Write commits a value under a name, in place of any earlier one.
 func Write(ctx context.Context, output, name string, value any) error {
-	return storage.Commit(ctx, storage.Join(storage.Join(output, layout.StatusFolder), name), func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
+	return storage.Commit(ctx, storage.Join(output, name), func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
 }
 
 // Read returns the values of a kind.
 func Read[T any](ctx context.Context, output string, kind Kind) (values []T, _ error) {
-	paths, err := list(ctx, output, func(name string) bool { return namePattern.MatchString(name) && strings.HasPrefix(name, string(kind)) })
+	paths, err := list(ctx, output, string(kind))
 	if err != nil {
 		return nil, err
 	}
@@ -58,27 +54,24 @@ func Read[T any](ctx context.Context, output string, kind Kind) (values []T, _ e
 	return values, nil
 }
 
-// Clear removes all that workers have written, and then the folder for it.
+// Clear removes all that workers have written.
 func Clear(ctx context.Context, output string) error {
-	paths, err := list(ctx, output, func(name string) bool {
-		target, _ := commit.Unfinished(name)
-		return namePattern.MatchString(name) || namePattern.MatchString(target)
-	})
-	if err == nil {
-		err = replace.Remove(ctx, paths...)
+	paths, err := list(ctx, output, layout.StatusPrefix)
+	if err != nil {
+		return err
 	}
-	storage.RemoveIfEmpty(storage.Join(output, layout.StatusFolder))
-	return err
+	if err := replace.Remove(ctx, paths...); err != nil {
+		return err
+	}
+	return replace.RemoveTemporariesFunc(ctx, output, namePattern.MatchString)
 }
 
-func list(ctx context.Context, output string, wanted func(name string) bool) (paths []string, _ error) {
-	folder := storage.Join(output, layout.StatusFolder)
-	names, err := storage.List(ctx, folder)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return !wanted(name) }) {
-		paths = append(paths, storage.Join(folder, name))
+func list(ctx context.Context, output, prefix string) (paths []string, _ error) {
+	names, err := storage.ListPrefix(ctx, output, prefix)
+	for _, name := range names {
+		if namePattern.MatchString(name) {
+			paths = append(paths, storage.Join(output, name))
+		}
 	}
 	return paths, err
 }

@@ -52,8 +52,8 @@ func (buckets) isFolder(ctx context.Context, path string) (bool, error) {
 	return len(first) > 0 || key == ".", explain(ctx, path, err)
 }
 
-func (b buckets) list(ctx context.Context, folder string) ([]string, error) {
-	entries, err := b.entries(ctx, folder)
+func (b buckets) list(ctx context.Context, folder, prefix string) ([]string, error) {
+	entries, err := b.entries(ctx, folder, prefix)
 	return namesOf(entries), err
 }
 

@@ -8,6 +8,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/corpuspack/corpuspack/internal/commit"
@@ -33,12 +35,12 @@ func (disk) stat(ctx context.Context, path string) (Info, error) {
 	}
 }
 
-func (disk) list(ctx context.Context, folder string) ([]string, error) {
+func (disk) list(ctx context.Context, folder, prefix string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	if err = cmp.Or(check(ctx, folder), plain(folder, err)); err != nil {
 		return nil, err
 	}
-	return namesOf(entries), nil
+	return slices.DeleteFunc(namesOf(entries), func(name string) bool { return !strings.HasPrefix(name, prefix) }), nil
 }
 
 func namesOf(entries []fs.DirEntry) []string {

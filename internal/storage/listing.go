@@ -36,14 +36,14 @@ func isUnlisted(ctx context.Context, bucket *blob.Bucket, key string) bool {
 	return err == nil
 }
 
-// entries lists a folder, a page at a time.
-func (buckets) entries(ctx context.Context, folder string) (entries []fs.DirEntry, err error) {
+// entries lists the names in a folder that have a prefix, a page at a time.
+func (buckets) entries(ctx context.Context, folder, namePrefix string) (entries []fs.DirEntry, err error) {
 	bucket, key, err := bucketOf(ctx, folder)
 	if err != nil {
 		return nil, err
 	}
 	prefix, found := prefixOf(key), map[string]Info{}
-	for pages := bucket.List(&blob.ListOptions{Prefix: prefix, Delimiter: "/"}); ; {
+	for pages := bucket.List(&blob.ListOptions{Prefix: prefix + namePrefix, Delimiter: "/"}); ; {
 		listed, err := pages.Next(ctx)
 		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a lost connection
 			break
@@ -136,7 +136,7 @@ func (b bucketFS) Stat(name string) (fs.FileInfo, error) {
 }
 
 func (b bucketFS) ReadDir(name string) ([]fs.DirEntry, error) {
-	return buckets{}.entries(b.ctx, Join(b.folder, name))
+	return buckets{}.entries(b.ctx, Join(b.folder, name), "")
 }
 
 type describedFile struct {

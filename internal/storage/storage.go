@@ -43,7 +43,7 @@ type File interface {
 // A store is the local disk or a bucket. Its methods take whole paths.
 type store interface {
 	stat(ctx context.Context, path string) (Info, error)
-	list(ctx context.Context, folder string) ([]string, error)
+	list(ctx context.Context, folder, prefix string) ([]string, error)
 	open(ctx context.Context, path string) (File, Info, error)
 	ranges(ctx context.Context, path string) (io.ReaderAt, Info, error)
 	mapFile(ctx context.Context, path string) (data []byte, release func() error, err error)
@@ -82,7 +82,12 @@ func Stat(ctx context.Context, path string) (Info, error) { return storeOf(path)
 
 // List returns the names in a folder, sorted.
 func List(ctx context.Context, folder string) ([]string, error) {
-	return storeOf(folder).list(ctx, folder)
+	return ListPrefix(ctx, folder, "")
+}
+
+// ListPrefix is [List] for the names that start with a prefix. An object store sends only those.
+func ListPrefix(ctx context.Context, folder, prefix string) ([]string, error) {
+	return storeOf(folder).list(ctx, folder, prefix)
 }
 
 // Open opens a file, and describes it as it is now.

@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/metrics"
@@ -129,12 +128,4 @@ func Run(ctx context.Context, p *beam.Pipeline, s Submission) (_ Counters, err e
 	defer j.close()
 	s.Submitted(j.describe())
 	return follow(ctx, j, s)
-}
-
-// jobName is unique, since Dataflow allows one running job of a name.
-func jobName() string {
-	if *jobopts.JobName != "" {
-		return *jobopts.JobName
-	}
-	return strings.Replace(time.Now().UTC().Format("corpuspack-20060102-150405.000000"), ".", "-", 1)
 }

@@ -49,6 +49,14 @@ func checkDataflow() error {
 	return nil
 }
 
+// jobName is unique, since Dataflow allows one running job of a name.
+func jobName() string {
+	if *jobopts.JobName != "" {
+		return *jobopts.JobName
+	}
+	return strings.Replace(time.Now().UTC().Format("corpuspack-20060102-150405.000000"), ".", "-", 1)
+}
+
 type dataflowJob struct {
 	jobs                *df.ProjectsLocationsJobsService
 	project, region, id string

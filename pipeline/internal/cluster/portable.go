@@ -151,7 +151,7 @@ func (j *portableJob) submit(ctx context.Context) error {
 	if err = cmp.Or(err, runnerlib.UpdateGoEnvironmentWorker(binary, j.model)); err != nil {
 		return err
 	}
-	options := &runnerlib.JobOptions{Name: jobName(), Experiments: jobopts.GetExperiments(), RetainDocker: *jobopts.RetainDockerContainers, Parallelism: *jobopts.Parallelism}
+	options := &runnerlib.JobOptions{Name: cmp.Or(*jobopts.JobName, "corpuspack"), Experiments: jobopts.GetExperiments(), RetainDocker: *jobopts.RetainDockerContainers, Parallelism: *jobopts.Parallelism}
 	prepared, artifacts, token, err := runnerlib.Prepare(ctx, j.server, j.model, options)
 	if err == nil {
 		token, err = runnerlib.Stage(ctx, prepared, artifacts, binary, token)
