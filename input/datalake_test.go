@@ -181,6 +181,10 @@ func TestPartitionColumnsAreFields(t *testing.T) {
 	type textRow struct {
 		Text string `parquet:"text"`
 	}
+	type labelledRow struct {
+		Text  string `parquet:"text"`
+		Label string `parquet:"label"`
+	}
 	files := map[string]string{
 		"label=pos/n=007/a.parquet":                      asParquet([]textRow{{"a"}}),
 		"label=7/n=-2/b.json":                            textRecord("b"),
@@ -190,10 +194,14 @@ func TestPartitionColumnsAreFields(t *testing.T) {
 		"f.parquet":                                      asParquet([]textRow{{"f"}}),
 		"g.jsonl":                                        textRecord("g"),
 		"label=pos/n=6/h.txt":                            "h",
+		"label=neg/n=8/i.jsonl":                          `{"text":"i","s":NaN,"label":"old"}`,
+		"label=neg/n=8/j.csv":                            "text,label\nj,old\n",
+		"label=neg/n=8/k.parquet":                        asParquet([]labelledRow{{"k", "old"}}),
 	}
 	want := []string{
 		`{"label":"pos","n":7}`, `{"label":"7","n":-2}`, `{"own":"1","label":"a/b+\"%zz","n":3}`, `{"label":null,"n":4}`,
-		`{"n":"5","label":"neg","in":{"n":1}}`, `{"label":null,"n":null}`, "", "",
+		`{"n":"5","label":"old","in":{"n":1}}`, `{"label":null,"n":null}`, "", "",
+		`{"s":null,"label":"old","n":8}`, `{"label":"old","n":8}`, `{"label":"neg","n":8}`,
 	}
 	for _, noMeta := range []bool{false, true} {
 		readEveryWay(t, input.Options{NoMeta: noMeta, SplitSize: 8}, files, func(way string, got []document.Record, err error) {

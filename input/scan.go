@@ -89,7 +89,7 @@ func (c *cutter) cutSource(ctx context.Context, s *source) error {
 func (c *cutter) cutRecords(ctx context.Context, s *source, scanner record.Scanner) error {
 	numbered := s.format == JSON || s.format == Parquet || s.format == WET
 	mayBeTokenized := s.format == JSONL || s.format == JSON || s.format == Parquet
-	partition := datalake.NewFieldAdder(s.partition)
+	partition := datalake.NewFieldAdder(s.partition, s.format == Parquet)
 	hasFields := s.format != Text && s.format != CoNLLU
 	table, isTable := scanner.(*csv.Scanner)
 	for r := (rawRecord{entry: s.entry}); ; {

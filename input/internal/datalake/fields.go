@@ -6,12 +6,15 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/corpuspack/corpuspack/input/internal/jsonl"
 )
 
 // A FieldAdder puts a file's partition columns into each of its records. It serves one goroutine at a time.
 type FieldAdder struct {
-	fields []member
-	record []byte
+	fields   []member
+	replaces bool
+	record   []byte
 }
 
 // A member is one of a JSON object.
@@ -21,12 +24,13 @@ type member struct {
 	end         int    // of the value, in the object
 }
 
-// NewFieldAdder takes what [Partitions.Of] has returned.
-func NewFieldAdder(partition string) *FieldAdder {
+// NewFieldAdder takes what [Partitions.Of] has returned. With replaces, a folder's value
+// takes the place of a record's own, as it does when pyarrow reads Parquet.
+func NewFieldAdder(partition string, replaces bool) *FieldAdder {
 	if partition == "" {
 		return &FieldAdder{}
 	}
-	return &FieldAdder{fields: membersOf([]byte(partition))}
+	return &FieldAdder{fields: membersOf([]byte(partition)), replaces: replaces}
 }
 
 // membersOf returns those that come before any fault in an object.
@@ -61,8 +65,7 @@ func unquoted(value []byte) string {
 
 // Add returns the record with the fields, until the next call. What is not an object stays as it is, for its reader to refuse.
 //
-// A field comes after the record's own. If the record has that field too, the folder's value
-// replaces the record's, as in Spark and pyarrow, unless it is null or is the same but for its type.
+// A field comes after the record's own. A record's value is never replaced by null, or by the same value in another type.
 func (a *FieldAdder) Add(record []byte) []byte {
 	const space = " \t\r\n"
 	if len(a.fields) == 0 {
@@ -80,7 +83,7 @@ func (a *FieldAdder) Add(record []byte) []byte {
 				open = append(open, ',')
 			}
 			a.record = append(append(append(append(open, field.name...), ':'), field.value...), '}')
-		} else if string(field.value) != "null" && unquoted(own.value) != unquoted(field.value) {
+		} else if a.replaces && string(field.value) != "null" && unquoted(own.value) != unquoted(field.value) {
 			a.record = slices.Replace(a.record, own.end-len(own.value), own.end, field.value...)
 		}
 	}
@@ -89,11 +92,15 @@ func (a *FieldAdder) Add(record []byte) []byte {
 
 // find parses the record only if it may have the field. Writers differ in how they spell a slash, and what is not ASCII.
 func (a *FieldAdder) find(field member) (member, bool) {
+	object := a.record
 	hasOneSpelling := !strings.ContainsFunc(field.key, func(r rune) bool { return r > '~' || r == '/' })
-	if hasOneSpelling && !bytes.Contains(a.record, field.name) {
+	if hasOneSpelling && !bytes.Contains(object, field.name) {
 		return member{}, false
 	}
-	for _, own := range membersOf(a.record) {
+	if !a.replaces { // then only the names matter, and NaN would hide those that follow it
+		object = jsonl.WithNulls(object)
+	}
+	for _, own := range membersOf(object) {
 		if own.key == field.key {
 			return own, true
 		}
@@ -106,5 +113,5 @@ func Join(outer, inner string) string {
 	if outer == "" {
 		return inner
 	}
-	return string(NewFieldAdder(inner).Add([]byte(outer)))
+	return string(NewFieldAdder(inner, true).Add([]byte(outer)))
 }

@@ -9,7 +9,13 @@ import (
 // The spaces keep the offsets of what follows.
 var nonFinite = [][2]string{{"NaN", "null"}, {"Infinity", "null    "}, {"-Infinity", "null     "}}
 
-// withNulls returns a line with null for each of those that is outside a string, and the offsets of the bytes by which that is longer.
+// WithNulls returns a line with null for each NaN, Infinity and -Infinity that is outside a string.
+func WithNulls(line []byte) []byte {
+	mended, _ := withNulls(line)
+	return mended
+}
+
+// withNulls also returns the offsets of the bytes by which the line has become longer.
 func withNulls(line []byte) (mended []byte, added []int) {
 	if !bytes.Contains(line, []byte("NaN")) && !bytes.Contains(line, []byte("Infinity")) {
 		return line, nil

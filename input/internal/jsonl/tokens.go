@@ -20,7 +20,7 @@ func IsTokenized(line []byte, textKey string) bool {
 		return false
 	}
 	var record map[string]json.RawMessage
-	line, _ = withNulls(bytes.TrimPrefix(line, []byte("\ufeff")))
+	line = WithNulls(bytes.TrimPrefix(line, []byte("\ufeff")))
 	if json.Unmarshal(line, &record) != nil || !bytes.HasPrefix(record[tokensKey], []byte("[")) {
 		return false
 	}
@@ -29,7 +29,7 @@ func IsTokenized(line []byte, textKey string) bool {
 
 // IsValid reports whether a line is JSON, as Python writes it.
 func IsValid(line []byte) bool {
-	line, _ = withNulls(bytes.TrimPrefix(line, []byte("\ufeff")))
+	line = WithNulls(bytes.TrimPrefix(line, []byte("\ufeff")))
 	return json.Valid(line)
 }
 
