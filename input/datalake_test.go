@@ -79,6 +79,21 @@ func TestLeftoversArePassedOver(t *testing.T) {
 	}
 }
 
+func TestATablesFilesInAFolderWithAnUnderscoreAreNotItsRows(t *testing.T) {
+	files := map[string]string{
+		"flat/part-00000.json": textRecord("a"), "flat/_posts/part-1.txt": "b", "split/k=1/part-00000.json": textRecord("c"),
+		"split/_k=2/part-00000.json": textRecord("d"), "mine/_raw/part-00000.json": textRecord("e"),
+	}
+	for _, name := range []string{"flat/_tmp/part-00000.json", "flat/_temporary0/0/part-r-00001.json", "split/_staging/k=1/part-00000.json"} {
+		files[name] = textRecord("leftover")
+	}
+	readEveryWay(t, input.Options{}, files, func(way string, got []document.Record, err error) {
+		if texts(got) != "a b c d e" || err != nil {
+			t.Errorf("%s: got %s, %v", way, texts(got), err)
+		}
+	})
+}
+
 const sparkName = "part-00000-0a1b2c3d-0000-"
 
 var (

@@ -12,6 +12,7 @@ type Catalog struct {
 	tables  map[string]string     // the format of each, by its folder
 	commits map[string]*commitLog // by folder
 	streams map[string]*streamLog // by folder
+	written set                   // the folders that directly hold a table's files or partitions
 }
 
 const (
@@ -22,21 +23,31 @@ const (
 var (
 	icebergSnapshot = regexp.MustCompile(`^(v\d+|\d+-[0-9a-f-]+)(\.gz)?\.metadata\.json(\.gz)?$`)
 	sparkFile       = regexp.MustCompile(`(^|/)part-\d+-(tid-|[0-9a-f]{8}-[0-9a-f]{4}-)[^/]*$`)
+	taskOutput      = regexp.MustCompile(`^part-([mr]-)?\d{5}(\D.*)?$|\.parquet$`)
 	hiveTransaction = regexp.MustCompile(`^(delete_)?delta_\d{7}_\d{7}(_v?\d+)*$`)
 )
 
 // HoldsLog reports whether a folder of this name may have files that say something of those beside that folder.
 func HoldsLog(name string) bool { return name == streamLogFolder || name == icebergFolder }
 
-// IsNamedAsTable reports whether a file is in a partition, is Parquet, or has a name that Spark makes.
+// IsNamedAsTable reports whether a file is in a partition, is Parquet, has a name that Spark makes, or may be staged.
 func IsNamedAsTable(path string) bool {
-	return strings.HasSuffix(path, ".parquet") || len(partitionOf(path)) > 0 || sparkFile.MatchString(path)
+	mayBeStaged := strings.Contains(path, "/_") && isTaskOutput(baseName(path))
+	return strings.HasSuffix(path, ".parquet") || len(partitionOf(path)) > 0 || sparkFile.MatchString(path) || mayBeStaged
 }
 
 // DependsOnOthers reports whether other files could change how a file is read.
 func DependsOnOthers(path string) bool {
 	return strings.HasPrefix(baseName(path), sparkPrefix) || IsNamedAsTable(path)
 }
+
+// isTaskOutput reports whether a file has a name that Spark, Hadoop, Dask or pyarrow gives to a part of a table.
+func isTaskOutput(name string) bool {
+	return (strings.HasPrefix(name, sparkPrefix) || strings.HasSuffix(name, ".parquet")) && taskOutput.MatchString(name)
+}
+
+// isStaging reports whether those programs would ignore a folder of this name in a table.
+func isStaging(name string) bool { return strings.HasPrefix(name, "_") && !strings.Contains(name, "=") }
 
 func baseName(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
 
@@ -57,10 +68,13 @@ func parts(path string) iter.Seq2[string, string] {
 // It calls read if it needs the entry's content, and returns only the error of that.
 func (c *Catalog) Add(folder, below string, read func() ([]byte, error)) error {
 	if c.tables == nil {
-		*c = Catalog{map[string]string{}, map[string]*commitLog{}, map[string]*streamLog{}}
+		*c = Catalog{tables: map[string]string{}, commits: map[string]*commitLog{}, streams: map[string]*streamLog{}}
 	}
 	for within, name := range parts(below) {
 		inside := strings.TrimPrefix(below[len(within)+len(name):], "/")
+		if isTaskOutput(name) || strings.Contains(name, "=") {
+			c.written.add(folder + within)
+		}
 		switch {
 		case name == "_delta_log":
 			c.tables[folder+within] = "a Delta"
@@ -109,9 +123,12 @@ func logFault(folder, name string) *Fault {
 // IsCommitted reports whether a file holds rows of its folder. It does not if its write never finished, or if a later one has replaced it.
 func (c *Catalog) IsCommitted(path string) (bool, *Fault) {
 	name := baseName(path)
-	for folder := range parts(path) {
+	for folder, next := range parts(path) {
 		if format, found := c.tables[folder]; found {
 			return false, tableFault(folder, format)
+		}
+		if isFolder := len(folder)+len(next) < len(path); isFolder && isStaging(next) && c.written[folder] && isTaskOutput(name) {
+			return false, nil
 		}
 		if log := c.streams[folder]; log != nil && strings.HasPrefix(name, sparkPrefix) {
 			if log.damaged != "" {
