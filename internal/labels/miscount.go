@@ -49,16 +49,21 @@ func moved(startBy, endBy int) func(string, int, int) string {
 	return func(text string, start, end int) string { return between(text, start+startBy, end+endBy) }
 }
 
-// explain gives the cause and the remedy for a claim that its offsets do not bear out.
-// It names every miscount that fits, since one span often cannot tell them apart.
-func explain(text string, stated claim) string {
-	const remedy = "count the code points of the text from 0, with an exclusive end, as Python does"
-	var causes []string
+// miscountsThatFit returns the causes of those by which a claim's offsets cover its text.
+func miscountsThatFit(text string, stated claim) (causes []string) {
 	for _, m := range miscounts {
 		if sameText(m.cut(text, stated.Start, stated.End), stated.text) {
 			causes = append(causes, m.cause)
 		}
 	}
+	return causes
+}
+
+// explain gives the cause and the remedy for a claim that its offsets do not bear out.
+// It names every miscount that fits, since one span often cannot tell them apart.
+func explain(text string, stated claim) string {
+	const remedy = "count the code points of the text from 0, with an exclusive end, as Python does"
+	causes := miscountsThatFit(text, stated)
 	before, found := beforeNearest(text, stated)
 	switch start := utf8.RuneCountInString(before); {
 	case found && strings.ContainsRune(before, utf8.RuneError):

@@ -18,22 +18,32 @@ type claim struct {
 	document.Entity
 	text   string
 	source string // as in `its "text"`
-	// exact means that the text was copied from the document. Otherwise it may have been rewritten, as a word piece or a synonym is.
-	exact bool
+	kind   claimKind
 }
 
-// These are the names under which annotation tools and data sets give a span's text.
-var (
-	exactNames     = []string{"text", "span_text", "entity_text", "mention", "surface", "surface_form", "quote", "exact"}
-	rewrittenNames = []string{"word", "value", "entity", "phrase", "span", "string", "content", "token", "ngram"}
+// A claimKind says how closely a claim's text follows the document.
+type claimKind int
+
+const (
+	copied    claimKind = iota
+	rewritten           // it may be a word piece or a synonym
+	linked              // it may name what the span refers to, which the document often mentions elsewhere too
 )
+
+// These are the names under which annotation tools and data sets give a span's text.
+var claimNames = [...][]string{
+	copied:    {"text", "span_text", "entity_text", "mention", "surface", "surface_form", "quote", "exact"},
+	rewritten: {"word", "value", "phrase", "span", "string", "content", "token", "ngram"},
+	linked:    {"entity"},
+}
 
 // claims returns what a span's fields say of its text.
 func (s span) claims() []claim {
-	for i, names := range [][]string{exactNames, rewrittenNames} {
+	for i, names := range claimNames {
+		kind := claimKind(i)
 		for _, name := range names {
-			if text := readString(s.fields[name]); text != "" && (i == 0 || text != s.Label) {
-				return []claim{{s.Entity, text, fmt.Sprintf("its %q", name), i == 0}}
+			if text := readString(s.fields[name]); text != "" && (kind == copied || text != s.Label) {
+				return []claim{{s.Entity, text, fmt.Sprintf("its %q", name), kind}}
 			}
 		}
 	}
@@ -85,17 +95,18 @@ func (c *checker) between(start, end int) string {
 
 // check returns an error, which goes on from the span's description, if a claim shows that its offsets are wrong.
 func (c *checker) check(stated claim) error {
-	if !stated.exact && c.searches >= maxSearches {
+	if stated.kind != copied && c.searches >= maxSearches {
 		return nil
 	}
 	covered := c.between(stated.Start, stated.End)
 	if covered == stated.text {
 		return nil
 	}
-	if !stated.exact {
+	if stated.kind != copied {
 		c.searches++
 	}
-	if sameText(covered, stated.text) || !stated.exact && c.mayBeRewritten(covered, stated) {
+	isSame := sameText(covered, stated.text) || sameText(strings.ToLower(covered), stated.text)
+	if isSame || stated.kind != copied && c.mayBeRewritten(covered, stated) {
 		return nil
 	}
 	return fmt.Errorf("%w: the offsets give %.60q, and %s is %.60q; %s", errOtherText, covered, stated.source, stated.text, explain(c.text, stated))
@@ -110,7 +121,36 @@ func (c *checker) mayBeRewritten(covered string, stated claim) bool {
 	if c.lower == "" {
 		c.lower = strings.ToLower(c.text)
 	}
-	return !strings.Contains(c.lower, word)
+	switch {
+	case !strings.Contains(c.lower, word):
+		return true
+	case stated.kind == rewritten && containsWord(c.lower, word):
+		return false
+	default:
+		return len(miscountsThatFit(c.text, stated)) == 0
+	}
+}
+
+// containsWord reports whether a text has a word other than as a part of a longer one, as "12" has "2".
+func containsWord(text, word string) bool {
+	for at := 0; at <= len(text); at++ {
+		found := strings.Index(text[at:], word)
+		if found < 0 {
+			break
+		}
+		if at += found; standsAlone(text, at, at+len(word)) {
+			return true
+		}
+	}
+	return false
+}
+
+// standsAlone reports whether no letter or digit touches the bytes from start up to end.
+func standsAlone(text string, start, end int) bool {
+	before, _ := utf8.DecodeLastRuneInString(text[:start])
+	after, _ := utf8.DecodeRuneInString(text[end:])
+	isInWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	return !isInWord(before) && !isInWord(after)
 }
 
 // hasOtherWords reports whether a span's offsets cover whole words in this text, and not the words that they cover in another.
@@ -119,10 +159,7 @@ func (c *checker) hasOtherWords(e document.Entity, elsewhere string) bool {
 	if sameText(covered, elsewhere) || strings.TrimSpace(covered) != covered {
 		return false
 	}
-	before, _ := utf8.DecodeLastRuneInString(c.text[:c.at])
-	after, _ := utf8.DecodeRuneInString(c.text[c.at+len(covered):])
-	isInWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-	return !isInWord(before) && !isInWord(after)
+	return standsAlone(c.text, c.at, c.at+len(covered))
 }
 
 // sameText allows for white space and Unicode normalization. Label Studio writes a line break in a span as \n.

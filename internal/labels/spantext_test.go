@@ -65,6 +65,24 @@ func TestOtherNamesForASpansText(t *testing.T) {
 	}
 }
 
+func TestARightSpanMayHaveAnotherText(t *testing.T) {
+	for _, c := range []struct {
+		text       string
+		start, end int
+		own, want  string
+	}{
+		{"Paris is big. The capital is old.", 14, 25, `"entity":"Paris"`, ""},
+		{"Bob wrote a paper", 0, 3, `"entity":"PER"`, ""},
+		{"two beds for 12 nights", 0, 3, `"value":"2"`, ""},
+		{"Oslo, or oslo", 0, 4, `"text":"oslo"`, ""},
+
+		{"Oslo Rome", 5, 9, `"value":"Oslo"`, "starts at 0"},
+		{"😀😀去北京上海吧", 5, 7, `"word":"北京"`, "UTF-16"},
+	} {
+		checkFault(t, c.own, readOneSpan(Record{Text: c.text}, c.start, c.end, ","+c.own, ""), c.want)
+	}
+}
+
 func TestASpanIsCheckedAgainstItsTokens(t *testing.T) {
 	const placed = `,"tokens":[{"text":"😀😀😀😀😀","start":0,"end":5},{"text":"Oslo","start":6,"end":10},{"text":"Rome","start":11,"end":15}]`
 	const inUTF16 = `,"tokens":[{"text":"😀😀😀😀😀","start":0,"end":10},{"text":"Oslo","start":11,"end":15},{"text":"Rome","start":16,"end":20}]`

@@ -53,5 +53,5 @@ func (s span) tokenClaims(tokens func() []json.RawMessage) ([]claim, error) {
 		last := readToken(list[min(to, len(list)-1)])
 		return nil, fmt.Errorf("%w: its token_start and token_end give %.60q to %.60q, at [%d, %d]; correct the offsets, or remove those two fields", errOtherText, first.text, last.text, first.start, last.end)
 	}
-	return []claim{{document.Entity{Start: first.start, End: first.end}, first.text, "the token at its token_start", false}}, nil
+	return []claim{{document.Entity{Start: first.start, End: first.end}, first.text, "the token at its token_start", rewritten}}, nil
 }
