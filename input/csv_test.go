@@ -31,6 +31,13 @@ func TestRowsAsWideAsTheHeaderAreNotTitles(t *testing.T) {
 	}
 }
 
+func TestOneShortRowDoesNotMakeATitleBad(t *testing.T) {
+	got, _, err := readFile(t, input.Options{}, "a.csv", "Exported by Bob, Jan 5\nid,text,note\n1,a,x\n2,b\n3,c,y\n")
+	if texts(got) != "a b c" || err != nil {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
 // sparkTable is what Spark 4.0 writes for sparkTexts.
 const sparkTable = `id,text,k
 0,"She said \"no\" twice",z

@@ -146,8 +146,8 @@ func (s *Scanner) Next() ([]byte, record.Place, error) {
 	}
 }
 
-// isTitle reports whether a row above the header may be passed over. One that is as wide as the header, or as a
-// row below it, is more likely to be data, in a file without a header that happens to have the column's name in a cell.
+// isTitle reports whether a row above the header may be passed over. One that is as wide as the header, or as the
+// rows below it, is more likely to be data, in a file without a header that happens to have the column's name in a cell.
 func (s *Scanner) isTitle(cells [][]byte, fault error) bool {
 	switch {
 	case fault != nil || s.rows.runsOn && s.rows.firstCells >= s.header.width:
@@ -156,7 +156,11 @@ func (s *Scanner) isTitle(cells [][]byte, fault error) bool {
 		return true
 	}
 	names := trimmed(cells)
-	if width(names) >= min(s.header.width, max(s.header.narrowest, 2)) {
+	tooWide := s.header.width
+	if !s.header.fitsMostRows() {
+		tooWide = min(tooWide, max(s.header.narrowest, 2))
+	}
+	if width(names) >= tooWide {
 		return false
 	}
 	// A spreadsheet pads a title with empty cells.

@@ -102,9 +102,12 @@ func width(cells []string) int {
 	return len(cells)
 }
 
+// fitsMostRows reports whether at least half of the rows below the header have as many cells.
+func (h header) fitsMostRows() bool { return 2*h.alike >= h.following }
+
 // beats prefers the header that the rows below it bear out.
 func (h header) beats(other header) bool {
-	if fits, otherFits := 2*h.alike >= h.following, 2*other.alike >= other.following; h.width > 1 && other.width > 1 && fits != otherFits {
+	if fits, otherFits := h.fitsMostRows(), other.fitsMostRows(); h.width > 1 && other.width > 1 && fits != otherFits {
 		return fits
 	}
 	return h.width > other.width && (h.line <= other.line || 2*h.alike > h.following)
