@@ -136,3 +136,10 @@ func TestACutInAnyCompressionIsAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileThatIsCompressedTwiceIsCalledThat(t *testing.T) {
+	_, _, err := readFile(t, input.Options{}, "a.jsonl.gz", gzipped(gzipped(textRecord("a"))))
+	if err == nil || !strings.Contains(err.Error(), "compressed twice") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -28,6 +28,8 @@ var unreadFormats = []struct{ magic, ext, name, remedy string }{
 	{magic: "Rar!\x1A\x07", name: "a RAR archive", remedy: unpackFirst},
 	{magic: "MSCF\x00", name: "a cabinet archive", remedy: unpackFirst},
 	{magic: "\x1F\x9D", name: "in the LZW format of compress (.Z)", remedy: "decompress it first, with gzip -d"},
+	{magic: "\x1F\x8B\x08", name: "compressed twice", remedy: decompressFirst},
+	{magic: "\x28\xB5\x2F\xFD", name: "compressed twice", remedy: decompressFirst},
 	{magic: "LZIP\x01", name: "compressed with lzip", remedy: decompressFirst},
 	{magic: "\x89LZO\x00", name: "compressed with LZO", remedy: "decompress it first, with lzop -d"},
 	{magic: "Obj\x01", name: "Avro", remedy: convertFirst},

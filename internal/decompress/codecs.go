@@ -31,7 +31,7 @@ type codec struct {
 
 // codecs are those that can be recognized by content.
 var codecs = []*codec{
-	{"gzip", hasMagic("\x1F\x8B"), openGzip},
+	{"gzip", hasMagic(gzipMagic), openGzip},
 	{"zstd", isZstd, openZstd},
 	{"bzip2", isBzip2, openBzip2},
 	{"xz", hasMagic("\xFD7zX"), openXZ},
@@ -71,8 +71,14 @@ func isLZMA(head []byte) bool {
 	return len(head) >= lzma.HeaderLen && head[0] == usualSettings && lzma.ValidHeader(head[:lzma.HeaderLen])
 }
 
+const gzipMagic = "\x1F\x8B"
+
 // openGzip reuses its decoder, since a file may have a member for each record.
 func openGzip(source *bufio.Reader, last io.Reader) (io.Reader, error) {
+	// The library would call a few other bytes after a member a cut, since they are shorter than a header.
+	if head, _ := source.Peek(len(gzipMagic)); !strings.HasPrefix(gzipMagic, string(head)) {
+		return nil, gzip.ErrHeader
+	}
 	decoder, _ := last.(*gzip.Reader)
 	if decoder == nil {
 		decoder = &gzip.Reader{}

@@ -130,6 +130,12 @@ func TestZerosArePadding(t *testing.T) {
 	}
 }
 
+func TestALineBreakAfterGzipIsNotACut(t *testing.T) {
+	if _, err := readAll(append(compressed(t, "gzip", one), '\n')); err == nil || !strings.Contains(err.Error(), "other bytes follow it") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestFeaturesAreReadOrNamed(t *testing.T) {
 	const text = "call \xe8\x01\x00\x00\x00 here\n" // which the BCJ filter changes
 	for _, c := range []struct{ made, data, refusal string }{
