@@ -24,6 +24,9 @@ func (m *Manifest) check() error {
 	if m.Vocabulary != nil && m.Vocabulary.Name != VocabularyName {
 		return fmt.Errorf("%q is not the name of a vocabulary", m.Vocabulary.Name)
 	}
+	if asked, _ := m.Options["format"].(string); extensions[asked] != "" && asked != m.Format && len(m.Shards) > 0 {
+		return fmt.Errorf("its format is %s, and its options say %s", m.Format, asked)
+	}
 	if err := m.checkShards(); err != nil {
 		return err
 	}

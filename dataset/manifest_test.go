@@ -31,6 +31,7 @@ func TestAManifestIsCheckedAgainstItself(t *testing.T) {
 		{"v1", "bytes of text, and its shards", func(m *dataset.Manifest) { m.TextBytes-- }},
 		{"v1", `the checksum ""`, func(m *dataset.Manifest) { m.Shards[0].Checksum = "" }},
 		{"v1", "its attrs", func(m *dataset.Manifest) { m.Attrs = []string{"ORTH", "COLOUR"} }},
+		{"v1", "its options say pack", func(m *dataset.Manifest) { m.Options["format"] = dataset.Pack }},
 		{"v1", "what was lost", func(m *dataset.Manifest) { m.Skipped = -1 }},
 		{"v1-skipped", "what was lost", func(m *dataset.Manifest) { m.Skipped = 0 }},
 		{"v1-vectors", "what it says of vectors", func(m *dataset.Manifest) { m.Vectors = nil }},
@@ -65,6 +66,35 @@ func TestVerifyCountsTheSkips(t *testing.T) {
 	}
 	if faults := d.Verify(t.Context()); len(faults) != 1 || !strings.Contains(faults[0].Error(), "it lacks some of the") {
 		t.Errorf("got %v", faults)
+	}
+}
+
+func TestVerifyComparesAManifestWithItsFiles(t *testing.T) {
+	for _, c := range []struct {
+		golden, want string
+		change       func(*dataset.Manifest)
+	}{
+		{"v1", "the shard has the attributes", func(m *dataset.Manifest) { m.Attrs = []string{"ORTH"} }},
+		{"v1-pack", "the shard has the attributes", func(m *dataset.Manifest) { m.Attrs = []string{"ORTH"} }},
+		{"v1-vectors", "dimensions that the manifest says", func(m *dataset.Manifest) { m.Vectors.Width++ }},
+		{"v1-training", "made from other inputs", func(m *dataset.Manifest) { m.Inputs = []dataset.Input{} }},
+	} {
+		golden, folder := filepath.Join("../testdata/golden", c.golden), t.TempDir()
+		m, err := dataset.ReadManifest(t.Context(), golden)
+		if err != nil || os.CopyFS(folder, os.DirFS(golden)) != nil {
+			t.Fatal("cannot make the folder", err)
+		}
+		c.change(m)
+		if changed, err := json.Marshal(m); err != nil || os.WriteFile(filepath.Join(folder, "manifest.json"), changed, 0o600) != nil {
+			t.Fatal("cannot write the manifest", err)
+		}
+		d, err := dataset.Open(t.Context(), folder)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if faults := d.Verify(t.Context()); !strings.Contains(fmt.Sprint(faults), c.want) {
+			t.Errorf("%s: got %v, want %q", c.golden, faults, c.want)
+		}
 	}
 }
 

@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/internal/layout"
+	"github.com/corpuspack/corpuspack/internal/npy"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -24,7 +27,7 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 		}
 	}
 	if d.manifest != nil && d.manifest.Parts != nil {
-		if err := d.manifest.checkFiles(ctx, d.path); err != nil {
+		if err := cmp.Or(d.manifest.checkFiles(ctx, d.path), d.manifest.checkInputsOfParts(ctx, d.path)); err != nil {
 			return []error{err}
 		}
 	}
@@ -38,7 +41,7 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 			faults = append(faults, err)
 		}
 		for i := 0; shard.listed != nil && i < len(shard.listed.Files); i++ {
-			if _, err := openListed(ctx, storage.Parent(shard.path), shard.listed.Files[i]); err != nil {
+			if err := shard.verifyBeside(ctx, shard.listed.Files[i]); err != nil {
 				faults = append(faults, err)
 			}
 		}
@@ -47,6 +50,42 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 		}
 	}
 	return faults
+}
+
+// checkInputsOfParts fails unless train and dev were made from the inputs that the manifest above them lists.
+func (m *Manifest) checkInputsOfParts(ctx context.Context, folder string) error {
+	parts, err := m.readParts(ctx, folder)
+	for i, part := range parts {
+		if !slices.EqualFunc(part.Inputs, m.Inputs, func(a, b Input) bool { return a.Name == b.Name }) {
+			return fmt.Errorf("%s: it was made from other inputs than the manifest above it lists; restore that manifest", storage.Join(folder, m.Parts[i].Name))
+		}
+	}
+	return err
+}
+
+// verifyBeside compares one of a shard's listed files with the manifest.
+func (f shardFile) verifyBeside(ctx context.Context, listed File) error {
+	folder := storage.Parent(f.path)
+	file, err := openListed(ctx, folder, listed)
+	if err != nil || f.manifest == nil || !strings.HasSuffix(listed.Name, layout.MeansEnding) {
+		return err
+	}
+	if array, err := npy.ReadHeader(file); err != nil || int(array.Width) != f.manifest.Vectors.Width {
+		return fmt.Errorf("%s: the file does not have vectors of the %d dimensions that the manifest says; restore the manifest", storage.Join(folder, listed.Name), f.manifest.Vectors.Width)
+	}
+	return nil
+}
+
+// verifyAttrs fails if a shard has a column that its manifest lacks. It may have fewer, since the manifest has those of all shards.
+func (s *openShard) verifyAttrs() error {
+	if s.manifest == nil || len(s.manifest.Attrs) == 0 {
+		return nil
+	}
+	header, err := s.header()
+	if err == nil && header.Attrs()&^s.manifest.Columns() != 0 {
+		return fmt.Errorf("%s: the shard has the attributes %s, and the manifest says %s; restore the manifest", s.path, header.Attrs(), s.manifest.Columns())
+	}
+	return err
 }
 
 // checkSkipped fails unless the list has a line for each skip. It may have more, from an append that did not finish.
@@ -99,5 +138,8 @@ func (s *openShard) verify(ctx context.Context) (err error) {
 	if err == nil && s.listed != nil && !found.sameCounts(*s.listed) {
 		return fmt.Errorf("%s: the shard has %d documents, %d tokens and %d bytes of text, and the manifest says otherwise; restore the manifest", s.path, found.Documents, found.Tokens, found.TextBytes)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.verifyAttrs()
 }
