@@ -19,6 +19,7 @@ type Block struct {
 
 	options  Options
 	position document.Position
+	cutShort bool // by a fault that follows its records
 	kind     recordKind
 	data     []byte
 	records  []rawRecord
@@ -70,6 +71,7 @@ func (k recordKind) attrs() document.AttrSet {
 
 // Blocks yields the split's blocks, from the first that is not done. There is at least one, and the
 // last is marked so. An error ends the sequence, after a block of the records that precede it.
+// That block is only for finding an earlier fault, and its position keeps it from being stored.
 func (s Split) Blocks(ctx context.Context) iter.Seq2[*Block, error] { return s.BlocksKeeping(ctx, nil) }
 
 // BlocksKeeping is [Split.Blocks] for a job whose later steps may skip records. Unless
@@ -85,12 +87,21 @@ func (s Split) BlocksKeeping(ctx context.Context, kept KeptFunc) iter.Seq2[*Bloc
 				continue
 			} else if err == nil {
 				block.InputBytes += passed
+				block.keepFromShards()
 				passed = 0
 			}
 			if !yield(block, err) {
 				return
 			}
 		}
+	}
+}
+
+// keepFromShards leaves a gap before a block that a fault has cut short, so that no shard takes it. Once the fault is
+// skipped or gone, the block has more records and is divided elsewhere, so its stored parts would not join up with the rest.
+func (b *Block) keepFromShards() {
+	if b.cutShort && !b.position.Last { // a limit may end the input before the fault
+		b.position.Before++
 	}
 }
 
@@ -124,6 +135,7 @@ func (b *Block) part(part document.Part) *Block {
 		return b
 	}
 	p := &Block{options: b.options, position: b.position.Part(part), kind: b.kind, records: slices.Clone(b.records[part.Start:part.End])}
+	p.cutShort = b.cutShort && (b.options.Limit == 0 || part.End == part.Of) // a later part may reach the limit
 	start := 0
 	if part.Start > 0 {
 		start = b.records[part.Start-1].end
@@ -160,7 +172,7 @@ func (s Split) allBlocks(ctx context.Context) iter.Seq2[*Block, error] {
 		} else if errors.Is(err, errQuota) {
 			err = nil
 		}
-		c.block.position.Last = err == nil
+		c.block.position.Last, c.block.cutShort = err == nil, err != nil
 		if yield(c.block, nil) && err != nil {
 			yield(nil, err)
 		}
