@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [oracle, cluster, session, install, manual]
+  build-tags: [oracle, cluster, full, install, manual]
   allow-parallel-runners: true
 
 linters:

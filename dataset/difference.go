@@ -81,9 +81,11 @@ func (s Settings) loosened(now Settings) (options []string) {
 	return options
 }
 
-// admitsLess reports whether a job would take a record that this one skipped.
+// admitsLess reports whether a job would take a record that this one skipped. With a
+// limit, skipping does so too, since later records take the place of the bad ones.
 func (s Settings) admitsLess(now Settings) bool {
-	return slices.ContainsFunc(s.loosened(now), func(option string) bool { return option != layout.OnErrorOption })
+	hasLimit := s.Options[layout.LimitOption] != nil
+	return slices.ContainsFunc(s.loosened(now), func(option string) bool { return option != layout.OnErrorOption || hasLimit })
 }
 
 func (s Settings) maxDocSize() int64 {

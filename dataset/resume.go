@@ -28,7 +28,7 @@ func (f *inventory) resume(ctx context.Context, job Job) (*Begun, error) {
 		if err != nil {
 			return nil, err
 		}
-		if admitsMore && r.Skipped > 0 {
+		if admitsMore && (r.Skipped > 0 || r.Last.After > 0) { // a batch that gets more records is divided elsewhere
 			changed[r.First.Split] = true // from here on, since the later shards would shift
 		}
 		for split := r.First.Split; split <= r.Last.Split && whole; split++ {

@@ -53,3 +53,34 @@ func TestAJobResumesInsideABatch(t *testing.T) {
 		checkSameFiles(t, fmt.Sprint("without shard ", missing), contents(t, o.Output), want)
 	}
 }
+
+// Under a limit, a skipped record makes room for a later one, which may bring a label or change how a batch is divided.
+func TestALimitedJobResumesWithSkipping(t *testing.T) {
+	for name, c := range map[string]struct {
+		labelOf          func(line int) string
+		limit, shardSize int64
+	}{
+		"a new label":   {func(line int) string { return fmt.Sprint("label", line/201) }, 200, 1000},
+		"a large batch": {func(line int) string { return fmt.Sprint("a-label-that-is-long-enough-to-count-", line) }, 1000, 1_000_000},
+	} {
+		var records strings.Builder
+		for line := 1; line <= int(c.limit)+100; line++ {
+			end := 2
+			if line == int(c.limit)-10 {
+				end = 1 // inside a token
+			}
+			fmt.Fprintf(&records, `{"text": "ab cd ef gh ij", "label": %q, "spans": [[0, %d, "G"]]}`+"\n", c.labelOf(line), end)
+		}
+		o := pipeline.Options{Inputs: []string{writeFile(t, t.TempDir(), "a.jsonl", records.String())}, Output: t.TempDir(), ShardSize: c.shardSize, Workers: 1}
+		o.Input.CatsKey, o.Input.EntsKey, o.Input.Limit = "label", "spans", c.limit
+		if _, err := pipeline.Run(t.Context(), o); err == nil {
+			t.Fatalf("%s: the bad span was taken", name)
+		}
+		o.Input.SkipErrors = true
+		mustRun(t, o)
+		resumed := contents(t, o.Output)
+		o.Output = t.TempDir()
+		mustRun(t, o)
+		checkSameFiles(t, name, resumed, contents(t, o.Output))
+	}
+}

@@ -9,12 +9,7 @@ import (
 type Option func(*settings)
 
 // InJob makes a transform part of a job.
-func InJob(j *Job) Option {
-	return func(s *settings) {
-		run := j.currentRun()
-		s.jobID, s.run = j.id, runSetting{[]byte(run.Folder), run.ID}
-	}
-}
+func InJob(j *Job) Option { return func(s *settings) { s.jobID, s.run = j.id, j.currentRun() } }
 
 // ReportingProgress makes [Read] and [Gather], in other processes than their job's, leave their progress
 // in the folder of its run, for [Job.ReportedProgress]. It is for runners whose counters are not live.
@@ -53,7 +48,7 @@ func Resuming(begun *dataset.Begun) Option { return func(s *settings) { s.begun 
 type settings struct {
 	begun           *dataset.Begun
 	begunFolder     string
-	run             runSetting
+	run             dataset.Run
 	reportsProgress bool
 	skipFailures    bool
 	failLater       bool
@@ -75,7 +70,10 @@ func settingsOf(options []Option) settings {
 func jobID(options []Option) string { return settingsOf(options).jobID }
 
 // runOf returns what a DoFn has to carry in order to be fenced.
-func runOf(options []Option) runSetting { return settingsOf(options).run }
+func runOf(options []Option) runSetting {
+	run := settingsOf(options).run
+	return runSetting{[]byte(run.Folder), run.ID}
+}
 
 type columnChoice struct {
 	Attrs document.AttrSet

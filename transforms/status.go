@@ -78,8 +78,8 @@ type progressMeter struct {
 }
 
 func newProgressMeter(options []Option) *progressMeter {
-	if s := settingsOf(options); s.reportsProgress {
-		return &progressMeter{Run: s.run}
+	if settingsOf(options).reportsProgress {
+		return &progressMeter{Run: runOf(options)}
 	}
 	return &progressMeter{}
 }

@@ -20,6 +20,7 @@ var (
 	cannotRunCommand = regexp.MustCompile(`Cannot run program ".*?": error=\d+, (.*)`)
 	workerEndedEarly = regexp.MustCompile(`Process died with exit code (\d+)`)
 	workerLost       = regexp.MustCompile(`CANCELLED: client cancelled|Multiplexer hanging up`)
+	poolIsShared     = regexp.MustCompile(`worker with ID ".*" already exists`)
 	cancelledInFlink = regexp.MustCompile(`JobCancellationException`)
 )
 
@@ -29,6 +30,9 @@ func (f *Failure) Error() string {
 	}
 	if found := workerEndedEarly.FindStringSubmatch(f.Report); found != nil && f.command != "" {
 		return fmt.Sprintf("the job %s has failed, since the worker %s ended with status %s before it had connected; check that it is this program, built for the cluster's machines", f.id, f.command, found[1])
+	}
+	if poolIsShared.MatchString(f.Report) {
+		return fmt.Sprintf("the job %s has failed, since two TaskManagers have asked one pool for workers; give each a pool of its own at the address of --environment_config, such as localhost:50000", f.id)
 	}
 	if workerLost.MatchString(f.Report) {
 		return fmt.Sprintf("the job %s has failed, since a worker was killed or has crashed, perhaps for lack of memory; see the logs of its machine, and run the same command to go on from there", f.id)

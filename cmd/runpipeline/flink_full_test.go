@@ -1,4 +1,4 @@
-//go:build cluster && session
+//go:build cluster && full
 
 package main
 
@@ -23,8 +23,9 @@ func TestClusterFlinkSessionWritesTheSameBytes(t *testing.T) {
 }
 
 // The pool is Beam's boot program, which fetches the staged binary for each worker.
-func TestClusterFlinkSessionUsesAPoolOfWorkers(t *testing.T) {
-	flink, programs := servers.FlinkSession(t), buildBootAndWorker(t)
+// It serves one TaskManager, and its port is fixed, so this runs on the embedded Flink.
+func TestClusterFlinkUsesAPoolOfWorkers(t *testing.T) {
+	flink, programs := servers.EmbeddedFlink(t), buildBootAndWorker(t)
 	pool := exec.CommandContext(t.Context(), filepath.Join(programs, "container"), "--worker_pool")
 	pool.Dir = programs // it writes the pipeline's options to its working folder
 	if err := pool.Start(); err != nil {
