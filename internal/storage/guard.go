@@ -38,10 +38,10 @@ func beginChange(ctx context.Context) *change {
 
 // refusal returns the guard's error, if that is what has ended the change.
 func (c *change) refusal() error {
-	if c.outer.Err() != nil {
-		return nil
+	if c.outer.Err() == nil {
+		return context.Cause(c.ctx)
 	}
-	return context.Cause(c.ctx)
+	return nil
 }
 
 // guardRequest asks the guard before a request is sent. It does so here, below the clients' retries,
