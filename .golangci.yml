@@ -27,7 +27,7 @@ linters:
             - {pkg: github.com/corpuspack/corpuspack/pipeline, desc: it brings in Beam}
         file-access:
           list-mode: lax
-          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/commit/*.go", "!**/internal/spill/*.go", "!**/internal/assets/*.go", "!**/internal/fence/lease.go", "!**/internal/cluster/*.go", "!**/transforms/worker.go", "!**/vectors/open.go", "!**/tokenizer/load.go", "!**/internal/oracle/*.go", "!**/internal/servers/*.go", "!**/internal/release/*.go", "!**/cmd/**", "!**/bench/*.go"]
+          files: ["!$test", "!**/internal/storage/*.go", "!**/internal/mmap/*.go", "!**/internal/commit/*.go", "!**/internal/spill/*.go", "!**/internal/assets/*.go", "!**/internal/fence/lease.go", "!**/internal/cluster/*.go", "!**/transforms/worker.go", "!**/vectors/open.go", "!**/tokenizer/load.go", "!**/internal/testing/oracle/*.go", "!**/internal/testing/servers/*.go", "!**/scripts/release/*.go", "!**/cmd/**", "!**/bench/*.go"]
           deny:
             - {pkg: os$, desc: files are reached through internal/storage}
         leaves:

@@ -16,7 +16,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/internal/doctest"
+	"github.com/corpuspack/corpuspack/internal/testing/doctest"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/internal/doctest"
+	"github.com/corpuspack/corpuspack/internal/testing/doctest"
 )
 
 // goldenFile is never written again: every later build has to open it as it is.

@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/corpuspack/corpuspack/internal/oracle"
+	"github.com/corpuspack/corpuspack/internal/testing/oracle"
 )
 
 func TestOracleFileIsRead(t *testing.T) {

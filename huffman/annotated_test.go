@@ -9,7 +9,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
-	"github.com/corpuspack/corpuspack/internal/doctest"
+	"github.com/corpuspack/corpuspack/internal/testing/doctest"
 )
 
 func TestAttributesAndExtrasComeBackUnderAnyCodebook(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/corpuspack/corpuspack/input"
-	"github.com/corpuspack/corpuspack/internal/oracle"
+	"github.com/corpuspack/corpuspack/internal/testing/oracle"
 )
 
 // decodeExactly keeps the digits of integers, and tells them from floats.

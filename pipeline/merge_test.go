@@ -18,8 +18,8 @@ import (
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/internal/doctest"
 	"github.com/corpuspack/corpuspack/internal/npy"
+	"github.com/corpuspack/corpuspack/internal/testing/doctest"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/corpuspack/corpuspack/dataset"
-	"github.com/corpuspack/corpuspack/internal/oracle"
+	"github.com/corpuspack/corpuspack/internal/testing/oracle"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
 

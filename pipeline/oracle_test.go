@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/corpuspack/corpuspack/dataset"
-	"github.com/corpuspack/corpuspack/internal/oracle"
+	"github.com/corpuspack/corpuspack/internal/testing/oracle"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
 

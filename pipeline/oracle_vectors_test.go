@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/corpuspack/corpuspack/internal/oracle"
+	"github.com/corpuspack/corpuspack/internal/testing/oracle"
 	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/transforms"
 	"github.com/corpuspack/corpuspack/vectors"

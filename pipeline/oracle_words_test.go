@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/unicode/rangetable"
 
 	"github.com/corpuspack/corpuspack/dataset"
-	"github.com/corpuspack/corpuspack/internal/oracle"
+	"github.com/corpuspack/corpuspack/internal/testing/oracle"
 	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/vocab"
 )

@@ -5,7 +5,7 @@ package pipeline_test
 import (
 	"testing"
 
-	"github.com/corpuspack/corpuspack/internal/servers"
+	"github.com/corpuspack/corpuspack/internal/testing/servers"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
 

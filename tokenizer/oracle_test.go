@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/corpuspack/corpuspack/internal/oracle"
+	"github.com/corpuspack/corpuspack/internal/testing/oracle"
 )
 
 // spaCysTokens are what one of its tokenizers makes of some texts.

@@ -13,7 +13,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/transforms/periodic"
 
 	"github.com/corpuspack/corpuspack/binder"
-	"github.com/corpuspack/corpuspack/internal/servers"
+	"github.com/corpuspack/corpuspack/internal/testing/servers"
 	"github.com/corpuspack/corpuspack/transforms"
 )
 

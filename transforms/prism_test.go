@@ -7,7 +7,7 @@ import (
 
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
 
-	"github.com/corpuspack/corpuspack/internal/servers"
+	"github.com/corpuspack/corpuspack/internal/testing/servers"
 )
 
 func TestPrism(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
-	"github.com/corpuspack/corpuspack/internal/cut"
 	"github.com/corpuspack/corpuspack/internal/draw"
 	"github.com/corpuspack/corpuspack/internal/labels"
+	"github.com/corpuspack/corpuspack/transforms/internal/cut"
 )
 
 func init() {

@@ -5,7 +5,7 @@ package vocab_test
 import (
 	"testing"
 
-	"github.com/corpuspack/corpuspack/internal/oracle"
+	"github.com/corpuspack/corpuspack/internal/testing/oracle"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/corpuspack/corpuspack/internal/servers"
+	"github.com/corpuspack/corpuspack/internal/testing/servers"
 )
 
 func TestClusterFlinkSessionWritesTheSameBytes(t *testing.T) {

@@ -23,7 +23,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/corpuspack/corpuspack/internal/servers"
+	"github.com/corpuspack/corpuspack/internal/testing/servers"
 )
 
 func onFlink(f servers.Flink, more ...string) []string {

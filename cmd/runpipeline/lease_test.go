@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/corpuspack/corpuspack/internal/servers"
 	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/internal/testing/servers"
 )
 
 func TestClusterKeepsASecondJobOutOfABucket(t *testing.T) {

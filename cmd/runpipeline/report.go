@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/corpuspack/corpuspack/cmd/runpipeline/internal/report"
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/replace"
-	"github.com/corpuspack/corpuspack/internal/report"
 )
 
 const defaultSamples, mostSamples = 6, 1000

@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/corpuspack/corpuspack/internal/servers"
+	"github.com/corpuspack/corpuspack/internal/testing/servers"
 )
 
 func mustPrint(t *testing.T, args ...string) string {

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/corpuspack/corpuspack/dataset"
-	"github.com/corpuspack/corpuspack/internal/servers"
 	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/internal/testing/servers"
 )
 
 func TestClusterMakesTheSameTrainingSets(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/conllu"
-	"github.com/corpuspack/corpuspack/internal/doctest"
+	"github.com/corpuspack/corpuspack/internal/testing/doctest"
 )
 
 // tabbed lets a test write the fields of its words with spaces between them.

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"github.com/corpuspack/corpuspack/internal/fence"
-	"github.com/corpuspack/corpuspack/internal/servers"
 	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/internal/testing/servers"
 )
 
 func TestClusterFencesABucket(t *testing.T) {

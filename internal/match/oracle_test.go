@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/corpuspack/corpuspack/internal/match"
-	"github.com/corpuspack/corpuspack/internal/oracle"
+	"github.com/corpuspack/corpuspack/internal/testing/oracle"
 )
 
 func TestOracleRandomPatterns(t *testing.T) {

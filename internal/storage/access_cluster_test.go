@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/corpuspack/corpuspack/internal/servers"
 	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/internal/testing/servers"
 )
 
 func checkRefused(t *testing.T, what string, err error) {

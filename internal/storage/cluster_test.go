@@ -19,8 +19,8 @@ import (
 
 	gcs "cloud.google.com/go/storage"
 
-	"github.com/corpuspack/corpuspack/internal/servers"
 	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/internal/testing/servers"
 )
 
 func noise(size int) string {

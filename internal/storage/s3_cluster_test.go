@@ -15,8 +15,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
-	"github.com/corpuspack/corpuspack/internal/servers"
 	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/internal/testing/servers"
 )
 
 func TestClusterFindsTheRegionOfEachBucket(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/internal/doctest"
+	"github.com/corpuspack/corpuspack/internal/testing/doctest"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 

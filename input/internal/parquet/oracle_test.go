@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/corpuspack/corpuspack/internal/oracle"
+	"github.com/corpuspack/corpuspack/internal/testing/oracle"
 )
 
 func TestOracleFilesOfOtherWriters(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-const root = "../.."
+const root = "../../.."
 
 // A page is a Markdown file, divided into its prose and its fenced blocks.
 type page struct {

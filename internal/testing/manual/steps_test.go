@@ -46,7 +46,7 @@ func (p page) steps() (steps []step, err error) {
 			last := &steps[len(steps)-1]
 			last.shown, last.output = true, b.text()
 		default:
-			return nil, fmt.Errorf("%s:%d: this block of kind %q would not be run; internal/manual/doc.go lists those that are", p.name, b.start, b.kind)
+			return nil, fmt.Errorf("%s:%d: this block of kind %q would not be run; internal/testing/manual/doc.go lists those that are", p.name, b.start, b.kind)
 		}
 	}
 	return steps, nil

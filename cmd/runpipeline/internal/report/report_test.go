@@ -15,7 +15,7 @@ import (
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/internal/doctest"
+	"github.com/corpuspack/corpuspack/internal/testing/doctest"
 )
 
 func newReport(t *testing.T, path string, samples int) (*Report, *dataset.Dataset) {
@@ -85,7 +85,7 @@ func readPlainly(t *testing.T, d *dataset.Dataset) (words []string, lengths []in
 }
 
 func TestFiguresAreThoseOfAPlainCount(t *testing.T) {
-	golden := "../../testdata/golden/"
+	golden := "../../../../testdata/golden/"
 	for _, path := range []string{randomShards(t), golden + "v1", golden + "v1-pack", golden + "v1-training", golden + "v1-annotated.pack"} {
 		r, d := newReport(t, path, 3)
 		words, lengths := readPlainly(t, d)
@@ -162,7 +162,7 @@ func TestDocumentsWithoutTokens(t *testing.T) {
 
 // Shards alone have no manifest, so their labels are counted from their documents.
 func TestLabelsOfDocumentsAreThoseOfTheManifest(t *testing.T) {
-	folder := "../../testdata/golden/v1-training/dev"
+	folder := "../../../../testdata/golden/v1-training/dev"
 	listed, _ := newReport(t, folder, 0)
 	counted, _ := newReport(t, filepath.Join(folder, "part-00000000-00000.spacy"), 0)
 	if len(listed.Labels) != 2 || len(counted.Labels) != 2 || !reflect.DeepEqual(listed.Labels[1], counted.Labels[1]) {

@@ -3,9 +3,9 @@ package report
 import (
 	"context"
 
+	"github.com/corpuspack/corpuspack/cmd/runpipeline/internal/footprint"
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/figure"
-	"github.com/corpuspack/corpuspack/internal/footprint"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )

@@ -115,7 +115,7 @@ func spanTexts(batch *document.Batch) (texts []string) {
 }
 
 func TestAnnotationsSurvive(t *testing.T) {
-	file, err := os.ReadFile("../../testdata/annotated.spacy")
+	file, err := os.ReadFile("../../../testdata/annotated.spacy")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-TESTDATA = Path(__file__).parents[2] / "testdata"
+TESTDATA = Path(__file__).parents[4] / "testdata"
 MARKUP = '</title></style><script>alert(1)</script><img/src="x.png"/onerror=alert(1)>&lt;'
 FOLDER = "<b>&amp;"
 

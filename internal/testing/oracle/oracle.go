@@ -47,7 +47,7 @@ const pythonVariable = "CORPUSPACK_PYTHON"
 
 var scriptFolder = sync.OnceValues(func() (string, error) {
 	module, err := exec.CommandContext(context.Background(), "go", "env", "GOMOD").Output()
-	return filepath.Join(filepath.Dir(string(module)), "internal", "oracle"), err
+	return filepath.Join(filepath.Dir(string(module)), "internal", "testing", "oracle"), err
 })
 
 var oracleVersions = sync.OnceValues(func() ([]byte, error) {

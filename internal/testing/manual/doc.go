@@ -3,7 +3,7 @@
 // A plain go test checks that every relative link resolves, and that the README and the recipes
 // have no code block that cannot be run. This runs those blocks:
 //
-//	go test -tags manual -count 1 ./internal/manual
+//	go test -tags manual -count 1 ./internal/testing/manual
 //
 // It tests the working tree, with uncommitted and untracked files, and needs git, bash and pip's index.
 // CORPUSPACK_PYTHON names a Python that has spaCy and gensim, so that pip need not download them.
