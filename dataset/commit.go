@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,7 +9,6 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -32,7 +30,7 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 	}
 	shards := slices.Clone(earlier.Shards)
 	losses := earlier.Losses
-	labels := earlier.Labels
+	labels, drops := earlier.Labels, earlier.Drops
 	attrs, dropped := parseNames(earlier.Attrs), parseNames(earlier.Dropped)
 	for _, record := range records {
 		if record.Shard.Documents > 0 {
@@ -42,13 +40,14 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 		dropped |= record.Dropped
 		losses.add(record.Losses)
 		labels.Add(record.Labels)
+		drops = drops.Plus(record.Drops)
 	}
 	m = newManifest(settings, slices.Concat(earlier.Inputs, inputs), shards)
 	m.Attrs = attrNames(attrs.Columns())
 	m.Dropped = attrNames(slices.Collect(dropped.All()))
 	m.Losses = losses
 	m.Options = maps.Clone(m.Options)
-	m.Labels = labels
+	m.Labels, m.Drops = labels, drops
 	for _, option := range []string{"codebook", "encoding"} { // an append's own must not become the next one's
 		if value, given := earlier.Options[option]; given {
 			m.Options[option] = value
@@ -62,8 +61,8 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 	if m.Vocabulary, err = m.describeVocabulary(ctx, folder); err != nil {
 		return err
 	}
-	if m.Skipped > earlier.Skipped {
-		if err := writeSkipped(ctx, folder, earlier.Skipped, records); err != nil {
+	for _, l := range lists {
+		if err := l.extend(ctx, folder, earlier, records); err != nil {
 			return err
 		}
 	}
@@ -78,39 +77,6 @@ func (m *Manifest) checkHolds(folder string, settings Settings, inputs []Input) 
 		return nil
 	}
 	return fmt.Errorf("%s: another job has written its manifest here meanwhile; %s", folder, layout.ForceOrMove)
-}
-
-// writeSkipped keeps so many lines of the list that is there. It may have more, from an append that did not finish.
-func writeSkipped(ctx context.Context, folder string, keep int64, records []ShardRecord) error {
-	path := storage.Join(folder, SkippedName)
-	var earlier io.Reader = strings.NewReader("")
-	if keep > 0 {
-		file, _, err := storage.Open(ctx, path)
-		if err != nil {
-			return fmt.Errorf("%w; restore the list of what was skipped", err)
-		}
-		defer func() { _ = file.Close() }()
-		earlier = file
-	}
-	return layout.CommitRecorded(ctx, folder, SkippedName, func(w io.Writer) error {
-		if _, err := copyLines(w, bufio.NewReader(earlier), keep); err != nil {
-			return fmt.Errorf("it lacks some of the %d lines that the manifest counts (%w); restore it", keep, err)
-		}
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
-		withSkips := slices.DeleteFunc(slices.Clone(records), func(r ShardRecord) bool { return r.Skipped == 0 })
-		for stored, err := range readRecords(ctx, folder, withSkips) {
-			if err != nil {
-				return err
-			}
-			for _, skip := range stored.Skips {
-				if err := encoder.Encode(skip); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
 }
 
 // commit finishes the folder, and adds the fingerprint of the packs' codebook to its manifest.

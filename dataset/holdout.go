@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/corpuspack/corpuspack/internal/layout"
@@ -36,7 +35,7 @@ func (s Settings) hasParts() bool {
 // The settings must have the option "holdout", and those of each part also "part", with its name.
 func CommitParts(ctx context.Context, folder string, settings Settings, inputs []Input) error {
 	m := newManifest(settings, inputs, []Shard{})
-	var lists []string
+	var parts []*Manifest
 	for _, name := range partNames {
 		part, err := ReadManifest(ctx, storage.Join(folder, name))
 		if err != nil {
@@ -51,30 +50,15 @@ func CommitParts(ctx context.Context, folder string, settings Settings, inputs [
 		m.Dropped = attrNames(slices.Collect((parseNames(m.Dropped) | parseNames(part.Dropped)).All()))
 		m.add(part.Losses)
 		m.Labels.Add(part.Labels)
-		if part.Skipped > 0 {
-			lists = append(lists, storage.Join(folder, name+"/"+SkippedName))
-		}
+		m.Drops = m.Drops.Plus(part.Drops)
+		parts = append(parts, part)
 	}
-	if len(lists) > 0 {
-		if err := layout.CommitRecorded(ctx, folder, SkippedName, func(w io.Writer) error { return concatenate(ctx, w, lists) }); err != nil {
+	for _, l := range lists {
+		if err := l.join(ctx, folder, m, parts); err != nil {
 			return err
 		}
 	}
 	return m.commit(ctx, folder)
-}
-
-func concatenate(ctx context.Context, w io.Writer, paths []string) error {
-	for _, path := range paths {
-		file, _, err := storage.Open(ctx, path)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(w, file)
-		if err = errors.Join(err, file.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // readParts returns the manifests of the parts, if they are those that m lists.

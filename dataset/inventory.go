@@ -240,8 +240,10 @@ func (m *Manifest) fileNames() (names []string) {
 	if m.Vocabulary != nil {
 		names = append(names, VocabularyName)
 	}
-	if m.Skipped > 0 {
-		names = append(names, SkippedName)
+	for _, l := range lists {
+		if l.inFolder(m) > 0 {
+			names = append(names, l.name)
+		}
 	}
 	for _, shard := range m.Shards {
 		names = append(names, shard.fileNames()...)

@@ -39,6 +39,8 @@ type Manifest struct {
 	Tokens    int64    `json:"tokens"`
 	TextBytes int64    `json:"text_bytes"`
 	Losses
+	// Drops counts the documents that steps have left out on request. [Dataset.Drops] lists them.
+	Drops document.DropCounts `json:"drops,omitempty"`
 	// Labels counts the categories and entities that the job stored.
 	Labels  document.LabelTally `json:"labels,omitzero"`
 	Vectors *VectorInfo         `json:"vectors,omitempty"`

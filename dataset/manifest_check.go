@@ -30,7 +30,7 @@ func (m *Manifest) check() error {
 	if err := m.checkShards(); err != nil {
 		return err
 	}
-	return cmp.Or(m.checkParts(), m.checkTotals(), m.checkSplits(), m.Losses.check())
+	return cmp.Or(m.checkParts(), m.checkTotals(), m.checkSplits(), m.Losses.check(), m.checkDrops())
 }
 
 // isOurs tells a manifest of ours, even a damaged one, from another program's file of that name.
@@ -145,6 +145,17 @@ func (m *Manifest) checkSplits() error {
 		}
 		if len(inputs) == 0 || inputs[0].Splits[0] > split {
 			return fmt.Errorf("none of its inputs has the split of %s", shard.Name)
+		}
+	}
+	return nil
+}
+
+func (m *Manifest) checkDrops() error {
+	for step, reasons := range m.Drops {
+		for reason, count := range reasons {
+			if count < 1 {
+				return fmt.Errorf("it counts %d documents that %.60q dropped as %.60q", count, step, reason)
+			}
 		}
 	}
 	return nil

@@ -38,6 +38,9 @@ func (m *merge) survey(ctx context.Context) (warnings []string, err error) {
 		if d.manifest != nil && d.manifest.Skipped > 0 {
 			warnings = append(warnings, fmt.Sprintf("%s lists %d of that job's records as skipped; keep it, since the merge does not", storage.Join(path, SkippedName), d.manifest.Skipped))
 		}
+		if d.manifest != nil && d.manifest.Drops != nil {
+			warnings = append(warnings, fmt.Sprintf("%s lists %d of that job's documents as dropped; keep it, since the merge does not", storage.Join(path, layout.DroppedName), d.manifest.Drops.Total()))
+		}
 		for _, file := range d.shards {
 			s, err := m.newSource(ctx, file, manifests)
 			if err != nil {

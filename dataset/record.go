@@ -16,6 +16,7 @@ type ShardRecord struct {
 	// Attrs are the shard's columns, and Dropped those that had values and were left out.
 	Attrs, Dropped document.AttrSet
 	Losses
+	Drops  document.DropCounts
 	Labels document.LabelTally
 }
 

@@ -31,9 +31,9 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 			return []error{err}
 		}
 	}
-	if d.manifest != nil && d.manifest.Skipped > 0 {
-		if err := d.manifest.checkSkipped(ctx, d.path); err != nil {
-			faults = append(faults, fmt.Errorf("%w; restore the list of what was skipped", err))
+	for i := 0; i < len(lists) && d.manifest != nil; i++ {
+		if err := lists[i].copyTo(ctx, io.Discard, d.path, d.manifest); err != nil {
+			faults = append(faults, err)
 		}
 	}
 	for _, shard := range d.shards {
@@ -84,19 +84,6 @@ func (s *openShard) verifyAttrs() error {
 	header, err := s.header()
 	if err == nil && header.Attrs()&^s.manifest.Columns() != 0 {
 		return fmt.Errorf("%s: the shard has the attributes %s, and the manifest says %s; restore the manifest", s.path, header.Attrs(), s.manifest.Columns())
-	}
-	return err
-}
-
-// checkSkipped fails unless the list has a line for each skip. It may have more, from an append that did not finish.
-func (m *Manifest) checkSkipped(ctx context.Context, folder string) error {
-	path := storage.Join(folder, SkippedName)
-	file, err := storage.Ranges(ctx, path)
-	if err != nil {
-		return err
-	}
-	if _, err = copyLines(io.Discard, buffered(file, 0, file.Size()), m.Skipped); errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s: it lacks some of the %d lines that the manifest counts", path, m.Skipped)
 	}
 	return err
 }

@@ -8,6 +8,8 @@ import (
 // An Account is what reading some input has given besides documents.
 type Account struct {
 	Skips []Skip
+	// Drops are in input order, as [Batch.Drop] enters them.
+	Drops []Drop
 	// Replaced counts bad bytes and lone surrogates that have become U+FFFD.
 	Replaced int64
 	// PassedOver counts files and members of archives that are binary, hidden or links.
@@ -16,9 +18,10 @@ type Account struct {
 	Labels          LabelTally
 }
 
-// Add enters what came after. It appends to Skips, so it is not for the account of a batch that has been handed on.
+// Add enters what came after. It appends to Skips and Drops, so it is not for the account of a batch that has been handed on.
 func (a *Account) Add(next Account) {
 	a.Skips = append(a.Skips, next.Skips...)
+	a.Drops = append(a.Drops, next.Drops...)
 	a.Labels.Add(next.Labels)
 	a.Replaced += next.Replaced
 	a.PassedOver += next.PassedOver

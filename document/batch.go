@@ -40,6 +40,7 @@ type Batch struct {
 	tokens            *Tokens
 	vectors           *Vectors
 	labels            []Labels
+	indexesAsRead     []int // nil until a document has been left out
 }
 
 // NewBatch returns a batch of the given records.

@@ -9,6 +9,7 @@ import (
 
 // Filter returns a batch, at the same position, of the documents that keep
 // accepts. No word of a dropped document stays behind in it. If none is dropped, it is b itself.
+// Nothing records what was left out: in a job, use [Batch.Drop].
 func (b *Batch) Filter(keep func(Doc) bool) *Batch {
 	var chosen []int
 	for doc := range b.Docs() {
@@ -41,6 +42,7 @@ func (b *Batch) copyOf(chosen []int) *Batch {
 	kept := &Batch{Position: b.Position, Account: b.Account}
 	for _, i := range chosen {
 		kept.Append(b.Doc(i).Record())
+		kept.indexesAsRead = append(kept.indexesAsRead, b.indexAsRead(i))
 		if i < len(b.labels) {
 			kept.labels = append(kept.labels, b.labels[i])
 		}

@@ -23,12 +23,13 @@ type wireBatch struct {
 	Extras             []Extras
 	Vectors            *Vectors
 	Labels             []Labels
+	IndexesAsRead      []int
 }
 
 // MarshalBinary encodes a batch, with its lexemes, for another process of the
 // same build. It is not a storage format.
 func (b *Batch) MarshalBinary() ([]byte, error) {
-	wire := wireBatch{Position: b.Position, Account: b.Account, Vectors: b.vectors, Labels: b.labels}
+	wire := wireBatch{Position: b.Position, Account: b.Account, Vectors: b.vectors, Labels: b.labels, IndexesAsRead: b.indexesAsRead}
 	for doc := range b.Docs() {
 		wire.Records = append(wire.Records, doc.Record())
 	}
@@ -57,7 +58,8 @@ func (b *Batch) UnmarshalBinary(data []byte) error {
 		return fmt.Errorf("decoding a batch: %w", err)
 	}
 	*b = *NewBatch(wire.Records...)
-	b.Position, b.Account, b.labels = wire.Position, wire.Account, wire.Labels
+	b.Position, b.Account = wire.Position, wire.Account
+	b.labels, b.indexesAsRead = wire.Labels, wire.IndexesAsRead
 	if !wire.Tokenized {
 		return nil
 	}

@@ -53,12 +53,12 @@ func (l *listing) addStored(ctx context.Context, label, path string, m *dataset.
 	}
 	l.addLosses(m)
 	l.addAttrs(m)
-	l.addLabels("categories", m.Labels.Cats)
-	l.addLabels("entities", m.Labels.Entities)
+	l.addCounts("categories", m.Labels.Cats)
+	l.addCounts("entities", m.Labels.Entities)
 	l.addVectors(first)
 }
 
-func (l *listing) addLabels(kind string, counts map[string]int64) {
+func (l *listing) addCounts(kind string, counts map[string]int64) {
 	const most = 8
 	var shown []string
 	for _, label := range labels.ByCount(counts) {
@@ -161,6 +161,9 @@ func describeSkips(l dataset.Losses) string {
 func (l *listing) addLosses(m *dataset.Manifest) {
 	if m.Skipped > 0 {
 		l.add("skipped", describeSkips(m.Losses))
+	}
+	for _, step := range slices.Sorted(maps.Keys(m.Drops)) {
+		l.addCounts(fmt.Sprintf("dropped by %.40s", step), m.Drops[step])
 	}
 	if m.Replaced > 0 {
 		l.add("replaced", figure.Count(m.Replaced, "bad character"))

@@ -14,7 +14,7 @@ import (
 
 // RecordedNames are the visible files, other than shards, that a job writes before its manifest.
 // Users have files of these names too, so each gets a hidden record of its content.
-var RecordedNames = []string{CodebookName, VocabularyName, SkippedName}
+var RecordedNames = []string{CodebookName, VocabularyName, SkippedName, DroppedName}
 
 // FileRecordName returns the name of the hidden record of a file.
 func FileRecordName(name string) string { return "." + name + ".record" }

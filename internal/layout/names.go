@@ -18,6 +18,7 @@ const (
 	ManifestName   = "manifest.json"
 	CodebookName   = "codebook"
 	SkippedName    = "skipped.jsonl"
+	DroppedName    = "dropped-documents.jsonl"
 	VocabularyName = "vocabulary.jsonl"
 	// BegunName holds a manifest without shards while a job is under way.
 	BegunName = ".begun.json"
@@ -56,7 +57,7 @@ var (
 
 // IsJobFile reports whether jobs give this name to a file. That does not prove that a job wrote it.
 func IsJobFile(name string) bool {
-	fixed := []string{ManifestName, CodebookName, SkippedName, VocabularyName, BegunName, RunName, ReplacedName, FoundLabelsName}
+	fixed := []string{ManifestName, CodebookName, SkippedName, DroppedName, VocabularyName, BegunName, RunName, ReplacedName, FoundLabelsName}
 	numbered := []*regexp.Regexp{ShardPattern, BesidePattern, SpoolPattern, DealtPattern}
 	return slices.Contains(fixed, name) || IsRecord(name) || slices.ContainsFunc(numbered, func(p *regexp.Regexp) bool { return p.MatchString(name) })
 }

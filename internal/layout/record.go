@@ -23,6 +23,7 @@ type Record[R any] struct {
 	Version     int
 	ShardRecord R
 	Skips       []document.Skip
+	Drops       []document.Drop
 	Layout      document.VectorLayout
 	Tally       coverage.Tally
 }

@@ -45,9 +45,9 @@ func Write(ctx context.Context, folder string, at dataset.ShardRecord, c Content
 		return at, fmt.Errorf("%s: split %d needs more than %d shards; raise --shard-size", folder, at.First.Split, maxPerSplit)
 	}
 	at.Attrs, at.Dropped = c.Attrs, c.Dropped
-	at.Labels = c.Account.Labels
+	at.Labels, at.Drops = c.Account.Labels, document.CountDrops(c.Account.Drops)
 	at.Enter(c.Account)
-	w := &writer{folder, layout.Record[dataset.ShardRecord]{ShardRecord: at, Skips: c.Account.Skips}}
+	w := &writer{folder, layout.Record[dataset.ShardRecord]{ShardRecord: at, Skips: c.Account.Skips, Drops: c.Account.Drops}}
 	err := layout.CheckNotFinished(ctx, folder)
 	switch {
 	case err != nil:

@@ -3,17 +3,12 @@ package report
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // Causes after the first so many kinds are counted together.
@@ -47,35 +42,12 @@ func kindOf(message string) string {
 }
 
 // readCauses returns the commonest first.
-func readCauses(ctx context.Context, folder string, skipped int64) ([]cause, error) {
-	if skipped == 0 {
-		return nil, nil
-	}
-	path := storage.Join(folder, dataset.SkippedName)
-	file, _, err := storage.Open(ctx, path)
-	if err != nil {
-		return nil, fmt.Errorf("%w; restore the list of what was skipped", err)
-	}
-	causes, listed, err := groupSkips(ctx, file)
-	if err == nil && listed != skipped {
-		err = fmt.Errorf("it has %d lines, and the manifest says %d", listed, skipped)
-	}
-	if err = errors.Join(err, file.Close()); err != nil {
-		return nil, fmt.Errorf("%s: %w; restore the list of what was skipped", path, err)
-	}
-	slices.SortStableFunc(causes, func(a, b cause) int { return cmp.Compare(b.Count, a.Count) })
-	return causes, nil
-}
-
-func groupSkips(ctx context.Context, list io.Reader) (causes []cause, listed int64, _ error) {
+func readCauses(ctx context.Context, d *dataset.Dataset) (causes []cause, _ error) {
 	indexes := map[string]int{}
 	var message, kind string // of the last skip, which is often like the next
-	for decoder := json.NewDecoder(list); ; listed++ {
-		var skip document.Skip
-		if err := cmp.Or(ctx.Err(), decoder.Decode(&skip)); errors.Is(err, io.EOF) {
-			return causes, listed, nil
-		} else if err != nil {
-			return nil, 0, fmt.Errorf("line %d: %w", listed+1, err)
+	for skip, err := range d.Skips(ctx) {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
 		}
 		if skip.Cause != message {
 			message, kind = skip.Cause, kindOf(skip.Cause)
@@ -96,4 +68,6 @@ func groupSkips(ctx context.Context, list io.Reader) (causes []cause, listed int
 			c.Message = kind
 		}
 	}
+	slices.SortStableFunc(causes, func(a, b cause) int { return cmp.Compare(b.Count, a.Count) })
+	return causes, nil
 }

@@ -1,0 +1,83 @@
+package document
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A Drop is a document that a step has left out on request. A [Skip], in contrast, is a record that was bad.
+type Drop struct {
+	ID     string `json:"id"`
+	Step   string `json:"step"`
+	Reason string `json:"reason"`
+	// Index is the document's place in its batch as that was read. It keeps the drops of several steps in input order.
+	Index int `json:"-"`
+}
+
+// Drop returns the batch without the documents for which reason is not empty, and enters each in the batch's account.
+// A reason is a short name for a rule, such as "too_short", since documents are counted by it.
+func (b *Batch) Drop(step string, reason func(Doc) string) *Batch {
+	var drops []Drop
+	kept := b.Filter(func(doc Doc) bool {
+		why := reason(doc)
+		if why != "" {
+			drops = append(drops, Drop{strings.Clone(doc.ID()), step, why, b.indexAsRead(doc.index)}) // the id must not keep its batch alive
+		}
+		return why == ""
+	})
+	if len(drops) > 0 {
+		kept.Account.Drops = slices.Concat(b.Account.Drops, drops)
+		slices.SortStableFunc(kept.Account.Drops, func(x, y Drop) int { return cmp.Compare(x.Index, y.Index) })
+	}
+	return kept
+}
+
+// indexAsRead returns the place that document i had before any was left out of the batch.
+func (b *Batch) indexAsRead(i int) int {
+	if i < len(b.indexesAsRead) {
+		return b.indexesAsRead[i]
+	}
+	return i
+}
+
+// DropCounts count dropped documents by step, and then by reason.
+type DropCounts map[string]map[string]int64
+
+// CountDrops returns nil for no drops.
+func CountDrops(drops []Drop) DropCounts {
+	if len(drops) == 0 {
+		return nil
+	}
+	counts := DropCounts{}
+	for _, drop := range drops {
+		if counts[drop.Step] == nil {
+			counts[drop.Step] = map[string]int64{}
+		}
+		counts[drop.Step][drop.Reason]++
+	}
+	return counts
+}
+
+// Plus returns the sum of two counts, and changes neither.
+func (c DropCounts) Plus(other DropCounts) DropCounts {
+	if len(other) == 0 {
+		return c
+	}
+	sum := maps.Clone(other)
+	for step, reasons := range c {
+		sum[step] = sumCounts(reasons, other[step])
+	}
+	return sum
+}
+
+// Total returns the number of documents.
+func (c DropCounts) Total() (total int64) {
+	for _, reasons := range c {
+		for _, count := range reasons {
+			total += count
+		}
+	}
+	return total
+}
