@@ -6,6 +6,8 @@ import "maps"
 type Labels struct {
 	Cats     []Cat
 	Entities []Entity
+	// Stored are the annotations that the document had when it was written without its tokens. Tokenizing restores them.
+	Stored Standoff
 	// Path and Place say where the record is, for a fault that shows only then. Place has no cause.
 	Path  string
 	Place Skip
@@ -21,7 +23,26 @@ type Cat struct {
 type Entity struct {
 	Start, End int
 	Label      string
+	KBID, ID   string // only in a [Standoff]
 }
+
+// Standoff is a document's categories, entities and span groups, by offsets in its text and not by tokens.
+type Standoff struct {
+	Cats     []Cat
+	Entities []Entity
+	// HasEntities tells a document that is known to have no entities from one that is not annotated.
+	HasEntities bool
+	Groups      []StandoffGroup
+}
+
+// A StandoffGroup is a [SpanGroup] by offsets, under one of its keys.
+type StandoffGroup struct {
+	Name  string
+	Spans []Entity
+}
+
+// IsZero reports whether the document has no such annotations.
+func (s Standoff) IsZero() bool { return len(s.Cats) == 0 && !s.HasEntities && len(s.Groups) == 0 }
 
 // Labels returns what [Batch.WithLabels] gave the batch, which must not be changed.
 func (b *Batch) Labels() []Labels { return b.labels }

@@ -10,6 +10,7 @@ import (
 	"github.com/corpuspack/corpuspack/input/internal/jsonl"
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
 	"github.com/corpuspack/corpuspack/internal/conllu"
+	"github.com/corpuspack/corpuspack/internal/row"
 	"github.com/corpuspack/corpuspack/internal/view"
 )
 
@@ -17,6 +18,7 @@ import (
 type blockDecoder struct {
 	options   Options
 	json      jsonl.Decoder
+	printed   *row.Decoder // of labels as cat prints them, or nil
 	raw       *document.Batch
 	tokenized *document.Builder
 	labels    []document.Labels
@@ -40,7 +42,10 @@ func (b *Block) firstDocuments(wanted int64) (*document.Batch, error) {
 		return b.firstStored(wanted)
 	}
 	o := b.options
-	d := &blockDecoder{options: o, json: jsonl.Decoder{TextKey: o.TextKey, IDKey: o.IDKey, NoMeta: o.NoMeta && !o.labels().Any(), Tokenized: b.kind == tokenLists}}
+	d := &blockDecoder{options: o, json: jsonl.Decoder{TextKey: o.TextKey, IDKey: o.IDKey, NoMeta: o.NoMeta && !o.readsLabels(), Tokenized: b.kind == tokenLists}}
+	if o.Format == Labelled {
+		d.printed = row.NewDecoder(row.AllLabels)
+	}
 	if b.kind == rawText {
 		d.raw = &document.Batch{}
 		d.raw.Grow(len(b.data))
@@ -76,7 +81,7 @@ func (b *Block) firstStored(wanted int64) (_ *document.Batch, err error) {
 	placed := *b.stored.Slice(0, int(min(wanted, int64(b.stored.Len()))))
 	placed.Position = b.position
 	batch := &placed
-	if b.options.labels().Any() {
+	if b.options.labels().Any() || batch.Labels() != nil {
 		batch, err = b.labelStored(batch)
 	}
 	if err == nil && b.options.NoMeta {
@@ -91,7 +96,7 @@ func (d *blockDecoder) add(r *rawRecord, data []byte) *Error {
 	if err != nil {
 		return r.fault(int64(lines), err)
 	}
-	labelled := d.options.labels().Any()
+	labelled := d.options.readsLabels()
 	if labelled && (r.format == CoNLLU || r.format == Text) {
 		return r.fault(0, errNoFields)
 	} else if r.format == CoNLLU {

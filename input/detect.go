@@ -78,7 +78,7 @@ func (o Options) detectBinary(path string, head []byte) Format {
 
 // isJSON reports whether a file is JSON, which is UTF-8 whatever --encoding says.
 func (o Options) isJSON(head []byte) bool {
-	return o.Format == JSON || o.Format == JSONL || o.Format == Auto && (startsAsObject.Match(head) || startsAsJSON.Match(head))
+	return o.Format == JSON || o.Format == JSONL || o.Format == Labelled || o.Format == Auto && (startsAsObject.Match(head) || startsAsJSON.Match(head))
 }
 
 // detectText takes the start of a file as text.

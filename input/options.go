@@ -22,14 +22,16 @@ type Format string
 
 // The input formats.
 const (
-	Auto    Format = "auto" // by each file's content, then its name
-	Text    Format = "text"
-	JSONL   Format = "jsonl" // of texts, or of lists of tokens
-	JSON    Format = "json"  // arrays of objects, or objects that span lines
-	CSV     Format = "csv"   // with any usual separator
-	Parquet Format = "parquet"
-	WET     Format = "wet"
-	CoNLLU  Format = "conllu"
+	Auto  Format = "auto" // by each file's content, then its name
+	Text  Format = "text"
+	JSONL Format = "jsonl" // of texts, or of lists of tokens
+	// Labelled is JSON Lines as cat prints them with labels. It is never detected.
+	Labelled Format = "labelled"
+	JSON     Format = "json" // arrays of objects, or objects that span lines
+	CSV      Format = "csv"  // with any usual separator
+	Parquet  Format = "parquet"
+	WET      Format = "wet"
+	CoNLLU   Format = "conllu"
 	// These two are shards, whose documents keep their tokens.
 	DocBin Format = dataset.DocBin
 	Pack   Format = dataset.Pack
@@ -40,7 +42,7 @@ const (
 	binary     Format = "binary"
 )
 
-var formats = []Format{Auto, Text, JSONL, JSON, CSV, Parquet, WET, CoNLLU, DocBin, Pack}
+var formats = []Format{Auto, Text, JSONL, Labelled, JSON, CSV, Parquet, WET, CoNLLU, DocBin, Pack}
 
 // A DocPer says what makes one document in plain text.
 type DocPer string
@@ -137,6 +139,8 @@ func (o Options) Validate() error {
 		return fmt.Errorf("--quote-escape %q is not known; use backslash or double", o.QuoteEscape)
 	case o.QuoteEscape != "" && o.NoQuotes:
 		return errors.New("--quote-escape is for cells in quotes, and --no-quotes says that there are none; leave one out")
+	case o.Format == Labelled && (o.TextKey != defaultTextKey || o.IDKey != defaultIDKey):
+		return fmt.Errorf("--input-format %s has fields of fixed names; leave out --text-key and --id-key", Labelled)
 	case o.TextKey == o.IDKey:
 		return fmt.Errorf("--text-key and --id-key are both %q; name two different fields", o.TextKey)
 	case o.SplitSize < 0 || o.Limit < 0:

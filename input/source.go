@@ -177,7 +177,9 @@ func (s *source) decode(o Options) error {
 		s.text = bufio.NewReaderSize(&countingReader{Reader: plaintext.FromCR(s.text)}, s.text.Size())
 		s.endsInCR = true
 	}
-	s.format = o.Format
+	if s.format = o.Format; o.Format == Labelled {
+		s.format = JSONL // only the decoding of a line differs
+	}
 	if o.Format != Auto {
 		return nil
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +17,7 @@ func newCatCommand() *cobra.Command {
 		Short: "Print the documents of output folders or shards",
 		Example: `  runpipeline cat out | less
   runpipeline cat out --as jsonl > corpus.jsonl
+  runpipeline cat out --as jsonl --with-labels > labelled.jsonl
   runpipeline cat out/part-00000000-00000.spacy --as tokens
   runpipeline cat out --as words --sentences --lower > for-gensim.txt
   runpipeline cat train.spacy --as conllu > train.conllu`,
@@ -41,7 +43,7 @@ func cat(ctx context.Context, w *export.Printer, paths []string) (err error) {
 		}
 		warn(datasets[i].Warnings())
 	}
-	for _, d := range datasets {
+	for i, d := range datasets {
 		for batch, err := range d.Batches(ctx) {
 			if err == nil {
 				err = w.Print(batch)
@@ -50,9 +52,17 @@ func cat(ctx context.Context, w *export.Printer, paths []string) (err error) {
 				err = w.EndFrame()
 			}
 			if err != nil {
-				return err
+				return explainNoTokens(paths[i], err)
 			}
 		}
 	}
 	return nil
+}
+
+// explainNoTokens adds the dataset's path and a remedy to [export.ErrNoTokens], and returns any other error as it is.
+func explainNoTokens(path string, err error) error {
+	if !errors.Is(err, export.ErrNoTokens) {
+		return err
+	}
+	return fmt.Errorf("%s: %w; print them --as text or jsonl, or tokenize them with: runpipeline --input %s --output NEW", path, export.ErrNoTokens, path)
 }

@@ -20,7 +20,7 @@ import (
 )
 
 func addInputFlags(flags *pflag.FlagSet, o *input.Options) {
-	flags.StringVar((*string)(&o.Format), "input-format", string(input.Auto), "the `FORMAT` of the files: auto, text, jsonl, json, csv, parquet, wet, conllu, docbin or pack")
+	flags.StringVar((*string)(&o.Format), "input-format", string(input.Auto), "the `FORMAT` of the files: auto, text, jsonl, labelled, json, csv, parquet, wet, conllu, docbin or pack")
 	flags.StringVar((*string)(&o.DocPer), "doc-per", string(input.PerFile), "in plain text, the `UNIT` that is one document: file, line or paragraph")
 	flags.StringVar(&o.TextKey, "text-key", "text", "the `KEY` or column of the text; dots reach nested fields")
 	flags.StringVar(&o.IDKey, "id-key", "id", "the `KEY` or column of the id; a record without it gets FILE:LINE")
@@ -174,6 +174,7 @@ func addFormFlags(flags *pflag.FlagSet, choices ...string) *formFlags {
 func addStoredFormFlags(flags *pflag.FlagSet) *formFlags {
 	f := addFormFlags(flags, "text", "jsonl", "tokens", "words", "conllu", export.DocBin)
 	flags.BoolVar(&f.details.Sentences, "sentences", false, "with words, print a sentence on each line; with tokens, also print where sentences start")
+	flags.BoolVar(&f.details.Labels, "with-labels", false, "with jsonl, also print categories, entities and spans, which --input-format labelled reads back")
 	flags.BoolVar(&f.framed, "framed", false, "for a program that reads the output: put a line with its size in bytes before each batch or answer")
 	return f
 }
@@ -182,6 +183,8 @@ func (f *formFlags) check() error {
 	switch form := f.as.chosen; {
 	case f.details.Offsets && form != "tokens":
 		return errors.New("--offsets are those of tokens; add --as tokens")
+	case f.details.Labels && form != "jsonl":
+		return errors.New("--with-labels is for JSON Lines; add --as jsonl")
 	case f.details.Lower && form != "words":
 		return errors.New("--lower is for words; add --as words")
 	case f.details.Sentences && form != "words" && form != "tokens":

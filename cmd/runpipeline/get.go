@@ -58,7 +58,7 @@ func newGetCommand() *cobra.Command {
 		}
 		return as.check()
 	}
-	command.RunE = onDataset(func(ctx context.Context, _ string, d *dataset.Dataset) error {
+	command.RunE = onDataset(func(ctx context.Context, path string, d *dataset.Dataset) error {
 		if os.Getenv("GOGC") == "" {
 			debug.SetGCPercent(10) // the heap is mostly a DocBin's strings, without pointers, so collecting often is cheap
 		}
@@ -66,7 +66,7 @@ func newGetCommand() *cobra.Command {
 			g := getter{d, w, as.framed}
 			for _, r := range requests {
 				if err := g.handle(ctx, r); err != nil {
-					return err
+					return explainNoTokens(path, err)
 				}
 			}
 			return nil

@@ -16,19 +16,23 @@ import (
 // DocBin names the one form that is not a line for each document.
 const DocBin = "docbin"
 
-// A Printer prints tokenized batches in any form. If it is framed, each frame is
+// ErrNoTokens is the error for a batch without tokens, in a form that needs them.
+var ErrNoTokens = errors.New("the documents are stored without tokens")
+
+// A Printer prints batches in any form. If it is framed, each frame is
 // a line with a number, and then so many bytes, which are whole lines or a whole DocBin.
 type Printer struct {
-	out       *bufio.Writer
-	sentences bool
-	lines     *Writer         // nil for DocBins
-	pieces    []*binder.Piece // of the DocBin to come
-	frame     *bytes.Buffer   // nil unless it is framed
+	out         *bufio.Writer
+	sentences   bool
+	needsTokens bool
+	lines       *Writer         // nil for DocBins
+	pieces      []*binder.Piece // of the DocBin to come
+	frame       *bytes.Buffer   // nil unless it is framed
 }
 
 // NewPrinter returns a printer for a form, by the name that --as takes. It must be finished.
 func NewPrinter(w io.Writer, form string, details *TokenDetails, framed bool) *Printer {
-	p := &Printer{out: bufio.NewWriterSize(w, 64<<10), sentences: details.Sentences}
+	p := &Printer{out: bufio.NewWriterSize(w, 64<<10), sentences: details.Sentences, needsTokens: form != "text" && form != "jsonl"}
 	if framed {
 		p.frame = &bytes.Buffer{}
 	}
@@ -47,6 +51,9 @@ func (p *Printer) target() io.Writer {
 
 // Print adds a batch. A DocBin is held, compressed, until its frame or the printer ends.
 func (p *Printer) Print(batch *document.Batch) (err error) {
+	if p.needsTokens && batch.Tokens() == nil {
+		return ErrNoTokens
+	}
 	if p.lines == nil {
 		piece, err := binder.Bind(batch)
 		if err == nil {

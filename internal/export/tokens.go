@@ -5,14 +5,17 @@ import (
 	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/row"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// TokenDetails say what the form tokens prints besides tokens and spaces.
+// TokenDetails say what a form prints. The first three are for the form tokens.
 type TokenDetails struct {
 	Offsets, Sentences, Explain bool
 	// Lower is for the form words, to which Sentences means a line for each.
 	Lower bool
+	// Labels is for the form jsonl, which then has categories, entities and spans.
+	Labels bool
 	// Rules has, for Explain, a name for each token of the batch that is being printed.
 	Rules []string
 
@@ -34,7 +37,7 @@ func (q *quotedWords) fill(lexemes *vocab.Lexemes) {
 	q.text = q.text[:0]
 	q.starts = append(q.starts[:0], 0)
 	for i := range lexemes.Len() {
-		q.text = quote(q.text, lexemes.Text(uint32(i)))
+		q.text = row.Quote(q.text, lexemes.Text(uint32(i)))
 		q.starts = append(q.starts, len(q.text))
 	}
 }
@@ -42,7 +45,7 @@ func (q *quotedWords) fill(lexemes *vocab.Lexemes) {
 func (q *quotedWords) at(word uint32) []byte { return q.text[q.starts[word]:q.starts[word+1]] }
 
 func (d *TokenDetails) append(dst []byte, doc document.Doc) ([]byte, error) {
-	dst = quote(append(dst, `{"id": `...), doc.ID())
+	dst = row.Quote(append(dst, `{"id": `...), doc.ID())
 	batch, index := doc.Batch()
 	tokens := batch.Tokens()
 	first, end := tokens.Bounds(index)
@@ -66,7 +69,7 @@ func (d *TokenDetails) append(dst []byte, doc document.Doc) ([]byte, error) {
 		})
 	}
 	if d.Explain {
-		dst = appendList(dst, "rules", doc, func(dst []byte, i int, _ document.Token) []byte { return quote(dst, d.Rules[first+i]) })
+		dst = appendList(dst, "rules", doc, func(dst []byte, i int, _ document.Token) []byte { return row.Quote(dst, d.Rules[first+i]) })
 	}
 	return append(dst, '}'), nil
 }
@@ -74,7 +77,7 @@ func (d *TokenDetails) append(dst []byte, doc document.Doc) ([]byte, error) {
 type tokenValue func(dst []byte, i int, token document.Token) []byte
 
 func appendList(dst []byte, key string, doc document.Doc, value tokenValue) []byte {
-	dst = append(quote(separate(dst, true), key), ": ["...)
+	dst = append(row.Quote(separate(dst, true), key), ": ["...)
 	for i, token := range doc.Tokens() {
 		dst = value(separate(dst, i > 0), i, token)
 	}

@@ -1,7 +1,6 @@
 package labels
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"unicode/utf8"
@@ -53,23 +52,13 @@ func before(edges []int, offset int) int {
 
 // align returns the tokens of each entity, which are sorted by their starts.
 func (t *tokenEdges) align(doc document.Doc, entities []document.Entity, how Alignment) (ranges []tokenRange, _ error) {
-	how = cmp.Or(how, Strict)
 	if len(entities) > 0 {
 		t.measure(doc)
 	}
 	for i, e := range entities {
-		r := tokenRange{before(t.starts, e.Start), before(t.ends, e.End+1)}
-		touched := tokenRange{before(t.ends, e.Start+1), before(t.starts, e.End)}
-		switch {
-		case touched.first >= touched.end:
-			return nil, fmt.Errorf("the span %s is only a space; correct its offsets", describe(e))
-		case how == Expand:
-			r = touched
-		case how == Strict && (r != touched || t.starts[r.first] != e.Start || t.ends[r.end-1] != e.End):
-			return nil, fmt.Errorf("the span %s is %.60q, and the tokens there are %.60q; correct its offsets, or pass --align expand or contract",
-				describe(e), between(doc.Text(), e.Start, e.End), between(doc.Text(), t.starts[touched.first], t.ends[touched.end-1]))
-		case r.first >= r.end:
-			return nil, fmt.Errorf("the span %s is %.60q, which holds no whole token; correct its offsets, or pass --align expand", describe(e), between(doc.Text(), e.Start, e.End))
+		r, err := t.find(doc, e, how)
+		if err != nil {
+			return nil, err
 		}
 		if i > 0 && r.first < ranges[i-1].end {
 			return nil, fmt.Errorf("the spans %s and %s overlap, and a token can be in only one entity; remove one", describe(entities[i-1]), describe(e))
@@ -77,4 +66,22 @@ func (t *tokenEdges) align(doc document.Doc, entities []document.Entity, how Ali
 		ranges = append(ranges, r)
 	}
 	return ranges, nil
+}
+
+// find returns the tokens of a span of the document that was measured last.
+func (t *tokenEdges) find(doc document.Doc, e document.Entity, how Alignment) (tokenRange, error) {
+	r := tokenRange{before(t.starts, e.Start), before(t.ends, e.End+1)}
+	touched := tokenRange{before(t.ends, e.Start+1), before(t.starts, e.End)}
+	switch {
+	case touched.first >= touched.end:
+		return r, fmt.Errorf("the span %s is only a space; correct its offsets", describe(e))
+	case how == Expand:
+		return touched, nil
+	case how != Contract && (r != touched || t.starts[r.first] != e.Start || t.ends[r.end-1] != e.End):
+		return r, fmt.Errorf("the span %s is %.60q, and the tokens there are %.60q; correct its offsets, or pass --align expand or contract",
+			describe(e), between(doc.Text(), e.Start, e.End), between(doc.Text(), t.starts[touched.first], t.ends[touched.end-1]))
+	case r.first >= r.end:
+		return r, fmt.Errorf("the span %s is %.60q, which holds no whole token; correct its offsets, or pass --align expand", describe(e), between(doc.Text(), e.Start, e.End))
+	}
+	return r, nil
 }

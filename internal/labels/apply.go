@@ -2,11 +2,9 @@ package labels
 
 import (
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/vocab"
 )
 
 // EntityAttrs are the columns that entities take.
@@ -69,52 +67,14 @@ func Apply(batch *document.Batch, s Scheme) (*document.Batch, error) {
 		}
 	}
 	if s.Entities {
-		markEntities(&tokens, batch.Labels(), ranges)
+		marks := newEntityMarker(&tokens)
+		for i, found := range batch.Labels() {
+			marks.replace(i, found.Entities, ranges[i])
+		}
 	}
 	labelled := batch.WithTokens(&tokens).WithLabels(nil)
 	labelled.Account.Skips = skips
 	labelled.Account.Labels = tally(batch.Labels(), len(s.Cats) > 0)
 	countWhitespace(&labelled.Account.Labels, batch, ranges)
 	return labelled, nil
-}
-
-// markEntities gives t new columns and a new table, and leaves the old ones as they are.
-func markEntities(t *document.Tokens, labels []document.Labels, ranges [][]tokenRange) {
-	table, indexes := vocab.NewLexemes(t.Lexemes.Len()), map[string]uint32{}
-	for _, doc := range labels {
-		for _, e := range doc.Entities {
-			indexes[e.Label] = 0
-		}
-	}
-	for i := uint32(1); int(i) < t.Lexemes.Len(); i++ {
-		word := t.Lexemes.At(i)
-		if _, isLabel := indexes[word.Text]; isLabel {
-			indexes[word.Text] = i
-		}
-		table.Append(word)
-	}
-	marks := slices.Repeat([]uint32{document.IOBOutside}, len(t.Words))
-	types := make([]uint32, len(t.Words))
-	for doc := range ranges {
-		start, _ := t.Bounds(doc)
-		for n, r := range ranges[doc] {
-			label := labels[doc].Entities[n].Label
-			if indexes[label] == 0 {
-				indexes[label] = table.Append(vocab.NewLexeme(label))
-			}
-			for i := start + r.first; i < start+r.end; i++ {
-				marks[i], types[i] = document.IOBInside, indexes[label]
-			}
-			marks[start+r.first] = document.IOBBegin
-		}
-	}
-	columns := map[document.Attr][]uint32{}
-	maps.Copy(columns, t.Annotations)
-	columns[document.EntIOB], columns[document.EntType] = marks, types
-	for _, attr := range []document.Attr{document.EntKBID, document.EntID} {
-		if columns[attr] != nil {
-			columns[attr] = make([]uint32, len(t.Words)) // they were of the entities that are replaced
-		}
-	}
-	t.Lexemes, t.Annotations = table, columns
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -76,15 +77,9 @@ func readScores(value json.RawMessage) (cats []document.Cat, _ error) {
 	_ = json.Unmarshal(value, &scores) // it is valid
 	for _, name := range slices.Sorted(maps.Keys(scores)) {
 		written := string(scores[name])
-		score, err := strconv.ParseFloat(written, 64)
-		switch written {
-		case "true":
-			score, err = 1, nil
-		case "false":
-			score, err = 0, nil
-		}
+		score, isNumber := readScore(written)
 		label := strings.TrimSpace(name)
-		if err != nil || score < 0 || score > 1 || label == "" {
+		if !isNumber || score < 0 || score > 1 || label == "" {
 			return nil, fmt.Errorf("gives %.60q the score %.60s; give each label a number from 0 to 1, or true or false", name, written)
 		}
 		cats = append(cats, document.Cat{Label: label, Score: score})
@@ -92,22 +87,69 @@ func readScores(value json.RawMessage) (cats []document.Cat, _ error) {
 	return cats, nil
 }
 
+// readScore takes a finite number, true or false.
+func readScore(written string) (score float64, ok bool) {
+	switch written {
+	case "true":
+		return 1, true
+	case "false":
+		return 0, true
+	}
+	score, err := strconv.ParseFloat(written, 64)
+	return score, err == nil && !math.IsNaN(score) && !math.IsInf(score, 0)
+}
+
 // encodeCats returns doc.cats as a DocBin has it, with a score for each of the sorted labels.
 func encodeCats(cats []document.Cat, all []string) (string, error) {
-	scores := make([]float64, len(all))
+	scores := make([]document.Cat, len(all))
+	for i, label := range all {
+		scores[i].Label = label
+	}
 	for _, cat := range cats {
 		i, known := slices.BinarySearch(all, cat.Label)
 		if !known {
 			return "", fmt.Errorf("the label %.60q is not among %.300s; correct it, or add it to --labels", cat.Label, strings.Join(all, ","))
 		}
-		scores[i] = cat.Score
+		scores[i] = cat
 	}
+	return packCats(scores), nil
+}
+
+// packCats returns a msgpack map from labels to scores.
+func packCats(cats []document.Cat) string {
 	var encoded bytes.Buffer
 	encoder := msgpack.NewEncoder(&encoded) // its writes cannot fail
-	_ = encoder.EncodeMapLen(len(all))
-	for i, label := range all {
-		_ = encoder.EncodeString(label)
-		_ = encoder.EncodeFloat64(scores[i])
+	_ = encoder.EncodeMapLen(len(cats))
+	for _, cat := range cats {
+		_ = encoder.EncodeString(cat.Label)
+		_ = encoder.EncodeFloat64(cat.Score)
 	}
-	return encoded.String(), nil
+	return encoded.String()
+}
+
+// unpackCats reads doc.cats, in which Python may have put any value.
+func unpackCats(packed string) (cats []document.Cat, _ error) {
+	if packed == "" {
+		return nil, nil
+	}
+	decoder := msgpack.NewDecoder(strings.NewReader(packed))
+	count, err := decoder.DecodeMapLen()
+	for ; err == nil && count > 0; count-- {
+		var label, value any
+		if err = decoder.DecodeMulti(&label, &value); err != nil {
+			break
+		}
+		if single, is := value.(float32); is {
+			value = float64(single)
+		}
+		score, isNumber := readScore(fmt.Sprint(value))
+		if !isNumber {
+			return nil, fmt.Errorf("its category %.60q has the score %.60v; give it a finite number", fmt.Sprint(label), value)
+		}
+		cats = append(cats, document.Cat{Label: strings.ToValidUTF8(fmt.Sprint(label), "\ufffd"), Score: score})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("its categories cannot be read (%w); give each label a number", err)
+	}
+	return cats, nil
 }

@@ -52,6 +52,9 @@ type Record struct {
 
 // Read returns the labels of a document.
 func (o Options) Read(r Record) (found document.Labels, err error) {
+	if !o.Any() {
+		return found, nil
+	}
 	var record object
 	_ = json.Unmarshal([]byte(r.Fields), &record) // it is an object, or empty
 	learnsAnswers := strings.HasSuffix("."+strings.ToLower(o.CatsKey), ".answer")

@@ -36,7 +36,11 @@ func TestReadsTheUsualShapes(t *testing.T) {
 		{Options{EntsKey: "spans"}, `{"answer":"accept"}`, "[] []"},
 	} {
 		found, err := c.o.Read(Record{Text: "Zoë 🦉", Fields: c.fields})
-		if got := fmt.Sprint(found.Cats, found.Entities); got != c.want || err != nil {
+		var spans []string
+		for _, e := range found.Entities {
+			spans = append(spans, fmt.Sprintf("{%d %d %s}", e.Start, e.End, e.Label))
+		}
+		if got := fmt.Sprint(found.Cats, spans); got != c.want || err != nil {
 			t.Errorf("%s: got %s, %v; want %s", c.fields, got, err, c.want)
 		}
 	}

@@ -1,0 +1,172 @@
+package labels
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+// Of returns a document's categories, entities and span groups by their offsets, whether or not it has tokens.
+func Of(doc document.Doc) (s document.Standoff, err error) {
+	batch, index := doc.Batch()
+	if waiting := batch.Labels(); len(waiting) > 0 && !waiting[index].Stored.IsZero() {
+		return waiting[index].Stored, nil
+	}
+	if batch.Tokens() == nil {
+		return s, nil
+	}
+	s.Entities, s.HasEntities = entitiesOf(doc)
+	if s.Groups, err = groupsOf(doc); err == nil {
+		s.Cats, err = unpackCats(doc.Extras().Cats)
+	}
+	return s, err
+}
+
+// groupsOf returns a group for each key of doc.spans. It takes the offsets of spans from their tokens.
+func groupsOf(doc document.Doc) (groups []document.StandoffGroup, _ error) {
+	stored := doc.Extras().SpanGroups
+	if len(stored) == 0 {
+		return nil, nil
+	} else if err := doc.CheckAnnotations(); err != nil {
+		return nil, err
+	}
+	var edges tokenEdges
+	edges.measure(doc)
+	edges.starts = append(edges.starts, utf8.RuneCountInString(doc.Text())) // for an empty span at the end
+	for _, group := range stored {
+		var spans []document.Entity
+		for _, span := range group.Spans {
+			e := document.Entity{Start: edges.starts[span.Start], End: edges.starts[span.Start], Label: span.Label.Text, KBID: span.KBID.Text, ID: span.ID.Text}
+			if span.End > span.Start {
+				e.End = edges.ends[span.End-1]
+			}
+			spans = append(spans, e)
+		}
+		if len(group.Keys) == 0 {
+			group.Keys = []string{group.Name}
+		}
+		for _, key := range group.Keys {
+			groups = append(groups, document.StandoffGroup{Name: key, Spans: spans})
+		}
+	}
+	return groups, nil
+}
+
+// entitiesOf reads the entities in a document's tokens. It is not annotated if it has tokens and none of them has a mark.
+func entitiesOf(doc document.Doc) (entities []document.Entity, annotated bool) {
+	batch, index := doc.Batch()
+	marks := batch.Tokens().Column(document.EntIOB)
+	if !batch.Tokens().Attrs().Has(document.EntIOB) {
+		return nil, false
+	}
+	start, end := batch.Tokens().Bounds(index)
+	marks = marks[start:end]
+	if len(marks) > 0 && slices.Max(marks) == 0 {
+		return nil, false
+	}
+	var edges tokenEdges
+	edges.measure(doc)
+	isOpen := false
+	for i, mark := range marks {
+		if mark == document.IOBInside && isOpen {
+			entities[len(entities)-1].End = edges.ends[i]
+			continue
+		}
+		// As in spaCy, a mark without a type is no entity.
+		label := doc.Value(document.EntType, i)
+		if isOpen = label != "" && (mark == document.IOBBegin || mark == document.IOBInside); isOpen {
+			entities = append(entities, document.Entity{
+				Start: edges.starts[i], End: edges.ends[i],
+				Label: label, KBID: doc.Value(document.EntKBID, i), ID: doc.Value(document.EntID, i),
+			})
+		}
+	}
+	return entities, true
+}
+
+// Restore returns a tokenized batch in which the stored labels that were waiting for tokens are annotations again.
+// With skip, a document whose spans do not fit its tokens is entered in the account. Without, the error is a [*Fault].
+func Restore(batch *document.Batch, how Alignment, skip bool) (*document.Batch, error) {
+	if !slices.ContainsFunc(batch.Labels(), func(l document.Labels) bool { return !l.Stored.IsZero() }) {
+		return batch, nil
+	}
+	var edges tokenEdges
+	var kept []int
+	var extras []document.Extras
+	var ranges [][]tokenRange
+	skips := slices.Clip(batch.Account.Skips)
+	for i, found := range batch.Labels() {
+		aligned, entitiesErr := edges.align(batch.Doc(i), found.Stored.Entities, how)
+		restored, err := edges.restoreExtras(batch.Doc(i), found.Stored, how)
+		if err = cmp.Or(entitiesErr, err); err == nil {
+			kept = append(kept, i)
+			extras = append(extras, restored)
+			ranges = append(ranges, aligned)
+			continue
+		}
+		if !skip {
+			return nil, &Fault{found, err}
+		}
+		found.Place.Cause = err.Error()
+		skips = append(skips, found.Place)
+	}
+	batch = batch.Select(kept)
+	tokens, waiting := *batch.Tokens(), slices.Clone(batch.Labels())
+	tokens.Extras = extras
+	var marks *entityMarker
+	for i := range waiting {
+		if stored := waiting[i].Stored; stored.HasEntities {
+			if marks == nil {
+				marks = newEntityMarker(&tokens)
+			}
+			marks.replace(i, stored.Entities, ranges[i])
+		}
+		waiting[i].Stored = document.Standoff{}
+	}
+	restored := batch.WithTokens(&tokens).WithLabels(waiting)
+	restored.Account.Skips = skips
+	return restored, nil
+}
+
+// restoreExtras returns a document's extras with its stored categories and span groups.
+func (t *tokenEdges) restoreExtras(doc document.Doc, stored document.Standoff, how Alignment) (document.Extras, error) {
+	extras := doc.Extras()
+	if len(stored.Cats) > 0 {
+		extras.Cats = packCats(stored.Cats)
+	}
+	if len(stored.Groups) > 0 {
+		t.measure(doc)
+		extras.SpanGroups = nil
+	}
+	for _, group := range stored.Groups {
+		restored := document.SpanGroup{Name: group.Name, Keys: []string{group.Name}}
+		for _, e := range group.Spans {
+			span, err := t.span(doc, e, how)
+			if err != nil {
+				return extras, fmt.Errorf("in the group %.60q, %w", group.Name, err)
+			}
+			restored.Spans = append(restored.Spans, span)
+		}
+		extras.SpanGroups = append(extras.SpanGroups, restored)
+	}
+	return extras, nil
+}
+
+// span finds the tokens of a span of a group, which unlike an entity may be empty.
+func (t *tokenEdges) span(doc document.Doc, e document.Entity, how Alignment) (_ document.Span, err error) {
+	r := tokenRange{before(t.starts, e.Start), before(t.starts, e.Start)}
+	if e.Start < e.End {
+		if r, err = t.find(doc, e, how); err != nil {
+			return document.Span{}, err
+		}
+		e.Start, e.End = t.starts[r.first], t.ends[r.end-1]
+	}
+	return document.Span{
+		Start: int32(r.first), End: int32(r.end), StartChar: int32(e.Start), EndChar: int32(e.End),
+		Label: vocab.NewLexeme(e.Label), KBID: vocab.NewLexeme(e.KBID), ID: vocab.NewLexeme(e.ID),
+	}, nil
+}
