@@ -169,7 +169,7 @@ func (f *inventory) canResume(job Job) bool {
 
 // holdsGivenCodebook reports whether the job is to pack with the very file that it would write.
 func (f *inventory) holdsGivenCodebook(job Job) bool {
-	if !f.ours[layout.CodebookName] || job.Options["format"] != Pack || job.hasParts() {
+	if !f.ours[layout.CodebookName] || !job.formatInfo().NeedsCodebook || job.hasParts() {
 		return false
 	}
 	_, found := storage.FindSame(job.Reads, []string{f.join(layout.CodebookName)})

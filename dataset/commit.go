@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -43,7 +44,7 @@ func Commit(ctx context.Context, folder string, settings Settings, inputs []Inpu
 		drops = drops.Plus(record.Drops)
 	}
 	m = newManifest(settings, slices.Concat(earlier.Inputs, inputs), shards)
-	m.Attrs = attrNames(attrs.Columns())
+	m.setAttrs(attrs.Columns())
 	m.Dropped = attrNames(slices.Collect(dropped.All()))
 	m.Losses = losses
 	m.Options = maps.Clone(m.Options)
@@ -79,17 +80,17 @@ func (m *Manifest) checkHolds(folder string, settings Settings, inputs []Input) 
 	return fmt.Errorf("%s: another job has written its manifest here meanwhile; %s", folder, layout.ForceOrMove)
 }
 
-// commit finishes the folder, and adds the fingerprint of the packs' codebook to its manifest.
+// commit finishes the folder, and adds the fingerprint of any codebook to its manifest.
 func (m *Manifest) commit(ctx context.Context, folder string) error {
 	if err := m.check(); err != nil {
 		return fmt.Errorf("%s: the manifest would not be valid: %w", folder, err)
 	}
-	if m.Format == Pack && m.Parts == nil {
-		packer, _, err := ReadCodebook(ctx, CodebookPath(folder))
+	if m.hasCodebook() {
+		codebook, err := format.ReadCodebook(ctx, CodebookPath(folder))
 		if err != nil {
 			return err
 		}
-		fingerprints := map[string]string{"codebook": packer.Fingerprint().String()}
+		fingerprints := map[string]string{"codebook": codebook.Fingerprint()}
 		maps.Insert(fingerprints, maps.All(m.Fingerprints))
 		m.Fingerprints = fingerprints
 	}

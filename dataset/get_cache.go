@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"sort"
@@ -10,18 +9,19 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/spill"
 )
 
 const (
-	// blockBytes is about how much of a DocBin's copy is decoded for one request.
+	// blockBytes is about how much of a shard's copy is decoded for one request.
 	blockBytes = 64 << 10
 	// maxCacheBytes bounds the temporary file. Beyond it the cache starts again.
 	maxCacheBytes = 4_000_000_000
 )
 
-// A docCache gives the documents of DocBins in any order. The first request to a shard reads it up to that
+// A docCache gives the documents of shards without an index in any order. The first request to a shard reads it up to that
 // document. The next copies the shard to a temporary file, in small blocks that can each be read alone.
 type docCache struct {
 	file spill.Buffer
@@ -40,42 +40,42 @@ type cachedBlock struct {
 }
 
 // get returns a document in a batch of its own, so that keeping it keeps no others.
-func (c *docCache) get(ctx context.Context, s *openShard, n int64) (document.Doc, error) {
+func (c *docCache) get(ctx context.Context, s *OpenedShard, n int64) (document.Doc, error) {
 	if !c.holds(s, n) {
 		if err := c.load(ctx, s, n); err != nil {
 			return document.Doc{}, err
 		}
 	}
 	if !c.holds(s, n) {
-		return document.Doc{}, fmt.Errorf("%s: the shard has fewer documents than its manifest says; %s", s.path, layout.RestoreFile)
+		return document.Doc{}, fmt.Errorf("%s: the shard has fewer documents than its manifest says; %s", s.Path, layout.RestoreFile)
 	}
 	i := int(n - c.first)
 	return c.batch.Slice(i, i+1).Doc(0), nil
 }
 
-func (c *docCache) holds(s *openShard, n int64) bool {
-	return c.batch != nil && c.path == s.path && c.first <= n && n < c.first+int64(c.batch.Len())
+func (c *docCache) holds(s *OpenedShard, n int64) bool {
+	return c.batch != nil && c.path == s.Path && c.first <= n && n < c.first+int64(c.batch.Len())
 }
 
 // load reads the batch that has document n, if there is one.
-func (c *docCache) load(ctx context.Context, s *openShard, n int64) (err error) {
-	if c.file.Size() > maxCacheBytes && c.blocks[s.path] == nil {
+func (c *docCache) load(ctx context.Context, s *OpenedShard, n int64) (err error) {
+	if c.file.Size() > maxCacheBytes && c.blocks[s.Path] == nil {
 		c.close()
 	}
 	if c.blocks == nil {
 		c.blocks = map[string][]cachedBlock{}
 	}
-	c.path, c.first, c.batch = s.path, 0, nil
-	blocks, askedBefore := c.blocks[s.path]
+	c.path, c.first, c.batch = s.Path, 0, nil
+	blocks, askedBefore := c.blocks[s.Path]
 	if !askedBefore {
-		c.blocks[s.path] = nil
+		c.blocks[s.Path] = nil
 		return c.readUpTo(ctx, s, n)
 	}
 	if blocks == nil {
 		if blocks, err = c.copyShard(ctx, s); err != nil {
 			return err
 		}
-		c.blocks[s.path] = blocks
+		c.blocks[s.Path] = blocks
 	}
 	i := sort.Search(len(blocks), func(i int) bool { return n < blocks[i].end })
 	if i == len(blocks) {
@@ -87,42 +87,40 @@ func (c *docCache) load(ctx context.Context, s *openShard, n int64) (err error) 
 	return err
 }
 
-func (c *docCache) readUpTo(ctx context.Context, s *openShard, n int64) error {
-	err := s.eachBatch(ctx, func(batch *document.Batch) error {
-		if n < c.first+int64(batch.Len()) {
+func (c *docCache) readUpTo(ctx context.Context, s *OpenedShard, n int64) error {
+	for batch, err := range s.Batches(ctx) {
+		if err != nil || n < c.first+int64(batch.Len()) {
 			c.batch = batch
-			return errStopped
+			return err
 		}
 		c.first += int64(batch.Len())
-		return nil
-	})
-	if errors.Is(err, errStopped) {
-		return nil
 	}
-	return err
+	return nil
 }
 
-func (c *docCache) copyShard(ctx context.Context, s *openShard) (blocks []cachedBlock, _ error) {
+func (c *docCache) copyShard(ctx context.Context, s *OpenedShard) (blocks []cachedBlock, _ error) {
 	var documents int64
-	err := s.eachBatch(ctx, func(batch *document.Batch) error {
+	for batch, err := range s.Batches(ctx) {
+		if err != nil {
+			return nil, err
+		}
 		for start, end := 0, 0; start < batch.Len(); start = end {
 			for size := 0; end < batch.Len() && size < blockBytes; end++ {
 				size += len(batch.Doc(end).Text()) + batch.Doc(end).DataSize()
 			}
 			encoded, err := batch.Slice(start, end).MarshalBinary()
 			if err != nil {
-				return err
+				return nil, err
 			}
-			data, err := store(&c.file, s2.Encode(nil, encoded))
+			data, err := format.Spill(&c.file, format.Bytes(s2.Encode(nil, encoded)))
 			if err != nil {
-				return err
+				return nil, err
 			}
 			documents += int64(end - start)
 			blocks = append(blocks, cachedBlock{documents, data})
 		}
-		return nil
-	})
-	return blocks, err
+	}
+	return blocks, nil
 }
 
 func (b cachedBlock) decode() (*document.Batch, error) {

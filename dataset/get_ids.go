@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/spill"
 	"github.com/corpuspack/corpuspack/internal/view"
 )
@@ -22,7 +22,7 @@ const (
 
 var idSeed = maphash.MakeSeed()
 
-// An idIndex finds documents of DocBins by their ids. Its entries are sorted in runs of consecutive documents, and
+// An idIndex finds documents by their ids. Its entries are sorted in runs of consecutive documents, and
 // lie in a temporary file. Memory holds only the first of each page, so a look-up reads about one page for each run.
 type idIndex struct {
 	file spill.Buffer
@@ -38,8 +38,8 @@ type idRun struct {
 func idHash(id string) uint64 { return maphash.String(idSeed, id) &^ (runEntries - 1) }
 
 // find returns the numbers of the documents whose ids have the same hash as this one, in order.
-func (x *idIndex) find(ctx context.Context, s *openShard, id string) (numbers []int, err error) {
-	runs, indexed := x.runs[s.path]
+func (x *idIndex) find(ctx context.Context, s *OpenedShard, id string) (numbers []int, err error) {
+	runs, indexed := x.runs[s.Path]
 	if !indexed {
 		if runs, err = x.add(ctx, s); err != nil {
 			return nil, err
@@ -52,32 +52,33 @@ func (x *idIndex) find(ctx context.Context, s *openShard, id string) (numbers []
 	return numbers, err
 }
 
-func (x *idIndex) add(ctx context.Context, s *openShard) (runs []idRun, _ error) {
+func (x *idIndex) add(ctx context.Context, s *OpenedShard) (runs []idRun, _ error) {
 	var entries []uint64
 	endRun := func() error {
 		run, err := x.writeRun(len(runs)*runEntries, entries)
 		runs, entries = append(runs, run), entries[:0]
 		return err
 	}
-	err := s.eachBatch(ctx, func(batch *document.Batch) (err error) {
-		for i := 0; i < batch.Len() && err == nil; i++ {
+	for batch, err := range s.Batches(ctx) {
+		for i := 0; err == nil && i < batch.Len(); i++ {
 			entries = append(entries, idHash(batch.Doc(i).ID())|uint64(len(entries)))
 			if len(entries) == runEntries {
 				err = endRun()
 			}
 		}
-		return err
-	})
-	if err == nil && len(entries) > 0 {
-		err = endRun()
+		if err != nil {
+			return nil, err
+		}
 	}
-	if err != nil {
-		return nil, err
+	if len(entries) > 0 {
+		if err := endRun(); err != nil {
+			return nil, err
+		}
 	}
 	if x.runs == nil {
 		x.runs = map[string][]idRun{}
 	}
-	x.runs[s.path] = runs
+	x.runs[s.Path] = runs
 	return runs, nil
 }
 
@@ -87,17 +88,8 @@ func (x *idIndex) writeRun(first int, entries []uint64) (run idRun, err error) {
 	for page := range slices.Chunk(entries, pageEntries) {
 		run.pageStarts = append(run.pageStarts, page[0])
 	}
-	run.entries, err = store(&x.file, view.Bytes(entries))
+	run.entries, err = format.Spill(&x.file, format.Bytes(view.Bytes(entries)))
 	return run, err
-}
-
-// store appends data to a temporary file, and returns where it is.
-func store(file *spill.Buffer, data []byte) (*io.SectionReader, error) {
-	start := file.Size()
-	if _, err := file.Write(data); err != nil {
-		return nil, err
-	}
-	return file.Section(start, file.Size())
 }
 
 func (r idRun) appendMatches(numbers []int, hash uint64) ([]int, error) {

@@ -46,7 +46,7 @@ func CommitParts(ctx context.Context, folder string, settings Settings, inputs [
 		m.Tokens += part.Tokens
 		m.TextBytes += part.TextBytes
 		m.Format = part.Format
-		m.Attrs = attrNames((m.Columns() | part.Columns()).Columns())
+		m.setAttrs((m.Columns() | part.Columns()).Columns())
 		m.Dropped = attrNames(slices.Collect((parseNames(m.Dropped) | parseNames(part.Dropped)).All()))
 		m.add(part.Losses)
 		m.Labels.Add(part.Labels)

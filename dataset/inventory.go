@@ -153,7 +153,7 @@ func (f *inventory) readFileRecords(ctx context.Context) error {
 	}
 	// A shard is written only after the codebook and the vocabulary that it needs.
 	if m := f.begun; m != nil && slices.ContainsFunc(f.names, layout.RecordPattern.MatchString) {
-		if m.Options["format"] == Pack {
+		if m.formatInfo().NeedsCodebook {
 			f.prove(layout.CodebookName)
 		}
 		if m.Options[layout.TokenRowsOption] != nil && m.Options["vectors"] == nil {
@@ -226,7 +226,7 @@ func (f *inventory) holdsShards() bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(f.names, layout.ShardPattern.MatchString)
+	return slices.ContainsFunc(f.names, layout.IsShard)
 }
 
 // fileNames returns the files that a finished job has in its own folder, besides the manifest.
@@ -234,7 +234,7 @@ func (m *Manifest) fileNames() (names []string) {
 	if m == nil {
 		return nil
 	}
-	if m.Format == Pack && m.Parts == nil {
+	if m.hasCodebook() {
 		names = append(names, layout.CodebookName)
 	}
 	if m.Vocabulary != nil {
@@ -253,7 +253,7 @@ func (m *Manifest) fileNames() (names []string) {
 
 func (s Shard) fileNames() (names []string) {
 	for _, file := range s.allFiles() {
-		if layout.ShardPattern.MatchString(file.Name) || layout.BesidePattern.MatchString(file.Name) {
+		if layout.IsShard(file.Name) || layout.BesidePattern.MatchString(file.Name) {
 			names = append(names, file.Name)
 		}
 	}
@@ -262,8 +262,7 @@ func (s Shard) fileNames() (names []string) {
 
 // namesForShard returns the names that the job would give to a shard and its files, given any name with the shard's stem.
 func (s Settings) namesForShard(name string) []string {
-	format, _ := s.Options["format"].(string)
-	names := []string{layout.Beside(name, extensions[format])}
+	names := []string{layout.Beside(name, s.formatInfo().Extension)}
 	if s.Options[layout.TokenRowsOption] != nil {
 		for _, ending := range layout.VectorEndings {
 			names = append(names, layout.Beside(name, ending))

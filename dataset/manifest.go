@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -19,18 +20,16 @@ const manifestVersion = 1
 // SkippedName is the file that lists what a job has skipped, as JSON Lines of [document.Skip].
 const SkippedName = layout.SkippedName
 
-// The formats of shards.
+// Two of the formats of shards.
 const (
-	DocBin = "docbin"
-	Pack   = "pack"
+	DocBin = format.DocBin
+	Pack   = format.Pack
 )
-
-var extensions = map[string]string{DocBin: layout.DocBinExtension, Pack: layout.PackExtension}
 
 // A Manifest describes a finished folder. Its JSON is the folder's manifest.json.
 type Manifest struct {
 	Version int    `json:"version"`
-	Format  string `json:"format"` // DocBin or Pack
+	Format  string `json:"format"` // as --format names it
 	Settings
 	// Attrs are the columns of the shards, and Dropped those of the input that had values and were left out.
 	Attrs     []string `json:"attrs,omitempty"`
@@ -88,6 +87,28 @@ func (m *Manifest) Language() string {
 	return cmp.Or(language, name)
 }
 
+// HasTokens reports whether the folder's shards have tokens. Some formats store them only on request.
+func (m *Manifest) HasTokens() bool {
+	f, err := format.Lookup(m.Format)
+	return m.Tokens > 0 || err != nil || f.Info().NeedsTokens
+}
+
+// setAttrs lists the shards' columns, once the counts and the format are known.
+func (m *Manifest) setAttrs(columns []document.Attr) {
+	if m.HasTokens() {
+		m.Attrs = attrNames(columns)
+	}
+}
+
+// hasCodebook reports whether the folder itself holds a codebook.
+func (m *Manifest) hasCodebook() bool { return format.InfoOf(m.Format).NeedsCodebook && m.Parts == nil }
+
+// formatInfo describes the format that a job asks for. It is the zero value if the job names none.
+func (s Settings) formatInfo() format.Info {
+	name, _ := s.Options["format"].(string)
+	return format.InfoOf(name)
+}
+
 // Columns returns the attributes of the folder's shards.
 func (m *Manifest) Columns() document.AttrSet { return parseNames(m.Attrs) }
 
@@ -130,29 +151,21 @@ type File struct {
 // allFiles returns the shard itself, and then the files beside it.
 func (s Shard) allFiles() []File { return append([]File{{s.Name, s.Bytes, s.Checksum}}, s.Files...) }
 
-func (s *Shard) add(other Shard) {
-	s.Documents += other.Documents
-	s.Tokens += other.Tokens
-	s.TextBytes += other.TextBytes
+// CountsOf returns the counts in a shard's entry.
+func CountsOf(s Shard) format.Counts {
+	return format.Counts{Documents: s.Documents, Tokens: s.Tokens, TextBytes: s.TextBytes}
 }
 
-func (s *Shard) count(batch *document.Batch) {
-	s.Documents += int64(batch.Len())
-	s.Tokens += int64(len(batch.Tokens().Words))
-	s.TextBytes += int64(batch.TextBytes())
-}
-
-func (s Shard) sameCounts(other Shard) bool {
-	return s.Documents == other.Documents && s.Tokens == other.Tokens && s.TextBytes == other.TextBytes
+// ShardOf returns an entry that has only counts.
+func ShardOf(c format.Counts) Shard {
+	return Shard{Documents: c.Documents, Tokens: c.Tokens, TextBytes: c.TextBytes}
 }
 
 // newManifest returns the manifest of a folder with these shards.
 func newManifest(settings Settings, inputs []Input, shards []Shard) *Manifest {
 	m := &Manifest{Version: manifestVersion, Format: DocBin, Settings: settings, Inputs: inputs, Shards: shards}
 	for _, shard := range shards {
-		if strings.HasSuffix(shard.Name, extensions[Pack]) {
-			m.Format = Pack
-		}
+		m.Format = cmp.Or(format.InfoOfPath(shard.Name).Name, m.Format)
 		m.Documents += shard.Documents
 		m.Tokens += shard.Tokens
 		m.TextBytes += shard.TextBytes

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
@@ -24,7 +24,7 @@ func (m *Manifest) check() error {
 	if m.Vocabulary != nil && m.Vocabulary.Name != VocabularyName {
 		return fmt.Errorf("%q is not the name of a vocabulary", m.Vocabulary.Name)
 	}
-	if asked, _ := m.Options["format"].(string); extensions[asked] != "" && asked != m.Format && len(m.Shards) > 0 {
+	if asked := m.formatInfo().Name; asked != "" && asked != m.Format && len(m.Shards) > 0 {
 		return fmt.Errorf("its format is %s, and its options say %s", m.Format, asked)
 	}
 	if err := m.checkShards(); err != nil {
@@ -34,14 +34,16 @@ func (m *Manifest) check() error {
 }
 
 // isOurs tells a manifest of ours, even a damaged one, from another program's file of that name.
-func (m *Manifest) isOurs() bool { return m.Version == manifestVersion && extensions[m.Format] != "" }
+func (m *Manifest) isOurs() bool {
+	return m.Version == manifestVersion && format.InfoOf(m.Format).Name != ""
+}
 
 var checksumPattern = regexp.MustCompile(`^crc32:[0-9a-f]{8}$`)
 
 func (m *Manifest) checkShards() error {
 	listed := map[string]bool{}
 	for i, shard := range m.Shards {
-		if !layout.ShardPattern.MatchString(shard.Name) || !strings.HasSuffix(shard.Name, extensions[m.Format]) {
+		if !layout.IsShard(shard.Name) || format.InfoOfPath(shard.Name).Name != m.Format {
 			return fmt.Errorf("%q is not the name of a shard in the format %s", shard.Name, m.Format)
 		}
 		if min(shard.Documents, shard.Tokens, shard.TextBytes) < 0 {
@@ -59,7 +61,7 @@ func (m *Manifest) checkShards() error {
 			}
 			listed[file.Name] = true
 		}
-		if i > 0 && slices.Compare(placeOf(m.Shards[i-1]), placeOf(shard)) >= 0 {
+		if i > 0 && slices.Compare(layout.PlaceOf(m.Shards[i-1].Name), layout.PlaceOf(shard.Name)) >= 0 {
 			return fmt.Errorf("it lists %s after %s", shard.Name, m.Shards[i-1].Name)
 		}
 		if want := m.Vectors.filesPerShard(); len(shard.Files) != want {
@@ -67,14 +69,6 @@ func (m *Manifest) checkShards() error {
 		}
 	}
 	return nil
-}
-
-// placeOf returns the split and the number in a shard's name.
-func placeOf(shard Shard) []int {
-	groups := layout.ShardPattern.FindStringSubmatch(shard.Name)
-	split, _ := strconv.Atoi(groups[1]) // too many digits give the largest int
-	number, _ := strconv.Atoi(groups[2])
-	return []int{split, number}
 }
 
 func (v *VectorInfo) filesPerShard() (count int) {
@@ -111,12 +105,12 @@ func (m *Manifest) checkParts() error {
 }
 
 func (m *Manifest) checkTotals() error {
-	var sum Shard
+	var sum format.Counts
 	for _, shard := range m.Shards {
-		sum.add(shard)
+		sum.Add(CountsOf(shard))
 	}
 	for _, part := range m.Parts {
-		sum.add(Shard{Documents: part.Documents, Tokens: part.Tokens, TextBytes: part.TextBytes})
+		sum.Add(format.Counts{Documents: part.Documents, Tokens: part.Tokens, TextBytes: part.TextBytes})
 	}
 	switch {
 	case sum.Documents != m.Documents:
@@ -139,7 +133,7 @@ func (m *Manifest) checkSplits() error {
 	}
 	inputs := slices.SortedFunc(slices.Values(m.Inputs), func(a, b Input) int { return a.Splits[0] - b.Splits[0] })
 	for _, shard := range m.Shards {
-		split := placeOf(shard)[0]
+		split := layout.PlaceOf(shard.Name)[0]
 		for len(inputs) > 0 && inputs[0].Splits[1] < split {
 			inputs = inputs[1:]
 		}

@@ -9,9 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -23,8 +22,10 @@ const DefaultShardSize = 32_000_000
 type MergeOptions struct {
 	// Inputs are anything that [Open] takes. They are merged in this order, repeats included.
 	Inputs []string
-	// Output is one shard if it ends in .spacy or .pack, and else a folder in the format of the first input.
+	// Output is one shard if it ends in .spacy or .pack, and otherwise a folder.
 	Output string
+	// Format names that of a folder's shards. The default is that of the first input.
+	Format string
 	// ShardSize is the most text in a shard of a folder, unless one document is longer. The default is [DefaultShardSize].
 	ShardSize int64
 	// Force replaces an earlier output.
@@ -33,13 +34,18 @@ type MergeOptions struct {
 
 // Validate reports what is wrong with the options themselves. It looks at no file.
 func (o MergeOptions) Validate() error {
-	switch {
+	endings := format.OneOf(format.StandaloneExtensions())
+	switch _, unknown := format.Lookup(o.Format); {
 	case len(o.Inputs) == 0 || slices.Contains(o.Inputs, ""):
 		return errors.New("there is nothing to merge; name shards or folders")
 	case o.Output == "" || o.Output == storage.Stdin:
-		return errors.New("--output must name a folder, or a file that ends in .spacy or .pack")
+		return fmt.Errorf("--output must name a folder, or a file that ends in %s", endings)
 	case slices.Contains([]string{".conllu", ".jsonl", ".json", ".txt"}, filepath.Ext(o.Output)):
-		return fmt.Errorf("%s would be a folder of shards; end its name in .spacy or .pack for one file, or use cat --as to print text", o.Output)
+		return fmt.Errorf("%s would be a folder of shards; end its name in %s for one file, or use cat --as to print text", o.Output, endings)
+	case o.Format != "" && unknown != nil:
+		return fmt.Errorf("--format %w", unknown)
+	case o.Format != "" && o.toFile() && o.Format != format.InfoOfPath(o.Output).Name:
+		return fmt.Errorf("%s is named as a file of another format than %s; leave out --format, or give --output a folder", o.Output, o.Format)
 	case o.ShardSize != 0 && o.toFile():
 		return fmt.Errorf("%s is one file, and --shard-size is for many; give --output a folder", o.Output)
 	case o.ShardSize != 0:
@@ -48,7 +54,7 @@ func (o MergeOptions) Validate() error {
 	return nil
 }
 
-func (o MergeOptions) toFile() bool { return isShardName(o.Output) }
+func (o MergeOptions) toFile() bool { return layout.IsStandalone(o.Output) }
 
 // A MergeResult describes a finished merge.
 type MergeResult struct {
@@ -65,21 +71,17 @@ type MergeResult struct {
 // A merge is one call of [Merge].
 type merge struct {
 	MergeOptions
-	reader  Dataset // for its codebook
-	sources []*source
-	unlock  func()
-	run     Run
-	format  string
-	attrs   document.AttrSet
+	sources  []*source
+	unlock   func()
+	run      Run
+	format   format.Format
+	encoding format.EncodeOptions
+	attrs    document.AttrSet
 
 	// sharesVectors means that the output is one file, whose vector files are there already.
 	sharesVectors bool
 	// oldVectors are the paths of those that an earlier merge has put beside that file.
 	oldVectors []string
-
-	// These are for packs.
-	codebook []byte
-	packer   *huffman.Packer
 }
 
 // Merge joins shards into one file, or into a folder of shards of a given size, with
@@ -108,7 +110,7 @@ func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
 		return &MergeResult{Manifest: finished, AlreadyDone: true}, err
 	}
 	ctx = m.run.Fence(ctx)
-	if m.format == Pack {
+	if m.format.Info().NeedsCodebook {
 		if err := m.chooseCodebook(ctx); err != nil {
 			return nil, err
 		}
@@ -118,8 +120,8 @@ func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
 		return nil, err
 	}
 	manifest := newManifest(m.settings(), m.inputs(), shards)
-	manifest.Format = m.format
-	manifest.Attrs = attrNames(m.attrs.Columns())
+	manifest.Format = m.format.Info().Name
+	manifest.setAttrs(m.attrs.Columns())
 	manifest.Vectors = m.vectorInfo()
 	if !m.toFile() {
 		err = manifest.commit(ctx, m.Output)
@@ -131,8 +133,8 @@ func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
 func (m *merge) begin(ctx context.Context) (*Manifest, error) {
 	output := storage.Identity(m.Output)
 	for _, s := range m.sources {
-		if storage.Within(storage.Identity(s.path), output) {
-			return nil, fmt.Errorf("%s: this input is the output, or is in it; choose another --output", s.path)
+		if storage.Within(storage.Identity(s.Path), output) {
+			return nil, fmt.Errorf("%s: this input is the output, or is in it; choose another --output", s.Path)
 		}
 	}
 	if m.toFile() {
@@ -140,8 +142,11 @@ func (m *merge) begin(ctx context.Context) (*Manifest, error) {
 	}
 	// A file that cannot be read at all must not cost an earlier output.
 	if m.Force {
-		if err := m.eachBatch(ctx, m.sources[0], func(*document.Batch) error { return errStopped }); err != nil && !errors.Is(err, errStopped) {
-			return nil, err
+		for _, err := range m.sources[0].Batches(ctx) {
+			if err != nil {
+				return nil, err
+			}
+			break
 		}
 	}
 	var err error
@@ -159,17 +164,17 @@ func (m *merge) begin(ctx context.Context) (*Manifest, error) {
 // reads returns the paths of the sources, and of the files that go with them.
 func (m *merge) reads() (paths []string) {
 	for _, s := range m.sources {
-		paths = append(paths, s.paths()...)
+		paths = append(paths, s.Paths()...)
 	}
 	return paths
 }
 
 // settings has what all the inputs say alike of their tokens and vectors.
 func (m *merge) settings() Settings {
-	s := Settings{map[string]any{layout.CommandOption: "merge", "format": m.format, "shard-size": m.ShardSize}, map[string]string{}}
+	s := Settings{map[string]any{layout.CommandOption: "merge", "format": m.format.Info().Name, "shard-size": m.ShardSize}, map[string]string{}}
 	for _, key := range []string{"tokenizer", "language", "vectors", "vectors-fallback", "token-rows", "max-rows"} {
 		if value, alike := agreed(m.sources, func(from *Manifest) string { return valueOf(from.Options, key) }); alike && value != notGiven {
-			s.Options[key] = m.sources[0].manifest.Options[key]
+			s.Options[key] = m.sources[0].Manifest.Options[key]
 		}
 	}
 	for _, key := range []string{"rules", "vectors"} {
@@ -183,10 +188,10 @@ func (m *merge) settings() Settings {
 // agreed returns what the manifests of all the sources say, if each has one and they say the same.
 func agreed(sources []*source, say func(*Manifest) string) (value string, alike bool) {
 	for i, s := range sources {
-		if s.manifest == nil || i > 0 && say(s.manifest) != value {
+		if s.Manifest == nil || i > 0 && say(s.Manifest) != value {
 			return "", false
 		}
-		value = say(s.manifest)
+		value = say(s.Manifest)
 	}
 	return value, true
 }
@@ -200,20 +205,15 @@ func (m *merge) inputs() (inputs []Input) {
 
 // checkFits refuses one file that would be too large, as far as the inputs' headers tell.
 func (m *merge) checkFits() error {
-	var tokens, packed int64
+	var tokens, storedBytes int64
 	for _, s := range m.sources {
 		tokens += s.header.Tokens
-		if s.format == Pack {
-			packed += s.input.Bytes
+		if s.format == m.format {
+			storedBytes += s.input.Bytes
 		}
 	}
-	const remedy = "give --output a folder, which gets shards of --shard-size"
-	switch row := binder.RowBytes(m.attrs); {
-	case !m.toFile():
-	case m.format == DocBin && tokens*row > binder.MaxField:
-		return fmt.Errorf("%s: %d tokens of %d bytes each need %d bytes, and %w, which is %d such tokens; %s", m.Output, tokens, row, tokens*row, binder.ErrTooLarge, binder.MaxField/row, remedy)
-	case m.format == Pack && packed > huffman.MaxFileBytes:
-		return fmt.Errorf("%s: the packs have %d bytes, and %w; %s", m.Output, packed, huffman.ErrTooLarge, remedy)
+	if err := format.MergerOf(m.format).CheckFits(m.attrs, tokens, storedBytes); err != nil && m.toFile() {
+		return fmt.Errorf("%s: %w; give --output a folder, which gets shards of --shard-size", m.Output, err)
 	}
 	return nil
 }

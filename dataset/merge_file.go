@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/replace"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -36,8 +37,10 @@ func (m *merge) checkOutputFile(ctx context.Context) error {
 			return fmt.Errorf("%s: this is in an output folder, whose documents spaCy would then read twice; choose another --output", m.Output)
 		}
 	}
-	if err := m.checkTwin(ctx); err != nil {
-		return err
+	for _, extension := range format.StandaloneExtensions() {
+		if err := m.checkTwin(ctx, extension); err != nil {
+			return err
+		}
 	}
 	if err := replace.CheckFile(ctx, m.Output, m.reads(), m.Force); err != nil {
 		return err
@@ -71,17 +74,17 @@ func (m *merge) checkOutputFile(ctx context.Context) error {
 	return plan.Check()
 }
 
-// checkTwin looks for a shard that has the output's name in the other format. The two
+// checkTwin looks for a shard that has the output's name in another format. The two
 // have the same vector files, which is right only if one is made of the other alone.
-func (m *merge) checkTwin(ctx context.Context) error {
-	twin := layout.Beside(m.Output, layout.PackExtension)
-	if m.format == Pack {
-		twin = layout.Beside(m.Output, layout.DocBinExtension)
+func (m *merge) checkTwin(ctx context.Context, extension string) error {
+	if extension == m.format.Info().Extension {
+		return nil
 	}
+	twin := layout.Beside(m.Output, extension)
 	if _, err := storage.Stat(ctx, twin); err != nil {
 		return nil //nolint:nilerr // there is none
 	}
-	m.sharesVectors = len(m.sources) == 1 && storage.Identity(m.sources[0].path) == storage.Identity(twin)
+	m.sharesVectors = len(m.sources) == 1 && storage.Identity(m.sources[0].Path) == storage.Identity(twin)
 	if _, err := storage.Stat(ctx, layout.Beside(twin, layout.MeansEnding)); !m.sharesVectors && (err == nil || m.sources[0].vectors != nil) {
 		return fmt.Errorf("%s: it would share its vector files with %s; choose another --output", m.Output, twin)
 	}
@@ -105,13 +108,13 @@ func (m *merge) readRecord(ctx context.Context) (record mergeRecord, _ error) {
 // vectorsFitOldOutput reports whether the files beside the shard that is to be replaced are a
 // whole set as we write them, for just its documents. That makes them a part of the named output.
 func (m *merge) vectorsFitOldOutput(ctx context.Context) bool {
-	old := shardFile{path: m.Output, name: filepath.Base(m.Output)}
+	old := ShardFile{Path: m.Output, Name: filepath.Base(m.Output)}
 	vectors, err := findVectors(ctx, old)
-	var counts Shard
+	var counts format.Counts
 	if err == nil {
-		err = m.reader.withShard(ctx, old, func(s *openShard) error { return s.countInto(ctx, &counts) })
+		counts, err = old.Count(ctx)
 	}
-	return err == nil && vectors.checkCounts(old.path, counts, true) == nil
+	return err == nil && vectors.checkCounts(old.Path, counts, true) == nil
 }
 
 // newVectors returns the paths or names of the files that the merge writes beside a shard.

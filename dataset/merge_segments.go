@@ -3,29 +3,20 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"io"
 	"runtime"
 
-	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/format"
 )
 
 // A segment is consecutive documents of one source, in the format of the output.
 type segment struct {
 	source      *source
-	counts      Shard
+	counts      format.Counts
 	startsShard bool
 	copied      bool // it is the whole source, as that is stored
-
-	docBin *binder.Piece
-	// A pack is new bytes, or a source that is open.
-	packed []byte
-	pack   *huffman.File
-	packAt io.ReaderAt
-
-	err error
+	part        format.Part
+	err         error
 }
 
 // A segmenter divides the sources among the output's shards by their text, has the
@@ -44,7 +35,7 @@ func (m *merge) writeShards(ctx context.Context) (shards []Shard, copied int, er
 	c := &segmenter{merge: m, writer: newShardWriter(m), empty: true}
 	defer c.writer.spilled.Close()
 	for i := 0; i < len(m.sources) && err == nil; i++ {
-		err = m.reader.withShard(ctx, m.sources[i].shardFile, func(s *openShard) error { return c.cut(ctx, m.sources[i], s) })
+		err = c.addSource(ctx, m.sources[i])
 	}
 	// A fault in a segment that is under way is the earlier one.
 	if err = cmp.Or(c.drain(ctx, 0), err); err == nil {
@@ -53,45 +44,41 @@ func (m *merge) writeShards(ctx context.Context) (shards []Shard, copied int, er
 	return c.writer.shards, c.copied, err
 }
 
-func (c *segmenter) cut(ctx context.Context, from *source, s *openShard) error {
-	counts, copyable := c.canCopy(from, s)
-	if !copyable {
-		return s.eachBatch(ctx, func(batch *document.Batch) error { return c.cutBatch(ctx, from, batch) })
+func (c *segmenter) addSource(ctx context.Context, from *source) error {
+	if c.canCopy(from) {
+		c.copied++
+		p := segment{source: from, counts: *cmp.Or(from.counts, &format.Counts{}), copied: true}
+		p.startsShard = c.place(p.counts.TextBytes)
+		return c.start(ctx, func() segment { return copySource(ctx, p) })
 	}
-	c.copied++
-	p := segment{source: from, counts: counts, copied: true, startsShard: c.place(counts.TextBytes)}
-	if s.pack != nil {
-		p.pack = s.pack
-		p.packAt = s.file
-		p.err = s.checkListed()
-		return cmp.Or(c.start(ctx, func() segment { return p }), c.drain(ctx, 0)) // while it is mapped
+	for batch, err := range from.Batches(ctx) {
+		if err == nil {
+			err = c.cutBatch(ctx, from, batch)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return c.start(ctx, func() segment {
-		if p.err = s.checkListed(); p.err == nil {
-			p.docBin, p.err = binder.OpenPiece(s.file, s.file.Size())
-		}
-		if p.err = s.blame(p.err); p.err == nil {
-			p.counts.Documents = int64(p.docBin.Len())
-			p.counts.Tokens = p.docBin.Tokens()
-		}
-		return p
-	})
+	return nil
 }
 
-// canCopy reports whether a source can go into a shard as it is, and what is known of its counts.
-func (c *segmenter) canCopy(from *source, s *openShard) (counts Shard, ok bool) {
-	switch {
-	case from.format != c.format || from.header.Attrs() != c.attrs:
-		return counts, false
-	case s.pack != nil:
-		counts = describePack(s.pack)
-		ok = from.codebook == c.packer.Fingerprint()
-	case s.listed != nil:
-		counts.TextBytes, ok = s.listed.TextBytes, from.header.Indexed
-	default:
-		ok = from.header.Indexed && c.toFile() // only reading it would tell how much text it has
+func copySource(ctx context.Context, p segment) segment {
+	p.err = p.source.With(ctx, StartOnly, func(s *OpenedShard) (err error) {
+		p.part, err = s.Part()
+		return err
+	})
+	if counter, ok := p.part.(format.Counter); ok && p.err == nil {
+		p.counts.Documents, p.counts.Tokens = int64(counter.Len()), counter.Tokens()
 	}
-	return counts, ok && counts.TextBytes <= c.ShardSize
+	return p
+}
+
+// canCopy reports whether a source can go into a shard as it is.
+func (c *segmenter) canCopy(from *source) bool {
+	sameColumns := from.header.Tokenized == c.encoding.Tokens && from.header.Attrs == c.attrs
+	sameEncoding := from.format == c.format && from.codebook == c.encoding.Codebook.Fingerprint()
+	fits := c.toFile() || from.counts != nil && from.counts.TextBytes <= c.ShardSize
+	return from.header.Joinable && sameColumns && sameEncoding && fits
 }
 
 // place adds text to the open shard, or else reports that it starts the next.
@@ -114,7 +101,7 @@ func (c *segmenter) cutBatch(ctx context.Context, from *source, batch *document.
 		}
 		if first < end {
 			p, first := segment{source: from, startsShard: startsShard}, first
-			if err := c.start(ctx, func() segment { return c.compress(p, batch.Slice(first, end)) }); err != nil {
+			if err := c.start(ctx, func() segment { return c.encode(p, batch.Slice(first, end)) }); err != nil {
 				return err
 			}
 		}
@@ -123,19 +110,13 @@ func (c *segmenter) cutBatch(ctx context.Context, from *source, batch *document.
 	return nil
 }
 
-func (m *merge) compress(p segment, batch *document.Batch) segment {
-	if p.source.header.Tokens == 0 {
+func (m *merge) encode(p segment, batch *document.Batch) segment {
+	if m.encoding.Tokens && !p.source.hasText() {
 		batch, _ = batch.WithAttrs(m.attrs)
 	}
-	p.counts.count(batch)
-	if m.format == Pack {
-		p.packed, p.err = m.packer.PackBatch(batch)
-	} else {
-		p.docBin, p.err = binder.Bind(batch)
-	}
-	if p.err != nil {
-		p.err = fmt.Errorf("%s: %w", p.source.path, p.err)
-	}
+	p.counts = format.Count(batch)
+	p.part, p.err = m.format.Encode(batch, m.encoding)
+	p.err = p.source.WithPath(p.err)
 	return p
 }
 

@@ -3,26 +3,24 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/corpuspack/corpuspack/binder"
-	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // A source is a shard that is to be merged.
 type source struct {
-	shardFile
+	ShardFile
 	input    Input
-	format   string
-	header   *binder.Header
-	codebook huffman.Fingerprint
+	format   format.Format
+	header   format.Header
+	codebook string         // the fingerprint, if it has one
+	counts   *format.Counts // nil if only reading it would tell
 	vectors  *storedVectors // nil if it has none
 }
 
@@ -49,27 +47,51 @@ func (m *merge) survey(ctx context.Context) (warnings []string, err error) {
 			m.sources = append(m.sources, s)
 		}
 	}
-	// A file without tokens goes with any other.
-	at := slices.IndexFunc(m.sources, func(s *source) bool { return s.header.Tokens > 0 })
+	at := slices.IndexFunc(m.sources, (*source).hasText)
 	if at < 0 {
 		return nil, fmt.Errorf("%s: no documents were found, or only empty ones; check the input", m.Inputs[0])
 	}
 	first := m.sources[at]
 	known := m.sources[max(slices.IndexFunc(m.sources, (*source).knowsTable), 0)]
-	m.format = cmp.Or(formatOf(m.Output), first.format)
-	m.attrs = first.header.Attrs()
+	if err := m.chooseFormat(first); err != nil {
+		return nil, err
+	}
+	if named := format.InfoOfPath(m.Output).Name; named != "" && !m.toFile() {
+		warnings = append(warnings, fmt.Sprintf("%s is a folder of %s shards, and not one file; --format chooses their format", m.Output, m.format.Info().Name))
+	}
 	for _, s := range m.sources {
-		if s.header.Tokens > 0 && s.header.Attrs() != m.attrs {
-			return nil, fmt.Errorf("%s has the attributes %s, and %s has %s; to give them the same, run them as the --input of one job, with --attrs if you want fewer", first.path, m.attrs, s.path, s.header.Attrs())
+		if s.header.Tokenized != first.header.Tokenized && (s.hasText() || !s.header.Tokenized) {
+			return nil, fmt.Errorf("only one of %s and %s has tokens; to make them alike, run their folders as the --input of one job", first.Path, s.Path)
+		}
+		if s.hasText() && s.header.Attrs != m.attrs {
+			return nil, fmt.Errorf("%s has the attributes %s, and %s has %s; to give them the same, run them as the --input of one job, with --attrs if you want fewer", first.Path, m.attrs, s.Path, s.header.Attrs)
 		}
 		if err := checkSameVectors(known, s); err != nil {
 			return nil, err
 		}
 	}
-	if i := slices.IndexFunc(m.sources, func(s *source) bool { return len(s.header.Unread()) > 0 }); i >= 0 {
-		warnings = append(warnings, layout.UnreadWarning(m.sources[i].path, m.sources[i].header.Unread()))
+	if i := slices.IndexFunc(m.sources, func(s *source) bool { return len(s.header.Unread) > 0 }); i >= 0 {
+		warnings = append(warnings, layout.UnreadWarning(m.sources[i].Path, m.sources[i].header.Unread))
 	}
 	return slices.Concat(warnings, m.uncheckedVectors(), m.differentLabels()), m.checkFits()
+}
+
+// hasText is false for a source whose documents are all empty, which goes with any attributes.
+func (s *source) hasText() bool {
+	return s.header.Tokens > 0 || s.counts != nil && s.counts.TextBytes > 0
+}
+
+// chooseFormat takes the one that the options ask for, or else that of the first source with text. The columns are that source's.
+func (m *merge) chooseFormat(first *source) (err error) {
+	name := cmp.Or(m.Format, first.format.Info().Name)
+	if m.toFile() {
+		name = format.InfoOfPath(m.Output).Name
+	}
+	m.attrs, m.encoding.Tokens = first.header.Attrs, first.header.Tokenized
+	if m.format, err = format.Lookup(name); err == nil && m.format.Info().NeedsTokens && !m.encoding.Tokens {
+		return fmt.Errorf("%s has no tokens, which the format %s needs; run its folder as the --input of a job, with --format %[2]s", first.Path, name)
+	}
+	return err
 }
 
 // differentLabels warns of the first two sources whose manifests list different categories.
@@ -82,7 +104,7 @@ func (m *merge) differentLabels() (warnings []string) {
 			first = s
 		case s.labels() != first.labels():
 			return []string{fmt.Sprintf("%s has the labels %.200s, and %s has %.200s, so their documents have scores for different ones; to give them the same, run them as the --input of one job, with --cats-key",
-				first.path, first.labels(), s.path, s.labels())}
+				first.Path, first.labels(), s.Path, s.labels())}
 		}
 	}
 	return nil
@@ -90,108 +112,87 @@ func (m *merge) differentLabels() (warnings []string) {
 
 // labels returns those of the job that wrote the source, which a manifest lists in order, as JSON.
 func (s *source) labels() string {
-	if s.manifest == nil {
+	if s.Manifest == nil {
 		return notGiven
 	}
-	return valueOf(s.manifest.Options, layout.LabelsOption)
+	return valueOf(s.Manifest.Options, layout.LabelsOption)
 }
 
-func (m *merge) newSource(ctx context.Context, file shardFile, manifests map[string]*Manifest) (*source, error) {
-	info, err := storage.Stat(ctx, file.path)
+func (m *merge) newSource(ctx context.Context, file ShardFile, manifests map[string]*Manifest) (*source, error) {
+	info, err := storage.Stat(ctx, file.Path)
 	if err != nil {
 		return nil, fmt.Errorf("%w; %s", err, layout.RestoreFile)
 	}
-	if file.listed == nil {
-		file.findListing(ctx, info.Size, manifests)
+	if file.Listed == nil {
+		file.FindListing(ctx, info.Size, manifests)
 	}
-	s := &source{shardFile: file, format: DocBin, input: Input{Name: strings.ToValidUTF8(file.name, "\ufffd"), Bytes: info.Size, Modified: info.Modified}}
-	err = m.reader.withShard(ctx, file, func(opened *openShard) (err error) {
-		if opened.pack != nil {
-			s.format, s.codebook = Pack, opened.pack.Fingerprint()
+	s := &source{ShardFile: file, input: Input{Name: strings.ToValidUTF8(file.Name, "\ufffd"), Bytes: info.Size, Modified: info.Modified}}
+	err = file.With(ctx, StartOnly, func(opened *OpenedShard) (err error) {
+		if opened.Indexed != nil {
+			s.counts = new(opened.Indexed.Counts())
+		} else if file.Listed != nil {
+			s.counts = new(CountsOf(*file.Listed))
 		}
-		s.header, err = opened.header()
+		s.format = opened.Format
+		s.header, err = opened.Header()
+		s.codebook, s.header.Codebook = s.header.Codebook.Fingerprint(), nil // each source might hold another in memory
 		return err
 	})
 	if err == nil {
 		s.vectors, err = findVectors(ctx, file)
 	}
 	if s.vectors.hasOnlyRows() {
-		err = fmt.Errorf("%s: %w", file.path, errOwnRows)
+		err = fmt.Errorf("%s: %w", file.Path, errOwnRows)
 	}
 	return s, err
-}
-
-// findListing gives a shard that was named alone its entry in its folder's manifest, if it still fits that.
-func (f *shardFile) findListing(ctx context.Context, size int64, manifests map[string]*Manifest) {
-	folder := storage.Parent(f.path)
-	manifest, read := manifests[folder]
-	if !read {
-		manifest, _ = ReadManifest(ctx, folder) // the shard does not need one
-		manifests[folder] = manifest
-	}
-	for i := 0; manifest != nil && i < len(manifest.Shards); i++ {
-		if shard := &manifest.Shards[i]; shard.Name == filepath.Base(f.path) && shard.Bytes == size {
-			f.listed, f.manifest = shard, manifest
-		}
-	}
 }
 
 // chooseCodebook keeps one that nearly all the input has, so that only the rest is recoded, and otherwise makes one.
 func (m *merge) chooseCodebook(ctx context.Context) (err error) {
 	const nearlyAll = 0.9
-	shares, total := map[huffman.Fingerprint]int64{}, int64(0)
+	shares, total := map[string]int64{}, int64(0)
 	for _, s := range m.sources {
 		shares[s.codebook] += s.header.Tokens
 		total += s.header.Tokens
 	}
 	if i := slices.IndexFunc(m.sources, func(s *source) bool {
-		return s.format == Pack && float64(shares[s.codebook]) >= nearlyAll*float64(total)
+		return s.codebook != "" && float64(shares[s.codebook]) >= nearlyAll*float64(total)
 	}); i >= 0 {
-		err = m.reader.withShard(ctx, m.sources[i].shardFile, func(s *openShard) (err error) {
-			_, m.codebook, err = s.readCodebook(ctx)
-			return err
-		})
+		var header format.Header
+		header, err = m.sources[i].Header(ctx)
+		m.encoding.Codebook = header.Codebook
 	} else {
-		m.codebook, err = m.countCodebook(ctx)
-	}
-	if err == nil {
-		m.packer, err = sharedPacker(m.codebook)
+		m.encoding.Codebook, err = m.countCodebook(ctx)
 	}
 	if err != nil || m.toFile() {
 		return err
 	}
-	return WriteCodebook(ctx, m.Output, m.codebook)
+	return WriteCodebook(ctx, m.Output, m.encoding.Codebook.File)
 }
 
 // countCodebook counts the starts of sources that are spread over the input.
-func (m *merge) countCodebook(ctx context.Context) ([]byte, error) {
+func (m *merge) countCodebook(ctx context.Context) (*format.Codebook, error) {
 	const sampleBytes, places = 24_000_000, 24
 	counts, left := huffman.NewCounts(), sampleBytes
 	stride := (len(m.sources) + places - 1) / places
 	for offset := range stride {
 		for i := offset; i < len(m.sources) && left > 0; i += stride {
 			share := sampleBytes / min(len(m.sources), places)
-			err := m.eachBatch(ctx, m.sources[i], func(batch *document.Batch) error {
-				counted, err := huffman.CountBatch(batch)
+			for batch, err := range m.sources[i].Batches(ctx) {
+				var counted *huffman.Counts
+				if err == nil {
+					counted, err = huffman.CountBatch(batch)
+				}
 				if err != nil {
-					return err
+					return nil, err
 				}
 				counts.Merge(counted)
-				share -= batch.TextBytes()
 				left -= batch.TextBytes()
-				if share <= 0 {
-					return errStopped
+				if share -= batch.TextBytes(); share <= 0 {
+					break
 				}
-				return nil
-			})
-			if err != nil && !errors.Is(err, errStopped) {
-				return nil, err
 			}
 		}
 	}
-	return counts.Codebook(), nil
-}
-
-func (m *merge) eachBatch(ctx context.Context, s *source, use func(*document.Batch) error) error {
-	return m.reader.withShard(ctx, s.shardFile, func(opened *openShard) error { return opened.eachBatch(ctx, use) })
+	return format.ParseCodebook(counts.Codebook())
 }

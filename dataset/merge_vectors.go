@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/npy"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -25,7 +26,7 @@ type storedVectors struct {
 }
 
 // findVectors checks the files beside a shard, and returns nil if there are none.
-func findVectors(ctx context.Context, shard shardFile) (*storedVectors, error) {
+func findVectors(ctx context.Context, shard ShardFile) (*storedVectors, error) {
 	v := &storedVectors{files: map[string]*io.SectionReader{}}
 	for _, ending := range layout.VectorEndings {
 		file, err := shard.openBeside(ctx, ending)
@@ -38,28 +39,28 @@ func findVectors(ctx context.Context, shard shardFile) (*storedVectors, error) {
 	if len(v.files) == 0 {
 		return nil, nil
 	}
-	if shard.manifest != nil && shard.manifest.Vectors != nil {
-		v.layout = shard.manifest.Vectors.VectorLayout
+	if shard.Manifest != nil && shard.Manifest.Vectors != nil {
+		v.layout = shard.Manifest.Vectors.VectorLayout
 	}
 	v.layout.TokenRows = v.files[layout.RowsEnding] != nil || v.files[layout.OffsetsEnding] != nil
 	for _, ending := range v.endings() {
 		if err := v.check(ending); err != nil {
-			return nil, fmt.Errorf("%s: %w; restore it, or move the files beside %s away", layout.Beside(shard.path, ending), err, shard.path)
+			return nil, fmt.Errorf("%s: %w; restore it, or move the files beside %s away", layout.Beside(shard.Path, ending), err, shard.Path)
 		}
 	}
 	return v, nil
 }
 
 // openBeside returns nil for a file that the shard does not have.
-func (f shardFile) openBeside(ctx context.Context, ending string) (*io.SectionReader, error) {
-	if f.listed != nil {
-		i := slices.IndexFunc(f.listed.Files, func(file File) bool { return file.Name == layout.Beside(f.listed.Name, ending) })
+func (f ShardFile) openBeside(ctx context.Context, ending string) (*io.SectionReader, error) {
+	if f.Listed != nil {
+		i := slices.IndexFunc(f.Listed.Files, func(file File) bool { return file.Name == layout.Beside(f.Listed.Name, ending) })
 		if i < 0 {
 			return nil, nil
 		}
-		return openListed(ctx, storage.Parent(f.path), f.listed.Files[i])
+		return openListed(ctx, storage.Parent(f.Path), f.Listed.Files[i])
 	}
-	file, err := storage.Ranges(ctx, layout.Beside(f.path, ending))
+	file, err := storage.Ranges(ctx, layout.Beside(f.Path, ending))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -89,7 +90,7 @@ func (v *storedVectors) check(ending string) error {
 		return errors.New("the file is missing")
 	}
 	if ending == layout.IDsEnding {
-		if size, err := copyLines(io.Discard, buffered(file, 0, file.Size()), v.documents); err != nil || size != file.Size() {
+		if size, err := copyLines(io.Discard, layout.Buffered(file, 0, file.Size()), v.documents); err != nil || size != file.Size() {
 			return fmt.Errorf("it does not have a line for each of the %d vectors", v.documents)
 		}
 		return nil
@@ -130,11 +131,11 @@ func checkSameVectors(a, b *source) error {
 	}
 	const remedy = "run them as the --input of one job, with or without --vectors"
 	if describe(a) != describe(b) {
-		return fmt.Errorf("%s has %s beside it, and %s has %s; %s", a.path, describe(a), b.path, describe(b), remedy)
+		return fmt.Errorf("%s has %s beside it, and %s has %s; %s", a.Path, describe(a), b.Path, describe(b), remedy)
 	}
 	table := func(m *Manifest) string { return m.Fingerprints["vectors"] + valueOf(m.Options, "vectors-fallback") }
-	if a.vectors != nil && a.knowsTable() && b.knowsTable() && table(a.manifest) != table(b.manifest) {
-		return fmt.Errorf("the vectors beside %s and %s are from different tables, or have different fallbacks; %s", a.path, b.path, remedy)
+	if a.vectors != nil && a.knowsTable() && b.knowsTable() && table(a.Manifest) != table(b.Manifest) {
+		return fmt.Errorf("the vectors beside %s and %s are from different tables, or have different fallbacks; %s", a.Path, b.Path, remedy)
 	}
 	return nil
 }
@@ -145,15 +146,15 @@ func (m *merge) uncheckedVectors() (warnings []string) {
 	if i < 0 || len(m.sources) == 1 {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s: nothing says which table its vectors are from, so they are taken to be from the same as the others", m.sources[i].path)}
+	return []string{fmt.Sprintf("%s: nothing says which table its vectors are from, so they are taken to be from the same as the others", m.sources[i].Path)}
 }
 
 func (s *source) knowsTable() bool {
-	return s.manifest != nil && s.manifest.Fingerprints["vectors"] != ""
+	return s.Manifest != nil && s.Manifest.Fingerprints["vectors"] != ""
 }
 
 // checkCounts fails unless there are no vectors, or some for so much of a shard, and if that is all of it, for no more.
-func (v *storedVectors) checkCounts(shard string, taken Shard, all bool) error {
+func (v *storedVectors) checkCounts(shard string, taken format.Counts, all bool) error {
 	if v == nil {
 		return nil
 	}
@@ -175,7 +176,7 @@ func (m *merge) vectorInfo() *VectorInfo {
 		shape.Rows = 0 // it is not known for them all
 	}
 	info := newVectorInfo(shape)
-	if from := first.manifest; len(m.Inputs) == 1 && from != nil && from.Vectors != nil && len(from.Shards) == len(m.sources) {
+	if from := first.Manifest; len(m.Inputs) == 1 && from != nil && from.Vectors != nil && len(from.Shards) == len(m.sources) {
 		info.Coverage = from.Vectors.Coverage
 	}
 	return info
@@ -184,26 +185,26 @@ func (m *merge) vectorInfo() *VectorInfo {
 // A stretch is consecutive documents of a source.
 type stretch struct {
 	source         *source
-	before, counts Shard
+	before, counts format.Counts
 }
 
 func appendStretch(stretches []stretch, next stretch) []stretch {
 	if last := len(stretches) - 1; last >= 0 && stretches[last].source == next.source {
-		stretches[last].counts.add(next.counts)
+		stretches[last].counts.Add(next.counts)
 		return stretches
 	}
 	return append(stretches, next)
 }
 
 // copyVectors commits the files that go beside a shard which is made of these stretches.
-func copyVectors(ctx context.Context, path string, counts Shard, stretches []stretch) (files []File, err error) {
+func copyVectors(ctx context.Context, path string, counts format.Counts, stretches []stretch) (files []File, err error) {
 	first := stretches[0].source.vectors
 	if first == nil {
 		return nil, nil
 	}
 	for _, s := range stretches {
-		s.before.add(s.counts)
-		if err := s.source.vectors.checkCounts(s.source.path, s.before, false); err != nil {
+		s.before.Add(s.counts)
+		if err := s.source.vectors.checkCounts(s.source.Path, s.before, false); err != nil {
 			return nil, err
 		}
 	}
@@ -219,7 +220,7 @@ func copyVectors(ctx context.Context, path string, counts Shard, stretches []str
 	return files, nil
 }
 
-func copyStretches(w io.Writer, ending string, counts Shard, stretches []stretch) (err error) {
+func copyStretches(w io.Writer, ending string, counts format.Counts, stretches []stretch) (err error) {
 	header, rowBytes := layout.ArrayHeader(ending, counts.Documents, counts.Tokens, stretches[0].source.vectors.layout.Width)
 	switch ending {
 	case layout.MeansEnding, layout.RowsEnding:
@@ -231,7 +232,7 @@ func copyStretches(w io.Writer, ending string, counts Shard, stretches []stretch
 	for i := 0; i < len(stretches) && err == nil; i++ {
 		s, v := stretches[i], stretches[i].source.vectors
 		rows := func(first, count int64) *bufio.Reader {
-			return buffered(v.files[ending], first*rowBytes, count*rowBytes)
+			return layout.Buffered(v.files[ending], first*rowBytes, count*rowBytes)
 		}
 		switch ending {
 		case layout.MeansEnding:
@@ -242,7 +243,7 @@ func copyStretches(w io.Writer, ending string, counts Shard, stretches []stretch
 			err = copyOffsets(w, rows(s.before.Documents+1, s.counts.Documents), s.counts.Documents, tokens-s.before.Tokens)
 		default:
 			var size int64
-			size, err = copyLines(w, buffered(v.files[ending], v.idBytes, v.files[ending].Size()-v.idBytes), s.counts.Documents)
+			size, err = copyLines(w, layout.Buffered(v.files[ending], v.idBytes, v.files[ending].Size()-v.idBytes), s.counts.Documents)
 			v.idBytes += size
 		}
 		tokens += s.counts.Tokens

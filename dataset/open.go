@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,11 +9,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
-	"sync/atomic"
 
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -24,20 +20,10 @@ import (
 type Dataset struct {
 	path     string
 	manifest *Manifest
-	shards   []shardFile
+	shards   []ShardFile
 	warnings []string
 
-	codebook atomic.Pointer[huffman.Packer] // the last that was needed
-	random   randomAccess
-}
-
-// A shardFile is a shard that has not been opened.
-type shardFile struct {
-	path string
-	name string // from which documents without an id derive one
-	// Its entry in its folder's manifest, and that manifest, if they are known.
-	listed   *Shard
-	manifest *Manifest
+	random randomAccess
 }
 
 // Open opens an output folder or a single shard. Any other folder is the DocBins and
@@ -53,7 +39,11 @@ func Open(ctx context.Context, path string) (*Dataset, error) {
 	case info.Kind == storage.Stream:
 		return nil, fmt.Errorf("%s: a shard cannot be read from a stream; save it to a file first", path)
 	case info.Kind == storage.Regular:
-		return &Dataset{path: path, shards: []shardFile{{path: path, name: filepath.Base(path)}}}, nil
+		file := ShardFile{Path: path, Name: filepath.Base(path)}
+		if !layout.IsStandalone(path) && layout.IsShard(file.Name) {
+			file.FindListing(ctx, info.Size, map[string]*Manifest{})
+		}
+		return &Dataset{path: path, shards: []ShardFile{file}}, nil
 	}
 	d := &Dataset{path: path}
 	if d.manifest, err = d.addFolder(ctx, path, filepath.Base(storage.Identity(path)), map[string]bool{}); err != nil {
@@ -64,6 +54,9 @@ func Open(ctx context.Context, path string) (*Dataset, error) {
 	}
 	return d, nil
 }
+
+// isStandaloneShard reports whether a name shows that a job has written to its folder. Other programs may number their files as we do.
+func isStandaloneShard(name string) bool { return layout.IsShard(name) && layout.IsStandalone(name) }
 
 // isUnderWay reports whether a folder with these names is being written, or being cleared for another job.
 func isUnderWay(names []string) bool {
@@ -81,19 +74,19 @@ func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[s
 		return nil, err
 	}
 	seen[storage.Identity(folder)] = true
-	hasOurShards, hasManifest := slices.ContainsFunc(names, layout.ShardPattern.MatchString), slices.Contains(names, layout.ManifestName)
+	hasOurShards, hasManifest := slices.ContainsFunc(names, layout.IsShard), slices.Contains(names, layout.ManifestName)
 	switch {
-	case hasManifest && (hasOurShards || !slices.ContainsFunc(names, isShardName) && folder == d.path):
+	case hasManifest && (hasOurShards || !slices.ContainsFunc(names, layout.IsStandalone) && folder == d.path):
 		return d.addOutputFolder(ctx, folder, name, names, seen)
-	case hasOurShards || isUnderWay(names):
+	case slices.ContainsFunc(names, isStandaloneShard) || isUnderWay(names):
 		return nil, errUnfinished(folder)
 	}
 	for _, entry := range slices.DeleteFunc(names, isHidden) {
-		found := shardFile{path: storage.Join(folder, entry), name: path.Join(name, entry)}
-		info, err := storage.Stat(ctx, found.path)
+		found := ShardFile{Path: storage.Join(folder, entry), Name: path.Join(name, entry)}
+		info, err := storage.Stat(ctx, found.Path)
 		if err == nil && info.Kind == storage.Folder {
-			_, err = d.addFolder(ctx, found.path, found.name, seen)
-		} else if isShardName(entry) {
+			_, err = d.addFolder(ctx, found.Path, found.Name, seen)
+		} else if layout.IsStandalone(entry) {
 			d.shards = append(d.shards, found)
 		}
 		if err != nil {
@@ -109,7 +102,7 @@ func (d *Dataset) addOutputFolder(ctx context.Context, folder, name string, name
 		return nil, err
 	}
 	for i, shard := range manifest.Shards {
-		d.shards = append(d.shards, shardFile{storage.Join(folder, shard.Name), path.Join(name, shard.Name), &manifest.Shards[i], manifest})
+		d.shards = append(d.shards, ShardFile{storage.Join(folder, shard.Name), path.Join(name, shard.Name), &manifest.Shards[i], manifest})
 	}
 	d.warnings = append(d.warnings, unlistedWarning(folder, manifest.Shards, names)...)
 	if _, err := manifest.readParts(ctx, folder); err != nil {
@@ -130,7 +123,7 @@ func unlistedWarning(folder string, listed []Shard, names []string) []string {
 		isListed[shard.Name] = true
 	}
 	for _, name := range names {
-		if isShardName(name) && !isListed[name] && !isHidden(name) {
+		if layout.IsStandalone(name) && !isListed[name] && !isHidden(name) {
 			return []string{fmt.Sprintf("%s is not in its folder's manifest, so it is not read, though spacy train would read it; name it as well, or move it away", storage.Join(folder, name))}
 		}
 	}
@@ -140,27 +133,17 @@ func unlistedWarning(folder string, listed []Shard, names []string) []string {
 // Warnings says what was passed over in opening the dataset.
 func (d *Dataset) Warnings() []string { return d.warnings }
 
-func isShardName(name string) bool { return formatOf(name) != "" }
-
-// formatOf returns the format that a name's ending stands for, or "".
-func formatOf(name string) string {
-	for format, extension := range extensions {
-		if strings.EqualFold(filepath.Ext(name), extension) {
-			return format
-		}
-	}
-	return ""
-}
-
 // ShardsIn is for a walk that has listed a folder, and takes the names in it. If that is an output folder, it returns
 // its shards in order, and a warning of any that its manifest lacks. A job that has not finished there is an error.
 func ShardsIn(ctx context.Context, folder string, names []string) (shards []Shard, warnings []string, err error) {
 	switch hasManifest := slices.Contains(names, layout.ManifestName); {
-	case hasManifest && slices.ContainsFunc(names, layout.ShardPattern.MatchString):
+	case hasManifest && slices.ContainsFunc(names, layout.IsShard):
 		var manifest *Manifest
 		if manifest, err = ReadManifest(ctx, folder); err == nil {
 			shards = manifest.Shards
 			err = manifest.checkSizes(ctx, folder)
+		} else if errors.Is(err, errNotManifest) && !slices.ContainsFunc(names, isStandaloneShard) {
+			err = nil // the folder is another program's
 		}
 	case hasManifest && slices.ContainsFunc(names, func(name string) bool { return slices.Contains(partNames, name) }):
 		shards, err = shardsOfParts(ctx, folder)
@@ -182,18 +165,7 @@ func (d *Dataset) Paths() (paths []string) {
 		paths = append(paths, storage.Join(d.path, layout.ManifestName))
 	}
 	for _, shard := range d.shards {
-		paths = append(paths, shard.paths()...)
-	}
-	return paths
-}
-
-func (f shardFile) paths() []string {
-	paths := []string{f.path}
-	if formatOf(f.path) == Pack {
-		paths = append(paths, CodebookPath(storage.Parent(f.path)))
-	}
-	for _, ending := range layout.VectorEndings {
-		paths = append(paths, layout.Beside(f.path, ending))
+		paths = append(paths, shard.Paths()...)
 	}
 	return paths
 }
@@ -215,26 +187,6 @@ func (m *Manifest) checkSizes(ctx context.Context, folder string) error {
 	return nil
 }
 
-// eachShard opens the shards one at a time, so that reading a corpus through takes little memory.
-func (d *Dataset) eachShard(ctx context.Context, use func(*openShard) error) error {
-	for _, file := range d.shards {
-		if err := d.withShard(ctx, file, use); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d *Dataset) withShard(ctx context.Context, file shardFile, use func(*openShard) error) error {
-	s, err := d.open(ctx, file)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(use(s), s.release())
-}
-
-var errStopped = errors.New("the caller wants no more")
-
 // Batches yields the documents in the order of the job's input. Each shard is
 // checked against the manifest before any of it is yielded. An error ends the sequence.
 func (d *Dataset) Batches(ctx context.Context) iter.Seq2[*document.Batch, error] {
@@ -249,22 +201,13 @@ func (d *Dataset) BatchesByShard(ctx context.Context) (shards []iter.Seq2[*docum
 	return shards
 }
 
-func (d *Dataset) batchesOf(ctx context.Context, files []shardFile) iter.Seq2[*document.Batch, error] {
+func (d *Dataset) batchesOf(ctx context.Context, files []ShardFile) iter.Seq2[*document.Batch, error] {
 	return func(yield func(*document.Batch, error) bool) {
-		read := func(s *openShard) error {
-			return s.eachBatch(ctx, func(batch *document.Batch) error {
-				if !yield(batch, nil) {
-					return errStopped
-				}
-				return nil
-			})
-		}
 		for _, file := range files {
-			if err := d.withShard(ctx, file, read); errors.Is(err, errStopped) {
-				return
-			} else if err != nil {
-				yield(nil, err)
-				return
+			for batch, err := range file.Batches(ctx) {
+				if !yield(batch, err) || err != nil {
+					return
+				}
 			}
 		}
 	}
@@ -278,5 +221,5 @@ func (d *Dataset) Docs(ctx context.Context) iter.Seq2[document.Doc, error] {
 // OpenShard opens one shard as a job's input. Documents without an id derive one from the
 // name. If listed is not nil, the shard has to be the one that this entry of a manifest describes.
 func OpenShard(path, name string, listed *Shard) *Dataset {
-	return &Dataset{path: path, shards: []shardFile{{path: path, name: name, listed: listed}}}
+	return &Dataset{path: path, shards: []ShardFile{{Path: path, Name: name, Listed: listed}}}
 }

@@ -51,7 +51,7 @@ func (f *inventory) resume(ctx context.Context, job Job) (*Begun, error) {
 	begun.HasCodebook = f.has(layout.CodebookName) && (len(begun.Done)+len(begun.Ahead) > 0 || len(changed) == 0 && !admitsMore)
 	begun.HasVocabulary = len(changed) == 0 && !admitsMore && f.has(VocabularyName)
 	begun.resumed = true
-	if job.Options["format"] == Pack && !f.has(layout.CodebookName) {
+	if job.formatInfo().NeedsCodebook && !f.has(layout.CodebookName) {
 		begun.Done = nil
 		begun.Ahead = nil
 	}

@@ -1,241 +1,266 @@
 package dataset
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"iter"
 	"path/filepath"
 	"strings"
 
-	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// An openShard is a shard that is ready to be read. A local pack is usually mapped into memory.
-type openShard struct {
-	shardFile
-	file    *io.SectionReader // it outlasts release
-	release func() error
-	far     bool // each read is a request
-	access  access
-
-	// These are nil for a DocBin.
-	pack   *huffman.File
-	packer *huffman.Packer
+// A ShardFile is a shard that has not been opened.
+type ShardFile struct {
+	Path string
+	Name string // from which documents without an id derive one
+	// Listed is its entry in its folder's Manifest. Either is nil if it is not known.
+	Listed   *Shard
+	Manifest *Manifest
 }
 
-// An access is the order in which a shard will be read.
-type access int
+// An Access is how a shard will be read.
+type Access int
 
+// For Whole, a shard in an object store is downloaded first, since it is read more than once.
 const (
-	readInOrder access = iota
-	readAtRandom
+	StartOnly Access = iota
+	Whole
+	AtRandom
 )
 
-// maxMappedBytes is the largest pack that is mapped in order to be read through, since all of it then counts as the process's memory.
-const maxMappedBytes = 64 << 20
+// An OpenedShard is a shard that is ready to be read.
+type OpenedShard struct {
+	ShardFile
+	Format format.Format
+	// Indexed is nil unless the format has an index.
+	Indexed format.RandomReader
 
-// open reads the header and the indexes of a pack, and next to nothing of a DocBin.
-func (d *Dataset) open(ctx context.Context, file shardFile) (*openShard, error) {
-	return d.openFor(ctx, file, readInOrder)
+	file    format.File
+	reader  format.Reader
+	release func() error // frees a download
 }
 
-func (d *Dataset) openFor(ctx context.Context, file shardFile, how access) (s *openShard, err error) {
-	s = &openShard{shardFile: file, access: how, release: func() error { return nil }, far: storage.IsRemote(file.path)}
-	if s.file, err = storage.Ranges(ctx, s.path); err != nil {
-		return nil, fmt.Errorf("%w; %s", err, layout.RestoreFile)
-	}
-	if err := s.load(ctx, d); err != nil {
-		_ = s.release()
+// Open opens a shard, and compares it with its manifest as far as that needs no reading.
+func (f ShardFile) Open(ctx context.Context, access Access) (*OpenedShard, error) {
+	s := &OpenedShard{ShardFile: f, release: func() error { return nil }}
+	s.file = format.File{Path: f.Path, Name: strings.ToValidUTF8(f.Name, "\ufffd"), AtRandom: access == AtRandom}
+	if err := s.open(ctx, access); err != nil {
+		_ = s.Close() // it was only read
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *openShard) isPack() bool {
-	if formatOf(s.path) == Pack {
-		return true
+func (s *OpenedShard) open(ctx context.Context, access Access) (err error) {
+	if s.file.SectionReader, err = storage.Ranges(ctx, s.Path); err != nil {
+		return fmt.Errorf("%w; %s", err, layout.RestoreFile)
 	}
-	magic := make([]byte, len(huffman.Magic))
-	_, _ = s.file.ReadAt(magic, 0) // any fault comes again
-	return string(magic) == huffman.Magic
-}
-
-func (s *openShard) openPack(ctx context.Context) (*huffman.File, error) {
-	if s.far {
-		return huffman.Open(s.file, s.file.Size())
-	}
-	if s.access == readInOrder && s.file.Size() > maxMappedBytes {
-		return huffman.Open(&readAhead{file: s.file}, s.file.Size())
-	}
-	data, release, err := storage.Map(ctx, s.path)
-	if err != nil {
-		return nil, err
-	}
-	s.release = release
-	return huffman.Load(data)
-}
-
-// nearby is for reading a shard through, which is done more than once. It downloads one that is far.
-func (s *openShard) nearby(ctx context.Context, use func(*openShard) error) (err error) {
-	if !s.far {
-		return use(s)
-	}
-	data, release, err := storage.Map(ctx, s.path)
-	if err != nil {
-		return err
-	}
-	copied := *s
-	copied.file = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
-	copied.far = false
-	if s.pack != nil {
-		copied.pack, err = huffman.Load(data)
-	}
-	if err = s.blame(err); err == nil {
-		err = use(&copied)
-	}
-	return cmp.Or(err, release())
-}
-
-func (s *openShard) load(ctx context.Context, d *Dataset) (err error) {
-	if s.isPack() {
-		if s.pack, err = s.openPack(ctx); err != nil {
-			return s.blame(err)
-		}
-		s.packer = d.codebook.Load()
-		if s.packer == nil || s.packer.Fingerprint() != s.pack.Fingerprint() {
-			if s.packer, err = s.findPacker(ctx); err != nil {
-				return err
-			}
-			d.codebook.Store(s.packer)
-		}
-	}
-	if s.listed != nil && !s.looksListed() {
-		return fmt.Errorf("%s: the shard is not the one of %d bytes and %d documents that the manifest lists; %s", s.path, s.listed.Bytes, s.listed.Documents, layout.RestoreFile)
-	}
-	return nil
-}
-
-// readCodebook returns the codebook that a pack carries, or else the one beside it.
-func (s *openShard) readCodebook(ctx context.Context) (*huffman.Packer, []byte, error) {
-	if embedded := bytes.Clone(s.pack.Codebook()); embedded != nil {
-		packer, err := sharedPacker(embedded)
-		return packer, embedded, s.blame(err)
-	}
-	folder := storage.Parent(s.path)
-	packer, file, err := ReadCodebook(ctx, CodebookPath(folder))
-	if err == nil {
-		err = s.blame(layout.CheckCodebook(s.pack, packer, folder))
-	}
-	return packer, file, err
-}
-
-// looksListed compares with the manifest all that is known without reading the shard.
-func (s *openShard) looksListed() bool {
-	return s.file.Size() == s.listed.Bytes && (s.pack == nil || describePack(s.pack).sameCounts(*s.listed))
-}
-
-func (s *openShard) blame(err error) error {
-	if err == nil || strings.HasPrefix(err.Error(), s.path) {
-		return err
-	}
-	return fmt.Errorf("%s: %w", s.path, err)
-}
-
-func checksumOf(file *io.SectionReader) (string, error) {
-	crc := crc32.NewIEEE()
-	_, err := io.Copy(crc, buffered(file, 0, file.Size()))
-	return layout.FormatChecksum(crc.Sum32()), err
-}
-
-// buffered reads part of a file in large steps, since each opens it anew.
-func buffered(file io.ReaderAt, offset, size int64) *bufio.Reader {
-	return bufio.NewReaderSize(io.NewSectionReader(file, offset, size), int(min(size, 1<<20)))
-}
-
-// checkListed compares the whole file with the manifest's checksum.
-func (s *openShard) checkListed() error {
-	if s.listed == nil {
-		return nil
-	}
-	sum, err := checksumOf(s.file)
-	if err != nil || sum == s.listed.Checksum {
-		return err
-	}
-	if s.pack != nil {
-		if err := s.pack.Verify(s.packer); err != nil {
-			return s.blame(err) // it knows the place
-		}
-	}
-	return fmt.Errorf("%s: the shard has the checksum %s, and the manifest says %s; %s", s.path, sum, s.listed.Checksum, layout.RestoreFile)
-}
-
-func (s *openShard) header() (*binder.Header, error) {
-	if s.pack != nil {
-		tokens := s.pack.Tokens()
-		return &binder.Header{Columns: s.pack.Attrs().Columns(), Tokens: tokens}, nil
-	}
-	h, err := binder.ReadHeader(s.file, s.file.Size())
-	return h, s.blame(err)
-}
-
-func (s *openShard) batches() iter.Seq2[*document.Batch, error] {
-	if s.pack != nil {
-		return s.pack.Batches(s.packer)
-	}
-	return binder.Read(s.file, s.file.Size(), strings.ToValidUTF8(s.name, "\ufffd"))
-}
-
-// eachBatch checks the shard against its manifest, and then reads it.
-func (s *openShard) eachBatch(ctx context.Context, use func(*document.Batch) error) error {
-	if s.far {
-		return s.nearby(ctx, func(s *openShard) error { return s.eachBatch(ctx, use) })
-	}
-	if err := s.checkListed(); err != nil {
-		return err
-	}
-	for batch, err := range s.batches() {
-		if err = cmp.Or(ctx.Err(), s.blame(err)); err == nil {
-			err = use(batch)
-		}
+	if access == Whole && storage.IsRemote(s.Path) {
+		data, release, err := storage.Map(ctx, s.Path)
 		if err != nil {
 			return err
 		}
+		s.file.Data, s.release = data, release
+		s.file.SectionReader = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+	}
+	const headBytes = 16
+	head := make([]byte, headBytes)
+	n, _ := s.file.ReadAt(head, 0) // the reader meets any fault again
+	s.Format = format.Detect(s.Path, head[:n])
+	if !s.Format.Info().Standalone && s.Listed == nil {
+		return s.errorf("no manifest lists this file, so it is not a shard; give it to a job as --input, with --input-format auto")
+	}
+	reader, err := s.Format.Open(ctx, s.file)
+	if err != nil {
+		return s.WithPath(err)
+	}
+	s.reader = reader
+	s.Indexed, _ = reader.(format.RandomReader)
+	if s.Listed == nil {
+		return nil
+	}
+	if s.file.Size() != s.Listed.Bytes || s.Indexed != nil && s.Indexed.Counts() != CountsOf(*s.Listed) {
+		return s.errorf("the shard is not the one of %d bytes and %d documents that the manifest lists; %s", s.Listed.Bytes, s.Listed.Documents, layout.RestoreFile)
 	}
 	return nil
 }
 
-func describePack(file *huffman.File) Shard {
-	tokens, textBytes := file.Tokens(), file.TextBytes()
-	return Shard{Documents: int64(file.Len()), Tokens: tokens, TextBytes: textBytes}
+// Close releases the shard's memory.
+func (s *OpenedShard) Close() (err error) {
+	if closer, ok := s.reader.(io.Closer); ok {
+		err = closer.Close()
+	}
+	return cmp.Or(err, s.release())
 }
 
-// countInto has to read every document of a DocBin.
-func (s *openShard) countInto(ctx context.Context, shard *Shard) error {
-	if s.pack != nil {
-		*shard = describePack(s.pack)
+// With opens a shard for the length of a call.
+func (f ShardFile) With(ctx context.Context, access Access, use func(*OpenedShard) error) error {
+	s, err := f.Open(ctx, access)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(use(s), s.Close())
+}
+
+// WithPath returns an error as a [*storage.Error] of the shard, unless it is nil or names a file already.
+func (f ShardFile) WithPath(err error) error {
+	if _, named := errors.AsType[*storage.Error](err); named || err == nil {
+		return err
+	}
+	return &storage.Error{Path: f.Path, Err: err}
+}
+
+func (f ShardFile) errorf(message string, args ...any) error {
+	return f.WithPath(fmt.Errorf(message, args...))
+}
+
+// Header returns what the start of the shard says, with the manifest's count of tokens if it has none.
+func (s *OpenedShard) Header() (format.Header, error) {
+	h, err := s.reader.Header()
+	if h.Tokens == 0 && s.Listed != nil {
+		h.Tokens = s.Listed.Tokens
+	}
+	return h, s.WithPath(err)
+}
+
+// Header opens the shard for its [OpenedShard.Header].
+func (f ShardFile) Header(ctx context.Context) (h format.Header, err error) {
+	err = f.With(ctx, StartOnly, func(s *OpenedShard) (err error) {
+		h, err = s.Header()
+		return err
+	})
+	return h, err
+}
+
+// Part checks a shard against its manifest, and returns it for a merge to take as it is. The shard must not be opened Whole.
+func (s *OpenedShard) Part() (format.Part, error) {
+	if err := s.checkChecksum(); err != nil {
+		return nil, err
+	}
+	part, err := format.MergerOf(s.Format).OpenPart(s.file.SectionReader)
+	return part, s.WithPath(err)
+}
+
+// checkChecksum compares the whole file with the manifest's checksum, if there is one.
+func (s *OpenedShard) checkChecksum() error {
+	if s.Listed == nil {
 		return nil
 	}
-	return s.eachBatch(ctx, func(batch *document.Batch) error {
-		shard.count(batch)
-		return nil
-	})
+	sum, err := layout.Checksum(s.file.SectionReader)
+	if err != nil || sum == s.Listed.Checksum {
+		return err
+	}
+	if s.Indexed != nil {
+		if err := s.reader.Verify(); err != nil {
+			return s.WithPath(err) // it says which document is damaged
+		}
+	}
+	return s.errorf("the shard has the checksum %s, and the manifest says %s; %s", sum, s.Listed.Checksum, layout.RestoreFile)
 }
 
-// describe returns the entry that a manifest should have for the shard.
-func (s *openShard) describe(ctx context.Context) (shard Shard, err error) {
-	if err := s.countInto(ctx, &shard); err != nil {
+// Batches checks the shard against its manifest, and then yields its documents. An error ends the sequence.
+func (f ShardFile) Batches(ctx context.Context) iter.Seq2[*document.Batch, error] {
+	return func(yield func(*document.Batch, error) bool) {
+		s, err := f.Open(ctx, Whole)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer func() { _ = s.Close() }()
+		s.batches(ctx)(yield)
+	}
+}
+
+func (s *OpenedShard) batches(ctx context.Context) iter.Seq2[*document.Batch, error] {
+	return func(yield func(*document.Batch, error) bool) {
+		if err := s.checkChecksum(); err != nil {
+			yield(nil, err)
+			return
+		}
+		for batch, err := range s.reader.Batches() {
+			if err = cmp.Or(ctx.Err(), s.WithPath(err)); err != nil {
+				yield(nil, err)
+				return
+			}
+			if !yield(batch, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Count returns the shard's counts. Without an index, it has to read every document.
+func (f ShardFile) Count(ctx context.Context) (counts format.Counts, err error) {
+	err = f.With(ctx, StartOnly, func(s *OpenedShard) (err error) {
+		if s.Indexed != nil {
+			counts = s.Indexed.Counts()
+		} else {
+			counts, err = countBatches(f.Batches(ctx))
+		}
+		return err
+	})
+	return counts, err
+}
+
+func countBatches(batches iter.Seq2[*document.Batch, error]) (counts format.Counts, _ error) {
+	for batch, err := range batches {
+		if err != nil {
+			return counts, err
+		}
+		counts.Add(format.Count(batch))
+	}
+	return counts, nil
+}
+
+// Describe returns the entry that a manifest should have for the shard.
+func (s *OpenedShard) Describe(ctx context.Context) (shard Shard, err error) {
+	var counts format.Counts
+	if s.Indexed != nil {
+		counts, err = s.Indexed.Counts(), s.checkChecksum()
+	} else {
+		counts, err = countBatches(s.batches(ctx))
+	}
+	if err != nil {
 		return shard, err
 	}
-	shard.Name, shard.Bytes = filepath.Base(s.path), s.file.Size()
-	shard.Checksum, err = checksumOf(s.file)
+	shard = ShardOf(counts)
+	shard.Name, shard.Bytes = filepath.Base(s.Path), s.file.Size()
+	shard.Checksum, err = layout.Checksum(s.file.SectionReader)
 	return shard, err
+}
+
+// FindListing gives a shard that was named alone its entry in its folder's manifest, if it has one.
+// A standalone shard of another size has been replaced, and gets none. The manifests that were read are kept by folder.
+func (f *ShardFile) FindListing(ctx context.Context, size int64, manifests map[string]*Manifest) {
+	folder := storage.Parent(f.Path)
+	m, isRead := manifests[folder]
+	if !isRead {
+		m, _ = ReadManifest(ctx, folder) // the shard may not need one
+		manifests[folder] = m
+	}
+	for i := 0; m != nil && i < len(m.Shards); i++ {
+		if shard := &m.Shards[i]; shard.Name == filepath.Base(f.Path) && (shard.Bytes == size || !layout.IsStandalone(f.Path)) {
+			f.Listed, f.Manifest = shard, m
+		}
+	}
+}
+
+// Paths returns the shard's path, and those at which its codebook and vectors would be.
+func (f ShardFile) Paths() []string {
+	paths := []string{f.Path}
+	if format.InfoOfPath(f.Path).NeedsCodebook {
+		paths = append(paths, format.CodebookPath(storage.Parent(f.Path)))
+	}
+	for _, ending := range layout.VectorEndings {
+		paths = append(paths, layout.Beside(f.Path, ending))
+	}
+	return paths
 }

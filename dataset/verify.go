@@ -3,13 +3,11 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
-	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/npy"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -37,11 +35,11 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 		}
 	}
 	for _, shard := range d.shards {
-		if err := d.withShard(ctx, shard, func(s *openShard) error { return s.verify(ctx) }); err != nil {
+		if err := shard.With(ctx, Whole, func(s *OpenedShard) error { return s.verify(ctx) }); err != nil {
 			faults = append(faults, err)
 		}
-		for i := 0; shard.listed != nil && i < len(shard.listed.Files); i++ {
-			if err := shard.verifyBeside(ctx, shard.listed.Files[i]); err != nil {
+		for i := 0; shard.Listed != nil && i < len(shard.Listed.Files); i++ {
+			if err := shard.verifyBeside(ctx, shard.Listed.Files[i]); err != nil {
 				faults = append(faults, err)
 			}
 		}
@@ -64,26 +62,26 @@ func (m *Manifest) checkInputsOfParts(ctx context.Context, folder string) error 
 }
 
 // verifyBeside compares one of a shard's listed files with the manifest.
-func (f shardFile) verifyBeside(ctx context.Context, listed File) error {
-	folder := storage.Parent(f.path)
+func (f ShardFile) verifyBeside(ctx context.Context, listed File) error {
+	folder := storage.Parent(f.Path)
 	file, err := openListed(ctx, folder, listed)
-	if err != nil || f.manifest == nil || !strings.HasSuffix(listed.Name, layout.MeansEnding) {
+	if err != nil || f.Manifest == nil || !strings.HasSuffix(listed.Name, layout.MeansEnding) {
 		return err
 	}
-	if array, err := npy.ReadHeader(file); err != nil || int(array.Width) != f.manifest.Vectors.Width {
-		return fmt.Errorf("%s: the file does not have vectors of the %d dimensions that the manifest says; restore the manifest", storage.Join(folder, listed.Name), f.manifest.Vectors.Width)
+	if array, err := npy.ReadHeader(file); err != nil || int(array.Width) != f.Manifest.Vectors.Width {
+		return fmt.Errorf("%s: the file does not have vectors of the %d dimensions that the manifest says; restore the manifest", storage.Join(folder, listed.Name), f.Manifest.Vectors.Width)
 	}
 	return nil
 }
 
 // verifyAttrs fails if a shard has a column that its manifest lacks. It may have fewer, since the manifest has those of all shards.
-func (s *openShard) verifyAttrs() error {
-	if s.manifest == nil || len(s.manifest.Attrs) == 0 {
+func (s *OpenedShard) verifyAttrs() error {
+	if s.Manifest == nil || len(s.Manifest.Attrs) == 0 {
 		return nil
 	}
-	header, err := s.header()
-	if err == nil && header.Attrs()&^s.manifest.Columns() != 0 {
-		return fmt.Errorf("%s: the shard has the attributes %s, and the manifest says %s; restore the manifest", s.path, header.Attrs(), s.manifest.Columns())
+	header, err := s.Header()
+	if err == nil && header.Attrs&^s.Manifest.Columns() != 0 {
+		return s.errorf("the shard has the attributes %s, and the manifest says %s; restore the manifest", header.Attrs, s.Manifest.Columns())
 	}
 	return err
 }
@@ -95,38 +93,27 @@ func openListed(ctx context.Context, folder string, listed File) (*io.SectionRea
 	if err != nil {
 		return nil, fmt.Errorf("%w; %s", err, layout.RestoreFile)
 	}
-	sum, err := checksumOf(file)
+	sum, err := layout.Checksum(file)
 	if err == nil && (sum != listed.Checksum || file.Size() != listed.Bytes) {
 		err = fmt.Errorf("%s: the file has %d bytes and the checksum %s, and the manifest says %d and %s; %s", path, file.Size(), sum, listed.Bytes, listed.Checksum, layout.RestoreFile)
 	}
 	return file, err
 }
 
-func (s *openShard) verify(ctx context.Context) (err error) {
-	if s.far {
-		return s.nearby(ctx, func(s *openShard) error { return s.verify(ctx) })
+func (s *OpenedShard) verify(ctx context.Context) error {
+	if err := s.reader.Verify(); err != nil {
+		return s.WithPath(err)
 	}
-	if s.pack != nil {
-		err = cmp.Or(s.pack.Verify(s.packer), s.checkListed())
-	} else if _, err = binder.OpenPiece(s.file, s.file.Size()); errors.Is(err, binder.ErrNoIndex) {
-		err = nil // reading it checks all
-	} else if err == nil {
-		err = binder.Verify(s.file, s.file.Size())
-	}
-	if err != nil {
-		return s.blame(err)
-	}
-	found, err := s.describe(ctx)
-	if err == nil && s.listed == nil {
-		var beside *storedVectors
-		beside, err = findVectors(ctx, s.shardFile)
-		err = cmp.Or(err, beside.checkCounts(s.path, found, true))
-	}
-	if err == nil && s.listed != nil && !found.sameCounts(*s.listed) {
-		return fmt.Errorf("%s: the shard has %d documents, %d tokens and %d bytes of text, and the manifest says otherwise; restore the manifest", s.path, found.Documents, found.Tokens, found.TextBytes)
-	}
-	if err != nil {
+	described, err := s.Describe(ctx)
+	found := CountsOf(described)
+	switch {
+	case err != nil:
 		return err
+	case s.Listed == nil:
+		beside, err := findVectors(ctx, s.ShardFile)
+		return cmp.Or(err, beside.checkCounts(s.Path, found, true))
+	case found != CountsOf(*s.Listed):
+		return s.errorf("the shard has %d documents, %d tokens and %d bytes of text, and the manifest says otherwise; restore the manifest", found.Documents, found.Tokens, found.TextBytes)
 	}
 	return s.verifyAttrs()
 }

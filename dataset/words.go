@@ -34,7 +34,11 @@ func (c *WordCounts) All() iter.Seq2[WordCount, error] {
 func (c *WordCounts) Close() { c.ranking.Close() }
 
 // CountWords counts exactly, in bounded memory: what does not fit goes through temporary files.
+// For shards without tokens, the error is [ErrNoTokens].
 func (d *Dataset) CountWords(ctx context.Context) (*WordCounts, error) {
+	if err := d.CheckTokens(ctx); err != nil {
+		return nil, err
+	}
 	counter := wordcount.NewCounter()
 	defer counter.Close()
 	c, tally := &WordCounts{}, counter.NewTally()

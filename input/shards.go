@@ -5,15 +5,21 @@ import (
 	"context"
 	"errors"
 	"io"
-	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input/internal/record"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/layout"
+	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 func (f File) openShard() *dataset.Dataset { return dataset.OpenShard(f.Path, f.Name, f.Listed) }
+
+// lacksTokens reports whether a file is a shard that was stored without tokens, so that a job tokenizes it as it does any text.
+func (f File) lacksTokens() bool {
+	return f.Listed != nil && f.Listed.Tokens == 0 && !format.InfoOfPath(f.Listed.Name).NeedsTokens
+}
 
 // cutShard passes on a shard's documents as they are, in blocks of their own.
 func (c *cutter) cutShard(ctx context.Context, file File) error {
@@ -32,16 +38,17 @@ func (c *cutter) cutShard(ctx context.Context, file File) error {
 	return nil
 }
 
-// shardError makes an [*Error] of one that names its file already.
+// shardError makes an [*Error] of a fault in the shard's own data.
 func shardError(file File, err error) error {
-	cause, named := strings.CutPrefix(err.Error(), file.Path+": ")
-	if !named || isOfTheMachine(err) {
+	fault, found := errors.AsType[*storage.Error](err)
+	switch {
+	case !found || fault.Path != file.Path || isOfTheMachine(err):
 		return err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return &Error{Path: file.Path, Err: cutShortError(fault.Err.Error())}
+	default:
+		return &Error{Path: file.Path, Err: fault.Err}
 	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return &Error{Path: file.Path, Err: cutShortError(cause)}
-	}
-	return &Error{Path: file.Path, Err: errors.New(cause)}
 }
 
 // A cutShortError is a shard's own message for [record.ErrCutShort].
@@ -78,7 +85,7 @@ func (p *Plan) Attrs(ctx context.Context, chosen *document.AttrSet) (all documen
 		attrs := rawText.attrs()
 		if ext, _ := extension(file.Path); p.Options.Format == CoNLLU || p.Options.Format == Auto && byExtension[ext] == CoNLLU {
 			attrs = treebank.attrs()
-		} else if p.Options.isShard(file) && !file.Stream {
+		} else if p.Options.isShard(file) && !file.Stream && !file.lacksTokens() {
 			var unread []document.Attr
 			mayBeLeftOut := p.Options.SkipErrors || p.Options.Limit > 0 // if it is not, reading it fails
 			if attrs, unread, err = file.openShard().Attrs(ctx); err != nil && (!mayBeLeftOut || isOfTheMachine(err)) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/shard"
 )
 
@@ -92,7 +93,7 @@ func (a *assembler) checksumOf(start document.Position) (checksum uint32, found 
 // So has data that compresses to almost nothing, which a reader such as spaCy has to inflate.
 func (a *assembler) fits(next Piece, shardSize int64) bool {
 	const maxSkipBytes, maxInflation = 32 << 20, 16
-	load, limit := next.load()
+	usage, capacity := next.contents.Piece.Usage(), format.InfoOf(next.contents.Format).Capacity
 	text, memory, vectors := next.contents.TextBytes, next.size(), next.vectorSize()
 	data := next.dataSize
 	var skips int64
@@ -101,8 +102,7 @@ func (a *assembler) fits(next Piece, shardSize int64) bool {
 		if piece.Len() > 0 && next.Len() > 0 && piece.contents.Attrs != next.contents.Attrs {
 			return false // a file has one set of columns
 		}
-		used, _ := piece.load()
-		load += used
+		usage += piece.contents.Piece.Usage()
 		text += piece.contents.TextBytes
 		memory += piece.size()
 		vectors += piece.vectorSize()
@@ -117,7 +117,7 @@ func (a *assembler) fits(next Piece, shardSize int64) bool {
 		return true
 	}
 	room := max(shardSize, document.BatchBytes)
-	return text <= shardSize && load <= limit && memory <= room && vectors/2 <= room && data/maxInflation <= room
+	return text <= shardSize && usage <= capacity && memory <= room && vectors/2 <= room && data/maxInflation <= room
 }
 
 func (a *assembler) closeShard() run {
@@ -135,18 +135,15 @@ func (a assembler) clone() *assembler {
 }
 
 // commit writes a shard, unless an earlier run has, and returns its record.
-func (r run) commit(ctx context.Context, to destination, codebook *folderCodebook) (ShardRecord, error) {
+func (r run) commit(ctx context.Context, to destination) (ShardRecord, error) {
 	at := ShardRecord{First: r.pieces[0].Position, Last: r.pieces[len(r.pieces)-1].Position, Number: r.number}
 	if i := slices.IndexFunc(to.Ahead, func(stored ShardRecord) bool {
 		return stored.First == at.First && stored.Last == at.Last && stored.Number == at.Number
 	}); i >= 0 {
 		return to.Ahead[i], nil
 	}
-	merged, err := mergePieces(r.pieces)
-	clear(r.pieces) // a merged pack is a copy, so their memory can go while it is written
-	if err == nil {
-		err = codebook.check(ctx, to.Folder, merged)
-	}
+	merged, err := joinPieces(r.pieces)
+	clear(r.pieces) // the joined piece may be a copy, so their memory can go while it is written
 	if err != nil {
 		return at, err
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/shard"
 )
 
@@ -62,14 +62,13 @@ func toPiece(part beam.T) (piece Piece, err error) {
 	case Piece:
 		return part, nil
 	case *binder.Binder:
-		piece.contents.DocBin, err = part.Piece()
+		var bound format.DocBinPiece
+		bound.Piece, err = part.Piece()
+		piece.contents = shard.Contents{Format: format.DocBin, Piece: bound}
 	case []byte:
-		if bytes.HasPrefix(part, []byte(huffman.Magic)) {
-			piece.contents.Pack = part
-		} else {
-			piece.contents.DocBin = &binder.Piece{}
-			err = piece.contents.DocBin.UnmarshalBinary(part)
-		}
+		f := format.Detect("", part)
+		piece.contents.Format = f.Info().Name
+		piece.contents.Piece, err = f.Parse(part)
 	default:
 		err = fmt.Errorf("a %T cannot be merged; give MergeBytes pieces, binders or the bytes of files", part)
 	}
@@ -83,7 +82,7 @@ func toKeyedPiece(key beam.X, part beam.T) (beam.X, Piece, error) {
 
 func toFile(merged mergedPieces) ([]byte, error) {
 	if len(merged.Piece.contents.Vectors) > 0 {
-		return nil, errors.New("one DocBin or pack has no place for vectors; use Write or WriteMerged, which store them beside the shard")
+		return nil, errors.New("one file has no place for vectors; use Write or WriteMerged, which store them beside the shard")
 	}
 	return merged.Piece.File()
 }
@@ -126,7 +125,7 @@ func (fn *mergeBytesFn) ExtractOutput(a piecesAccumulator) (merged mergedPieces,
 		merged.Positions = append(merged.Positions, piece.Position)
 	}
 	if err == nil {
-		merged.Piece, err = mergePieces(sorted)
+		merged.Piece, err = joinPieces(sorted)
 	}
 	if errors.Is(err, binder.ErrTooLarge) {
 		err = fmt.Errorf("%w, or %s", err, useShards)
@@ -173,7 +172,7 @@ func (fn *writeMergedFn) ProcessElement(ctx context.Context, merged mergedPieces
 		return job.fail(afterInput, err) // the pieces are of part of the input
 	}
 	record := ShardRecord{First: merged.Positions[0], Last: merged.Positions[len(merged.Positions)-1]}
-	err := cmp.Or(checkConsecutive(merged.Positions), new(folderCodebook).check(ctx, fn.Folder, merged.Piece))
+	err := checkConsecutive(merged.Positions)
 	if err == nil {
 		record, err = shard.Write(fn.Run.fence(ctx), string(fn.Folder), record, merged.Piece.contents)
 	}

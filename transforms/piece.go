@@ -3,18 +3,15 @@ package transforms
 import (
 	"bytes"
 	"encoding/gob"
-	"errors"
-	"hash/crc32"
 
-	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/shard"
 )
 
 func init() { registerElement[Piece]() }
 
-// A Piece is one batch, compressed: by [Bind] to a DocBin, or by [Pack] to a pack file.
+// A Piece is one batch that [Encode], [Bind] or [Pack] has compressed.
 type Piece struct {
 	Position document.Position // that of the batch
 	contents shard.Contents
@@ -22,25 +19,31 @@ type Piece struct {
 }
 
 // Len returns the number of documents.
-func (p Piece) Len() int { return p.contents.Documents }
+func (p Piece) Len() int { return int(p.contents.Documents) }
 
-// File returns the piece as a whole DocBin or pack file, which has no vectors. Do not change the bytes.
+// File returns the piece as a whole file of its format, which has no vectors. Do not change the bytes.
 func (p Piece) File() ([]byte, error) {
-	if p.contents.DocBin != nil {
-		return p.contents.DocBin.MarshalBinary()
+	if p.contents.Piece == nil {
+		return nil, nil
 	}
-	return p.contents.Pack, nil
+	return format.FileOf(p.contents.Piece)
 }
 
 type encodedPiece struct {
 	Position document.Position
 	Contents shard.Contents
+	File     []byte // in place of the contents' piece
 	DataSize int64
 }
 
 // GobEncode is for passing a piece between processes of one build. It is not a stored format.
 func (p Piece) GobEncode() ([]byte, error) {
-	return encodeElement(encodedPiece{p.Position, p.contents, p.dataSize})
+	file, err := p.File()
+	if err != nil {
+		return nil, err
+	}
+	p.contents.Piece = nil
+	return encodeElement(encodedPiece{p.Position, p.contents, file, p.dataSize})
 }
 
 // GobDecode reads what [Piece.GobEncode] gives.
@@ -48,16 +51,18 @@ func (p *Piece) GobDecode(data []byte) error {
 	var decoded encodedPiece
 	err := gob.NewDecoder(bytes.NewReader(data)).Decode(&decoded)
 	*p = Piece{decoded.Position, decoded.Contents, decoded.DataSize}
+	if err != nil || p.contents.Format == "" {
+		return err
+	}
+	f, err := format.Lookup(p.contents.Format)
+	if err == nil {
+		p.contents.Piece, err = f.Parse(decoded.File)
+	}
 	return err
 }
 
-// size returns the bytes of memory that the DocBin or the pack holds.
-func (p Piece) size() int64 {
-	if p.contents.DocBin != nil {
-		return p.contents.DocBin.Size()
-	}
-	return int64(len(p.contents.Pack))
-}
+// size returns the bytes of memory that the encoded documents hold.
+func (p Piece) size() int64 { return p.contents.Piece.Size() }
 
 // skipSize is about the memory of its account, which is all that a run of bad records has.
 func (p Piece) skipSize() (bytes int64) {
@@ -79,49 +84,20 @@ func (p Piece) vectorSize() (bytes int64) {
 	return bytes
 }
 
-// load returns how much the piece takes of what one file can hold.
-func (p Piece) load() (used, limit int64) {
-	if p.contents.DocBin != nil {
-		return p.contents.DocBin.LargestField(), binder.MaxField
-	}
-	return int64(len(p.contents.Pack)), huffman.MaxFileBytes
-}
-
 func (p Piece) checksum() uint32 {
-	sum := crc32.ChecksumIEEE(p.contents.Pack)
-	if p.contents.DocBin != nil {
-		sum = p.contents.DocBin.Checksum()
-	}
+	sum := p.contents.Piece.Checksum()
 	for _, data := range p.contents.Vectors {
 		sum += data.Checksum()
 	}
 	return sum
 }
 
-// mergePieces joins one or more pieces, in argument order.
-func mergePieces(pieces []Piece) (merged Piece, err error) {
-	var docBins []*binder.Piece
-	var packs [][]byte
-	for _, p := range pieces {
-		merged.contents.Documents += p.contents.Documents
-		merged.contents.TextBytes += p.contents.TextBytes
-		merged.contents.Attrs |= p.contents.Attrs
-		merged.contents.Dropped |= p.contents.Dropped
-		merged.contents.Account.Add(p.contents.Account)
-		merged.contents.Vectors = append(merged.contents.Vectors, p.contents.Vectors...)
-		if p.contents.DocBin != nil {
-			docBins = append(docBins, p.contents.DocBin)
-		} else {
-			packs = append(packs, p.contents.Pack)
-		}
+// joinPieces joins pieces in argument order.
+func joinPieces(pieces []Piece) (joined Piece, err error) {
+	all := make([]shard.Contents, len(pieces))
+	for i, p := range pieces {
+		all[i] = p.contents
 	}
-	switch {
-	case len(packs) == 0:
-		merged.contents.DocBin, err = binder.Merge(docBins...)
-	case len(docBins) == 0:
-		merged.contents.Pack, err = huffman.MergeBytes(packs...)
-	default:
-		err = errors.New("DocBins and packs cannot be merged; use Bind or Pack for all the batches")
-	}
-	return merged, err
+	joined.contents, err = shard.Join(all)
+	return joined, err
 }

@@ -63,16 +63,15 @@ func (d destination) newAssembler(split int) *assembler {
 
 // A shardWriter commits the shards that pieces complete.
 type shardWriter struct {
-	to       destination
-	job      *Job
-	codebook *folderCodebook
-	queue    ordered[ShardRecord]
+	to    destination
+	job   *Job
+	queue ordered[ShardRecord]
 }
 
-func newShardWriter(to destination, codebook *folderCodebook) *shardWriter {
+func newShardWriter(to destination) *shardWriter {
 	job := findJob(to.JobID)
 	// No backlog, since each shard that waited would be held whole in memory.
-	return &shardWriter{to, job, codebook, ordered[ShardRecord]{crew: job.writers, limit: job.writers.size()}}
+	return &shardWriter{to, job, ordered[ShardRecord]{crew: job.writers, limit: job.writers.size()}}
 }
 
 func (w *shardWriter) add(ctx context.Context, a *assembler, piece Piece, emit func(ShardRecord)) error {
@@ -82,7 +81,7 @@ func (w *shardWriter) add(ctx context.Context, a *assembler, piece Piece, emit f
 	}
 	for _, r := range complete {
 		err := w.queue.add(ctx, 0, func() (ShardRecord, error) {
-			record, err := r.commit(ctx, w.to, w.codebook)
+			record, err := r.commit(ctx, w.to)
 			return record, w.job.fail(record.First, err)
 		}, countingShards(ctx, emit))
 		if err != nil {
@@ -111,13 +110,12 @@ func countingShards(ctx context.Context, emit func(ShardRecord)) func(beam.Event
 type writeFn struct {
 	To destination
 
-	codebook folderCodebook
-	writer   *shardWriter
-	splits   map[int]*assembler
+	writer *shardWriter
+	splits map[int]*assembler
 }
 
 func (fn *writeFn) StartBundle(func(ShardRecord), func(int, assembler)) {
-	fn.writer = newShardWriter(fn.To, &fn.codebook)
+	fn.writer = newShardWriter(fn.To)
 	fn.splits = map[int]*assembler{}
 }
 
@@ -143,14 +141,12 @@ func (fn *writeFn) FinishBundle(ctx context.Context, emit func(ShardRecord), pro
 // writeRestFn finishes a split whose pieces were spread over several bundles, and checks that they agree.
 type writeRestFn struct {
 	To destination
-
-	codebook folderCodebook
 }
 
 func (fn *writeRestFn) ProcessElement(ctx context.Context, _ int, next func(*assembler) bool, emit func(ShardRecord)) error {
 	parts := slices.Collect(values(next))
 	farthest := slices.MaxFunc(parts, func(a, b assembler) int { return len(a.Checksums) - len(b.Checksums) }).clone()
-	writer := newShardWriter(fn.To, &fn.codebook)
+	writer := newShardWriter(fn.To)
 	for _, part := range parts {
 		for _, piece := range slices.AppendSeq(slices.Clone(part.Open), maps.Values(part.Early)) {
 			if err := writer.add(ctx, farthest, piece, emit); err != nil {

@@ -4,17 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/shard"
 	"github.com/corpuspack/corpuspack/tokenizer"
 )
@@ -31,11 +29,11 @@ func testPieces(t *testing.T, count int, meta string) (pieces []Piece) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		bound, err := binder.Bind(batch)
+		bound, err := shard.Encode(format.All[0], batch, format.EncodeOptions{Tokens: true})
 		if err != nil {
 			t.Fatal(err)
 		}
-		pieces = append(pieces, Piece{Position: document.Position{Sequence: i, Last: i == count}, contents: shard.Contents{Documents: 1, TextBytes: int64(batch.TextBytes()), DocBin: bound}})
+		pieces = append(pieces, Piece{Position: document.Position{Sequence: i, Last: i == count}, contents: bound})
 	}
 	return pieces
 }
@@ -174,29 +172,5 @@ func TestPartsOfABatchAreWrittenInOrderAndNoneMayBeMissing(t *testing.T) {
 		if _, err := tryInBundles(t, 35, pieces[:i], pieces[i+1:]); err == nil || !strings.Contains(err.Error(), "is incomplete") {
 			t.Errorf("without part %d: %v", i, err)
 		}
-	}
-}
-
-func TestTheCodebookIsReadOnceForAllShards(t *testing.T) {
-	folder, file := t.TempDir(), huffman.NewCounts().Codebook()
-	packer, err := huffman.NewPacker(file)
-	if err = errors.Join(err, dataset.WriteCodebook(t.Context(), folder, file)); err != nil {
-		t.Fatal(err)
-	}
-	doc, _ := document.FromWords([]string{"a"}, nil)
-	batch, _ := doc.Batch()
-	contents, err := compress(batch, columnChoice{}, packer)
-	if err != nil {
-		t.Fatal(err)
-	}
-	to, codebook := destination{Folder: []byte(folder)}, &folderCodebook{}
-	if _, err := (run{0, []Piece{{contents: contents}}}).commit(t.Context(), to, codebook); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.Remove(dataset.CodebookPath(folder)); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := (run{1, []Piece{{contents: contents}}}).commit(t.Context(), to, codebook); err != nil {
-		t.Errorf("the second shard read the codebook again: %v", err)
 	}
 }

@@ -9,24 +9,27 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/format"
 )
 
 func newMergeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "merge PATH ... --output FILE|DIR",
-		Short: "Join DocBins or packs into one file, or into shards of a given size",
-		Long: `Join DocBins or packs into one file, or into shards of a given size.
+		Short: "Join shards into one file, or into shards of a given size",
+		Long: `Join shards into one file, or into shards of a given size.
 
 A PATH is a shard or a folder of them, ours or spaCy's. The documents keep their
 order, annotations and user data, and their vector files follow them.`,
 		Example: `  runpipeline merge jan feb extra.spacy --output train.spacy
   runpipeline merge huge.spacy --output shards --shard-size 8MB
-  runpipeline merge train.spacy --output train.pack`,
+  runpipeline merge train.spacy --output train.pack
+  runpipeline merge out --output packs --format pack`,
 	}
 	var o dataset.MergeOptions
 	flags, shardSize := command.Flags(), byteSize(dataset.DefaultShardSize)
 	flags.SortFlags = false
 	flags.StringVar(&o.Output, "output", "", "a `PATH` that ends in .spacy or .pack for one file, or else a folder")
+	flags.StringVar(&o.Format, "format", "", "the `FORMAT` of a folder's shards: "+format.OneOf(format.Names())+" (default: that of the first input)")
 	flags.Var(&shardSize, "shard-size", "the most text in one shard of a folder")
 	flags.BoolVar(&o.Force, "force", false, "replace an earlier output")
 	quiet := flags.Bool("quiet", false, "print only warnings and errors")

@@ -24,6 +24,9 @@ import (
 )
 
 func contents(m *dataset.Manifest) string {
+	if !m.HasTokens() {
+		return figure.Count(m.Documents, "document") + " without tokens"
+	}
 	return fmt.Sprintf("%s, %s", figure.Count(m.Documents, "document"), figure.Count(m.Tokens, "token"))
 }
 

@@ -1,10 +1,12 @@
 package layout
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/npy"
 )
 
@@ -21,16 +23,18 @@ var VectorEndings = []string{MeansEnding, IDsEnding, RowsEnding, OffsetsEnding}
 
 // Beside returns a shard's name or path with another ending.
 func Beside(shard, ending string) string {
-	return strings.TrimSuffix(shard, filepath.Ext(shard)) + ending
+	extension := cmp.Or(format.InfoOfPath(shard).Extension, filepath.Ext(shard))
+	return shard[:len(shard)-len(extension)] + ending
 }
 
-// IsBeside reports whether a name is that of a vector file, which belongs to a shard among some sorted names.
+// IsBeside reports whether a name is that of a vector file, which belongs to a standalone shard among some sorted names.
 func IsBeside(name string, names []string) bool {
 	for _, ending := range VectorEndings {
 		if stem, found := strings.CutSuffix(name, ending); found {
-			_, hasDocBin := slices.BinarySearch(names, stem+DocBinExtension)
-			_, hasPack := slices.BinarySearch(names, stem+PackExtension)
-			return hasDocBin || hasPack
+			return slices.ContainsFunc(format.StandaloneExtensions(), func(extension string) bool {
+				_, hasShard := slices.BinarySearch(names, stem+extension)
+				return hasShard
+			})
 		}
 	}
 	return false

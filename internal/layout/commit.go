@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -79,4 +80,15 @@ func CommitFile(ctx context.Context, path string, write func(io.Writer) error) (
 		return err
 	})
 	return file, err
+}
+
+// Checksum returns that of a whole file, as a manifest lists it.
+func Checksum(file *io.SectionReader) (string, error) {
+	_, checksum, err := Measure(io.Discard, Writing(Buffered(file, 0, file.Size())))
+	return checksum, err
+}
+
+// Buffered reads part of a file in large steps, since each read opens the file anew.
+func Buffered(file io.ReaderAt, offset, size int64) *bufio.Reader {
+	return bufio.NewReaderSize(io.NewSectionReader(file, offset, size), int(min(size, 1<<20)))
 }

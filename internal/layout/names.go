@@ -9,14 +9,16 @@ import (
 	"io/fs"
 	"regexp"
 	"slices"
+	"strconv"
 
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // The names in an output folder, besides those of shards and of the files that go with each.
 const (
 	ManifestName   = "manifest.json"
-	CodebookName   = "codebook"
+	CodebookName   = format.CodebookName
 	SkippedName    = "skipped.jsonl"
 	DroppedName    = "dropped-documents.jsonl"
 	VocabularyName = "vocabulary.jsonl"
@@ -38,28 +40,39 @@ const (
 	DealtPrefix = ".dealt-"
 )
 
-// The extensions of shards.
-const (
-	DocBinExtension = ".spacy"
-	PackExtension   = ".pack"
-)
-
 const stemPattern = `part-(\d{8,})-(\d{5,})`
 
-// The names that have numbers in them. The first two groups of a shard's name are its split and its number.
+// The names that have numbers in them.
 var (
-	ShardPattern  = regexp.MustCompile(`^` + stemPattern + `\.(spacy|pack)$`)
+	shardPattern  = regexp.MustCompile(`^` + stemPattern + `(\..*)$`)
 	BesidePattern = regexp.MustCompile(`^` + stemPattern + `\.((vectors|rows|offsets)\.npy|ids\.jsonl)$`)
 	RecordPattern = regexp.MustCompile(`^\.` + stemPattern + `\.record$`)
 	SpoolPattern  = regexp.MustCompile(`^` + regexp.QuoteMeta(SpoolPrefix) + `\d+$`)
 	DealtPattern  = regexp.MustCompile(`^` + regexp.QuoteMeta(DealtPrefix) + `\d+$`)
 )
 
+// IsShard reports whether jobs give this name to a shard, of any format.
+func IsShard(name string) bool {
+	groups := shardPattern.FindStringSubmatch(name)
+	return groups != nil && groups[3] == format.InfoOfPath(name).Extension
+}
+
+// PlaceOf returns the split and the number in a name that [IsShard] accepts.
+func PlaceOf(name string) []int {
+	groups := shardPattern.FindStringSubmatch(name)
+	split, _ := strconv.Atoi(groups[1]) // too many digits give the largest int
+	number, _ := strconv.Atoi(groups[2])
+	return []int{split, number}
+}
+
+// IsStandalone reports whether a path has an extension that makes a file a shard wherever it is.
+func IsStandalone(path string) bool { return format.InfoOfPath(path).Standalone }
+
 // IsJobFile reports whether jobs give this name to a file. That does not prove that a job wrote it.
 func IsJobFile(name string) bool {
 	fixed := []string{ManifestName, CodebookName, SkippedName, DroppedName, VocabularyName, BegunName, RunName, ReplacedName, FoundLabelsName}
-	numbered := []*regexp.Regexp{ShardPattern, BesidePattern, SpoolPattern, DealtPattern}
-	return slices.Contains(fixed, name) || IsRecord(name) || slices.ContainsFunc(numbered, func(p *regexp.Regexp) bool { return p.MatchString(name) })
+	numbered := []*regexp.Regexp{BesidePattern, SpoolPattern, DealtPattern}
+	return slices.Contains(fixed, name) || IsShard(name) || IsRecord(name) || slices.ContainsFunc(numbered, func(p *regexp.Regexp) bool { return p.MatchString(name) })
 }
 
 // IsRecord reports whether a name is that of the record of a shard, or of another file of a job.
@@ -82,6 +95,3 @@ func Stem(split, number int) string { return fmt.Sprintf("part-%08d-%05d", split
 
 // RecordName returns the name of that shard's hidden [Record].
 func RecordName(split, number int) string { return "." + Stem(split, number) + ".record" }
-
-// CodebookPath returns where a folder of packs keeps its codebook.
-func CodebookPath(folder string) string { return storage.Join(folder, CodebookName) }

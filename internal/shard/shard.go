@@ -1,35 +1,22 @@
-// Package shard commits one shard of an output folder, with its vector files and its record.
+// Package shard encodes and joins batches, and commits them as one shard of an output folder,
+// with its vector files and its record.
 package shard
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
 
-	"github.com/corpuspack/corpuspack/binder"
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/huffman"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 // maxPerSplit is as many shards as sort by name, which is the order in which spaCy reads them.
 const maxPerSplit = 100_000
-
-// Contents are consecutive batches, compressed: to a DocBin, or to a pack whose codebook is in the folder.
-type Contents struct {
-	Documents int
-	TextBytes int64
-	// Attrs are the columns, and Dropped those of the batches that had values and were left out.
-	Attrs, Dropped document.AttrSet
-	DocBin         *binder.Piece
-	Pack           []byte
-	Vectors        []*VectorData // of the documents in order, if they have any
-	Account        document.Account
-}
 
 // A writer fills in a shard's record as it commits the files.
 type writer struct {
@@ -65,16 +52,12 @@ func (w *writer) writeRecord(ctx context.Context) error {
 
 func (w *writer) writeAll(ctx context.Context, c Contents) (err error) {
 	entry := &w.ShardRecord.Shard
-	stem := layout.Stem(w.ShardRecord.First.Split, w.ShardRecord.Number)
-	var contents io.WriterTo = c.DocBin
-	if c.DocBin != nil {
-		*entry = dataset.Shard{Name: stem + layout.DocBinExtension, Documents: int64(c.DocBin.Len()), Tokens: c.DocBin.Tokens(), TextBytes: c.TextBytes}
-	} else {
-		if *entry, err = countPack(c.Pack); err != nil {
-			return fmt.Errorf("%s: a pack cannot be written here: %w", w.folder, err)
+	name := layout.Stem(w.ShardRecord.First.Split, w.ShardRecord.Number) + format.InfoOf(c.Format).Extension
+	*entry = dataset.Shard{Name: name, Documents: c.Documents, Tokens: c.Tokens, TextBytes: c.TextBytes}
+	if c.Codebook != "" {
+		if _, err := format.FindCodebook(ctx, w.folder, c.Codebook); err != nil {
+			return fmt.Errorf("%s: a %s cannot be written here: %w", w.folder, c.Format, err)
 		}
-		entry.Name = stem + layout.PackExtension
-		contents = bytes.NewReader(c.Pack)
 	}
 	path := storage.Join(w.folder, entry.Name)
 	vectors, err := w.describeVectors(c.Vectors)
@@ -83,7 +66,7 @@ func (w *writer) writeAll(ctx context.Context, c Contents) (err error) {
 	}
 	var otherErr error // it names its own file
 	err = storage.Commit(ctx, path, func(file io.Writer) (err error) {
-		if entry.Bytes, entry.Checksum, err = layout.Measure(file, layout.Writing(contents)); err != nil {
+		if entry.Bytes, entry.Checksum, err = layout.Measure(file, layout.Writing(c.Piece)); err != nil {
 			return err
 		}
 		otherErr = w.writeRecord(ctx)
@@ -93,13 +76,4 @@ func (w *writer) writeAll(ctx context.Context, c Contents) (err error) {
 		return otherErr
 	})
 	return cmp.Or(otherErr, err)
-}
-
-func countPack(pack []byte) (dataset.Shard, error) {
-	file, err := huffman.Load(pack)
-	if err != nil {
-		return dataset.Shard{}, err
-	}
-	tokens, textBytes := file.Tokens(), file.TextBytes()
-	return dataset.Shard{Documents: int64(file.Len()), Tokens: tokens, TextBytes: textBytes}, nil
 }

@@ -23,8 +23,8 @@ type VectorData struct {
 	Tally   *coverage.Tally
 }
 
-// NewVectorData returns the data of a batch that has vectors.
-func NewVectorData(batch *document.Batch) *VectorData {
+// newVectorData returns the data of a batch that has vectors.
+func newVectorData(batch *document.Batch) *VectorData {
 	v := batch.Vectors()
 	data := &VectorData{Layout: v.Layout, Means: v.Means, Tally: coverage.NewTally(batch)}
 	for doc := range batch.Docs() {

@@ -61,7 +61,7 @@ func (b buckets) open(ctx context.Context, path string) (File, Info, error) {
 	o, err := findObject(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if isFolder, _ := b.isFolder(ctx, path); isFolder {
-			err = fmt.Errorf("%s: %w", path, syscall.EISDIR)
+			err = &Error{path, syscall.EISDIR}
 		}
 	}
 	if err != nil {
@@ -130,11 +130,11 @@ func (buckets) commit(ctx context.Context, path string, write func(io.Writer) er
 	if err != nil && out.err == nil {
 		change.abort(nil) // or closing would make an object of what has been written
 		_ = upload.Close()
-		return fmt.Errorf("%s: %w", path, err)
+		return &Error{path, err}
 	}
 	err = cmp.Or(upload.Close(), out.err)
 	if refusal := change.refusal(); refusal != nil {
-		return fmt.Errorf("%s: %w", path, refusal)
+		return &Error{path, refusal}
 	}
 	return explain(ctx, path, err)
 }
@@ -169,7 +169,7 @@ func (buckets) remove(ctx context.Context, path string) error {
 	defer change.abort(nil)
 	err = bucket.Delete(change.ctx, key)
 	if refusal := change.refusal(); refusal != nil {
-		return fmt.Errorf("%s: %w", path, refusal)
+		return &Error{path, refusal}
 	}
 	if isForbidden(err) && isUnlisted(ctx, bucket, key) {
 		return nil

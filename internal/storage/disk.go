@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -89,7 +88,7 @@ func (r *reopened) ReadAt(p []byte, offset int64) (int, error) {
 	}
 	defer func() { _ = file.Close() }()
 	if now.Size != r.info.Size || !now.Modified.Equal(r.info.Modified) {
-		return 0, fmt.Errorf("%s: %w", r.path, ErrChanged)
+		return 0, &Error{r.path, ErrChanged}
 	}
 	return file.ReadAt(p, offset)
 }
@@ -100,7 +99,7 @@ func (disk) mapFile(ctx context.Context, path string) (data []byte, release func
 	}
 	data, release, err = mmap.Open(path)
 	if errno, fromSystem := errors.AsType[syscall.Errno](err); fromSystem {
-		err = fmt.Errorf("%s: %w", path, errno)
+		err = &Error{path, errno}
 	}
 	return data, release, err
 }
@@ -114,7 +113,7 @@ func (disk) remove(ctx context.Context, path string) error {
 		return err
 	}
 	if err := checkGuard(ctx); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return &Error{path, err}
 	}
 	return plain(path, os.Remove(path))
 }

@@ -34,11 +34,11 @@ func findObject(ctx context.Context, path string) (o *object, err error) {
 	if o.bucket, o.key, err = bucketOf(ctx, path); err != nil {
 		return o, err
 	} else if o.key == "." {
-		return o, fmt.Errorf("%s: %w", path, noObject{})
+		return o, &Error{path, noObject{}}
 	}
 	attrs, err := o.bucket.Attributes(ctx, o.key)
 	if isForbidden(err) && isUnlisted(ctx, o.bucket, o.key) {
-		return o, fmt.Errorf("%s: %w", path, noObject{})
+		return o, &Error{path, noObject{}}
 	} else if err != nil {
 		return o, explain(ctx, path, err)
 	}

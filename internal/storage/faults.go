@@ -42,7 +42,7 @@ func NotingFaults(ctx context.Context) (_ context.Context, first func() error) {
 }
 
 func noteFault(ctx context.Context, path string, cause error) error {
-	err := fmt.Errorf("%s: %w", path, cause)
+	var err error = &Error{path, cause}
 	if noted, found := ctx.Value(faultKey{}).(*atomic.Pointer[error]); found {
 		noted.CompareAndSwap(nil, &err)
 	}
@@ -100,7 +100,7 @@ func explain(ctx context.Context, path string, err error) error {
 		cause = "there is no such bucket"
 		remedy = "check its name, or create it"
 	case a.status == http.StatusNotFound || a.status == 0 && gcerrors.Code(err) == gcerrors.NotFound:
-		return fmt.Errorf("%s: %w", path, noObject{})
+		return &Error{path, noObject{}}
 	case a.status == http.StatusMovedPermanently:
 		cause = "the bucket is in another region or at another endpoint"
 		remedy = "set AWS_REGION or AWS_ENDPOINT_URL to that"

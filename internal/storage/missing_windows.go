@@ -2,7 +2,6 @@ package storage
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 
 	"golang.org/x/sys/windows"
@@ -11,7 +10,7 @@ import (
 // explainMissing makes a glob a file that does not exist, where Windows calls it an invalid name.
 func explainMissing(path string, err error) error {
 	if errors.Is(err, windows.ERROR_INVALID_NAME) {
-		return fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+		return &Error{path, fs.ErrNotExist}
 	}
 	return plain(path, err)
 }

@@ -74,8 +74,18 @@ func plain(path string, err error) error {
 	if cause := errors.Unwrap(err); cause != nil {
 		err = cause
 	}
-	return fmt.Errorf("%s: %w", path, err)
+	return &Error{path, err}
 }
+
+// An Error is a fault of one file.
+type Error struct {
+	Path string
+	Err  error
+}
+
+func (e *Error) Error() string { return e.Path + ": " + e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
 
 // Stat describes a path. If there is nothing there, the error is [fs.ErrNotExist].
 func Stat(ctx context.Context, path string) (Info, error) { return storeOf(path).stat(ctx, path) }

@@ -5,15 +5,16 @@ import (
 	"context"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// Shards returns the size of the shards at path, with that of their codebook if they are packs in a folder that has one.
+// Shards returns the size of the shards at path, with that of their codebook if they need one and their folder has it.
 func Shards(ctx context.Context, path string, m *dataset.Manifest) (bytes int64, withCodebook bool) {
 	for _, shard := range m.Shards {
 		bytes += shard.Bytes
 	}
-	if m.Format != dataset.Pack {
+	if !format.InfoOf(m.Format).NeedsCodebook {
 		return bytes, false
 	}
 	codebook, err := storage.Stat(ctx, dataset.CodebookPath(path))

@@ -30,6 +30,9 @@ type Report struct {
 
 // New reads the dataset that was opened at path, on every core, and keeps so many sample documents.
 func New(ctx context.Context, path string, d *dataset.Dataset, samples int) (*Report, error) {
+	if err := d.CheckTokens(ctx); err != nil {
+		return nil, err
+	}
 	m, err := d.Describe(ctx)
 	if err != nil {
 		return nil, err
