@@ -41,8 +41,44 @@ type StandoffGroup struct {
 	Spans []Entity
 }
 
-// IsZero reports whether the document has no such annotations.
-func (s Standoff) IsZero() bool { return len(s.Cats) == 0 && !s.HasEntities && len(s.Groups) == 0 }
+// Kinds returns the kinds of label that the document has.
+func (s Standoff) Kinds() LabelKinds {
+	return LabelKinds{Cats: len(s.Cats) > 0, Entities: s.HasEntities, Spans: len(s.Groups) > 0}
+}
+
+// LabelKinds say which of categories, entities and span groups some documents have.
+type LabelKinds struct {
+	Cats     bool `json:"cats,omitempty"`
+	Entities bool `json:"ents,omitempty"`
+	Spans    bool `json:"spans,omitempty"`
+}
+
+// Any reports whether there is any kind.
+func (k LabelKinds) Any() bool { return k != LabelKinds{} }
+
+// Union returns the kinds that either has.
+func (k LabelKinds) Union(other LabelKinds) LabelKinds {
+	return LabelKinds{k.Cats || other.Cats, k.Entities || other.Entities, k.Spans || other.Spans}
+}
+
+// Without returns the kinds that the other lacks.
+func (k LabelKinds) Without(other LabelKinds) LabelKinds {
+	return LabelKinds{k.Cats && !other.Cats, k.Entities && !other.Entities, k.Spans && !other.Spans}
+}
+
+// Names returns those that the kinds have as fields and columns, in order.
+func (k LabelKinds) Names() (names []string) {
+	if k.Cats {
+		names = append(names, "cats")
+	}
+	if k.Entities {
+		names = append(names, "ents")
+	}
+	if k.Spans {
+		names = append(names, "spans")
+	}
+	return names
+}
 
 // Labels returns what [Batch.WithLabels] gave the batch, which must not be changed.
 func (b *Batch) Labels() []Labels { return b.labels }

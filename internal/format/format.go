@@ -36,6 +36,8 @@ type Info struct {
 	NeedsTokens bool
 	// NeedsCodebook means that the folder must have its [Codebook] before any batch is encoded.
 	NeedsCodebook bool
+	// HasLabelColumns means that the kinds of label in a folder have to be known before any batch is encoded.
+	HasLabelColumns bool
 	// Standalone means that any file with the extension is a shard. Otherwise only a manifest makes it one.
 	Standalone bool
 	// Magic starts every file of a standalone format, and identifies one of any name. It may be empty.
@@ -46,7 +48,9 @@ type Info struct {
 type EncodeOptions struct {
 	// Tokens means that the batch has tokens, and that all its columns are to be stored.
 	// If it is false the batch may still have tokens, and only its records and labels are stored.
-	Tokens   bool
+	Tokens bool
+	// Labels are the kinds that get columns, if the format has those. A document with another kind is an error.
+	Labels   document.LabelKinds
 	Codebook *Codebook // nil unless the format needs one
 }
 
@@ -102,6 +106,8 @@ type Header struct {
 	// Tokenized means that the batches have tokens, with the columns Attrs.
 	Tokenized bool
 	Attrs     document.AttrSet
+	// Labels are the kinds that have columns, if the format has those.
+	Labels document.LabelKinds
 	// Unread are the columns that are stored and not read, since spaCy works them out from the text.
 	Unread []document.Attr
 	// Tokens is their number. A format that is not standalone may leave it to the manifest.

@@ -10,6 +10,8 @@ import (
 var All = []Format{
 	docBin{},
 	pack{},
+	jsonLines,
+	parquet,
 }
 
 // Names returns the names of the formats.

@@ -1,7 +1,6 @@
 package labels
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"unicode/utf8"
@@ -13,7 +12,7 @@ import (
 // Of returns a document's categories, entities and span groups by their offsets, whether or not it has tokens.
 func Of(doc document.Doc) (s document.Standoff, err error) {
 	batch, index := doc.Batch()
-	if waiting := batch.Labels(); len(waiting) > 0 && !waiting[index].Stored.IsZero() {
+	if waiting := batch.Labels(); len(waiting) > 0 && waiting[index].Stored.Kinds().Any() {
 		return waiting[index].Stored, nil
 	}
 	if batch.Tokens() == nil {
@@ -89,51 +88,41 @@ func entitiesOf(doc document.Doc) (entities []document.Entity, annotated bool) {
 }
 
 // Restore returns a tokenized batch in which the stored labels that were waiting for tokens are annotations again.
-// With skip, a document whose spans do not fit its tokens is entered in the account. Without, the error is a [*Fault].
-func Restore(batch *document.Batch, how Alignment, skip bool) (*document.Batch, error) {
-	if !slices.ContainsFunc(batch.Labels(), func(l document.Labels) bool { return !l.Stored.IsZero() }) {
+// It fails unless their spans are on the edges of tokens, as they are after [SplitTokens].
+func Restore(batch *document.Batch) (*document.Batch, error) {
+	var kinds document.LabelKinds
+	for _, found := range batch.Labels() {
+		kinds = kinds.Union(found.Stored.Kinds())
+	}
+	if !kinds.Any() {
 		return batch, nil
 	}
-	var edges tokenEdges
-	var kept []int
-	var extras []document.Extras
-	var ranges [][]tokenRange
-	skips := slices.Clip(batch.Account.Skips)
-	for i, found := range batch.Labels() {
-		aligned, entitiesErr := edges.align(batch.Doc(i), found.Stored.Entities, how)
-		restored, err := edges.restoreExtras(batch.Doc(i), found.Stored, how)
-		if err = cmp.Or(entitiesErr, err); err == nil {
-			kept = append(kept, i)
-			extras = append(extras, restored)
-			ranges = append(ranges, aligned)
-			continue
-		}
-		if !skip {
-			return nil, &Fault{found, err}
-		}
-		found.Place.Cause = err.Error()
-		skips = append(skips, found.Place)
-	}
-	batch = batch.Select(kept)
 	tokens, waiting := *batch.Tokens(), slices.Clone(batch.Labels())
-	tokens.Extras = extras
+	tokens.Extras = make([]document.Extras, batch.Len())
 	var marks *entityMarker
+	if kinds.Entities {
+		marks = newEntityMarker(&tokens)
+	}
+	var edges tokenEdges
 	for i := range waiting {
-		if stored := waiting[i].Stored; stored.HasEntities {
-			if marks == nil {
-				marks = newEntityMarker(&tokens)
-			}
-			marks.replace(i, stored.Entities, ranges[i])
+		doc, stored := batch.Doc(i), waiting[i].Stored
+		ranges, err := edges.align(doc, stored.Entities, Strict)
+		if err == nil {
+			tokens.Extras[i], err = edges.restoreExtras(doc, stored)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("document %q: %w", doc.ID(), err)
+		}
+		if stored.HasEntities {
+			marks.replace(i, stored.Entities, ranges)
 		}
 		waiting[i].Stored = document.Standoff{}
 	}
-	restored := batch.WithTokens(&tokens).WithLabels(waiting)
-	restored.Account.Skips = skips
-	return restored, nil
+	return batch.WithTokens(&tokens).WithLabels(waiting), nil
 }
 
 // restoreExtras returns a document's extras with its stored categories and span groups.
-func (t *tokenEdges) restoreExtras(doc document.Doc, stored document.Standoff, how Alignment) (document.Extras, error) {
+func (t *tokenEdges) restoreExtras(doc document.Doc, stored document.Standoff) (document.Extras, error) {
 	extras := doc.Extras()
 	if len(stored.Cats) > 0 {
 		extras.Cats = packCats(stored.Cats)
@@ -145,7 +134,7 @@ func (t *tokenEdges) restoreExtras(doc document.Doc, stored document.Standoff, h
 	for _, group := range stored.Groups {
 		restored := document.SpanGroup{Name: group.Name, Keys: []string{group.Name}}
 		for _, e := range group.Spans {
-			span, err := t.span(doc, e, how)
+			span, err := t.span(doc, e)
 			if err != nil {
 				return extras, fmt.Errorf("in the group %.60q, %w", group.Name, err)
 			}
@@ -157,16 +146,26 @@ func (t *tokenEdges) restoreExtras(doc document.Doc, stored document.Standoff, h
 }
 
 // span finds the tokens of a span of a group, which unlike an entity may be empty.
-func (t *tokenEdges) span(doc document.Doc, e document.Entity, how Alignment) (_ document.Span, err error) {
+func (t *tokenEdges) span(doc document.Doc, e document.Entity) (_ document.Span, err error) {
 	r := tokenRange{before(t.starts, e.Start), before(t.starts, e.Start)}
 	if e.Start < e.End {
-		if r, err = t.find(doc, e, how); err != nil {
+		if r, err = t.find(doc, e, Strict); err != nil {
 			return document.Span{}, err
 		}
-		e.Start, e.End = t.starts[r.first], t.ends[r.end-1]
 	}
 	return document.Span{
 		Start: int32(r.first), End: int32(r.end), StartChar: int32(e.Start), EndChar: int32(e.End),
 		Label: vocab.NewLexeme(e.Label), KBID: vocab.NewLexeme(e.KBID), ID: vocab.NewLexeme(e.ID),
 	}, nil
+}
+
+// KindsIn returns the kinds of label that any document of a tokenized batch has.
+func KindsIn(batch *document.Batch) (kinds document.LabelKinds) {
+	tokens := batch.Tokens()
+	for _, extras := range tokens.Extras {
+		cats, err := unpackCats(extras.Cats)
+		kinds = kinds.Union(document.LabelKinds{Cats: len(cats) > 0 || err != nil, Spans: len(extras.SpanGroups) > 0})
+	}
+	kinds.Entities = slices.ContainsFunc(tokens.Column(document.EntIOB), func(mark uint32) bool { return mark != 0 })
+	return kinds
 }

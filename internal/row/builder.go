@@ -38,10 +38,10 @@ func (b *Builder) Add(r *Row) error {
 	if err := cmp.Or(r.Check(), r.CheckLabels()); err != nil {
 		return err
 	}
-	if c := b.columns; c.Cats || c.Entities || c.Spans {
+	if b.columns.Any() {
 		stored := r.Labels
-		if c.Attrs&labels.EntityAttrs == labels.EntityAttrs {
-			// The tokens have the entities, and also know which tokens are not annotated.
+		if b.columns.Tokens {
+			// The attributes have the entities, and also know which tokens are not annotated.
 			stored.Entities, stored.HasEntities = nil, false
 		}
 		b.labels = append(b.labels, document.Labels{Stored: stored})
@@ -89,7 +89,7 @@ func (b *Builder) Batch() (*document.Batch, error) {
 			return nil, fmt.Errorf("document %q: %w", doc.ID(), err)
 		}
 	}
-	batch, err := labels.Restore(batch.WithLabels(b.labels), labels.Strict, false)
+	batch, err := labels.Restore(batch.WithLabels(b.labels))
 	if err != nil {
 		return nil, err
 	}

@@ -70,7 +70,7 @@ func (e *Encoder) AppendMeta(dst []byte, meta string) (_ []byte, err error) {
 
 // appendLabels writes null for a kind of label that the document lacks.
 func (e *Encoder) appendLabels(dst []byte, s document.Standoff) []byte {
-	has := ColumnsFor(s)
+	has := s.Kinds()
 	if e.columns.Cats {
 		if dst = appendKey(dst, "cats", has.Cats); has.Cats {
 			dst = appendAll(dst, "{}", s.Cats, appendCat)

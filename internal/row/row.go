@@ -16,38 +16,18 @@ import (
 
 // Columns say what a table has besides ids, texts and metadata.
 type Columns struct {
-	Cats     bool `json:"cats,omitempty"`
-	Entities bool `json:"ents,omitempty"`
-	Spans    bool `json:"spans,omitempty"`
+	document.LabelKinds
 	// Tokens stands for the lists "tokens" and "spaces", and a list for each of Attrs.
 	Tokens bool             `json:"tokens,omitempty"`
 	Attrs  document.AttrSet `json:"attrs,omitempty"`
 }
 
 // AllLabels has a column for each kind of label.
-var AllLabels = Columns{Cats: true, Entities: true, Spans: true}
-
-// ColumnsFor returns the columns that some labels need.
-func ColumnsFor(s document.Standoff) Columns {
-	return Columns{Cats: len(s.Cats) > 0, Entities: s.HasEntities, Spans: len(s.Groups) > 0}
-}
-
-// Union returns the columns that either has.
-func (c Columns) Union(other Columns) Columns {
-	return Columns{c.Cats || other.Cats, c.Entities || other.Entities, c.Spans || other.Spans, c.Tokens || other.Tokens, c.Attrs | other.Attrs}
-}
+var AllLabels = Columns{LabelKinds: document.LabelKinds{Cats: true, Entities: true, Spans: true}}
 
 // Names returns those of the columns, in the order in which a row has them.
-func (c Columns) Names() (names []string) {
-	if c.Cats {
-		names = append(names, "cats")
-	}
-	if c.Entities {
-		names = append(names, "ents")
-	}
-	if c.Spans {
-		names = append(names, "spans")
-	}
+func (c Columns) Names() []string {
+	names := c.LabelKinds.Names()
 	if c.Tokens {
 		names = append(names, "tokens", "spaces")
 	}

@@ -54,7 +54,7 @@ func (w *groupWriter) add(r *row.Row) (string, error) {
 
 // addLabels returns the pages that come after those of the labels.
 func (w *groupWriter) addLabels(pages []pageWriter, labels document.Standoff) []pageWriter {
-	has := row.ColumnsFor(labels)
+	has := labels.Kinds()
 	if w.columns.Cats {
 		writeList(&pages[0], has.Cats, labels.Cats, func(p *pageWriter, cat document.Cat) { p.string(cat.Label) })
 		writeList(&pages[1], has.Cats, labels.Cats, func(p *pageWriter, cat document.Cat) { p.float(cat.Score) })

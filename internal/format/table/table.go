@@ -98,8 +98,11 @@ func Encode(kind Kind, batch *document.Batch, columns row.Columns) (*Table, erro
 	var r row.Row
 	for i := range batch.Len() {
 		err := r.Fill(batch.Doc(i), columns)
-		if lost := missingColumns(r.Labels, columns); len(lost) > 0 {
-			return nil, &MissingColumnError{r.ID, lost[0]}
+		if r.Text == "" && !columns.Entities {
+			r.Labels.HasEntities = false // an empty document counts as annotated wherever its batch has the attribute
+		}
+		if lost := r.Labels.Kinds().Without(columns.LabelKinds); lost.Any() {
+			return nil, &MissingColumnError{r.ID, lost.Names()[0]}
 		}
 		var meta string
 		if err = cmp.Or(err, r.Check(), r.CheckLabels()); err == nil {
@@ -120,11 +123,6 @@ func Encode(kind Kind, batch *document.Batch, columns row.Columns) (*Table, erro
 	e.Chunks, e.Bytes, e.CRC = chunks, int64(len(data)), crc32.ChecksumIEEE(data)
 	t.blocks = []block{{entry: e, file: bytes.NewReader(bytes.Clone(data))}} // without the buffer's spare room
 	return t, nil
-}
-
-func missingColumns(labels document.Standoff, has row.Columns) []string {
-	needs := row.ColumnsFor(labels)
-	return row.Columns{Cats: needs.Cats && !has.Cats, Entities: needs.Entities && !has.Entities, Spans: needs.Spans && !has.Spans}.Names()
 }
 
 // Join makes one table of one or more of the same kind. It copies no rows.

@@ -19,7 +19,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/testing/doctest"
 )
 
-var everything = row.AllLabels.Union(row.Columns{Tokens: true, Attrs: document.AllAttrs})
+var everything = row.Columns{LabelKinds: row.AllLabels.LabelKinds, Tokens: true, Attrs: document.AllAttrs}
 
 // awkward has what a line of JSON cannot keep as it is.
 var awkward = []document.Record{
@@ -155,7 +155,7 @@ func TestJoiningFilesGivesTheBytesOfJoiningPieces(t *testing.T) {
 
 func TestALabelWithoutAColumnIsRefused(t *testing.T) {
 	batch := document.NewBatch(awkward[0]).WithLabels([]document.Labels{{Stored: document.Standoff{HasEntities: true}}})
-	_, err := Encode(Parquet, batch, row.Columns{Cats: true})
+	_, err := Encode(Parquet, batch, row.Columns{LabelKinds: document.LabelKinds{Cats: true}})
 	if missing, is := errors.AsType[*MissingColumnError](err); !is || missing.Column != "ents" || missing.ID != "plain" {
 		t.Errorf("got %v", err)
 	}
@@ -185,7 +185,7 @@ func TestTheLibraryReadsTheParquet(t *testing.T) {
 	}
 	groups := []document.StandoffGroup{{Name: "none"}, {Name: "sc", Spans: []document.Entity{{End: 3, Label: "A"}, {Start: 4, End: 9, Label: "B"}}}}
 	batch := document.NewBatch(awkward[1], awkward[0]).WithLabels([]document.Labels{{}, {Stored: document.Standoff{Groups: groups}}})
-	file := fileOf(Parquet, row.Columns{Spans: true}, batch)
+	file := fileOf(Parquet, row.Columns{LabelKinds: document.LabelKinds{Spans: true}}, batch)
 	got := fmt.Sprint(must(parquet.Read[record](bytes.NewReader(file), int64(len(file)))))
 	if want := "[{ {} []} {plain " + awkward[0].Meta + " [{none []} {sc [{0 A} {4 B}]}]}]"; got != want {
 		t.Errorf("got %s", got)
