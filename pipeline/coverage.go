@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -19,9 +20,13 @@ const (
 )
 
 // coverageWarnings names the likely cause where many tokens have no vector.
-func (o Options) coverageWarnings(table *vectors.Table, info *dataset.VectorInfo) []string {
-	if table == nil || info == nil || info.Coverage == nil || info.Coverage.Tokens == 0 {
+func (r *run) coverageWarnings(ctx context.Context, info *dataset.VectorInfo) []string {
+	if r.Vectors.Path == "" || info == nil || info.Coverage == nil || info.Coverage.Tokens == 0 {
 		return nil
+	}
+	table, err := r.job.Vectors(ctx, r.Vectors)
+	if err != nil {
+		return nil // the job has used it, so it is loaded
 	}
 	c := info.Coverage
 	known := float64(c.KnownTokens) / float64(c.Tokens)
@@ -32,7 +37,7 @@ func (o Options) coverageWarnings(table *vectors.Table, info *dataset.VectorInfo
 		cause = fmt.Sprintf("many are there only in lower case, so pass --vectors-fallback lower, which would make that %s", figure.Share(c.KnownTokens+c.KnownInLower, c.Tokens))
 	case known >= lowCoverage || info.Subwords && !info.TokenRows:
 		return nil
-	case info.Rows == o.Vectors.MaxRows:
+	case info.Rows == r.Vectors.MaxRows:
 		cause = fmt.Sprintf("--max-rows keeps only %s, so raise it", figure.Count(info.Rows, "row"))
 	case table.Origin().NotUTF8.Count > table.Len()/10:
 		cause = "many of its keys are not UTF-8, so convert it, for example with iconv"
@@ -41,7 +46,7 @@ func (o Options) coverageWarnings(table *vectors.Table, info *dataset.VectorInfo
 	default:
 		cause = fmt.Sprintf("its keys, such as %s, seem to be in another language or to have tags on them", someKeys(table))
 	}
-	return []string{fmt.Sprintf("%s has rows for only %s of the tokens; %s", o.Vectors.Path, figure.Share(c.KnownTokens, c.Tokens), cause)}
+	return []string{fmt.Sprintf("%s has rows for only %s of the tokens; %s", r.Vectors.Path, figure.Share(c.KnownTokens, c.Tokens), cause)}
 }
 
 // someKeys passes over the very first, which are mostly punctuation.

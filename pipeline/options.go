@@ -9,6 +9,7 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/transforms"
@@ -29,6 +30,8 @@ type Options struct {
 	Tokenizer, Lexicon string
 	// Sentences marks where they start.
 	Sentences bool
+	// Steps of your own come before all the built-in ones, in this order. The input is tokenized before the first that needs tokens.
+	Steps []transforms.Step
 	// Align says what becomes of a span of Input.EntsKey that misses the edges of tokens: strict, the default, contract or expand.
 	Align string
 	// MaxTokens, unless it is 0, cuts longer documents into pieces.
@@ -74,6 +77,8 @@ type Progress struct {
 	transforms.Progress
 	// Counting is set in a first pass, for the codebook, the labels or the vocabulary. After that the figures start again.
 	Counting bool
+	// Pass names what that pass is for.
+	Pass string
 }
 
 func (o Options) withDefaults() Options {
@@ -114,4 +119,37 @@ func (o Options) Validate() error {
 		return errors.New("--sentences are stored as SENT_START; add that to --attrs")
 	}
 	return cmp.Or(layout.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkTraining(), o.checkRunner())
+}
+
+func (o Options) checkTraining() error {
+	attrs, noAttrs := document.ParseAttrs(o.Attrs)
+	switch {
+	case o.Align != "" && o.Input.EntsKey == "":
+		return errors.New("--align is for the spans of entities; add --ents-key")
+	case o.Input.EntsKey != "" && noAttrs == nil && attrs&labels.EntityAttrs != labels.EntityAttrs:
+		return errors.New("entities are stored as ENT_IOB and ENT_TYPE; add those to --attrs")
+	case o.MaxTokens < 0:
+		return fmt.Errorf("--max-tokens is %d; give a number from 1", o.MaxTokens)
+	case !(0 <= o.Holdout && o.Holdout < 1):
+		return fmt.Errorf("--holdout is %v; give a share between 0 and 1, such as 0.1", o.Holdout)
+	case o.Seed != 0 && o.Holdout == 0 && !o.Shuffle:
+		return errors.New("--seed is for --holdout and --shuffle; add one")
+	}
+	return cmp.Or(labels.Alignment(o.Align).Validate(), o.checkAppending())
+}
+
+// checkAppending refuses what has to see all the input at once.
+func (o Options) checkAppending() error {
+	if !o.Append {
+		return nil
+	}
+	if o.Holdout > 0 {
+		return errors.New("--append and --watch do not go with --holdout, or a folder that has it; write the new files to another with the same --holdout and --seed, which keeps each text on its side")
+	}
+	for _, p := range slices.Backward(o.allPasses(nil)) {
+		if err := p.describe().whyNoAppend; err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -18,10 +17,8 @@ import (
 	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/layout"
-	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline/internal/cluster"
 	"github.com/corpuspack/corpuspack/transforms"
-	"github.com/corpuspack/corpuspack/vectors"
 )
 
 // A Result describes a finished job.
@@ -71,18 +68,17 @@ type run struct {
 	job      *transforms.Job
 	unlock   func() // nil until the folder is locked
 	watching bool
-	isPart   bool   // its folder is inside that of another run
-	side     string // of a held-out set: dataset.Train or dataset.Dev
 
-	plan     *input.Plan // nil if an append has nothing to add
-	attrs    transforms.Option
-	known    document.AttrSet // those that the input has, or is given
-	codebook []byte           // if one was given
-	table    *vectors.Table
-	shape    dataset.Settings
-	earlier  *dataset.Manifest
-	begun    *dataset.Begun
-	attempt  dataset.Run // a part has that of the run above it
+	// These are known before the folder is changed.
+	plan       *input.Plan // nil if an append has nothing to add
+	settings   dataset.Settings
+	codebook   []byte           // if one was given
+	inputAttrs document.AttrSet // the columns that the input has
+	attrs      transforms.Option
+	earlier    *dataset.Manifest // of the folder that is appended to
+
+	attempt     dataset.Run
+	foundLabels []string
 }
 
 func newRun(o Options) *run {
@@ -101,48 +97,43 @@ func (r *run) finish(ctx context.Context) (*Result, error) {
 	if err := r.prepare(ctx); err != nil {
 		return nil, err
 	}
-	if err := r.begin(ctx); err != nil {
+	top, err := r.begin(ctx)
+	if err != nil {
 		return nil, err
-	} else if r.begun.Finished != nil {
-		return &Result{Manifest: r.begun.Finished, AlreadyDone: true}, nil
+	} else if top.begun.Finished != nil {
+		return &Result{Manifest: top.begun.Finished, AlreadyDone: true}, nil
 	}
 	if r.OnPlan != nil {
 		r.OnPlan(r.plan)
 	}
-	counters, err := r.execute(r.attempt.Fence(ctx))
+	counters, err := top.complete(r.attempt.Fence(ctx))
 	if err != nil {
 		return nil, err
 	}
 	result := &Result{InputBytes: counters["input_bytes"], Counters: counters, Earlier: r.earlier}
-	if result.Manifest, err = dataset.ReadManifest(context.WithoutCancel(ctx), r.Output); err != nil {
-		return nil, err
-	}
-	for _, record := range slices.Concat(r.begun.Done, r.begun.Ahead) {
+	for _, record := range slices.Concat(top.begun.Done, top.begun.Ahead) {
 		if record.Shard.Documents > 0 {
 			result.Resumed = append(result.Resumed, record.Shard)
 		}
 	}
-	result.Warnings = r.labelWarnings(result.Manifest)
-	covered := result.Manifest
-	if r.Holdout > 0 {
-		if covered, err = dataset.ReadManifest(context.WithoutCancel(ctx), storage.Join(r.Output, dataset.Train)); err != nil {
-			return nil, err
-		}
+	if result.Manifest, err = dataset.ReadManifest(context.WithoutCancel(ctx), r.Output); err != nil {
+		return nil, err
 	}
-	result.Warnings = append(result.Warnings, r.coverageWarnings(r.table, covered.Vectors)...)
-	result.Warnings = append(result.Warnings, r.unsegmentedWarnings(ctx, covered)...)
+	if result.Warnings, err = r.resultWarnings(ctx, result.Manifest); err != nil {
+		return nil, err
+	}
 	return result, nil
 }
 
 // prepare loads and checks all that it can before a new folder is made, or an old one is changed.
-func (r *run) prepare(ctx context.Context) error {
+func (r *run) prepare(ctx context.Context) (err error) {
 	if err := cmp.Or(r.anchor(r.plan), cluster.CheckNameIsFree(ctx, r.Runner)); err != nil {
 		return err
 	}
-	if err := r.load(ctx); err != nil {
+	if r.settings, err = r.loadSettings(ctx); err != nil {
 		return err
 	}
-	r.plan.Warnings = append(r.plan.Warnings, cluster.Warnings(r.Runner)...)
+	r.plan.Warnings = slices.Concat(r.plan.Warnings, r.vectorWarnings(ctx), cluster.Warnings(r.Runner))
 	if r.Append {
 		if err := r.keepNewFiles(ctx); err != nil || r.plan == nil {
 			return err
@@ -158,52 +149,6 @@ func (r *run) prepare(ctx context.Context) error {
 		return err
 	}
 	return r.chooseAttrs(ctx)
-}
-
-// load reads the files that shape the output.
-func (r *run) load(ctx context.Context) error {
-	rules, lexicon, err := r.job.Rules(ctx, r.Tokenizer, r.Lexicon)
-	if err != nil {
-		return err
-	}
-	// It is read first, because it may be the one that --force is about to remove.
-	if r.Codebook != "" {
-		if _, r.codebook, err = dataset.ReadCodebook(ctx, r.Codebook); err != nil {
-			return err
-		}
-	}
-	if r.table, err = r.loadVectors(ctx); err != nil {
-		return err
-	}
-	r.shape = r.settings(r.plan.Options, rules, lexicon, r.codebook, r.table)
-	return r.inheritLanguage(ctx, rules.Language())
-}
-
-// inheritLanguage is for a job on output folders alone, whose tokens its own rules will not touch.
-func (r *run) inheritLanguage(ctx context.Context, own string) error {
-	languages := map[string]string{} // by folder
-	for _, file := range r.plan.Files() {
-		if file.Listed == nil {
-			return nil
-		}
-		languages[storage.Parent(file.Path)] = ""
-	}
-	for folder := range languages {
-		m, err := dataset.ReadManifest(ctx, folder)
-		if err != nil {
-			return err
-		}
-		languages[folder] = cmp.Or(m.Language(), "xx")
-	}
-	if found := slices.Compact(slices.Sorted(maps.Values(languages))); len(found) > 1 {
-		r.shape.Options["language"] = "xx"
-	} else if len(found) == 1 && found[0] != own {
-		r.shape.Options["language"] = found[0]
-	}
-	if r.Lexicon != "" || r.shape.Options["language"] != nil && own != "en" {
-		r.plan.Warnings = append(r.plan.Warnings, "the input has tokens and norms already, which --tokenizer and --lexicon do not change")
-	}
-	return nil
 }
 
 func (r *run) lock(ctx context.Context) (err error) {
@@ -240,51 +185,34 @@ func (r *run) keepNewFiles(ctx context.Context) (err error) {
 func (r *run) chooseAttrs(ctx context.Context) (err error) {
 	if r.Attrs != "" {
 		chosen, _ := document.ParseAttrs(r.Attrs) // Validate has seen it
-		r.known, err = r.plan.Attrs(ctx, &chosen)
+		r.inputAttrs, err = r.plan.Attrs(ctx, &chosen)
 		r.attrs = transforms.OnlyAttrs(chosen)
 		return err
 	}
-	r.known, err = r.plan.Attrs(ctx, nil)
+	r.inputAttrs, err = r.plan.Attrs(ctx, nil)
 	if r.earlier != nil {
-		r.known |= r.earlier.Columns()
+		r.inputAttrs |= r.earlier.Columns()
 	}
-	r.attrs = transforms.AtLeastAttrs(r.known)
+	r.attrs = transforms.AtLeastAttrs(r.inputAttrs)
 	return err
 }
 
-func (r *run) begin(ctx context.Context) (err error) {
-	job := dataset.Job{Settings: r.shape, Force: r.Force, Append: r.Append, Provisional: r.watching, Entangled: r.isEntangled(), IsPart: r.isPart}
-	if r.plan != nil {
-		job.Inputs, job.Reads = r.plan.Inputs(), r.reads()
+// begin locks the job's own folder, and readies it.
+func (r *run) begin(ctx context.Context) (*folderRun, error) {
+	top := r.newFolderRun(r.Output, "", r.settings, r.plan)
+	if r.Holdout > 0 {
+		top.passes = nil // they are for its parts
 	}
-	if err = r.lock(ctx); err == nil {
-		r.begun, err = dataset.Begin(ctx, r.Output, job)
-	}
-	if err != nil || r.begun.Finished != nil {
-		return err
-	}
-	if !r.isPart {
-		r.attempt = r.begun.Run
-		r.job.SetRun(r.attempt)
-	}
-	return r.plan.Resume(ctx, r.begun)
-}
-
-// loadVectors returns nil for a job without any. What is odd about them joins the plan's warnings.
-func (r *run) loadVectors(ctx context.Context) (*vectors.Table, error) {
-	if r.Vectors.Path == "" {
-		files := r.plan.Files()
-		if i := slices.IndexFunc(files, func(f input.File) bool { return f.Listed != nil && len(f.Listed.Files) > 0 }); i >= 0 {
-			r.plan.Warnings = append(r.plan.Warnings, fmt.Sprintf("the vectors beside %s are not carried over; pass --vectors to make them anew", files[i]))
-		}
-		return nil, nil
-	}
-	table, err := r.job.Vectors(ctx, r.Vectors)
-	if err != nil {
+	top.passes = append(r.inputPasses(), top.passes...)
+	if err := r.lock(ctx); err != nil {
 		return nil, err
 	}
-	for _, warning := range table.Origin().Warnings() {
-		r.plan.Warnings = append(r.plan.Warnings, r.Vectors.Path+": "+warning)
+	if err := top.begin(ctx); err != nil {
+		return nil, err
 	}
-	return table, nil
+	r.attempt = top.begun.Run
+	r.job.SetRun(r.attempt)
+	return top, nil
 }
+
+func (r *run) inJob() transforms.Option { return transforms.InJob(r.job) }

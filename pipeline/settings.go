@@ -2,115 +2,89 @@ package pipeline
 
 import (
 	"cmp"
-	"path/filepath"
-	"strings"
+	"context"
+	"maps"
+	"reflect"
+	"slices"
 
 	"github.com/corpuspack/corpuspack/dataset"
-	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/input"
-	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
-	"github.com/corpuspack/corpuspack/tokenizer"
-	"github.com/corpuspack/corpuspack/vectors"
 )
 
-// settings are what shapes the output, under the names of the command's flags.
-func (o Options) settings(in input.Options, rules *tokenizer.Rules, lexicon string, codebook []byte, table *vectors.Table) dataset.Settings {
-	s := dataset.Settings{
-		Options: map[string]any{
-			"input-format": in.Format, "doc-per": in.DocPer, "text-key": in.TextKey, "id-key": in.IDKey,
-			"no-meta": in.NoMeta, "tokenizer": o.Tokenizer, "shard-size": o.ShardSize, "format": o.Format,
-		},
-		Fingerprints: map[string]string{"rules": rules.Fingerprint()},
+// loadSettings returns all that shapes the output, under the names of the command's flags. The steps and the passes
+// each give their own, for which they load their files. A folder records the settings, and only the same resume it.
+func (r *run) loadSettings(ctx context.Context) (s dataset.Settings, err error) {
+	if s, err = r.job.Identity(ctx, r.allSteps()...); err != nil {
+		return s, err
 	}
-	if attrs, err := document.ParseAttrs(o.Attrs); err == nil {
-		s.Options["attrs"] = attrs.String()
+	// It is read now, because it may be the one that --force is about to remove.
+	if r.Codebook != "" {
+		if _, r.codebook, err = dataset.ReadCodebook(ctx, r.Codebook); err != nil {
+			return s, err
+		}
 	}
-	if !tokenizer.IsLanguage(o.Tokenizer) {
-		s.Options["tokenizer"] = "./" + nameOf(o.Tokenizer)
-		s.Options["language"] = rules.Language()
+	for _, p := range r.allPasses(r.codebook) {
+		maps.Copy(s.Options, p.describe().options)
 	}
-	if lexicon != "" {
-		s.Options["lexicon"] = nameOf(o.Lexicon)
-		s.Fingerprints["lexicon"] = lexicon
-	}
-	if o.Sentences {
-		s.Options["sentences"] = true
-	}
-	if in.Encoding != "" {
-		s.Options["encoding"] = in.Encoding
-	}
-	if in.NoQuotes {
-		s.Options["no-quotes"] = true
-	}
-	if in.QuoteEscape != "" {
-		s.Options["quote-escape"] = in.QuoteEscape
-	}
-	if in.Limit != 0 {
-		s.Options[layout.LimitOption] = in.Limit
-	}
-	if in.SkipErrors {
-		s.Options[layout.OnErrorOption] = "skip"
-	}
-	if in.ReplaceInvalid {
-		s.Options[layout.InvalidOption] = "replace"
-	}
-	if in.MaxDocSize != input.DefaultMaxDocSize {
-		s.Options[layout.MaxDocSizeOption] = in.MaxDocSize
-	}
-	if o.Merge {
+	maps.Copy(s.Options, readingOptions(r.plan.Options))
+	s.Options["format"], s.Options["shard-size"] = r.Format, r.ShardSize
+	if r.Merge {
 		s.Options["merge"] = true
 	}
-	if codebook != nil {
-		s.Options["codebook"] = huffman.FingerprintOf(codebook).String()
-	} else if o.Format == dataset.Pack {
-		s.Options["codebook"] = "counted"
-	}
-	if table != nil {
-		s.Options["vectors"] = nameOf(o.Vectors.Path)
-		s.Options["token-rows"] = o.Vectors.TokenRows
-		s.Fingerprints["vectors"] = table.Fingerprint()
-	}
-	if o.Vectors.FallbackLower {
-		s.Options["vectors-fallback"] = "lower"
-	}
-	if o.Vectors.MaxRows > 0 {
-		s.Options["max-rows"] = o.Vectors.MaxRows
-	}
-	o.addTrainingOptions(s.Options, in)
-	return s
+	return s, r.inheritLanguage(ctx, s)
 }
 
-// addTrainingOptions leaves out those that have their defaults.
-func (o Options) addTrainingOptions(options map[string]any, in input.Options) {
-	if in.CatsKey != "" {
-		options["cats-key"] = in.CatsKey
+func readingOptions(in input.Options) map[string]any {
+	options := map[string]any{
+		"encoding": in.Encoding, "no-quotes": in.NoQuotes, "quote-escape": in.QuoteEscape, layout.LimitOption: in.Limit,
+		"cats-key": in.CatsKey, "ents-key": in.EntsKey,
 	}
+	maps.DeleteFunc(options, func(_ string, value any) bool { return reflect.ValueOf(value).IsZero() })
+	maps.Copy(options, map[string]any{"input-format": in.Format, "doc-per": in.DocPer, "text-key": in.TextKey, "id-key": in.IDKey, "no-meta": in.NoMeta})
 	if len(in.Labels) > 0 {
 		options[layout.LabelsOption] = in.Labels
 	}
-	if in.EntsKey != "" {
-		options["ents-key"] = in.EntsKey
-		options["align"] = cmp.Or(o.Align, string(labels.Strict))
+	if in.SkipErrors {
+		options[layout.OnErrorOption] = "skip"
 	}
-	if o.MaxTokens > 0 {
-		options["max-tokens"] = o.MaxTokens
+	if in.ReplaceInvalid {
+		options[layout.InvalidOption] = "replace"
 	}
-	if o.Holdout > 0 {
-		options[layout.HoldoutOption] = o.Holdout
-		options["seed"] = o.Seed
+	if in.MaxDocSize != input.DefaultMaxDocSize {
+		options[layout.MaxDocSizeOption] = in.MaxDocSize
 	}
-	if o.Shuffle {
-		options["shuffle"], options["seed"] = true, o.Seed
-	}
-	if o.hasOwnRows() {
-		options[layout.TokenRowsOption] = true
-	}
+	return options
 }
 
-// nameOf leaves out where a file is kept, so that a job is the same from any folder.
-func nameOf(path string) string {
-	return strings.ToValidUTF8(filepath.Base(storage.Absolute(path)), "?")
+// inheritLanguage is for a job whose inputs are all output folders with tokens, which its own rules will not touch.
+func (r *run) inheritLanguage(ctx context.Context, s dataset.Settings) error {
+	languages := map[string]string{} // by folder
+	for _, file := range r.plan.Files() {
+		if file.Listed == nil || file.Listed.Tokens == 0 && file.Listed.TextBytes > 0 {
+			return nil
+		}
+		languages[storage.Parent(file.Path)] = ""
+	}
+	for folder := range languages {
+		m, err := dataset.ReadManifest(ctx, folder)
+		if err != nil {
+			return err
+		}
+		languages[folder] = cmp.Or(m.Language(), "xx")
+	}
+	rules, _, err := r.job.Rules(ctx, r.Tokenizer, r.Lexicon)
+	if err != nil {
+		return err
+	}
+	if found := slices.Compact(slices.Sorted(maps.Values(languages))); len(found) > 1 {
+		s.Options["language"] = "xx"
+	} else if len(found) == 1 && found[0] != rules.Language() {
+		s.Options["language"] = found[0]
+	}
+	if r.Lexicon != "" || s.Options["language"] != nil && rules.Language() != "en" {
+		r.plan.Warnings = append(r.plan.Warnings, "the input has tokens and norms already, which --tokenizer and --lexicon do not change")
+	}
+	return nil
 }

@@ -25,15 +25,22 @@ const (
 	timeForEarlierFaults = 4 * time.Second
 )
 
-// runPipeline runs one of the job's pipelines to its end, and reports its progress meanwhile.
-func (r *run) runPipeline(ctx context.Context, p *beam.Pipeline, counting bool) (cluster.Counters, error) {
+// runPipeline runs one of the job's pipelines to its end, and reports its progress meanwhile. It is given the artefact of a pass that reads the input.
+func (r *run) runPipeline(ctx context.Context, p *beam.Pipeline, pass string) (cluster.Counters, error) {
+	transforms.FailAtEarliest(p.Root(), r.inJob())
+	if err := status.Clear(ctx, r.attempt.Folder); err != nil {
+		return nil, err
+	}
+	if err := r.job.StorePlans(ctx); err != nil {
+		return nil, err
+	}
 	var elsewhere atomic.Pointer[transforms.Progress]
 	if r.OnProgress != nil {
 		before := r.job.Progress()
 		report := func() {
 			now := r.job.Progress()
 			here := transforms.Progress{InputBytes: now.InputBytes - before.InputBytes, Documents: now.Documents - before.Documents}
-			r.OnProgress(Progress{*cmp.Or(elsewhere.Load(), &here), counting})
+			r.OnProgress(Progress{*cmp.Or(elsewhere.Load(), &here), pass != "", pass})
 		}
 		defer report()
 		defer repeat(ctx, progressInterval, func(context.Context) { report() })()
@@ -41,9 +48,6 @@ func (r *run) runPipeline(ctx context.Context, p *beam.Pipeline, counting bool) 
 	if r.Runner == Direct {
 		counters, err := cluster.RunHere(ctx, p)
 		return counters, r.explain(ctx, err)
-	}
-	if err := status.Clear(r.attempt.Fence(ctx), r.attempt.Folder); err != nil {
-		return nil, err
 	}
 	return r.submit(ctx, p, &elsewhere)
 }
@@ -97,9 +101,9 @@ func (r *run) submit(ctx context.Context, p *beam.Pipeline, progress *atomic.Poi
 // readsProgressFiles is true on Flink, whose job server gives the counters only when a job has ended.
 func (o Options) readsProgressFiles() bool { return o.Runner == Flink && !cluster.InProcess(o.Runner) }
 
-// readOptions returns the options of a step that a pipeline starts with.
-func (r *run) readOptions() []transforms.Option {
-	options := []transforms.Option{transforms.InJob(r.job)}
+// sourceOptions returns the options of a transform that a pipeline starts with.
+func (r *run) sourceOptions() []transforms.Option {
+	options := []transforms.Option{r.inJob()}
 	if r.readsProgressFiles() {
 		options = append(options, transforms.ReportingProgress())
 	}

@@ -18,12 +18,10 @@ const (
 )
 
 // unsegmentedWarnings looks for text without spaces in one of the shards that the run has
-// added: the one with the longest tokens. It takes the manifest of the output, or of its training part.
-func (r *run) unsegmentedWarnings(ctx context.Context, m *dataset.Manifest) []string {
-	folder, shards := r.Output, m.Shards
-	if r.Holdout > 0 {
-		folder = storage.Join(folder, dataset.Train)
-	} else if r.earlier != nil {
+// added: the one with the longest tokens.
+func (r *run) unsegmentedWarnings(ctx context.Context, folder string, m *dataset.Manifest) []string {
+	shards := m.Shards
+	if r.earlier != nil {
 		shards = shards[min(len(r.earlier.Shards), len(shards)):]
 	}
 	if len(shards) == 0 {

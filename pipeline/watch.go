@@ -82,10 +82,10 @@ type watcher struct {
 }
 
 // start finds now what would otherwise fail only when a file comes.
-func (w *watcher) start(ctx context.Context) error {
+func (w *watcher) start(ctx context.Context) (err error) {
 	r := w.base
 	r.plan = w.arrivals.EmptyPlan()
-	if err := r.load(ctx); err != nil {
+	if r.settings, err = r.loadSettings(ctx); err != nil {
 		return err
 	}
 	if err := r.keepNewFiles(ctx); err != nil {
@@ -93,10 +93,10 @@ func (w *watcher) start(ctx context.Context) error {
 	}
 	w.stored = r.earlier
 	if w.stored != nil {
-		if language, inherited := w.stored.Options["language"]; inherited && r.shape.Options["language"] == nil {
-			r.shape.Options["language"] = language // only the files can say
+		if language, inherited := w.stored.Options["language"]; inherited && r.settings.Options["language"] == nil {
+			r.settings.Options["language"] = language // only the files can say
 		}
-		if err := r.begin(ctx); err != nil {
+		if _, err := r.begin(ctx); err != nil {
 			return err
 		}
 	}

@@ -37,18 +37,18 @@ func decodeElement(t reflect.Type, data []byte) (beam.T, error) {
 	return element.Elem().Interface(), err
 }
 
-// seal encodes a DoFn's setting. Beam sends settings as JSON, which would mangle a path that is not UTF-8,
-// and a cluster limits the size of a graph, which holds the plan. Like Beam's own steps, it panics if the graph cannot be built.
-func seal(setting any) []byte {
-	var sealed bytes.Buffer
-	compressed, _ := flate.NewWriter(&sealed, flate.BestSpeed) // the level is valid
+// encodeSetting encodes a DoFn's setting as gob. Beam sends settings as JSON, which would mangle a path that
+// is not UTF-8. Like Beam's own transforms, it panics if the graph cannot be built.
+func encodeSetting(setting any) []byte {
+	var encoded bytes.Buffer
+	compressed, _ := flate.NewWriter(&encoded, flate.BestSpeed) // the level is valid
 	if err := errors.Join(gob.NewEncoder(compressed).Encode(setting), compressed.Close()); err != nil {
 		panic(err)
 	}
-	return sealed.Bytes()
+	return encoded.Bytes()
 }
 
-func unseal[T any](sealed []byte) (setting T, err error) {
-	err = gob.NewDecoder(flate.NewReader(bytes.NewReader(sealed))).Decode(&setting)
+func decodeSetting[T any](encoded []byte) (setting T, err error) {
+	err = gob.NewDecoder(flate.NewReader(bytes.NewReader(encoded))).Decode(&setting)
 	return setting, err
 }

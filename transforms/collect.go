@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -23,8 +24,8 @@ func init() { registerDoFn[collectFn]() }
 // cover every batch of every split of the plan, and hold some text.
 func CollectShards(s beam.Scope, folder string, plan *input.Plan, settings dataset.Settings, records beam.PCollection, options ...Option) {
 	failures := failuresSoFar(s)
-	s = s.Scope("corpuspack.CollectShards")
-	fn := &collectFn{JobID: jobID(options), Run: runOf(options), Folder: []byte(folder), Plan: seal(plan)}
+	s = enter(s, "CollectShards", options)
+	fn := &collectFn{JobID: jobID(options), Run: runOf(options), Folder: []byte(folder), Plan: newPlanSetting(s, plan, options)}
 	var err error
 	if fn.Settings, err = json.Marshal(settings); err != nil {
 		panic(fmt.Sprintf("transforms.CollectShards: the settings must be JSON: %v", err))
@@ -34,12 +35,13 @@ func CollectShards(s beam.Scope, folder string, plan *input.Plan, settings datas
 }
 
 type collectFn struct {
-	JobID                  string
-	Run                    runSetting
-	Folder, Plan, Settings []byte
+	JobID            string
+	Run              runSetting
+	Plan             planSetting
+	Folder, Settings []byte
 }
 
-func (fn *collectFn) ProcessElement(ctx context.Context, _ []byte, records func(*ShardRecord) bool, failures func(*readFailure) bool) error {
+func (fn *collectFn) ProcessElement(ctx context.Context, _ []byte, records func(*ShardRecord) bool, failures func(*failure) bool) error {
 	err := earliest(failures)
 	if err == nil {
 		err = fn.collect(fn.Run.fence(ctx), slices.Collect(values(records)))
@@ -48,12 +50,12 @@ func (fn *collectFn) ProcessElement(ctx context.Context, _ []byte, records func(
 }
 
 func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
-	plan, err := unseal[input.Plan](fn.Plan)
+	plan, err := fn.Plan.load(ctx)
 	var settings dataset.Settings
 	if err = errors.Join(err, json.Unmarshal(fn.Settings, &settings)); err != nil {
 		return err
 	}
-	if records, err = covering(&plan, append(records, plan.Done()...)); err != nil {
+	if records, err = covering(plan, append(records, plan.Done()...)); err != nil {
 		return err
 	}
 	// An append, whose splits follow others, may add nothing.
@@ -61,10 +63,14 @@ func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 		if i := slices.IndexFunc(records, func(r ShardRecord) bool { return r.Skipped > 0 }); i >= 0 {
 			return fmt.Errorf("%s %s", layout.AllSkipped, records[i].FirstSkip)
 		}
+		if i := slices.IndexFunc(records, func(r ShardRecord) bool { return len(r.Drops) > 0 }); i >= 0 {
+			step := slices.Min(slices.Collect(maps.Keys(records[i].Drops)))
+			return fmt.Errorf("no documents with any text are left, and the step %s has dropped some or all; check its settings", step)
+		}
 		if part := settings.Options[layout.PartOption]; part != nil {
 			return fmt.Errorf("--holdout %v leaves no text for %v; give more documents, another share or another --seed, with --force", settings.Options[layout.HoldoutOption], part)
 		}
-		return fmt.Errorf("%v: %w", &plan, input.ErrNoDocuments)
+		return fmt.Errorf("%v: %w", plan, input.ErrNoDocuments)
 	}
 	return dataset.Commit(ctx, string(fn.Folder), settings, plan.Inputs(), records)
 }

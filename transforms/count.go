@@ -1,7 +1,6 @@
 package transforms
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -23,7 +22,7 @@ func init() {
 // one for each bundle. Counts are exact, so their memory grows with the text:
 // count a sample, such as [input.Plan.Sample] gives.
 func Count(s beam.Scope, batches beam.PCollection, options ...Option) beam.PCollection {
-	return beam.ParDo(s.Scope("corpuspack.Count"), &countFn{JobID: jobID(options), Windowed: isWindowed(batches), Columns: settingsOf(options).columns}, batches)
+	return beam.ParDo(enter(s, "Count", options), &countFn{JobID: jobID(options), Windowed: isWindowed(batches), Columns: settingsOf(options).columns}, batches)
 }
 
 type countFn struct {
@@ -77,8 +76,8 @@ func (fn *countFn) FinishBundle(ctx context.Context, emit func(*huffman.Counts))
 }
 
 // MergeCounts combines PCollection<*huffman.Counts> into one, exactly.
-func MergeCounts(s beam.Scope, counts beam.PCollection, _ ...Option) beam.PCollection {
-	return beam.Combine(s.Scope("corpuspack.MergeCounts"), &mergeCountsFn{}, counts)
+func MergeCounts(s beam.Scope, counts beam.PCollection, options ...Option) beam.PCollection {
+	return beam.Combine(enter(s, "MergeCounts", options), &mergeCountsFn{}, counts)
 }
 
 type mergeCountsFn struct{}
@@ -121,7 +120,7 @@ func (*mergeCountsFn) ExtractOutput(a countsAccumulator) *huffman.Counts {
 // WriteCodebook commits the codebook for what [MergeCounts] gives, at [dataset.CodebookPath] of the folder.
 func WriteCodebook(s beam.Scope, folder string, counts beam.PCollection, options ...Option) {
 	id := jobID(options)
-	beam.ParDo0(s.Scope("corpuspack.WriteCodebook"), &writeCodebookFn{JobID: id, Run: runOf(options), Folder: []byte(folder)}, counts, failuresSoFar(s))
+	beam.ParDo0(enter(s, "WriteCodebook", options), &writeCodebookFn{JobID: id, Run: runOf(options), Folder: []byte(folder)}, counts, failuresSoFar(s))
 }
 
 type writeCodebookFn struct {
@@ -130,9 +129,9 @@ type writeCodebookFn struct {
 	Folder []byte
 }
 
-func (fn *writeCodebookFn) ProcessElement(ctx context.Context, counts *huffman.Counts, failures func(*readFailure) bool) error {
+func (fn *writeCodebookFn) ProcessElement(ctx context.Context, counts *huffman.Counts, failures func(*failure) bool) error {
 	job := findJob(fn.JobID)
-	if err := cmp.Or(job.Err(), earliest(failures)); err != nil {
+	if err := earliest(failures); err != nil {
 		return job.fail(afterInput, err) // the counts are of part of the input
 	}
 	return job.fail(afterInput, dataset.WriteCodebook(fn.Run.fence(ctx), string(fn.Folder), counts.Codebook()))

@@ -12,35 +12,38 @@ import (
 )
 
 func init() {
-	registerElement[readFailure]()
+	registerElement[failure]()
 	registerDoFn[failFn]()
 	beam.RegisterFunction(noFailures)
 }
 
-// A readFailure is bad input. A runner takes splits in any order, so they are gathered before one is chosen.
-type readFailure struct {
+// A failure is a fault in the input, as data. A runner takes splits in any order, so failures are gathered before one is chosen.
+type failure struct {
 	At      document.Position
 	Message string
 }
 
 // earliest returns the error for the first of some failures, or nil if there are none.
-func earliest(failures func(*readFailure) bool) error {
+func earliest(failures func(*failure) bool) error {
 	all := slices.Collect(values(failures))
 	if len(all) == 0 {
 		return nil
 	}
-	first := slices.MinFunc(all, func(a, b readFailure) int { return cmp.Or(a.At.Compare(b.At), strings.Compare(a.Message, b.Message)) })
+	first := slices.MinFunc(all, func(a, b failure) int { return cmp.Or(a.At.Compare(b.At), strings.Compare(a.Message, b.Message)) })
 	return errors.New(first.Message)
 }
 
 // FailAtEarliest fails the pipeline if any [Read] or step that is in it so far, in any scope, has found a fault,
 // with the one that is earliest in the input. Without it, whichever of those steps ends first would give its own.
 func FailAtEarliest(s beam.Scope, options ...Option) {
-	failAtEarliest(s.Scope("corpuspack.FailAtEarliest"), jobID(options))
+	failAtEarliest(enter(s, "FailAtEarliest", options), jobID(options))
 }
 
 func failAtEarliest(s beam.Scope, jobID string) {
 	g := graphOf(s)
+	if !g.failures.IsValid() {
+		return
+	}
 	for _, failsLater := range g.waiting {
 		*failsLater = true
 	}
@@ -50,7 +53,7 @@ func failAtEarliest(s beam.Scope, jobID string) {
 
 type failFn struct{ JobID string }
 
-func (fn *failFn) ProcessElement(_ []byte, failures func(*readFailure) bool) error {
+func (fn *failFn) ProcessElement(_ []byte, failures func(*failure) bool) error {
 	return findJob(fn.JobID).fail(afterInput, earliest(failures))
 }
 
@@ -80,4 +83,6 @@ func failuresSoFar(s beam.Scope) beam.SideInput {
 	return beam.SideInput{Input: beam.ParDo(s, noFailures, beam.Impulse(s))}
 }
 
-func noFailures([]byte, func(readFailure)) {}
+func noFailures([]byte, func(failure)) {}
+
+type readFailure = failure

@@ -55,28 +55,18 @@ func TestNoStepCommitsForARunThatWasWithdrawn(t *testing.T) {
 			transforms.Deal(s, transforms.ShuffleOptions{Folder: finished, Plan: h.plan}, in)
 		},
 	} {
-		folder := t.TempDir()
-		unlock, err := dataset.Lock(t.Context(), folder)
-		if err != nil {
-			t.Fatal(err)
-		}
-		begun, err := dataset.Begin(t.Context(), folder, dataset.Job{Settings: settings, Inputs: h.plan.Inputs()})
-		if err != nil {
-			t.Fatal(err)
-		}
-		job := transforms.NewJob(2)
-		job.SetRun(begun.Run)
-		if err := errors.Join(begun.Run.Withdraw(t.Context()), os.Mkdir(filepath.Join(folder, "inner"), 0o700)); err != nil {
+		job, run := beginJob(t, h.plan.Inputs())
+		folder := run.Folder
+		if err := errors.Join(run.Withdraw(t.Context()), os.Mkdir(filepath.Join(folder, "inner"), 0o700)); err != nil {
 			t.Fatal(err)
 		}
 		before := listFolder(t, folder)
 		p, s := beam.NewPipelineWithRoot()
 		add(s, folder, transforms.Tokenize(s, "en", transforms.Read(s, h.plan)), transforms.InJob(job))
-		_, err = beam.Run(t.Context(), h.runner, p)
+		_, err := beam.Run(t.Context(), h.runner, p)
 		job.Close()
 		if after := listFolder(t, folder); !strings.Contains(fmt.Sprint(job.Cause(err)), "this run has been cancelled") || !slices.Equal(before, after) {
 			t.Errorf("%s: got %.200v, and the folder has %q", name, job.Cause(err), after)
 		}
-		unlock()
 	}
 }

@@ -3,8 +3,10 @@ package transforms
 import (
 	"context"
 	"fmt"
+	"path"
 	"reflect"
 	"regexp"
+	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/runtime"
@@ -13,40 +15,43 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 )
 
-func init() { registerDoFn[filterFn]() }
+func init() { RegisterStep(filterStep{}) }
 
 // closureName matches the names that Go gives to function literals and method values.
 var closureName = regexp.MustCompile(`\.func\d+(\.\d+)*$|-fm$`)
 
 // Filter keeps the documents of a PCollection<*document.Batch> that keep accepts,
-// before or after [Tokenize]. A batch that loses them all is still emitted.
+// before or after [Tokenize]. A batch that loses them all is still emitted. The others
+// are counted and listed as dropped by the step "filter", with the function's name as the reason.
 //
-// keep must be a top-level function, registered with beam.RegisterFunction.
+// keep must be a top-level function, registered with beam.RegisterFunction. It is called on several goroutines at once.
 // Filter panics on a closure, whose variables would not reach the workers.
-func Filter(s beam.Scope, keep func(document.Doc) bool, batches beam.PCollection, _ ...Option) beam.PCollection {
+func Filter(s beam.Scope, keep func(document.Doc) bool, batches beam.PCollection, options ...Option) beam.PCollection {
 	name := reflectx.FunctionName(keep)
 	if closureName.MatchString(name) {
 		panic(fmt.Sprintf("transforms.Filter: %s is a closure; pass a top-level function", name))
 	}
-	return beam.ParDo(s.Scope("corpuspack.Filter"), &filterFn{Keep: name}, batches)
+	return applyStep(s, filterStep{name}, batches, append(slices.Clip(options), failingAtOnce))
 }
 
-type filterFn struct {
-	Keep string
-	keep func(document.Doc) bool
-}
+// A filterStep has the full name of its function.
+type filterStep struct{ Keep string }
 
-func (fn *filterFn) Setup() error {
-	keep, err := runtime.ResolveFunction(fn.Keep, reflect.TypeOf(fn.keep))
+func (filterStep) Name() string { return "filter" }
+
+func (filterStep) NeedsTokens() bool { return false }
+
+func (f filterStep) Prepare(context.Context) (Prepared, error) {
+	resolved, err := runtime.ResolveFunction(f.Keep, reflect.TypeFor[func(document.Doc) bool]())
 	if err != nil {
-		return fmt.Errorf("the filter %s is unknown; pass it to beam.RegisterFunction in an init function: %w", fn.Keep, err)
+		return Prepared{}, fmt.Errorf("the filter %s is unknown; pass it to beam.RegisterFunction in an init function: %w", f.Keep, err)
 	}
-	fn.keep = keep.(func(document.Doc) bool)
-	return nil
-}
-
-func (fn *filterFn) ProcessElement(ctx context.Context, batch *document.Batch) *document.Batch {
-	kept := batch.Filter(fn.keep)
-	documentsDropped.Inc(ctx, int64(batch.Len()-kept.Len()))
-	return kept
+	keep := resolved.(func(document.Doc) bool)
+	reason := func(doc document.Doc) string {
+		if keep(doc) {
+			return ""
+		}
+		return path.Base(f.Keep)
+	}
+	return Prepared{Apply: func(batch *document.Batch) (*document.Batch, error) { return batch.Drop(f.Name(), reason), nil }}, nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/vectors"
 )
 
 // A Job is what the steps of one pipeline share in the process that built it:
@@ -20,18 +19,20 @@ import (
 type Job struct {
 	id string
 	// Writers mostly wait for the disk, so they do not take a worker's place.
-	workers, writers crew
+	workers, writers workerPool
 	closed           chan struct{}
 
 	inputBytes, documents atomic.Int64
-	rules                 fileCache[rulesKey, *loadedRules]
-	tables                fileCache[tableKey, *vectors.Table]
+	files                 fileCache
 
-	mu       sync.Mutex
-	run      dataset.Run
-	recorded bool // whether failures are kept, which a shared Job cannot do
-	failure  error
-	failedAt document.Position
+	// isPrivate is false for the job that all steps without one share, and for that of a worker. Those keep no failure.
+	isPrivate bool
+
+	mu            sync.Mutex
+	run           dataset.Run
+	unstoredPlans map[string][]byte // by path
+	failure       error
+	failedAt      document.Position
 }
 
 // jobs holds this process's open jobs by id. A worker elsewhere finds none there.
@@ -46,13 +47,13 @@ var (
 // is 0. Close it when its pipeline has returned.
 func NewJob(workers int) *Job { return newJob(workers, true) }
 
-func newJob(workers int, recorded bool) *Job {
+func newJob(workers int, isPrivate bool) *Job {
 	if workers <= 0 {
 		workers = runtime.GOMAXPROCS(0)
 	}
-	j := &Job{id: rand.Text(), closed: make(chan struct{}), recorded: recorded}
-	j.workers = crew{make(chan struct{}, workers), j.closed}
-	j.writers = crew{make(chan struct{}, max(j.lanes()-1, 1)), j.closed}
+	j := &Job{id: rand.Text(), closed: make(chan struct{}), isPrivate: isPrivate, unstoredPlans: map[string][]byte{}}
+	j.workers = workerPool{make(chan struct{}, workers), j.closed}
+	j.writers = workerPool{make(chan struct{}, max(j.maxOpenSplits()-1, 1)), j.closed}
 	jobs.Store(j.id, j)
 	return j
 }
@@ -86,17 +87,15 @@ func (j *Job) currentRun() dataset.Run {
 func (j *Job) Close() {
 	if _, open := jobs.LoadAndDelete(j.id); open {
 		close(j.closed)
-		j.workers.dismiss()
-		j.writers.dismiss()
-		for _, table := range j.tables.takeAll() {
-			_ = table.Close() // it was only read
-		}
+		j.workers.drain()
+		j.writers.drain()
+		j.files.close()
 	}
 }
 
-// lanes is how many splits are read at once. One
+// maxOpenSplits is how many splits are read at once. One
 // decompressor keeps several workers busy, and each open split holds a shard in memory.
-func (j *Job) lanes() int { return 1 + (j.workers.size()+6)/8 }
+func (j *Job) maxOpenSplits() int { return 1 + (j.workers.size()+6)/8 }
 
 // Progress is how far a job has read.
 type Progress struct {
@@ -122,7 +121,7 @@ func (j *Job) fail(at document.Position, err error) error {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if err != nil && j.recorded && (j.failure == nil || precedes(at, j.failedAt)) {
+	if err != nil && j.isPrivate && (j.failure == nil || precedes(at, j.failedAt)) {
 		j.failure, j.failedAt = err, at
 	}
 	return err

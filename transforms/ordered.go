@@ -11,7 +11,7 @@ import (
 // An ordered makes a DoFn concurrent. Work runs in the background, and its
 // results are emitted in order, on the runner's goroutine, from later calls.
 type ordered[T any] struct {
-	crew    crew
+	pool    workerPool
 	limit   int // of results that may stay pending between calls
 	pending []pendingResult[T]
 }
@@ -23,12 +23,12 @@ type pendingResult[T any] struct {
 
 // newOrdered returns a queue for one bundle. Under windows it holds nothing
 // back, because what FinishBundle emits lands in the global window.
-func newOrdered[T any](c crew, windowed bool) ordered[T] {
+func newOrdered[T any](pool workerPool, windowed bool) ordered[T] {
 	if windowed {
-		return ordered[T]{crew: c}
+		return ordered[T]{pool: pool}
 	}
-	// One more than the crew, so that none of it idles while the runner waits for the oldest.
-	return ordered[T]{crew: c, limit: c.size() + 1}
+	// One more than the pool has workers, so that none of them idles while the runner waits for the oldest.
+	return ordered[T]{pool: pool, limit: pool.size() + 1}
 }
 
 func isWindowed(col beam.PCollection) bool {
@@ -37,7 +37,7 @@ func isWindowed(col beam.PCollection) bool {
 
 // add starts work, and emits the results that are ready or cannot be held any longer.
 func (o *ordered[T]) add(ctx context.Context, time beam.EventTime, work func() (T, error), emit func(beam.EventTime, T)) error {
-	o.pending = append(o.pending, pendingResult[T]{start(o.crew, work), time})
+	o.pending = append(o.pending, pendingResult[T]{start(o.pool, work), time})
 	return o.emitAllBut(ctx, o.limit, emit)
 }
 

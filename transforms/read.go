@@ -21,18 +21,17 @@ func init() {
 // split gives at least one batch. Bad input fails the pipeline, with the error
 // that is earliest in the input. It takes the options [WritingTo], [FailingLater], [LimitingAfter] and [ReportingProgress].
 func Read(s beam.Scope, plan *input.Plan, options ...Option) beam.PCollection {
-	id := jobID(options)
 	expected := newExpectation(options)
-	inner := s.Scope("corpuspack.Read")
-	fn := &readFn{JobID: id, Expected: expected, Limit: newLimitCheck(s, plan, options), Progress: newProgressMeter(options)}
-	failures, batches := beam.ParDo2(inner, fn, beam.Reshuffle(inner, splits(inner, plan, id, expected)))
+	inner := enter(s, "Read", options)
+	fn := &readFn{JobID: jobID(options), Expected: expected, Limit: encodeLimitCheck(s, plan, options), Progress: newProgressMeter(options)}
+	failures, batches := beam.ParDo2(inner, fn, beam.Reshuffle(inner, splits(inner, plan, expected, options)))
 	noteFailures(inner, failures, &fn.FailsLater, options)
 	return batches
 }
 
-// A lane is a split being read. Its goroutine decompresses, which only one can
-// do, and hands each block to the job's workers, so even one gzip file uses every core.
-type lane struct {
+// A splitReader has a goroutine that decompresses one split, which cannot be done in parallel.
+// It hands each block to the job's workers to be parsed, so even one gzip file uses every core.
+type splitReader struct {
 	split   int
 	next    document.Position // of the batch that is due
 	batches chan *task[decoded]
@@ -44,9 +43,9 @@ type decoded struct {
 	inputBytes int64
 }
 
-func openLane(ctx context.Context, job *Job, split input.Split, kept input.KeptFunc) *lane {
+func openSplit(ctx context.Context, job *Job, split input.Split, kept input.KeptFunc) *splitReader {
 	ctx, stop := context.WithCancel(ctx)
-	l := &lane{split: split.Number, next: document.Position{Split: split.Number, Sequence: 1}, batches: make(chan *task[decoded], (job.workers.size()+2)/job.lanes()), stop: stop}
+	r := &splitReader{split: split.Number, next: document.Position{Split: split.Number, Sequence: 1}, batches: make(chan *task[decoded], (job.workers.size()+2)/job.maxOpenSplits()), stop: stop}
 	go func() {
 		for block, err := range split.BlocksKeeping(ctx, kept) {
 			t := start(job.workers, func() (decoded, error) {
@@ -57,7 +56,7 @@ func openLane(ctx context.Context, job *Job, split input.Split, kept input.KeptF
 				return decoded{batch, block.InputBytes}, err
 			})
 			select {
-			case l.batches <- t:
+			case r.batches <- t:
 			case <-ctx.Done():
 				return
 			case <-job.closed:
@@ -65,12 +64,12 @@ func openLane(ctx context.Context, job *Job, split input.Split, kept input.KeptF
 			}
 		}
 	}()
-	return l
+	return r
 }
 
-func (l *lane) take(ctx context.Context, job *Job) (decoded, error) {
+func (r *splitReader) take(ctx context.Context, job *Job) (decoded, error) {
 	select {
-	case t := <-l.batches:
+	case t := <-r.batches:
 		return t.wait(ctx)
 	case <-ctx.Done():
 		return decoded{}, ctx.Err()
@@ -82,14 +81,14 @@ func (l *lane) take(ctx context.Context, job *Job) (decoded, error) {
 type readFn struct {
 	JobID    string
 	Expected expectation
-	Limit    *limitCheck
+	Limit    []byte // a limitCheck, if one is needed
 	Progress *progressMeter
 	// FailsLater means that a later DoFn takes the failures. Otherwise this one returns them.
 	FailsLater bool
 
 	kept        input.KeptFunc
 	job         *Job
-	lanes       []*lane
+	readers     []*splitReader
 	failedSplit int // no split after it is worth reading
 }
 
@@ -97,17 +96,20 @@ func (fn *readFn) Setup(ctx context.Context) error {
 	job := findJob(fn.JobID)
 	err := fn.Expected.check(ctx, job)
 	if err == nil && fn.Limit != nil {
-		fn.kept, err = fn.Limit.ready(ctx, job)
+		var limit limitCheck
+		if limit, err = decodeSetting[limitCheck](fn.Limit); err == nil {
+			fn.kept, err = limit.prepare(ctx)
+		}
 	}
 	return job.fail(afterInput, err)
 }
 
-func (fn *readFn) StartBundle(func(readFailure), func(*document.Batch)) {
+func (fn *readFn) StartBundle(func(failure), func(*document.Batch)) {
 	fn.Teardown()
 	fn.job, fn.failedSplit = findJob(fn.JobID), math.MaxInt
 }
 
-func (fn *readFn) ProcessElement(ctx context.Context, split input.Split, fail func(readFailure), emit func(*document.Batch)) error {
+func (fn *readFn) ProcessElement(ctx context.Context, split input.Split, fail func(failure), emit func(*document.Batch)) error {
 	// Whatever writes to a pipe may be waiting for us to finish the input before it.
 	if split.Files[0].Stream {
 		if err := fn.readUntil(ctx, 0, fail, emit); err != nil {
@@ -115,23 +117,23 @@ func (fn *readFn) ProcessElement(ctx context.Context, split input.Split, fail fu
 		}
 	}
 	if split.Number < fn.failedSplit {
-		fn.lanes = append(fn.lanes, openLane(ctx, fn.job, split, fn.kept))
+		fn.readers = append(fn.readers, openSplit(ctx, fn.job, split, fn.kept))
 	}
-	return fn.readUntil(ctx, fn.job.lanes()-1, fail, emit)
+	return fn.readUntil(ctx, fn.job.maxOpenSplits()-1, fail, emit)
 }
 
-func (fn *readFn) FinishBundle(ctx context.Context, fail func(readFailure), emit func(*document.Batch)) error {
+func (fn *readFn) FinishBundle(ctx context.Context, fail func(failure), emit func(*document.Batch)) error {
 	defer fn.Progress.flush(ctx)
 	return fn.readUntil(ctx, 0, fail, emit)
 }
 
-func (fn *readFn) Teardown() { fn.closeLanes(func(*lane) bool { return true }) }
+func (fn *readFn) Teardown() { fn.closeReaders(func(*splitReader) bool { return true }) }
 
-// readUntil emits a batch from each lane in turn, until only so many are left open.
-func (fn *readFn) readUntil(ctx context.Context, open int, fail func(readFailure), emit func(*document.Batch)) error {
-	for len(fn.lanes) > open {
-		current := fn.lanes[0]
-		fn.lanes = append(fn.lanes[1:], current)
+// readUntil emits a batch from each reader in turn, until only so many are left open.
+func (fn *readFn) readUntil(ctx context.Context, open int, fail func(failure), emit func(*document.Batch)) error {
+	for len(fn.readers) > open {
+		current := fn.readers[0]
+		fn.readers = append(fn.readers[1:], current)
 		next, err := current.take(ctx, fn.job)
 		if errors.Is(err, context.Canceled) || ctx.Err() != nil {
 			fn.Teardown()
@@ -139,20 +141,20 @@ func (fn *readFn) readUntil(ctx context.Context, open int, fail func(readFailure
 		}
 		if err != nil {
 			at := current.next
-			failure := fn.job.fail(at, err)
+			marked := fn.job.fail(at, err)
 			mayBeRetried := fn.job.isElsewhere() && !input.IsDataError(err)
 			if mayBeRetried || !fn.FailsLater {
 				fn.Teardown()
-				return failure
+				return marked
 			}
-			fail(readFailure{at, err.Error()})
+			fail(failure{at, err.Error()})
 			fn.failedSplit = current.split
-			fn.closeLanes(func(l *lane) bool { return l.split >= current.split })
+			fn.closeReaders(func(r *splitReader) bool { return r.split >= current.split })
 			continue
 		}
 		current.next = next.batch.Position.Next()
 		if next.batch.Position.Last {
-			fn.closeLanes(func(l *lane) bool { return l == current })
+			fn.closeReaders(func(r *splitReader) bool { return r == current })
 		}
 		if err := fn.Progress.add(ctx, fn.job, Progress{next.inputBytes, int64(next.batch.Len())}); err != nil {
 			fn.Teardown()
@@ -165,11 +167,11 @@ func (fn *readFn) readUntil(ctx context.Context, open int, fail func(readFailure
 	return nil
 }
 
-func (fn *readFn) closeLanes(chosen func(*lane) bool) {
-	fn.lanes = slices.DeleteFunc(fn.lanes, func(l *lane) bool {
-		if chosen(l) {
-			l.stop()
+func (fn *readFn) closeReaders(chosen func(*splitReader) bool) {
+	fn.readers = slices.DeleteFunc(fn.readers, func(r *splitReader) bool {
+		if chosen(r) {
+			r.stop()
 		}
-		return chosen(l)
+		return chosen(r)
 	})
 }

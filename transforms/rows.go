@@ -2,7 +2,6 @@ package transforms
 
 import (
 	"context"
-	"encoding/gob"
 	"fmt"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -14,28 +13,41 @@ import (
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-func init() { gob.Register(rowsStep{}) }
+func init() { RegisterStep(RowOptions{}) }
 
 // AttachRows turns a tokenized PCollection<*document.Batch> into the same batches with each token's row in the
 // vocabulary of a folder, which [Write] stores beside each shard. The vocabulary must exist when the pipeline starts.
 func AttachRows(s beam.Scope, folder string, batches beam.PCollection, options ...Option) beam.PCollection {
-	return applyStep(s, "AttachRows", rowsStep{folder}, batches, options)
+	return applyStep(s, RowOptions{folder}, batches, options)
 }
 
-type rowsStep struct{ Folder string }
+// RowOptions are [AttachRows] as a [Step].
+type RowOptions struct{ Folder string }
 
-func (r rowsStep) ready(ctx context.Context) (batchFunc, error) {
+// Name is that of the step.
+func (RowOptions) Name() string { return "attach-rows" }
+
+// NeedsTokens is true.
+func (RowOptions) NeedsTokens() bool { return true }
+
+// Identity says only that there are rows, since the vocabulary is the folder's own.
+func (RowOptions) Identity(context.Context) (dataset.Settings, error) {
+	return dataset.Settings{Options: map[string]any{layout.TokenRowsOption: true}}, nil
+}
+
+// Prepare loads the vocabulary.
+func (r RowOptions) Prepare(ctx context.Context) (Prepared, error) {
 	list, err := dataset.ReadVocabulary(ctx, r.Folder)
 	if err != nil {
-		return nil, err
+		return Prepared{}, err
 	}
 	words := vocab.NewStringStore()
 	for row, word := range list {
 		if int(words.Add(word)) != row+1 {
-			return nil, fmt.Errorf("%s: line %d is empty or repeats a word; %s", storage.Join(r.Folder, dataset.VocabularyName), row+1, layout.RestoreFile)
+			return Prepared{}, fmt.Errorf("%s: line %d is empty or repeats a word; %s", storage.Join(r.Folder, dataset.VocabularyName), row+1, layout.RestoreFile)
 		}
 	}
-	return undivided(func(batch *document.Batch) (*document.Batch, error) { return withRows(batch, words) }), nil
+	return Prepared{Apply: func(batch *document.Batch) (*document.Batch, error) { return withRows(batch, words) }}, nil
 }
 
 // withRows returns a tokenized batch with each word's row, and vectors of no dimensions.

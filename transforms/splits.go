@@ -21,12 +21,12 @@ func init() {
 
 // splits returns a plan's splits that are not done, ready to be read, as PCollection<input.Split>.
 // The workers survey the ranges of big files, so the submitter never reads the corpus.
-func splits(s beam.Scope, plan *input.Plan, jobID string, expected expectation) beam.PCollection {
+func splits(s beam.Scope, plan *input.Plan, expected expectation, options []Option) beam.PCollection {
 	s = s.Scope("Splits")
-	sealed := seal(plan.Unfinished())
-	ranges := beam.ParDo(s, &rangesFn{JobID: jobID, Plan: sealed, Expected: expected}, beam.Impulse(s))
-	surveys := beam.ParDo(s, &surveyFn{JobID: jobID}, beam.Reshuffle(s, ranges))
-	return beam.ParDo(s, &alignFn{Plan: sealed}, beam.Impulse(s), beam.SideInput{Input: surveys})
+	id, setting := jobID(options), newPlanSetting(s, plan, options)
+	ranges := beam.ParDo(s, &rangesFn{JobID: id, Plan: setting, Expected: expected}, beam.Impulse(s))
+	surveys := beam.ParDo(s, &surveyFn{JobID: id}, beam.Reshuffle(s, ranges))
+	return beam.ParDo(s, &alignFn{JobID: id, Plan: setting}, beam.Impulse(s), beam.SideInput{Input: surveys})
 }
 
 // values adapts Beam's iterators.
@@ -43,7 +43,7 @@ func values[T any](next func(*T) bool) iter.Seq[T] {
 
 type rangesFn struct {
 	JobID    string
-	Plan     []byte
+	Plan     planSetting
 	Expected expectation
 }
 
@@ -51,14 +51,17 @@ func (fn *rangesFn) Setup(ctx context.Context) error {
 	return fn.Expected.check(ctx, findJob(fn.JobID))
 }
 
-func (fn *rangesFn) ProcessElement(_ []byte, emit func(input.Split)) error {
-	plan, err := unseal[input.Plan](fn.Plan)
-	for _, split := range plan.Splits {
+func (fn *rangesFn) ProcessElement(ctx context.Context, _ []byte, emit func(input.Split)) error {
+	plan, err := fn.Plan.load(ctx)
+	if err != nil {
+		return findJob(fn.JobID).fail(afterInput, err)
+	}
+	for _, split := range plan.Unfinished().Splits {
 		if split.NeedsSurvey() {
 			emit(split)
 		}
 	}
-	return err
+	return nil
 }
 
 type surveyFn struct {
@@ -82,14 +85,17 @@ func (fn *surveyFn) FinishBundle(ctx context.Context, emit func(beam.EventTime, 
 	return fn.queue.drain(ctx, emit)
 }
 
-type alignFn struct{ Plan []byte }
+type alignFn struct {
+	JobID string
+	Plan  planSetting
+}
 
-func (fn *alignFn) ProcessElement(_ []byte, surveys func(*input.Survey) bool, emit func(input.Split)) error {
-	plan, err := unseal[input.Plan](fn.Plan)
+func (fn *alignFn) ProcessElement(ctx context.Context, _ []byte, surveys func(*input.Survey) bool, emit func(input.Split)) error {
+	plan, err := fn.Plan.load(ctx)
 	if err != nil {
-		return err
+		return findJob(fn.JobID).fail(afterInput, err)
 	}
-	aligned, err := plan.Align(slices.Collect(values(surveys)))
+	aligned, err := plan.Unfinished().Align(slices.Collect(values(surveys)))
 	for _, split := range aligned {
 		if !split.IsDone() {
 			emit(split)

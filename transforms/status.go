@@ -34,18 +34,18 @@ type reportFaultFn struct {
 }
 
 // ProcessElement ignores a failure to write, since the fault also reaches the end of the pipeline.
-func (fn *reportFaultFn) ProcessElement(ctx context.Context, failure readFailure, emit func(readFailure)) {
+func (fn *reportFaultFn) ProcessElement(ctx context.Context, found failure, emit func(failure)) {
 	if findJob(fn.JobID).isElsewhere() {
-		short := readFailure{failure.At, failure.Message[:min(len(failure.Message), maxFaultLength)]}
+		short := failure{found.At, found.Message[:min(len(found.Message), maxFaultLength)]}
 		_ = status.Write(fn.Run.fence(ctx), string(fn.Run.Folder), status.NewName(status.Fault), short)
 	}
-	emit(failure)
+	emit(found)
 }
 
 // CollectFaults reads the faults that workers in other processes have found so far, so that [Job.Err] knows of them.
 // It may be called while a pipeline runs, if the job has a run.
 func (j *Job) CollectFaults(ctx context.Context) error {
-	faults, err := status.Read[readFailure](ctx, j.currentRun().Folder, status.Fault)
+	faults, err := status.Read[failure](ctx, j.currentRun().Folder, status.Fault)
 	for _, fault := range faults {
 		_ = j.fail(fault.At, errors.New(fault.Message))
 	}

@@ -1,138 +1,159 @@
 package transforms
 
 import (
-	"cmp"
 	"context"
+	"encoding/gob"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 )
 
-func init() { registerDoFn[stepFn]() }
-
-// A step makes one batch of another. It travels as gob, so its type has to be registered there.
-type step interface {
-	// ready is called once by each DoFn. What it returns may be called on several goroutines at once.
-	ready(context.Context) (batchFunc, error)
+func init() {
+	gob.Register(stepWork{})
+	registerDoFn[applyFn[*document.Batch]]()
 }
 
-type batchFunc func(*document.Batch) (division, error)
-
-// A division is a step's result for one batch. If the result would be too large to hold, it has
-// several parts, and each is made only when the one before has been passed on.
-type division struct {
-	parts []document.Part
-	make  func(document.Part) (*document.Batch, error)
+// A Step makes one batch of another. [Apply] adds it to a pipeline.
+//
+// A step is a struct whose exported fields are its settings. Only those reach the
+// workers, and its type must be given to [RegisterStep] in an init function.
+type Step interface {
+	// Name is a few small words joined by hyphens, such as "min-length".
+	Name() string
+	// NeedsTokens reports whether the step has to come after [Tokenize].
+	NeedsTokens() bool
+	// Prepare loads what the step needs. It is called in each process that runs the step, perhaps several times.
+	Prepare(ctx context.Context) (Prepared, error)
 }
 
-// undivided returns a batchFunc for a step that makes no document much larger.
-func undivided(do func(*document.Batch) (*document.Batch, error)) batchFunc {
-	return func(batch *document.Batch) (division, error) {
-		whole := document.Part{End: batch.Len(), Of: batch.Len()}
-		return division{[]document.Part{whole}, func(document.Part) (*document.Batch, error) { return do(batch) }}, nil
-	}
+// Prepared is a step that is ready for batches.
+type Prepared struct {
+	// Apply is called on several goroutines at once. It must not change its batch. The result has to keep the batch's
+	// position and account, and enter each document that it leaves out, all of which [document.Batch.Drop] does.
+	Apply func(*document.Batch) (*document.Batch, error)
+	// AddedBytes is about how much Apply adds to every document, if that is much. A batch that would grow too large is then given to it in parts.
+	AddedBytes int
+
+	// divide takes the place of Apply in a step whose result has other documents than its batch.
+	divide func(*document.Batch) (result[*document.Batch], error)
+	// count updates the step's own counters for a batch that it has made.
+	count func(context.Context, *document.Batch)
 }
 
-// adding returns a batchFunc for a step that adds so many bytes to every document.
-func adding(bytes int, do func(*document.Batch) (*document.Batch, error)) batchFunc {
-	return func(batch *document.Batch) (division, error) {
-		if err := batch.CheckTokens(); err != nil {
-			return division{}, err
+// An IdentifiedStep says for itself what its results depend on. That of any other step is its name and its exported fields.
+// A step that reads a file should be one, so that a job resumes if the file has moved, and not if it has changed.
+type IdentifiedStep interface {
+	Step
+	// Identity returns options and fingerprints, under names that no other step uses.
+	Identity(ctx context.Context) (dataset.Settings, error)
+}
+
+// RegisterStep lets workers run steps of the same type as this one.
+func RegisterStep(step Step) { gob.Register(step) }
+
+// Identity returns the settings with which a folder records some steps, so that a job with other steps does not resume there.
+// The job keeps the files that it loads for this, and a worker fails if it finds others at their paths.
+func (j *Job) Identity(ctx context.Context, steps ...Step) (dataset.Settings, error) {
+	all := dataset.Settings{Options: map[string]any{}, Fingerprints: map[string]string{}}
+	var plain []string
+	for _, step := range steps {
+		if _, err := encodeElement(stepWork{step}); err != nil {
+			return all, fmt.Errorf("the step %s cannot be sent to workers (%w); call transforms.RegisterStep for it in an init function, and export its settings", step.Name(), err)
 		}
-		parts := document.Divide(batch.Len(), func(i int) int { return batch.Doc(i).DataSize() + bytes })
-		return division{parts, func(part document.Part) (*document.Batch, error) { return do(batch.Part(part)) }}, nil
+		identified, isIdentified := step.(IdentifiedStep)
+		if !isIdentified {
+			fields, err := json.Marshal(step)
+			if err != nil {
+				return all, fmt.Errorf("the step %s: %w", step.Name(), err)
+			}
+			plain = append(plain, fmt.Sprintf("%s %s", step.Name(), fields))
+			all.Options["steps"] = plain
+			continue
+		}
+		own, err := identified.Identity(j.loading(ctx))
+		if err != nil {
+			return all, err
+		}
+		maps.Copy(all.Options, own.Options)
+		maps.Copy(all.Fingerprints, own.Fingerprints)
 	}
+	return all, nil
 }
 
-// applyStep runs a step on every core. As in [Read], a batch that fails is passed on as data, so that
-// the earliest fault in the input fails the pipeline, in whatever order a runner takes the splits.
-func applyStep(s beam.Scope, name string, do step, batches beam.PCollection, options []Option) beam.PCollection {
-	id, inner := jobID(options), s.Scope("corpuspack."+name)
-	fn := &stepFn{JobID: id, Step: seal(&do), Windowed: isWindowed(batches)}
-	failures, results := beam.ParDo2(inner, fn, batches)
-	if !fn.Windowed {
-		noteFailures(inner, failures, &fn.FailsLater, options)
+// Apply turns a PCollection<*document.Batch> into the batches that a step makes of them. It keeps their order, and uses every
+// core. If the step fails, so does the pipeline, with the error that is earliest in the input. It takes the option [FailingLater].
+func Apply(s beam.Scope, step Step, batches beam.PCollection, options ...Option) beam.PCollection {
+	mustUseAll("Apply", options)
+	return apply(s.Scope("corpuspack."+transformName(step)), work[*document.Batch](stepWork{step}), batches, options)
+}
+
+// applyStep is [Apply] for a step that has a transform of its own.
+func applyStep(s beam.Scope, step Step, batches beam.PCollection, options []Option) beam.PCollection {
+	return apply(enter(s, transformName(step), options), work[*document.Batch](stepWork{step}), batches, options)
+}
+
+// transformName returns HoldOut for the step hold-out.
+func transformName(step Step) string {
+	var name strings.Builder
+	for word := range strings.FieldsFuncSeq(step.Name(), func(r rune) bool { return r == '-' }) {
+		first, size := utf8.DecodeRuneInString(word)
+		name.WriteString(string(unicode.ToUpper(first)) + word[size:])
 	}
-	return results
+	return name.String()
 }
 
-type stepFn struct {
-	JobID    string
-	Step     []byte
-	Windowed bool
-	// FailsLater means that a later DoFn takes the failures. Otherwise this one returns them.
-	FailsLater bool
+// stepWork is a step as [applyFn] runs it.
+type stepWork struct{ Step Step }
 
-	do     batchFunc
-	queue  ordered[stepResult]
-	failed *document.Position // nothing after it is worth passing on
-	fatal  error              // a failure that cannot be passed on
-}
-
-// A stepResult is a division whose first part has been made.
-type stepResult struct {
-	division
-	at    document.Position
-	first *document.Batch
-	err   error
-}
-
-func (fn *stepFn) Setup(ctx context.Context) error {
-	do, err := unseal[step](fn.Step)
-	if err == nil {
-		fn.do, err = do.ready(ctx)
+func (w stepWork) prepare(ctx context.Context) (batchFunc[*document.Batch], error) {
+	p, err := w.Step.Prepare(ctx)
+	if err != nil || p.divide != nil {
+		return p.divide, err
 	}
-	return findJob(fn.JobID).fail(document.Position{}, err)
-}
-
-func (fn *stepFn) StartBundle(func(readFailure), func(beam.EventTime, *document.Batch)) {
-	fn.queue = newOrdered[stepResult](findJob(fn.JobID).workers, fn.Windowed)
-	fn.failed, fn.fatal = nil, nil
-}
-
-func (fn *stepFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, fail func(readFailure), emit func(beam.EventTime, *document.Batch)) error {
-	do := fn.do
-	err := fn.queue.add(ctx, time, func() (stepResult, error) {
-		r := stepResult{at: batch.Position}
-		if r.division, r.err = do(batch); r.err == nil {
-			r.first, r.err = r.make(r.parts[0])
+	return func(batch *document.Batch) (r result[*document.Batch], _ error) {
+		if w.Step.NeedsTokens() && (batch.Tokens() == nil || p.AddedBytes > 0) {
+			if err := batch.CheckTokens(); err != nil {
+				return r, err
+			}
+		}
+		r.parts = whole(batch)
+		if p.AddedBytes > 0 {
+			r.parts = document.Divide(batch.Len(), func(i int) int { return batch.Doc(i).DataSize() + p.AddedBytes })
+		}
+		dropsBefore := len(batch.Account.Drops)
+		r.make = func(part document.Part) (*document.Batch, error) { return w.applyChecked(p, batch.Part(part)) }
+		r.count = func(ctx context.Context, made *document.Batch) {
+			if dropped := len(made.Account.Drops) - dropsBefore; dropped > 0 {
+				documentsDropped.Inc(ctx, int64(dropped))
+			}
+			dropsBefore = 0 // only the first part has the batch's account
+			if p.count != nil {
+				p.count(ctx, made)
+			}
 		}
 		return r, nil
-	}, fn.passOn(ctx, fail, emit))
-	return cmp.Or(fn.fatal, err)
+	}, nil
 }
 
-func (fn *stepFn) FinishBundle(ctx context.Context, fail func(readFailure), emit func(beam.EventTime, *document.Batch)) error {
-	err := fn.queue.drain(ctx, fn.passOn(ctx, fail, emit))
-	return cmp.Or(fn.fatal, err)
-}
-
-func (fn *stepFn) passOn(ctx context.Context, fail func(readFailure), emit func(beam.EventTime, *document.Batch)) func(beam.EventTime, stepResult) {
-	return func(time beam.EventTime, r stepResult) {
-		if fn.fatal != nil || fn.failed != nil && precedes(*fn.failed, r.at) {
-			return
-		}
-		batch, err, at := r.first, r.err, r.at
-		for next := 1; err == nil; next++ {
-			emit(time, batch)
-			if next == len(r.parts) {
-				return
-			}
-			if fn.fatal = ctx.Err(); fn.fatal != nil {
-				return
-			}
-			// A later step may find an earlier fault in a part that has been passed on.
-			at = r.at.Part(r.parts[next])
-			batch, err = r.make(r.parts[next])
-		}
-		marked := findJob(fn.JobID).fail(at, err)
-		// A batch without a position may be from a stream, which has no end to wait for.
-		if !fn.FailsLater || at.Sequence == 0 {
-			fn.fatal = marked
-			return
-		}
-		fn.failed = &at
-		fail(readFailure{at, err.Error()})
+// applyChecked fails if the step has lost track of a document.
+func (w stepWork) applyChecked(p Prepared, batch *document.Batch) (*document.Batch, error) {
+	accounted := func(b *document.Batch) int { return b.Len() + len(b.Account.Skips) + len(b.Account.Drops) }
+	switch made, err := p.Apply(batch); {
+	case err != nil:
+		return nil, err
+	case made == nil || made.Position != batch.Position || len(made.Account.Skips) < len(batch.Account.Skips):
+		return nil, fmt.Errorf("the step %s has not kept a batch's Position and Account; copy them to the batch that it returns", w.Step.Name())
+	case accounted(made) < accounted(batch):
+		return nil, fmt.Errorf("the step %s has left out documents without a reason; use Batch.Drop, which lists them", w.Step.Name())
+	default:
+		return made, nil
 	}
 }

@@ -26,7 +26,7 @@ func init() {
 //
 // The batches have no position. They can go to [MergeBytes] by way of [Bind] or [Pack], or to [ToDocs], but not to [Write].
 func FromRecords(s beam.Scope, records beam.PCollection, options ...Option) beam.PCollection {
-	s = s.Scope("corpuspack.FromRecords")
+	s = enter(s, "FromRecords", options)
 	if records.Type().Type() == reflect.TypeFor[string]() {
 		records = beam.ParDo(s, textToRecord, records)
 	}
@@ -78,8 +78,8 @@ func (fn *fromRecordsFn) FinishBundle(ctx context.Context, emit func(beam.EventT
 
 // ToDocs turns PCollection<*document.Batch> into PCollection<document.Doc>. A document that crosses
 // a shuffle takes its own tokens and vector with it, and nothing of the others.
-func ToDocs(s beam.Scope, batches beam.PCollection, _ ...Option) beam.PCollection {
-	return beam.ParDo(s.Scope("corpuspack.ToDocs"), toDocs, batches)
+func ToDocs(s beam.Scope, batches beam.PCollection, options ...Option) beam.PCollection {
+	return beam.ParDo(enter(s, "ToDocs", options), toDocs, batches)
 }
 
 func toDocs(batch *document.Batch, emit func(document.Doc)) {

@@ -4,94 +4,106 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/tokenizer"
 )
 
-func init() { registerDoFn[tokenizeFn]() }
+func init() { RegisterStep(TokenizeOptions{}) }
 
 // Tokenize turns PCollection<*document.Batch> into the same batches with tokens. Batches that
 // have tokens already keep them. The rules are a language or a path, as for [tokenizer.Load],
 // which each process loads once. It takes the options [WithLexicon], [WithSentences] and [SkippingFailures].
 func Tokenize(s beam.Scope, rules string, batches beam.PCollection, options ...Option) beam.PCollection {
 	chosen := settingsOf(options)
-	fn := &tokenizeFn{JobID: chosen.jobID, Sentences: chosen.sentences, Skip: chosen.skipFailures, Windowed: isWindowed(batches)}
-	fn.Rules = findJob(fn.JobID).chooseRules(s, rules, chosen.lexicon)
-	return beam.ParDo(s.Scope("corpuspack.Tokenize"), fn, batches)
+	step := TokenizeOptions{Rules: rules, Lexicon: chosen.lexicon, Sentences: chosen.sentences, SkipErrors: chosen.skipFailures}
+	return applyStep(s, step, batches, append(slices.Clip(options), failingAtOnce))
 }
 
-type tokenizeFn struct {
-	JobID                     string
-	Rules                     rulesChoice
-	Sentences, Skip, Windowed bool
-
-	rules *loadedRules
-	queue ordered[*document.Batch]
+// TokenizeOptions are [Tokenize] and its options as a [Step].
+type TokenizeOptions struct {
+	Rules, Lexicon        string
+	Sentences, SkipErrors bool
 }
 
-func (fn *tokenizeFn) Setup(ctx context.Context) (err error) {
-	job := findJob(fn.JobID)
-	fn.rules, err = fn.Rules.load(ctx, job)
-	return job.fail(document.Position{}, err)
+// Name is that of the step.
+func (TokenizeOptions) Name() string { return "tokenize" }
+
+// NeedsTokens is false.
+func (TokenizeOptions) NeedsTokens() bool { return false }
+
+// Identity has the fingerprints of the rules and the lexicon.
+func (o TokenizeOptions) Identity(ctx context.Context) (s dataset.Settings, _ error) {
+	t, err := loadRuleTokenizer(ctx, o.Rules, o.Lexicon)
+	if err != nil {
+		return s, err
+	}
+	s.Options, s.Fingerprints = map[string]any{"tokenizer": o.Rules}, map[string]string{"rules": t.rules.Fingerprint()}
+	if !tokenizer.IsLanguage(o.Rules) {
+		s.Options["tokenizer"], s.Options["language"] = "./"+fileName(o.Rules), t.rules.Language()
+	}
+	if o.Lexicon != "" {
+		s.Options["lexicon"], s.Fingerprints["lexicon"] = fileName(o.Lexicon), t.lexiconFingerprint
+	}
+	if o.Sentences {
+		s.Options["sentences"] = true
+	}
+	return s, nil
 }
 
-func (fn *tokenizeFn) StartBundle(func(beam.EventTime, *document.Batch)) {
-	fn.queue = newOrdered[*document.Batch](findJob(fn.JobID).workers, fn.Windowed)
+// fileName leaves out where a file is kept, so that a job is the same from any folder.
+func fileName(path string) string {
+	return strings.ToValidUTF8(filepath.Base(storage.Absolute(path)), "?")
 }
 
-func (fn *tokenizeFn) ProcessElement(ctx context.Context, time beam.EventTime, batch *document.Batch, emit func(beam.EventTime, *document.Batch)) error {
-	job := findJob(fn.JobID)
-	rules := fn.rules
-	sentences := fn.Sentences
-	skip := fn.Skip
-	return fn.queue.add(ctx, time, func() (*document.Batch, error) {
-		tokenized, err := rules.tokenize(batch, skip)
-		if err == nil && sentences {
-			tokenized, err = tokenizer.MarkSentences(tokenized)
-		}
-		return tokenized, job.fail(batch.Position, err)
-	}, countingTokens(ctx, emit))
+// Prepare loads the rules.
+func (o TokenizeOptions) Prepare(ctx context.Context) (Prepared, error) {
+	t, err := loadRuleTokenizer(ctx, o.Rules, o.Lexicon)
+	return Prepared{
+		Apply: func(batch *document.Batch) (*document.Batch, error) {
+			tokenized, err := tokenize(t, batch, o.SkipErrors)
+			if err == nil && o.Sentences {
+				return tokenizer.MarkSentences(tokenized)
+			}
+			return tokenized, err
+		},
+		count: func(ctx context.Context, batch *document.Batch) {
+			tokensMade.Inc(ctx, int64(len(batch.Tokens().Words)))
+		},
+	}, err
+}
+
+// A batchTokenizer divides texts into tokens: by rules, or in any other way. It may be used on several goroutines at once.
+type batchTokenizer interface {
+	fingerprinted
+	// TokenizeBatch returns the same documents with tokens. An error wraps its cause, and names the document.
+	TokenizeBatch(*document.Batch) (*document.Batch, error)
 }
 
 // tokenize leaves a batch that has tokens as it is. With skip, a document that fails is entered in the account.
-func (l *loadedRules) tokenize(batch *document.Batch, skip bool) (*document.Batch, error) {
+func tokenize(t batchTokenizer, batch *document.Batch, skip bool) (*document.Batch, error) {
 	if batch.Tokens() != nil {
 		return batch, nil
 	}
-	t := l.take()
-	defer l.give(t)
 	tokenized, err := t.TokenizeBatch(batch)
-	if err != nil && skip {
-		return t.TokenizeBatch(withoutFailures(t, batch))
+	if err == nil || !skip {
+		return tokenized, err
 	}
-	return tokenized, err
-}
-
-func withoutFailures(t *tokenizer.Tokenizer, batch *document.Batch) *document.Batch {
-	var failed document.Account
+	skips := slices.Clip(batch.Account.Skips)
 	kept := *batch.Filter(func(doc document.Doc) bool {
-		_, err := t.Tokenize(doc.Text())
+		_, err := t.TokenizeBatch(document.NewBatch(doc.Record()))
 		if err != nil {
-			failed.Skips = append(failed.Skips, document.Skip{ID: strings.Clone(doc.ID()), Cause: cmp.Or(errors.Unwrap(err), err).Error()})
+			skips = append(skips, document.Skip{ID: strings.Clone(doc.ID()), Cause: cmp.Or(errors.Unwrap(err), err).Error()})
 		}
 		return err == nil
 	})
-	kept.Account.Skips = slices.Concat(kept.Account.Skips, failed.Skips)
-	return &kept
-}
-
-func (fn *tokenizeFn) FinishBundle(ctx context.Context, emit func(beam.EventTime, *document.Batch)) error {
-	return fn.queue.drain(ctx, countingTokens(ctx, emit))
-}
-
-func countingTokens(ctx context.Context, emit func(beam.EventTime, *document.Batch)) func(beam.EventTime, *document.Batch) {
-	return func(time beam.EventTime, batch *document.Batch) {
-		tokensMade.Inc(ctx, int64(len(batch.Tokens().Words)))
-		emit(time, batch)
-	}
+	kept.Account.Skips = skips
+	return t.TokenizeBatch(&kept)
 }

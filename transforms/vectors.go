@@ -3,19 +3,20 @@ package transforms
 import (
 	"cmp"
 	"context"
-	"encoding/gob"
 	"fmt"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/assets"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/vectors"
 )
 
-func init() { gob.Register(attachStep{}) }
+func init() { RegisterStep(VectorOptions{}) }
 
-// VectorOptions name a table, and say how to use it.
+// VectorOptions name a table, and say how to use it. They are a [Step].
 type VectorOptions struct {
 	Path string // as for [vectors.Open], or in an object store
 	vectors.Options
@@ -25,51 +26,52 @@ type VectorOptions struct {
 // AttachVectors turns a tokenized PCollection<*document.Batch> into the same batches
 // with vectors, which [Write] stores beside each shard. Each process loads the table once.
 func AttachVectors(s beam.Scope, o VectorOptions, batches beam.PCollection, options ...Option) beam.PCollection {
-	job := findJob(jobID(options))
-	attach := attachStep{Options: o, JobID: jobID(options), User: job.fileUser(s)}
-	if table, found := job.tables.settled(tableKey{o.Path, o.Options}); found {
-		attach.Fingerprint = table.Fingerprint()
-	}
-	return applyStep(s, "AttachVectors", attach, batches, options)
+	return applyStep(s, o, batches, options)
 }
 
-type attachStep struct {
-	Options     VectorOptions
-	JobID, User string
-	Fingerprint string // if the process that built the graph has loaded the table
-}
+// Name is that of the step.
+func (VectorOptions) Name() string { return "attach-vectors" }
 
-func (a attachStep) ready(ctx context.Context) (batchFunc, error) {
-	const bytesPerValue = 4
-	job := findJob(a.JobID)
-	table, err := job.loadVectors(ctx, a.User, a.Options)
-	if err == nil && job.isElsewhere() {
-		err = checkSameFile(a.Options.Path, a.Fingerprint, table.Fingerprint())
-	}
+// NeedsTokens is true.
+func (VectorOptions) NeedsTokens() bool { return true }
+
+// Identity has the table's fingerprint.
+func (o VectorOptions) Identity(ctx context.Context) (s dataset.Settings, _ error) {
+	table, err := o.loadTable(ctx)
 	if err != nil {
-		return nil, err
+		return s, err
+	}
+	s.Options = map[string]any{"vectors": fileName(o.Path), layout.TokenRowsOption: o.TokenRows}
+	s.Fingerprints = map[string]string{"vectors": table.Fingerprint()}
+	if o.FallbackLower {
+		s.Options["vectors-fallback"] = "lower"
+	}
+	if o.MaxRows > 0 {
+		s.Options["max-rows"] = o.MaxRows
+	}
+	return s, nil
+}
+
+// Prepare loads the table.
+func (o VectorOptions) Prepare(ctx context.Context) (Prepared, error) {
+	const bytesPerValue = 4
+	table, err := o.loadTable(ctx)
+	if err != nil {
+		return Prepared{}, err
 	}
 	_, width := table.Shape()
-	return adding(bytesPerValue*width, func(batch *document.Batch) (*document.Batch, error) {
-		return table.Attach(batch, a.Options.AttachOptions)
-	}), nil
-}
-
-type tableKey struct {
-	path    string
-	options vectors.Options
+	attach := func(batch *document.Batch) (*document.Batch, error) { return table.Attach(batch, o.AttachOptions) }
+	return Prepared{Apply: attach, AddedBytes: bytesPerValue * width}, nil
 }
 
 // Vectors returns the table that [AttachVectors] will use in this process, checked
 // whole. The job owns it: do not change it, or use it after [Job.Close].
 func (j *Job) Vectors(ctx context.Context, o VectorOptions) (*vectors.Table, error) {
-	return j.loadVectors(ctx, j.id, o)
+	return o.loadTable(j.loading(ctx))
 }
 
-func (j *Job) loadVectors(ctx context.Context, user string, o VectorOptions) (*vectors.Table, error) {
-	table, err := j.tables.get(tableKey{o.Path, o.Options}, j.versionOf(ctx, user, o.Path), func() (*vectors.Table, error) {
-		return assets.Vectors(ctx, o.Path, o.Options)
-	})
+func (o VectorOptions) loadTable(ctx context.Context) (*vectors.Table, error) {
+	table, err := load(ctx, []string{o.Path}, o.Options, func() (*vectors.Table, error) { return assets.Vectors(ctx, o.Path, o.Options) })
 	if err != nil {
 		return nil, err
 	}

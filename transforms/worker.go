@@ -11,7 +11,8 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/layout"
+	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 const shareFiles = "put the job's files in gs:// or s3://, or on a disk that every worker mounts at the same path"
@@ -82,17 +83,9 @@ func (e expectation) check(ctx context.Context, job *Job) error {
 		return nil
 	}
 	// Otherwise it would make a folder of that name on its own disk, and write its shards there.
-	_, err := dataset.ReadUnfinished(ctx, string(e.Folder))
+	_, err := storage.Stat(ctx, storage.Join(string(e.Folder), layout.BegunName))
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%s: the worker %s cannot see this folder; %s", e.Folder, hostname(), shareFiles)
 	}
 	return job.fail(afterInput, err)
-}
-
-// checkSameFile compares what a worker has loaded with what the process that built the graph has, if that is known.
-func checkSameFile(path, expected, found string) error {
-	if expected == "" || expected == found {
-		return nil
-	}
-	return fmt.Errorf("%s: what the worker %s has at this path is not what the job began with; %s, and leave them unchanged", path, hostname(), shareFiles)
 }

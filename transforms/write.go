@@ -27,12 +27,15 @@ type ShardRecord = dataset.ShardRecord
 //
 // [dataset.Begin] readies the folder. If that finds part of the job there, pass [Resuming].
 func Write(s beam.Scope, folder string, shardSize int64, pieces beam.PCollection, options ...Option) beam.PCollection {
-	s = s.Scope("corpuspack.Write")
+	s = enter(s, "Write", options)
 	to := destination{JobID: jobID(options), Run: runOf(options), Folder: []byte(folder), ShardSize: shardSize}
 	if begun := settingsOf(options).begun; begun != nil {
 		to.Ahead, to.Resumed = begun.Ahead, map[int]ShardRecord{}
 		for _, record := range begun.Done {
 			to.Resumed[record.Last.Split] = ShardRecord{Last: record.Last, Number: record.Number}
+			if record.Last.Last {
+				delete(to.Resumed, record.Last.Split) // no piece of that split will come, and the graph stays small
+			}
 		}
 	}
 	// A split's pieces arrive in one bundle unless the graph has shuffled them.
@@ -72,7 +75,7 @@ type shardWriter struct {
 func newShardWriter(to destination, codebook *folderCodebook) *shardWriter {
 	job := findJob(to.JobID)
 	// No backlog, since each shard that waited would be held whole in memory.
-	return &shardWriter{to, job, codebook, ordered[ShardRecord]{crew: job.writers, limit: job.writers.size()}}
+	return &shardWriter{to, job, codebook, ordered[ShardRecord]{pool: job.writers, limit: job.writers.size()}}
 }
 
 func (w *shardWriter) add(ctx context.Context, a *assembler, piece Piece, emit func(ShardRecord)) error {

@@ -85,6 +85,11 @@ func printPlan(ctx context.Context, plan *input.Plan, o pipeline.Options, rules 
 	warn(plan.Warnings)
 	filesErr := printFiles(ctx, plan)
 	fmt.Printf("\nPlan: %s, each to shards of at most %s of text, as %s under the rules %s\n", figure.Count(len(plan.Splits), "split"), figure.Size(o.ShardSize), o.Format, printable(o.Tokenizer))
+	passes, steps := pipeline.Outline(o)
+	if len(passes) > 0 {
+		fmt.Printf("Passes: %s\n", strings.Join(passes, ", "))
+	}
+	fmt.Printf("Steps: %s\n", strings.Join(steps, ", "))
 	docs, account, err := pipeline.First(ctx, plan, o, shownDocuments)
 	t := tokenizer.New(rules)
 	var sample unsegmented.Sample

@@ -19,7 +19,7 @@ type progressBar struct {
 	display   *mpb.Progress
 	bar       *mpb.Bar
 	documents atomic.Int64
-	counting  atomic.Bool
+	pass      atomic.Value // a string
 }
 
 func (p *progressBar) show(plan *input.Plan) {
@@ -31,8 +31,8 @@ func (p *progressBar) show(plan *input.Plan) {
 		sized = sized && !file.Stream
 	}
 	documents := decor.Any(func(decor.Statistics) string {
-		if p.counting.Load() {
-			return "a first pass over " + figure.Count(p.documents.Load(), "document") + "  "
+		if pass, _ := p.pass.Load().(string); pass != "" {
+			return "a pass for the " + pass + ", over " + figure.Count(p.documents.Load(), "document") + "  "
 		}
 		return figure.Count(p.documents.Load(), "document") + "  "
 	})
@@ -52,7 +52,7 @@ func (p *progressBar) show(plan *input.Plan) {
 
 func (p *progressBar) update(progress pipeline.Progress) {
 	if p.bar != nil {
-		if p.counting.Swap(progress.Counting) != progress.Counting {
+		if p.pass.Swap(progress.Pass) != progress.Pass {
 			_ = p.bar.DecoratorAverageAdjust(time.Now().Add(-time.Second / 10)) // a new pass has just begun
 		}
 		p.documents.Store(progress.Documents)

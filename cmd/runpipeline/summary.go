@@ -87,14 +87,16 @@ func summarize(ctx context.Context, w io.Writer, folder string, result *pipeline
 		return
 	}
 	l := listing{indent: "  "}
-	rules := fmt.Sprint(m.Options["tokenizer"])
+	rules, tokenized := m.Options["tokenizer"].(string)
 	if tokenizer.IsLanguage(rules) && m.Language() != rules {
 		rules = m.Language() + ", as the input was cut"
 	}
 	if lexicon, given := m.Options["lexicon"]; given {
 		rules += fmt.Sprint(", with the lexicon ", lexicon)
 	}
-	l.add("rules", rules)
+	if tokenized {
+		l.add("rules", rules)
+	}
 	earlier := cmp.Or(result.Earlier, &dataset.Manifest{})
 	text := m.TextBytes - earlier.TextBytes
 	var kept dataset.Shard

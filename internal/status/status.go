@@ -23,14 +23,16 @@ type Kind string
 // The kinds of file.
 const (
 	Progress Kind = layout.StatusPrefix + "progress-"
-	Fault    Kind = layout.StatusPrefix + "fault-"
+	// Plan goes the other way: it is the list of the input, for workers.
+	Plan  Kind = layout.StatusPrefix + "plan-"
+	Fault Kind = layout.StatusPrefix + "fault-"
 )
 
 // namePattern matches what [NewName] returns. As with a temporary file, the random name is the proof that we wrote it.
-var namePattern = regexp.MustCompile(`^` + regexp.QuoteMeta(layout.StatusPrefix) + `(progress|fault)-[A-Z2-7]{26,}\.json$`)
+var namePattern = regexp.MustCompile(`^` + regexp.QuoteMeta(layout.StatusPrefix) + `(progress|plan|fault)-[A-Z2-7]{26,}$`)
 
 // NewName returns a name that no other worker has.
-func NewName(kind Kind) string { return string(kind) + rand.Text() + ".json" }
+func NewName(kind Kind) string { return string(kind) + rand.Text() }
 
 // Write commits a value under a name, in place of any earlier one.
 func Write(ctx context.Context, output, name string, value any) error {
@@ -54,7 +56,7 @@ func Read[T any](ctx context.Context, output string, kind Kind) (values []T, _ e
 	return values, nil
 }
 
-// Clear removes all that workers have written.
+// Clear removes the files of every kind.
 func Clear(ctx context.Context, output string) error {
 	paths, err := list(ctx, output, layout.StatusPrefix)
 	if err != nil {

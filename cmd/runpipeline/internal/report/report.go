@@ -43,7 +43,7 @@ func New(ctx context.Context, path string, d *dataset.Dataset, samples int) (*Re
 	for _, f := range folders {
 		r.Shards += len(f.Shards)
 	}
-	if r.Skips, err = readCauses(ctx, d); err != nil {
+	if r.Skips, err = readCauses(ctx, d.Skips(ctx)); err != nil {
 		return nil, err
 	}
 	s := newSurvey(samples, m.Labels)

@@ -204,19 +204,23 @@ func TestWhatCannotBeSeenGetsASign(t *testing.T) {
 }
 
 func TestSkipsAreGroupedWithoutTheirParticulars(t *testing.T) {
-	var list strings.Builder
+	var skips []document.Skip
 	for _, message := range []string{
 		`byte 10 of the line (0xFF) is not valid UTF-8; convert the file`, `byte 7 of the line (0xC3) is not valid UTF-8; convert the file`,
 		`broken JSON: invalid character '"' at start; repair it`, `broken JSON: invalid character '\x01' at start; repair it`,
 		`the span [0, 3, "A"] is "a; \"b", and the tokens there are "c"; correct it`, `the span [1, 9, "B"] is "d", and the tokens there are "e"; correct it`,
 		`the field "text" holds a number; repair it`, `the field "text" holds a number; repair it`,
 	} {
-		fmt.Fprintf(&list, "{\"cause\": %q}\n", message)
+		skips = append(skips, document.Skip{Cause: message})
 	}
 	for i := range 2 * listedCauses {
-		fmt.Fprintf(&list, "{\"cause\": \"x%d\", \"rest_of_file\": true}\n", i)
+		skips = append(skips, document.Skip{Cause: fmt.Sprint("x", i), RestOfFile: true})
 	}
-	causes, _, err := groupSkips(t.Context(), strings.NewReader(list.String()))
+	causes, err := readCauses(t.Context(), func(yield func(document.Skip, error) bool) {
+		for i := 0; i < len(skips) && yield(skips[i], nil); {
+			i++
+		}
+	})
 	if err != nil || len(causes) != listedCauses+1 {
 		t.Fatalf("there are %d causes (%v)", len(causes), err)
 	}
@@ -224,11 +228,11 @@ func TestSkipsAreGroupedWithoutTheirParticulars(t *testing.T) {
 		"byte … of the line … is not valid UTF-8", "broken JSON: invalid character … at start",
 		"the span … is …, and the tokens there are …", `the field "text" holds a number; repair it`,
 	} {
-		if causes[i].Message != want || causes[i].Count != 2 {
-			t.Errorf("got %+v, want twice %q", causes[i], want)
+		if got := causes[1+i]; got.Message != want || got.Count != 2 {
+			t.Errorf("got %+v, want twice %q", got, want)
 		}
 	}
-	if rest := causes[listedCauses]; rest.Message != "other causes" || rest.Count != listedCauses+4 || rest.BrokenFiles != rest.Count {
+	if rest := causes[0]; rest.Message != "other causes" || rest.Count != listedCauses+4 || rest.BrokenFiles != rest.Count {
 		t.Errorf("the rest are %+v", rest)
 	}
 }

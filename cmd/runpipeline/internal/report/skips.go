@@ -3,11 +3,11 @@ package report
 import (
 	"cmp"
 	"context"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 )
 
@@ -42,10 +42,10 @@ func kindOf(message string) string {
 }
 
 // readCauses returns the commonest first.
-func readCauses(ctx context.Context, d *dataset.Dataset) (causes []cause, _ error) {
+func readCauses(ctx context.Context, skips iter.Seq2[document.Skip, error]) (causes []cause, _ error) {
 	indexes := map[string]int{}
 	var message, kind string // of the last skip, which is often like the next
-	for skip, err := range d.Skips(ctx) {
+	for skip, err := range skips {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}

@@ -1,0 +1,61 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/corpuspack/corpuspack/internal/layout"
+	"github.com/corpuspack/corpuspack/transforms"
+)
+
+// maxFoundLabels is for a key that names the wrong field, since every document gets a score for every label.
+const maxFoundLabels = 10_000
+
+// A labelsPass reads all the input for its categories.
+type labelsPass struct{}
+
+func (labelsPass) describe() passInfo {
+	return passInfo{
+		artefact: "labels", readsInput: true, needsAllInput: true,
+		whyNoAppend: errors.New("--append and --watch cannot know the labels of files to come; list them all with --labels"),
+	}
+}
+
+func (l labelsPass) run(ctx context.Context, f *folderRun) error {
+	p, s := beam.NewPipelineWithRoot()
+	transforms.WriteLabels(s, f.path, f.read(s, f.plan.Whole()), f.inJob())
+	if _, err := f.runPipeline(ctx, p, l.describe().artefact); err != nil {
+		return err
+	}
+	found, err := transforms.FoundLabels(ctx, f.path)
+	switch {
+	case err != nil:
+		return err
+	case len(found) == 0:
+		return f.explainNoLabels(ctx)
+	case len(found) > maxFoundLabels:
+		return fmt.Errorf("the field %q has %d different labels, such as %.60q, and every document would get a score for each; check --cats-key, or list them with --labels", f.Input.CatsKey, len(found), found[len(found)-1])
+	}
+	slices.Sort(found)
+	f.foundLabels, f.settings.Options[layout.LabelsOption] = found, found
+	return nil
+}
+
+// explainNoLabels blames the key only if the input has a record that can be read.
+func (r *run) explainNoLabels(ctx context.Context) error {
+	docs, account, err := r.plan.Whole().First(ctx, 1)
+	switch {
+	case err != nil:
+		return err
+	case len(docs) > 0:
+		return fmt.Errorf("no record that can be read has a label in the field %q; check --cats-key, or list the labels with --labels", r.Input.CatsKey)
+	case len(account.Skips) > 0:
+		return fmt.Errorf("no record with a label can be read, and the first that was skipped is %v", account.Skips[0])
+	default:
+		return r.errNoRecords()
+	}
+}

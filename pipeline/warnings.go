@@ -1,0 +1,64 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// vectorWarnings says what is odd about the table, or that the input's own vectors will be lost.
+func (r *run) vectorWarnings(ctx context.Context) (warnings []string) {
+	if r.Vectors.Path == "" {
+		files := r.plan.Files()
+		if i := slices.IndexFunc(files, func(f input.File) bool { return f.Listed != nil && len(f.Listed.Files) > 0 }); i >= 0 {
+			return []string{fmt.Sprintf("the vectors beside %s are not carried over; pass --vectors to make them anew", files[i])}
+		}
+	} else if table, err := r.job.Vectors(ctx, r.Vectors); err == nil { // it has been loaded
+		for _, warning := range table.Origin().Warnings() {
+			warnings = append(warnings, r.Vectors.Path+": "+warning)
+		}
+	}
+	return warnings
+}
+
+// resultWarnings takes the manifest of the finished job. Of a held-out set, it looks at the words of the side that is trained on.
+func (r *run) resultWarnings(ctx context.Context, m *dataset.Manifest) (warnings []string, err error) {
+	warnings, folder := r.labelWarnings(m), r.Output
+	if r.Holdout > 0 {
+		folder = storage.Join(folder, dataset.Train)
+		if m, err = dataset.ReadManifest(context.WithoutCancel(ctx), folder); err != nil {
+			return nil, err
+		}
+	}
+	return slices.Concat(warnings, r.coverageWarnings(ctx, m.Vectors), r.unsegmentedWarnings(ctx, folder, m)), nil
+}
+
+func (o Options) labelWarnings(m *dataset.Manifest) (warnings []string) {
+	if tally := m.Labels; !o.Shuffle && seemsSorted(tally) {
+		warnings = append(warnings, fmt.Sprintf("the input seems to be sorted by label, from %.60q on, and a model that reads it in order learns little; pass --shuffle", tally.First))
+	}
+	if o.Input.EntsKey != "" && len(m.Labels.Entities) == 0 {
+		warnings = append(warnings, fmt.Sprintf("no record has a span in the field %q; check --ents-key", o.Input.EntsKey))
+	}
+	if first := m.Labels.FirstWhitespace; first != nil {
+		warnings = append(warnings, fmt.Sprintf("entities that start or end with white space, which spacy debug data calls invalid: %s; the first is at %v; leave the white space out of their spans", figure.Number(m.Labels.Whitespace), first))
+	}
+	return warnings
+}
+
+// seemsSorted reports whether the label changes under a fifth as often as it would in a random order.
+func seemsSorted(t document.LabelTally) bool {
+	var documents, squares float64
+	for label, count := range t.Cats {
+		count -= t.Tied[label]
+		documents += float64(count)
+		squares += float64(count) * float64(count)
+	}
+	return t.Runs > 1 && 5*float64(t.Runs-1) <= documents-squares/documents
+}

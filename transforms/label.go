@@ -1,0 +1,78 @@
+package transforms
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/labels"
+)
+
+func init() { RegisterStep(LabelOptions{}) }
+
+// LabelOptions say how to store the labels that [Read] has found. They are a [Step].
+type LabelOptions struct {
+	// Cats are all the labels of doc.cats. Without any, documents keep the cats that they have.
+	Cats []string
+	// Entities stores the spans, with O elsewhere. Align is strict, the default, contract or expand.
+	Entities bool
+	Align    string
+	// SkipErrors enters a document whose spans do not fit its tokens in its batch's account, instead of failing.
+	SkipErrors bool
+}
+
+// Label turns a tokenized PCollection<*document.Batch>, which was read with [input.Options].CatsKey
+// or EntsKey, into the same batches with doc.cats and entities.
+func Label(s beam.Scope, o LabelOptions, batches beam.PCollection, options ...Option) beam.PCollection {
+	return applyStep(s, o, batches, options)
+}
+
+func (o LabelOptions) scheme() labels.Scheme {
+	return labels.Scheme{Cats: slices.Compact(slices.Sorted(slices.Values(o.Cats))), Entities: o.Entities, Align: labels.Alignment(o.Align), Skip: o.SkipErrors}
+}
+
+// Name is that of the step.
+func (LabelOptions) Name() string { return "label" }
+
+// NeedsTokens is true.
+func (LabelOptions) NeedsTokens() bool { return true }
+
+// Identity has the alignment. The categories are among the options of the input.
+func (o LabelOptions) Identity(context.Context) (s dataset.Settings, _ error) {
+	if o.Entities {
+		s.Options = map[string]any{"align": cmp.Or(o.Align, string(labels.Strict))}
+	}
+	return s, nil
+}
+
+// Prepare checks the alignment.
+func (o LabelOptions) Prepare(context.Context) (Prepared, error) {
+	const bytesPerScore = 10
+	scheme, catsBytes := o.scheme(), 0
+	for _, label := range scheme.Cats {
+		catsBytes += len(label) + bytesPerScore
+	}
+	return Prepared{AddedBytes: catsBytes, Apply: func(batch *document.Batch) (*document.Batch, error) {
+		labelled, err := labels.Apply(batch, scheme)
+		if fault, found := errors.AsType[*labels.Fault](err); found {
+			return nil, errorAt(fault.Of, fault.Err)
+		}
+		return labelled, err
+	}}, scheme.Align.Validate()
+}
+
+// errorAt returns the error for the record, or the stored document, that some labels are from.
+func errorAt(from document.Labels, cause error) *input.Error {
+	at := from.Place
+	if at.ID != "" {
+		cause = fmt.Errorf("document %q: %w", at.ID, cause)
+	}
+	return &input.Error{Path: from.Path, Line: at.Line, Record: at.Record, Byte: at.Byte, Err: cause}
+}
