@@ -49,8 +49,8 @@ var stores = sync.OnceValues(func() (_ []*Store, err error) {
 		err = errors.Join(err, os.Setenv(name, value))
 	}
 	folder := filepath.Join(os.TempDir(), "weed") // .ci/loopback-only gives each test binary its own
-	err = errors.Join(err, os.Mkdir(folder, 0o700), os.WriteFile(folder+".json", []byte(identities), 0o600),
-		start("weed", "server", "-ip=127.0.0.1", "-dir="+folder, "-volume.max=500", "-master.volumeSizeLimitMB=256", "-master.peers=none", "-s3", "-s3.config="+folder+".json"),
+	err = errors.Join(err, os.Mkdir(folder, 0o700), os.WriteFile(filepath.Join(folder, "identities.json"), []byte(identities), 0o600),
+		startWithOwnTmp(folder, "weed", "server", "-ip=127.0.0.1", "-dir=/tmp", "-volume.max=500", "-master.volumeSizeLimitMB=256", "-master.peers=none", "-s3", "-s3.config=/tmp/identities.json"),
 		start("fake-gcs-server", "-scheme=http", "-host=127.0.0.1", "-port=4443", "-backend=memory", "-external-url=http://"+gcsProxy, "-public-host="+gcsProxy))
 	all := []*Store{{Scheme: "s3", makeBucket: makeS3Bucket}, {Scheme: "gs", makeBucket: makeGCSBucket}}
 	if err == nil {
@@ -64,6 +64,18 @@ var stores = sync.OnceValues(func() (_ []*Store, err error) {
 
 // start leaves it to .ci/loopback-only to end the server.
 func start(name string, args ...string) error { return exec.Command(name, args...).Start() }
+
+// startWithOwnTmp starts a server that sees a folder as /tmp. The parts of SeaweedFS talk through sockets with fixed
+// names in /tmp, which a network namespace does not separate, so two servers would otherwise reach each other's parts.
+func startWithOwnTmp(folder, name string, args ...string) error {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return err
+	}
+	// The shell enters the program's folder first, since that may be in the /tmp that the mount hides.
+	const script = `cd "$1" && mount --bind "$2" /tmp && shift 2 && TMPDIR=/tmp exec "$@"`
+	return start("unshare", append([]string{"--mount", "sh", "-c", script, "sh", filepath.Dir(path), folder, "./" + name}, args...)...)
+}
 
 func makeS3Bucket(ctx context.Context, name string) error {
 	settings, err := config.LoadDefaultConfig(ctx)
