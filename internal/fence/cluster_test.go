@@ -116,3 +116,31 @@ func TestClusterStopsAnUploadThatIsBeingRetried(t *testing.T) {
 		})
 	}
 }
+
+// With --watch, one lease has a run for each append.
+func TestClusterKeepsItsLeaseWhenANewIDCannotBeWritten(t *testing.T) {
+	servers.EachStore(t, func(t *testing.T, s *servers.Store, bucket string) {
+		lease, _ := newRun(t, bucket)
+		failNewRun := func() {
+			s.Misbehave(t, func(r *http.Request) servers.Fault {
+				if servers.IsUpload(r) {
+					return servers.Fault{Status: http.StatusBadRequest}
+				}
+				return servers.Fault{}
+			})
+			defer s.Misbehave(t, nil)
+			if _, _, err := lease.NewRun(t.Context()); !errors.Is(err, storage.ErrStore) {
+				t.Errorf("got %v", err)
+			}
+		}
+		failNewRun()
+		if _, _, err := lease.NewRun(t.Context()); err != nil {
+			t.Errorf("the next run gives %v", err)
+		}
+		failNewRun()
+		lease.Release(t.Context())
+		if names, err := storage.List(t.Context(), bucket); err != nil || len(names) != 0 {
+			t.Errorf("the folder has %q: %v", names, err)
+		}
+	})
+}

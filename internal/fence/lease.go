@@ -32,6 +32,8 @@ type Lease struct {
 	// own is the record that this process has written last, if any. It is unused until a run has been given its id.
 	own    record
 	unused bool
+	// earlierID is set if the write of own has failed. It is the id of ours that may still be in the folder.
+	earlierID string
 	// dead is the record that was found abandoned, if any.
 	dead record
 
@@ -114,7 +116,12 @@ func (l *Lease) IsAbandoned(ctx context.Context) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	found, _ := read(ctx, l.folder)
-	return found.ID != "" && found.ID != l.own.ID
+	return found.ID != "" && !l.owns(found)
+}
+
+// owns reports whether this process has written the id that was found.
+func (l *Lease) owns(found state) bool {
+	return found.ID != "" && (found.ID == l.own.ID || found.ID == l.earlierID)
 }
 
 // NewRun puts a new id in the folder, and returns it. From then on no earlier run can change the folder.
@@ -129,7 +136,7 @@ func (l *Lease) NewRun(ctx context.Context) (id string, displaced bool, err erro
 	if err := found.checkReplaceable(l.folder); err != nil {
 		return "", false, err
 	}
-	isOwn, isRemote := found.Exists && found.ID == l.own.ID, storage.IsRemote(l.folder)
+	isOwn, isRemote := l.owns(found), storage.IsRemote(l.folder)
 	if isRemote && found.Exists && !isOwn && found.record != l.dead {
 		return "", false, errBusy(l.folder, found.record)
 	}
@@ -137,8 +144,13 @@ func (l *Lease) NewRun(ctx context.Context) (id string, displaced bool, err erro
 		l.unused = false
 		return l.own.ID, false, nil
 	}
+	if isOwn {
+		l.earlierID = found.ID
+	}
 	l.unused = false
-	err = l.write(ctx, found)
+	if err = l.write(ctx, found); err == nil {
+		l.earlierID = ""
+	}
 	// Without an id of ours in a bucket, a whole other job may have come and gone.
 	return l.own.ID, found.Exists || isRemote, err
 }
@@ -190,7 +202,7 @@ func (l *Lease) renew(ctx context.Context) {
 	// Starting afresh is quicker than the pauses of a request that has failed many times.
 	ctx, cancel := context.WithTimeout(ctx, 2*renewalInterval)
 	defer cancel()
-	if found, err := read(ctx, l.folder); err == nil && found.ID != "" && found.ID == l.own.ID {
+	if found, err := read(ctx, l.folder); err == nil && l.owns(found) {
 		found.Renewals++
 		_ = found.swap(ctx, l.folder, found)
 	}
@@ -200,7 +212,9 @@ func (l *Lease) renew(ctx context.Context) {
 func (l *Lease) Release(ctx context.Context) {
 	l.stopRenewing()
 	l.renewing.Wait()
-	if l.own.ID != "" {
-		_ = Withdraw(ctx, l.folder, l.own.ID)
+	for _, id := range []string{l.own.ID, l.earlierID} {
+		if id != "" {
+			_ = Withdraw(ctx, l.folder, id)
+		}
 	}
 }
