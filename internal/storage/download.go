@@ -94,6 +94,8 @@ func (d *download) Read(p []byte) (int, error) {
 		n, err := d.body.Read(p[:min(int64(len(p)), d.end-d.at)])
 		if !watchdog.Stop() && err != nil {
 			err = os.ErrDeadlineExceeded // the client only says that the request was cancelled
+		} else if errors.Is(err, errCut) {
+			err = errCut // without the URL of the request that was not sent
 		}
 		d.at += int64(n)
 		if err != nil {
@@ -119,7 +121,9 @@ func (d *download) connect() error {
 		return err
 	}
 	ctx, hangUp := context.WithCancel(d.ctx)
+	ctx, connected := withoutReconnecting(ctx)
 	body, err := d.bucket.NewRangeReader(ctx, d.key, d.at, d.end-d.at, &blob.ReaderOptions{BeforeRead: d.pin})
+	connected.Store(true)
 	d.body, d.hangUp = body, hangUp
 	if err != nil {
 		hangUp()

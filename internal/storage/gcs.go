@@ -2,10 +2,12 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"net/http"
 	"os"
+	"sync/atomic"
 
 	gcs "cloud.google.com/go/storage"
 	"github.com/googleapis/gax-go/v2"
@@ -42,7 +44,7 @@ func openGCS(ctx context.Context, a address) (*blob.Bucket, error) {
 func newGCSTransport(ctx context.Context, a address) (http.RoundTripper, error) {
 	tuned := http.DefaultTransport.(*http.Transport).Clone()
 	tuneTransport(tuned)
-	var base http.RoundTripper = guardedSender(tuned.RoundTrip)
+	var base http.RoundTripper = noReconnectTransport{guardedSender(tuned.RoundTrip)}
 	if a.requesterPays {
 		base = billingTransport{base, a.billingProject}
 	}
@@ -63,6 +65,27 @@ type billingTransport struct {
 func (t billingTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
 	r.Header.Set("X-Goog-User-Project", t.project)
+	return t.base.RoundTrip(r)
+}
+
+type connectedKey struct{}
+
+var errCut = errors.New("the connection has ended early")
+
+// withoutReconnecting returns a context for one download. Once connected is set, its requests fail with errCut.
+// Google's client asks again for a download that is cut, with no pause and no limit. A [download] has both.
+func withoutReconnecting(ctx context.Context) (_ context.Context, connected *atomic.Bool) {
+	connected = new(atomic.Bool)
+	return context.WithValue(ctx, connectedKey{}, connected), connected
+}
+
+// A noReconnectTransport refuses the requests that [withoutReconnecting] rules out.
+type noReconnectTransport struct{ base http.RoundTripper }
+
+func (t noReconnectTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	if connected, isDownload := r.Context().Value(connectedKey{}).(*atomic.Bool); isDownload && connected.Load() {
+		return nil, errCut
+	}
 	return t.base.RoundTrip(r)
 }
 

@@ -193,3 +193,24 @@ func TestClusterHonoursTheRetrySettingsOfAWS(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// Google's client would go on with a cut download by itself, at once and without end.
+func TestClusterEndsADownloadThatIsAlwaysCut(t *testing.T) {
+	shortenPauses(t)
+	shorten(t, storage.StallLimit, 2*time.Second)
+	servers.EachStore(t, func(t *testing.T, s *servers.Store, bucket string) {
+		servers.Put(t, bucket+"/a", "text")
+		var downloads atomic.Int64
+		s.Misbehave(t, func(r *http.Request) servers.Fault {
+			if !servers.IsDownload(r) {
+				return servers.Fault{}
+			}
+			downloads.Add(1)
+			return servers.Fault{Cut: true}
+		})
+		_, err := storage.ReadFile(t.Context(), bucket+"/a")
+		if downloads.Load() != 10 || !strings.Contains(fmt.Sprint(err), "was cut 10 times at byte 0") {
+			t.Errorf("after %d requests, got %v", downloads.Load(), err)
+		}
+	})
+}
