@@ -14,6 +14,9 @@ var StallLimit, FirstPause, LongestPause = &stallLimit, &firstPause, &longestPau
 // Pause is the wait after so many failures.
 var Pause = pause
 
+// ShouldRetryGCS decides whether a request to Google's store is sent again.
+var ShouldRetryGCS = shouldRetryGCS
+
 // DefaultAttempts is how often a request is sent.
 const DefaultAttempts = defaultAttempts
 

@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"net/url"
 	"os"
+	"regexp"
 	"sync/atomic"
+	"syscall"
 
 	gcs "cloud.google.com/go/storage"
 	"github.com/googleapis/gax-go/v2"
@@ -90,11 +93,25 @@ func (t noReconnectTransport) RoundTrip(r *http.Request) (*http.Response, error)
 }
 
 func shouldRetryGCS(bucket string, failures int, err error) bool {
-	if failures >= defaultAttempts || !gcs.ShouldRetry(err) {
+	isTransient := gcs.ShouldRetry(err) || isLostConnection(err)
+	if failures >= defaultAttempts || !isTransient {
 		return false
 	}
 	warnOfRetry(bucket, failures, defaultAttempts, err)
 	return true
+}
+
+// http2Failure matches a reset stream, and a connection that the server has given up. net/http does not export those errors.
+var http2Failure = regexp.MustCompile(`^(stream error|connection error|http2): `)
+
+// isLostConnection reports the failures of the network that Google's client does not try again, though Amazon's does.
+func isLostConnection(err error) bool {
+	request, wasSent := errors.AsType[*url.Error](err)
+	if !wasSent {
+		return false
+	}
+	hasNoRoute := errors.Is(err, syscall.ENETUNREACH) || errors.Is(err, syscall.EHOSTUNREACH)
+	return hasNoRoute || http2Failure.MatchString(request.Err.Error())
 }
 
 // limitGCSUploadRetries gives each request of an upload as many attempts as any other request has. The client counts

@@ -7,11 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -213,4 +217,36 @@ func TestClusterEndsADownloadThatIsAlwaysCut(t *testing.T) {
 			t.Errorf("after %d requests, got %v", downloads.Load(), err)
 		}
 	})
+}
+
+// Google's real store speaks HTTP/2 and the emulator does not, so those errors come from a mock.
+func TestClusterRetriesGCSAfterALostConnection(t *testing.T) {
+	servers.RequireIsolation(t)
+	mock := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	mock.EnableHTTP2 = true
+	mock.StartTLS()
+	defer mock.Close()
+	get := func(client *http.Client) error {
+		response, err := client.Get(mock.URL)
+		if err == nil {
+			_ = response.Body.Close()
+		}
+		return err
+	}
+	failed := func(cause error) error { return &url.Error{Op: "Get", URL: mock.URL, Err: cause} }
+	for _, test := range []struct {
+		err  error
+		want bool
+	}{
+		{get(mock.Client()), true}, // the stream is reset
+		{failed(errors.New("http2: server sent GOAWAY and closed the connection")), true},
+		{failed(&net.OpError{Op: "dial", Err: os.NewSyscallError("connect", syscall.ENETUNREACH)}), true},
+		{failed(&net.OpError{Op: "dial", Err: os.NewSyscallError("connect", syscall.EHOSTUNREACH)}), true},
+		{failed(context.Canceled), false},
+		{get(&http.Client{}), false}, // the certificate is not trusted
+	} {
+		if got := storage.ShouldRetryGCS("gs://bucket", 1, test.err); got != test.want {
+			t.Errorf("%v: got %v", test.err, got)
+		}
+	}
 }
