@@ -19,6 +19,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/runtime/graphx"
 	jobpb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/jobmanagement_v1"
@@ -37,6 +38,8 @@ type mockDataflow struct {
 	requests atomic.Int64
 	jobs     chan *df.Job
 	state    atomic.Value
+	// stalls leaves the next request for the job's state without an answer.
+	stalls atomic.Bool
 }
 
 func newMockDataflow(t *testing.T, bucket string) *mockDataflow {
@@ -64,6 +67,10 @@ func newMockDataflow(t *testing.T, bucket string) *mockDataflow {
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		m.requests.Add(1)
+		if r.Method == http.MethodGet && r.URL.Path == jobs+"/one" && m.stalls.CompareAndSwap(true, false) {
+			<-r.Context().Done()
+			return
+		}
 		routes.ServeHTTP(w, r)
 	}))
 	t.Cleanup(server.Close)
@@ -163,6 +170,17 @@ func TestClusterFollowsDataflowToAnyEnd(t *testing.T) {
 	mock.state.Store("JOB_STATE_FAILED")
 	mustFail(t, "has failed (Quota exceeded.)", args...)
 	mustFail(t, "gcloud dataflow jobs cancel two", append(args, "--job_name=taken")...)
+}
+
+func TestClusterAsksDataflowAgainWhenThereIsNoAnswer(t *testing.T) {
+	bucket := servers.Stores(t)[1].NewBucket(t)
+	servers.Put(t, bucket+"/a.txt", "text")
+	mock := newMockDataflow(t, bucket)
+	mock.stalls.Store(true)
+	mock.state.Store("JOB_STATE_FAILED")
+	command, _ := startCommand(t, append(mock.flags, "--input", bucket+"/a.txt", "--output", bucket+"/out")...)
+	await(t, command, mock.jobs)
+	checkEnds(t, command, time.Now(), exitFailed, "has failed (Quota exceeded.)")
 }
 
 func TestClusterChecksDataflowsFlagsBeforeAnyRequest(t *testing.T) {

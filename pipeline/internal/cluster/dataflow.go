@@ -124,7 +124,9 @@ const maxUnanswered = 30
 func (j *dataflowJob) wait(ctx context.Context) error {
 	unanswered := 0
 	for interval := firstPoll; ; interval = nextPoll(interval) {
-		answer, err := j.jobs.Get(j.project, j.region, j.id).Context(ctx).Do()
+		limited, release := context.WithTimeout(ctx, timeToAnswer)
+		answer, err := j.jobs.Get(j.project, j.region, j.id).Context(limited).Do()
+		release()
 		unanswered++
 		if err == nil {
 			unanswered = 0
@@ -145,14 +147,17 @@ func (j *dataflowJob) wait(ctx context.Context) error {
 
 // errors returns the job's messages of that level, oldest first.
 func (j *dataflowJob) errors(ctx context.Context) string {
+	ctx, release := context.WithTimeout(ctx, timeToAnswer)
+	defer release()
 	var texts []string
-	err := j.jobs.Messages.List(j.project, j.region, j.id).MinimumImportance("JOB_MESSAGE_ERROR").Pages(ctx, func(page *df.ListJobMessagesResponse) error {
+	// If a later page cannot be read, the messages so far are still the best account.
+	_ = j.jobs.Messages.List(j.project, j.region, j.id).MinimumImportance("JOB_MESSAGE_ERROR").Pages(ctx, func(page *df.ListJobMessagesResponse) error {
 		for _, message := range page.JobMessages {
 			texts = append(texts, message.MessageText)
 		}
 		return nil
 	})
-	if err != nil || len(texts) == 0 {
+	if len(texts) == 0 {
 		texts = append(texts, "Dataflow has not said why")
 	}
 	return strings.Join(texts, "\n")

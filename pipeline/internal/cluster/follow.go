@@ -29,7 +29,7 @@ var (
 
 const (
 	firstPoll = 200 * time.Millisecond
-	// timeToAnswer limits each request for a job's state or counters.
+	// timeToAnswer limits each request for a job's state, counters or errors.
 	timeToAnswer = 10 * time.Second
 	// timeToCancel limits the requests that cancel a job.
 	timeToCancel = 20 * time.Second
