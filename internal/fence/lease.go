@@ -151,7 +151,7 @@ func (l *Lease) NewRun(ctx context.Context) (id string, displaced bool, err erro
 	if err = l.write(ctx, found); err == nil {
 		l.earlierID = ""
 	}
-	// Without an id of ours in a bucket, a whole other job may have come and gone.
+	// A bucket always counts as displaced. If it had no id of ours, another job may have run there since the caller looked.
 	return l.own.ID, found.Exists || isRemote, err
 }
 

@@ -177,7 +177,7 @@ func (j *portableJob) wait(ctx context.Context) error {
 	streamEnded := messages.done
 	for answered := time.Now(); ; {
 		switch state, err := j.state(ctx); {
-		case err != nil && (!isPassing(err) || time.Since(answered) > maxSilence):
+		case err != nil && (!isTransient(err) || time.Since(answered) > maxSilence):
 			return lostTouch(j, fmt.Errorf("the job server cannot tell: %s", status.Convert(err).Message()))
 		case err != nil:
 		case state == jobpb.JobState_DONE:
@@ -206,8 +206,8 @@ func (j *portableJob) state(ctx context.Context) (jobpb.JobState_Enum, error) {
 	return answer.GetState(), err
 }
 
-// isPassing reports whether an error is that of a connection, which may come back.
-func isPassing(err error) bool {
+// isTransient reports whether an error is that of a connection, which may come back.
+func isTransient(err error) bool {
 	return status.Code(err) == codes.Unavailable || status.Code(err) == codes.DeadlineExceeded
 }
 
