@@ -72,8 +72,7 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 		}
 	}
 	if accepted.begun.Finished != nil {
-		lock.adoptLeftovers(ctx)
-		if accepted.folder.hasLeftovers() {
+		if lock.adoptLeftovers(ctx) && accepted.folder.hasLeftovers() {
 			clearUp(ctx, folder)
 		}
 		return accepted.begun, nil

@@ -58,6 +58,13 @@ func listOutput(ctx context.Context, folder string) ([]string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
+	// The workers of a command that was killed may still be writing. A listing takes time,
+	// so it can miss a record and have the shard that followed. A second look has the record.
+	if err == nil && slices.Contains(names, layout.BegunName) {
+		var hidden []string
+		hidden, err = storage.ListPrefix(ctx, folder, ".")
+		names = slices.Compact(slices.Sorted(slices.Values(append(names, hidden...))))
+	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == layout.RunName }), err
 }
 

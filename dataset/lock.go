@@ -56,9 +56,9 @@ const timeToClear = 5 * time.Second
 
 func (l *folderLock) release(ctx context.Context) {
 	l.lease.Release(ctx) // first, so that no worker writes another status file
-	if l.hasRun {
-		limited, cancel := context.WithTimeout(ctx, timeToClear)
-		defer cancel()
+	limited, cancel := context.WithTimeout(ctx, timeToClear)
+	defer cancel()
+	if l.hasRun && !l.lease.HoldsAnother(limited) {
 		_ = status.Clear(limited, l.folder) // the next run removes any that stay
 	}
 	l.file.Release()
@@ -86,12 +86,14 @@ func (l *folderLock) newRun(ctx context.Context) (_ Run, displaced bool, err err
 }
 
 // adoptLeftovers is for a job that is found finished. It lets unlock remove the lock file and the id that a killed process has left.
-func (l *folderLock) adoptLeftovers(ctx context.Context) {
+// It reports false if the folder is not this process's to change, as when it can only be read.
+func (l *folderLock) adoptLeftovers(ctx context.Context) bool {
 	if l == nil {
-		return
+		return true
 	}
-	l.file.Adopt()
-	if l.lease.IsAbandoned(ctx) {
-		_, _, _ = l.newRun(ctx) // the folder may be one that can only be read
+	if l.file.Adopt(); !l.lease.HoldsAnother(ctx) {
+		return true
 	}
+	_, _, err := l.newRun(ctx)
+	return err == nil
 }

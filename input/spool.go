@@ -16,7 +16,12 @@ import (
 func (p *Plan) Spool(ctx context.Context, folder string) (remove func(), err error) {
 	var copies []string
 	remove = func() {
-		_ = replace.Remove(context.WithoutCancel(ctx), copies...) // if they stay, the next job there removes them
+		ctx := context.WithoutCancel(ctx)
+		if !storage.IsRemote(folder) {
+			// The run's id may have been withdrawn, but the folder is still locked.
+			ctx = storage.WithGuard(ctx, func(context.Context) error { return nil })
+		}
+		_ = replace.Remove(ctx, copies...) // if they stay, the next job there removes them
 	}
 	for _, split := range p.Splits {
 		for i, file := range split.Files {
@@ -39,9 +44,16 @@ func spool(ctx context.Context, path, folder, name string) error {
 	if err != nil {
 		return err
 	}
-	err = layout.CommitUnfinished(ctx, folder, name, func(w io.Writer) error {
-		_, err := io.Copy(w, stream)
+	// A read from a stream cannot be interrupted, so it is left to a goroutine that nothing waits for.
+	received, sent := io.Pipe()
+	go func() {
+		_, err := io.Copy(sent, stream)
+		sent.CloseWithError(errors.Join(err, stream.Close()))
+	}()
+	defer context.AfterFunc(ctx, func() { sent.CloseWithError(ctx.Err()) })()
+	defer func() { _ = received.Close() }()
+	return layout.CommitUnfinished(ctx, folder, name, func(w io.Writer) error {
+		_, err := io.Copy(w, received)
 		return err
 	})
-	return errors.Join(err, stream.Close())
 }

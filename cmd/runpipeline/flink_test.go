@@ -139,14 +139,14 @@ func (j *heldJob) checkUnbroken(t *testing.T, out string) {
 	checkSameShards(t, out, shardsOf(t, unbroken))
 }
 
-// checkEnds waits for a command to end with a status and a message. The time that it takes is logged, and
-// fails the test only if it could be a minute's pause or a hang, since the machine may be busy.
+// checkEnds waits for a command to end with a status and a message. The time that it takes is logged, and fails the test
+// only if it is a hang or a wait for the next full minute, since the machine may be busy.
 func checkEnds(t *testing.T, command *running, since time.Time, status int, want string) {
 	t.Helper()
 	select {
 	case <-command.ended:
 		t.Logf("the command ended after %.1f s: %s", time.Since(since).Seconds(), command.Stderr)
-	case <-time.After(50 * time.Second):
+	case <-time.After(40 * time.Second):
 		_ = command.Process.Kill()
 		_ = command.Wait()
 	}

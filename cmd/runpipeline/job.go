@@ -188,7 +188,7 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 		gracePeriod.Store(int64(timeToCancel))
 	}
 	j.options.OnSubmit = func(id, howToCancel string) {
-		j.tell("Submitted the job %s. Ctrl-C cancels it. If this command is gone, then %s", id, howToCancel)
+		j.tell("Submitted the job %s. Ctrl-C stops it. If this command is gone, then %s", id, howToCancel)
 	}
 	if j.watch {
 		return j.watchForFiles(command.Context())

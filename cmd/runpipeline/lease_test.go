@@ -4,11 +4,13 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/http"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/corpuspack/corpuspack/internal/servers"
@@ -101,4 +103,37 @@ func TestClusterFindsAJobFinishedWithoutWriting(t *testing.T) {
 		mustExec(t, args...)
 		mustFail(t, "access is refused", append(args, "--force")...)
 	})
+}
+
+// Records sort before shards, so a shard that is committed between two pages of a listing seems to have no record.
+func TestClusterForcesOutWorkersThatAreStillWriting(t *testing.T) {
+	job, s := newTestJob(t, "docbin"), servers.Stores(t)[1]
+	args, out := job.in(t, s.NewBucket(t), "--workers", "1")
+	reached, resume := pauseAtAShard(t, s)
+	first, _ := startCommand(t, args...)
+	await(t, first, reached)
+	_ = first.Process.Kill()
+	_ = first.Wait()
+	resume()
+	shortenLease(t, out)
+	late := filesOf(t, out)
+	maps.DeleteFunc(late, func(name, _ string) bool {
+		return !strings.Contains(name, "part-00000000-00000") || storage.Remove(t.Context(), out+"/"+name) != nil
+	})
+	const keysInAPage = 1000
+	for i := range keysInAPage {
+		servers.Put(t, fmt.Sprint(out, "/.x", i), "x")
+	}
+	var commitLate sync.Once
+	s.Misbehave(t, func(r *http.Request) servers.Fault {
+		if query := r.URL.Query(); query.Get("pageToken") != "" && query.Get("delimiter") == "/" {
+			commitLate.Do(func() {
+				for name, data := range late {
+					servers.Put(t, out+"/"+name, data)
+				}
+			})
+		}
+		return servers.Fault{}
+	})
+	mustExec(t, append(args, "--force")...)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
 func newMergeCommand() *cobra.Command {
@@ -39,6 +40,9 @@ order, annotations and user data, and their vector files follow them.`,
 			return err
 		}
 		tuneRuntime(0)
+		if storage.IsRemote(o.Output) {
+			gracePeriod.Store(int64(timeToCancel)) // it has a lease to give up
+		}
 		started := time.Now()
 		result, err := dataset.Merge(command.Context(), o)
 		if err != nil {

@@ -111,8 +111,8 @@ func errBusy(folder string, holder record) error {
 	return fmt.Errorf("%s: another job is writing to this folder (%v); wait for it to end, stop it, or choose another --output", folder, holder)
 }
 
-// IsAbandoned reports whether the folder holds the id of a process that has died.
-func (l *Lease) IsAbandoned(ctx context.Context) bool {
+// HoldsAnother reports whether the folder holds the id of another process, dead or alive.
+func (l *Lease) HoldsAnother(ctx context.Context) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	found, _ := read(ctx, l.folder)
