@@ -9,6 +9,7 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -41,7 +42,8 @@ type Options struct {
 	// Shuffle puts the documents in an order that depends only on their number and Seed, which Holdout uses too.
 	Shuffle bool
 	Seed    uint32
-	Format  string // dataset.DocBin, the default, or dataset.Pack
+	// Format is dataset.DocBin, the default, dataset.Pack, "jsonl" or "parquet". The last two have tokens only if Attrs asks for them.
+	Format string
 	// Attrs lists the columns to write, as in "ORTH,LEMMA". The default is all that the input has.
 	Attrs string
 	// Vectors, if it has a path, puts each document's vector beside its shard. Without one, its
@@ -93,14 +95,15 @@ func (o Options) withDefaults() Options {
 // Validate reports what is wrong with the options themselves. It makes no request, and looks at no input.
 func (o Options) Validate() error {
 	o = o.withDefaults()
+	f, formatErr := format.Lookup(o.Format)
 	switch {
 	case len(o.Inputs) == 0 || slices.Contains(o.Inputs, ""):
 		return errors.New("--input is missing or empty; name a file, a folder or a glob, or - for standard input")
 	case o.Output == "" || o.Output == storage.Stdin:
 		return errors.New("--output must name a folder for the shards")
-	case o.Format != dataset.DocBin && o.Format != dataset.Pack:
-		return fmt.Errorf("--format %q is not known; use %s or %s", o.Format, dataset.DocBin, dataset.Pack)
-	case o.Codebook != "" && o.Format != dataset.Pack:
+	case formatErr != nil:
+		return fmt.Errorf("--format %w", formatErr)
+	case o.Codebook != "" && !f.Info().NeedsCodebook:
 		return errors.New("--codebook is for packs; add --format pack")
 	case o.Vectors.Path == "" && o.Vectors.FallbackLower:
 		return errors.New("--vectors-fallback is for a table of word vectors; add --vectors")
@@ -115,7 +118,7 @@ func (o Options) Validate() error {
 	}
 	if attrs, err := document.ParseAttrs(o.Attrs); err != nil && o.Attrs != "" {
 		return fmt.Errorf("--attrs: %w", err)
-	} else if err == nil && o.Sentences && !attrs.Has(document.SentStart) {
+	} else if o.Sentences && !attrs.Has(document.SentStart) && (o.Attrs != "" || !o.storesTokens()) {
 		return errors.New("--sentences are stored as SENT_START; add that to --attrs")
 	}
 	return cmp.Or(layout.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkTraining(), o.checkRunner())

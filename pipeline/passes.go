@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/format"
 )
 
 // A pass makes one artefact that a folder's main pipeline needs, such as a codebook, usually with a pipeline of its own.
@@ -38,7 +39,7 @@ func (o Options) inputPasses() []pass {
 // folderPasses returns the passes for each folder of shards, in order. A new pass is one line here.
 func (o Options) folderPasses(side string, codebook []byte) []pass {
 	return slices.Concat(
-		passIf(o.Format == dataset.Pack, codebookPass{given: codebook}),
+		passIf(format.InfoOf(o.Format).NeedsCodebook, codebookPass{given: codebook}),
 		passIf(o.hasOwnRows(), vocabularyPass{side: side, lexicon: o.Lexicon, maxRows: o.Vectors.MaxRows}),
 		passIf(o.Shuffle, shufflePass{seed: o.Seed}),
 	)

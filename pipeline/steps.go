@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/transforms"
 )
 
@@ -61,4 +62,4 @@ func (o Options) labelOptions() transforms.LabelOptions {
 // hasOwnRows reports whether tokens get the rows of a vocabulary, and not of a table of vectors.
 func (o Options) hasOwnRows() bool { return o.Vectors.TokenRows && o.Vectors.Path == "" }
 
-func (o Options) storesTokens() bool { return true }
+func (o Options) storesTokens() bool { return format.InfoOf(o.Format).NeedsTokens || o.Attrs != "" }

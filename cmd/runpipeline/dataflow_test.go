@@ -141,7 +141,7 @@ func TestClusterSubmitsToDataflow(t *testing.T) {
 	if own, err := os.ReadFile(path); err != nil || !bytes.Equal(binary, own) {
 		t.Errorf("the staged binary is not the command: %v", err)
 	}
-	for _, name := range []string{"Read", "Tokenize", "AttachVectors", "Bind", "Write", "CollectShards"} {
+	for _, name := range []string{"Read", "Tokenize", "AttachVectors", "Encode", "Write", "CollectShards"} {
 		if !strings.Contains(model.String(), `"corpuspack.`+name+`"`) {
 			t.Errorf("the graph has no %s", name)
 		}
