@@ -9,6 +9,8 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/format"
+	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/transforms"
@@ -29,6 +31,8 @@ type Options struct {
 	Tokenizer, Lexicon string
 	// Sentences marks where they start.
 	Sentences bool
+	// Steps of your own come before all the built-in ones, in this order. The input is tokenized before the first that needs tokens.
+	Steps []transforms.Step
 	// Align says what becomes of a span of Input.EntsKey that misses the edges of tokens: strict, the default, contract or expand.
 	Align string
 	// MaxTokens, unless it is 0, cuts longer documents into pieces.
@@ -38,7 +42,8 @@ type Options struct {
 	// Shuffle puts the documents in an order that depends only on their number and Seed, which Holdout uses too.
 	Shuffle bool
 	Seed    uint32
-	Format  string // dataset.DocBin, the default, or dataset.Pack
+	// Format is dataset.DocBin, the default, dataset.Pack, "jsonl" or "parquet". The last two have tokens only if Attrs asks for them.
+	Format string
 	// Attrs lists the columns to write, as in "ORTH,LEMMA". The default is all that the input has.
 	Attrs string
 	// Vectors, if it has a path, puts each document's vector beside its shard. Without one, its
@@ -74,6 +79,8 @@ type Progress struct {
 	transforms.Progress
 	// Counting is set in a first pass, for the codebook, the labels or the vocabulary. After that the figures start again.
 	Counting bool
+	// Pass names what that pass is for.
+	Pass string
 }
 
 func (o Options) withDefaults() Options {
@@ -88,14 +95,15 @@ func (o Options) withDefaults() Options {
 // Validate reports what is wrong with the options themselves. It makes no request, and looks at no input.
 func (o Options) Validate() error {
 	o = o.withDefaults()
+	f, formatErr := format.Lookup(o.Format)
 	switch {
 	case len(o.Inputs) == 0 || slices.Contains(o.Inputs, ""):
 		return errors.New("--input is missing or empty; name a file, a folder or a glob, or - for standard input")
 	case o.Output == "" || o.Output == storage.Stdin:
 		return errors.New("--output must name a folder for the shards")
-	case o.Format != dataset.DocBin && o.Format != dataset.Pack:
-		return fmt.Errorf("--format %q is not known; use %s or %s", o.Format, dataset.DocBin, dataset.Pack)
-	case o.Codebook != "" && o.Format != dataset.Pack:
+	case formatErr != nil:
+		return fmt.Errorf("--format %w", formatErr)
+	case o.Codebook != "" && !f.Info().NeedsCodebook:
 		return errors.New("--codebook is for packs; add --format pack")
 	case o.Vectors.Path == "" && o.Vectors.FallbackLower:
 		return errors.New("--vectors-fallback is for a table of word vectors; add --vectors")
@@ -110,8 +118,41 @@ func (o Options) Validate() error {
 	}
 	if attrs, err := document.ParseAttrs(o.Attrs); err != nil && o.Attrs != "" {
 		return fmt.Errorf("--attrs: %w", err)
-	} else if err == nil && o.Sentences && !attrs.Has(document.SentStart) {
+	} else if o.Sentences && !attrs.Has(document.SentStart) && (o.Attrs != "" || !o.storesTokens()) {
 		return errors.New("--sentences are stored as SENT_START; add that to --attrs")
 	}
 	return cmp.Or(layout.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkTraining(), o.checkRunner())
+}
+
+func (o Options) checkTraining() error {
+	attrs, noAttrs := document.ParseAttrs(o.Attrs)
+	switch {
+	case o.Align != "" && o.Input.EntsKey == "":
+		return errors.New("--align is for the spans of entities; add --ents-key")
+	case o.Input.EntsKey != "" && noAttrs == nil && attrs&labels.EntityAttrs != labels.EntityAttrs:
+		return errors.New("entities are stored as ENT_IOB and ENT_TYPE; add those to --attrs")
+	case o.MaxTokens < 0:
+		return fmt.Errorf("--max-tokens is %d; give a number from 1", o.MaxTokens)
+	case !(0 <= o.Holdout && o.Holdout < 1):
+		return fmt.Errorf("--holdout is %v; give a share between 0 and 1, such as 0.1", o.Holdout)
+	case o.Seed != 0 && o.Holdout == 0 && !o.Shuffle:
+		return errors.New("--seed is for --holdout and --shuffle; add one")
+	}
+	return cmp.Or(labels.Alignment(o.Align).Validate(), o.checkAppending())
+}
+
+// checkAppending refuses what has to see all the input at once.
+func (o Options) checkAppending() error {
+	if !o.Append {
+		return nil
+	}
+	if o.Holdout > 0 {
+		return errors.New("--append and --watch do not go with --holdout, or a folder that has it; write the new files to another with the same --holdout and --seed, which keeps each text on its side")
+	}
+	for _, p := range slices.Backward(o.allPasses(nil)) {
+		if err := p.describe().whyNoAppend; err != nil {
+			return err
+		}
+	}
+	return nil
 }

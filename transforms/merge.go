@@ -39,13 +39,13 @@ const maxMergeBytes = 1_000_000_000
 // their contents' hashes, so the result does not depend on how they arrive. It works in
 // memory, and fails beyond 1 GB of compressed data.
 func MergeBytes(s beam.Scope, parts beam.PCollection, options ...Option) beam.PCollection {
-	s = s.Scope("corpuspack.MergeBytes")
+	s = enter(s, "MergeBytes", options)
 	return beam.ParDo(s, toFile, beam.Combine(s, &mergeBytesFn{JobID: jobID(options)}, beam.ParDo(s, toPiece, parts)))
 }
 
 // MergeBytesPerKey is [MergeBytes] for PCollection<KV<K, …>>, and gives a file for each key.
 func MergeBytesPerKey(s beam.Scope, parts beam.PCollection, options ...Option) beam.PCollection {
-	s = s.Scope("corpuspack.MergeBytesPerKey")
+	s = enter(s, "MergeBytesPerKey", options)
 	return beam.ParDo(s, toKeyedFile, beam.CombinePerKey(s, &mergeBytesFn{JobID: jobID(options)}, beam.ParDo(s, toKeyedPiece, parts)))
 }
 
@@ -53,7 +53,7 @@ func MergeBytesPerKey(s beam.Scope, parts beam.PCollection, options ...Option) b
 func WriteMerged(s beam.Scope, folder string, pieces beam.PCollection, options ...Option) beam.PCollection {
 	id := jobID(options)
 	failures := failuresSoFar(s)
-	s = s.Scope("corpuspack.WriteMerged")
+	s = enter(s, "WriteMerged", options)
 	return beam.ParDo(s, &writeMergedFn{JobID: id, Run: runOf(options), Folder: []byte(folder)}, beam.Combine(s, &mergeBytesFn{JobID: id}, pieces), failures)
 }
 
@@ -166,9 +166,9 @@ type writeMergedFn struct {
 }
 
 // ProcessElement emits one record, which may span splits. CollectShards sees whether it has them all.
-func (fn *writeMergedFn) ProcessElement(ctx context.Context, merged mergedPieces, failures func(*readFailure) bool, emit func(ShardRecord)) error {
+func (fn *writeMergedFn) ProcessElement(ctx context.Context, merged mergedPieces, failures func(*failure) bool, emit func(ShardRecord)) error {
 	job := findJob(fn.JobID)
-	if err := cmp.Or(job.Err(), earliest(failures)); err != nil || len(merged.Positions) == 0 {
+	if err := earliest(failures); err != nil || len(merged.Positions) == 0 {
 		return job.fail(afterInput, err) // the pieces are of part of the input
 	}
 	record := ShardRecord{First: merged.Positions[0], Last: merged.Positions[len(merged.Positions)-1]}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/tokenizer"
@@ -121,7 +122,7 @@ func (j *jobCommand) addFlags(flags *pflag.FlagSet) {
 	addMaxRowsFlag(flags, &j.options.Vectors.Options)
 	flags.Lookup("max-rows").Usage += ", or of the vocabulary of --token-rows"
 	flags.BoolVar(&j.options.Vectors.TokenRows, "token-rows", false, "also store each token's row, for an embedding layer: in the table, or else among the words of the lexicon or the corpus")
-	flags.StringVar(&j.options.Format, "format", dataset.DocBin, "the `FORMAT` of the shards: docbin or pack")
+	flags.StringVar(&j.options.Format, "format", dataset.DocBin, "the `FORMAT` of the shards: "+format.OneOf(format.Names()))
 	flags.Var((*nonEmpty)(&j.options.Attrs), "attrs", "the token attributes to write, as a `LIST` such as ORTH,LEMMA,POS (default: all that the input has)")
 	flags.StringVar(&j.options.Codebook, "codebook", "", "pack with this `FILE` from an earlier job, instead of counting the input for a new one")
 	flags.Var((*byteSize)(&j.options.ShardSize), "shard-size", "the most text in one shard")
@@ -188,7 +189,7 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 		gracePeriod.Store(int64(timeToCancel))
 	}
 	j.options.OnSubmit = func(id, howToCancel string) {
-		j.tell("Submitted the job %s. Ctrl-C cancels it. If this command is gone, then %s", id, howToCancel)
+		j.tell("Submitted the job %s. Ctrl-C stops it. If this command is gone, then %s", id, howToCancel)
 	}
 	if j.watch {
 		return j.watchForFiles(command.Context())

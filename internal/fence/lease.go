@@ -32,6 +32,8 @@ type Lease struct {
 	// own is the record that this process has written last, if any. It is unused until a run has been given its id.
 	own    record
 	unused bool
+	// earlierID is set if the write of own has failed. It is the id of ours that may still be in the folder.
+	earlierID string
 	// dead is the record that was found abandoned, if any.
 	dead record
 
@@ -109,12 +111,17 @@ func errBusy(folder string, holder record) error {
 	return fmt.Errorf("%s: another job is writing to this folder (%v); wait for it to end, stop it, or choose another --output", folder, holder)
 }
 
-// IsAbandoned reports whether the folder holds the id of a process that has died.
-func (l *Lease) IsAbandoned(ctx context.Context) bool {
+// HoldsAnother reports whether the folder holds the id of another process, dead or alive.
+func (l *Lease) HoldsAnother(ctx context.Context) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	found, _ := read(ctx, l.folder)
-	return found.ID != "" && found.ID != l.own.ID
+	return found.ID != "" && !l.owns(found)
+}
+
+// owns reports whether this process has written the id that was found.
+func (l *Lease) owns(found state) bool {
+	return found.ID != "" && (found.ID == l.own.ID || found.ID == l.earlierID)
 }
 
 // NewRun puts a new id in the folder, and returns it. From then on no earlier run can change the folder.
@@ -129,7 +136,7 @@ func (l *Lease) NewRun(ctx context.Context) (id string, displaced bool, err erro
 	if err := found.checkReplaceable(l.folder); err != nil {
 		return "", false, err
 	}
-	isOwn, isRemote := found.Exists && found.ID == l.own.ID, storage.IsRemote(l.folder)
+	isOwn, isRemote := l.owns(found), storage.IsRemote(l.folder)
 	if isRemote && found.Exists && !isOwn && found.record != l.dead {
 		return "", false, errBusy(l.folder, found.record)
 	}
@@ -137,9 +144,14 @@ func (l *Lease) NewRun(ctx context.Context) (id string, displaced bool, err erro
 		l.unused = false
 		return l.own.ID, false, nil
 	}
+	if isOwn {
+		l.earlierID = found.ID
+	}
 	l.unused = false
-	err = l.write(ctx, found)
-	// Without an id of ours in a bucket, a whole other job may have come and gone.
+	if err = l.write(ctx, found); err == nil {
+		l.earlierID = ""
+	}
+	// A bucket always counts as displaced. If it had no id of ours, another job may have run there since the caller looked.
 	return l.own.ID, found.Exists || isRemote, err
 }
 
@@ -190,7 +202,7 @@ func (l *Lease) renew(ctx context.Context) {
 	// Starting afresh is quicker than the pauses of a request that has failed many times.
 	ctx, cancel := context.WithTimeout(ctx, 2*renewalInterval)
 	defer cancel()
-	if found, err := read(ctx, l.folder); err == nil && found.ID != "" && found.ID == l.own.ID {
+	if found, err := read(ctx, l.folder); err == nil && l.owns(found) {
 		found.Renewals++
 		_ = found.swap(ctx, l.folder, found)
 	}
@@ -200,7 +212,9 @@ func (l *Lease) renew(ctx context.Context) {
 func (l *Lease) Release(ctx context.Context) {
 	l.stopRenewing()
 	l.renewing.Wait()
-	if l.own.ID != "" {
-		_ = Withdraw(ctx, l.folder, l.own.ID)
+	for _, id := range []string{l.own.ID, l.earlierID} {
+		if id != "" {
+			_ = Withdraw(ctx, l.folder, id)
+		}
 	}
 }
