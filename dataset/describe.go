@@ -64,6 +64,17 @@ func (d *Dataset) Attrs(ctx context.Context) (attrs document.AttrSet, unread []d
 	return attrs, slices.Compact(unread), nil
 }
 
+// LabelKinds returns the kinds of label that any shard may have. It reads DocBins and packs through.
+func (d *Dataset) LabelKinds(ctx context.Context) (all document.LabelKinds, _ error) {
+	for _, file := range d.shards {
+		kinds, err := file.LabelKinds(ctx)
+		if all = all.Union(kinds); err != nil {
+			return all, err
+		}
+	}
+	return all, nil
+}
+
 // ErrNoTokens means that a shard was stored without tokens, and they are needed.
 var ErrNoTokens = errors.New("the shard has no tokens; to add them, run its folder as the --input of a job, with --format docbin or with --attrs ORTH")
 

@@ -75,7 +75,7 @@ func copySource(ctx context.Context, p segment) segment {
 
 // canCopy reports whether a source can go into a shard as it is.
 func (c *segmenter) canCopy(from *source) bool {
-	sameColumns := from.header.Tokenized == c.encoding.Tokens && from.header.Attrs == c.attrs
+	sameColumns := from.header.Tokenized == c.encoding.Tokens && from.header.Attrs == c.attrs && from.header.Labels == c.encoding.Labels
 	sameEncoding := from.format == c.format && from.codebook == c.encoding.Codebook.Fingerprint()
 	fits := c.toFile() || from.counts != nil && from.counts.TextBytes <= c.ShardSize
 	return from.header.Joinable && sameColumns && sameEncoding && fits

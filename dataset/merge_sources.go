@@ -56,6 +56,12 @@ func (m *merge) survey(ctx context.Context) (warnings []string, err error) {
 	if err := m.chooseFormat(first); err != nil {
 		return nil, err
 	}
+	for i := 0; i < len(m.sources) && m.format.Info().HasLabelColumns; i++ {
+		kinds, err := m.sources[i].LabelKinds(ctx)
+		if m.encoding.Labels = m.encoding.Labels.Union(kinds); err != nil {
+			return nil, err
+		}
+	}
 	if named := format.InfoOfPath(m.Output).Name; named != "" && !m.toFile() {
 		warnings = append(warnings, fmt.Sprintf("%s is a folder of %s shards, and not one file; --format chooses their format", m.Output, m.format.Info().Name))
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/format"
+	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -138,6 +139,21 @@ func (f ShardFile) Header(ctx context.Context) (h format.Header, err error) {
 		return err
 	})
 	return h, err
+}
+
+// LabelKinds returns the kinds of label that the shard has columns for. If its format has no such columns, it reads every document.
+func (f ShardFile) LabelKinds(ctx context.Context) (kinds document.LabelKinds, _ error) {
+	if format.InfoOfPath(f.Path).HasLabelColumns {
+		h, err := f.Header(ctx)
+		return h.Labels, err
+	}
+	for batch, err := range f.Batches(ctx) {
+		if err != nil {
+			return kinds, err
+		}
+		kinds = kinds.Union(labels.KindsIn(batch))
+	}
+	return kinds, nil
 }
 
 // Part checks a shard against its manifest, and returns it for a merge to take as it is. The shard must not be opened Whole.

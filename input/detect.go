@@ -124,10 +124,16 @@ func (o Options) detectUnnamed(ext string, head []byte) (Format, error) {
 	}
 }
 
-// isShard reports whether a file holds documents that are already tokenized.
+// isShard reports whether a file is read as stored documents, and not as records.
 func (o Options) isShard(file File) bool {
 	named := byExtension[strings.ToLower(filepath.Ext(file.Path))]
 	return file.Listed != nil || o.Format == DocBin || o.Format == Pack || o.Format == Auto && (named == DocBin || named == Pack)
+}
+
+// isTreebank reports whether a file is known to be CoNLL-U without reading it.
+func (o Options) isTreebank(file File) bool {
+	ext, _ := extension(file.Path)
+	return o.Format == CoNLLU || o.Format == Auto && byExtension[ext] == CoNLLU
 }
 
 // strays returns the files that lie among files of records and are not named as any

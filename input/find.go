@@ -51,6 +51,7 @@ func findFiles(ctx context.Context, inputs []string, exclude string, watching bo
 		if err := f.addInput(ctx, input); err != nil {
 			return nil, err
 		}
+		f.addListings(ctx, first)
 		f.addPartitions(first)
 		if err := f.dropEarlierOutput(ctx, first); err != nil {
 			return nil, err
@@ -108,6 +109,26 @@ func (f *finder) addGlob(ctx context.Context, pattern string) error {
 		found = append(found, sighting{path: folder, name: lastComponent(folder)}.child(match))
 	}
 	return f.addFound(ctx, found...)
+}
+
+// addListings finds the manifests of jsonl and parquet shards that one input names alone or by a glob.
+// Read as any other such files, they would give their labels and their column "meta" as metadata.
+func (f *finder) addListings(ctx context.Context, first int) {
+	listed, isRead := map[[2]string]*dataset.Shard{}, map[string]bool{} // by folder and name; by folder
+	for i, file := range f.files[first:] {
+		name, folder := filepath.Base(file.Path), storage.Parent(file.Path)
+		if file.Listed != nil || !layout.IsShard(name) || layout.IsStandalone(name) {
+			continue
+		}
+		if !isRead[folder] {
+			isRead[folder] = true
+			m, _ := dataset.ReadManifest(ctx, folder) // another program may number its files as we do
+			for n := 0; m != nil && n < len(m.Shards); n++ {
+				listed[[2]string{folder, m.Shards[n].Name}] = &m.Shards[n]
+			}
+		}
+		f.files[first+i].Listed = listed[[2]string{folder, name}]
+	}
 }
 
 // addPartitions gives the files of one input, from the first on, the columns that their folders name.

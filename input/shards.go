@@ -10,6 +10,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/internal/format"
+	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -77,22 +78,34 @@ func (c *cutter) cutStored(ctx context.Context, file File, batch *document.Batch
 	return nil
 }
 
+// isFatal reports whether a fault in a shard ends a job before it begins. One that may be skipped, or lie beyond a limit, does not.
+func (o Options) isFatal(err error) bool {
+	mayBeLeftOut := o.SkipErrors || o.Limit > 0
+	return err != nil && (!mayBeLeftOut || isOfTheMachine(err))
+}
+
 // Attrs returns every attribute that the input is known to have, from the names of its files and the
 // starts of its shards. It may add warnings about writing the chosen ones, or if chosen is nil, all of them.
 func (p *Plan) Attrs(ctx context.Context, chosen *document.AttrSet) (all document.AttrSet, err error) {
 	var unreadWarning, headless string
 	for _, file := range p.Files() {
 		attrs := rawText.attrs()
-		if ext, _ := extension(file.Path); p.Options.Format == CoNLLU || p.Options.Format == Auto && byExtension[ext] == CoNLLU {
+		switch o := p.Options; {
+		case o.isTreebank(file):
 			attrs = treebank.attrs()
-		} else if p.Options.isShard(file) && !file.Stream && !file.lacksTokens() {
+		case file.lacksTokens():
+			if kinds, _ := file.openShard().LabelKinds(ctx); kinds.Entities { // reading it meets any fault again
+				attrs |= labels.EntityAttrs
+			}
+		case o.isShard(file) && !file.Stream:
 			var unread []document.Attr
-			mayBeLeftOut := p.Options.SkipErrors || p.Options.Limit > 0 // if it is not, reading it fails
-			if attrs, unread, err = file.openShard().Attrs(ctx); err != nil && (!mayBeLeftOut || isOfTheMachine(err)) {
+			if attrs, unread, err = file.openShard().Attrs(ctx); o.isFatal(err) {
 				return 0, shardError(file, err)
 			} else if len(unread) > 0 {
 				unreadWarning = layout.UnreadWarning(file.Path, unread)
 			}
+		case o.Format == Labelled:
+			attrs |= labels.EntityAttrs
 		}
 		all |= attrs
 		if attrs.Has(document.Dep) && !attrs.Has(document.Head) {

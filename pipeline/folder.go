@@ -174,7 +174,7 @@ func (r *run) apply(s beam.Scope, steps []transforms.Step, batches beam.PCollect
 // store adds the transforms from finished documents to the manifest.
 func (f *folderRun) store(s beam.Scope, batches beam.PCollection) {
 	batches = f.apply(s, f.sink.steps, batches)
-	pieces := transforms.Encode(s, f.sink.format, f.path, batches, f.inJob(), f.sink.attrs, transforms.FailingLater())
+	pieces := transforms.Encode(s, f.sink.format, f.path, batches, f.inJob(), f.sink.attrs, transforms.LabelColumns(f.labelColumns), transforms.FailingLater())
 	var records beam.PCollection
 	if f.sink.merge {
 		records = transforms.WriteMerged(s, f.path, pieces, f.inJob())

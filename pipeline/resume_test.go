@@ -18,6 +18,7 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/fault"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
 
@@ -48,9 +49,8 @@ func smallJob(t *testing.T, format string) pipeline.Options {
 func pinShards(t *testing.T, folder string) (count int, check func()) {
 	t.Helper()
 	pins := t.TempDir()
-	docBins, _ := filepath.Glob(filepath.Join(folder, "part-*.spacy"))
-	packs, _ := filepath.Glob(filepath.Join(folder, "part-*.pack"))
-	shards := slices.Concat(docBins, packs)
+	shards, _ := filepath.Glob(filepath.Join(folder, "part-*"))
+	shards = slices.DeleteFunc(shards, func(path string) bool { return !layout.IsShard(filepath.Base(path)) })
 	for _, shard := range shards {
 		if err := os.Link(shard, filepath.Join(pins, filepath.Base(shard))); err != nil {
 			t.Fatal(err)

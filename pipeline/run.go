@@ -70,12 +70,13 @@ type run struct {
 	watching bool
 
 	// These are known before the folder is changed.
-	plan       *input.Plan // nil if an append has nothing to add
-	settings   dataset.Settings
-	codebook   []byte           // if one was given
-	inputAttrs document.AttrSet // the columns that the input has
-	attrs      transforms.Option
-	earlier    *dataset.Manifest // of the folder that is appended to
+	plan         *input.Plan // nil if an append has nothing to add
+	settings     dataset.Settings
+	codebook     []byte           // if one was given
+	inputAttrs   document.AttrSet // the columns that the input has
+	attrs        transforms.Option
+	labelColumns document.LabelKinds
+	earlier      *dataset.Manifest // of the folder that is appended to
 
 	attempt     dataset.Run
 	foundLabels []string
@@ -135,9 +136,12 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	}
 	r.plan.Warnings = slices.Concat(r.plan.Warnings, r.vectorWarnings(ctx), cluster.Warnings(r.Runner))
 	if r.Append {
-		if err := r.keepNewFiles(ctx); err != nil || r.plan == nil {
+		if err := r.keepNewFiles(ctx); err != nil {
 			return err
 		}
+	}
+	if err := r.chooseLabelColumns(ctx); err != nil || r.plan == nil {
+		return err
 	}
 	if err := r.checkOutputIsNoInput(ctx); err != nil {
 		return err

@@ -39,13 +39,15 @@ func Pack(s beam.Scope, codebook string, batches beam.PCollection, options ...Op
 }
 
 func encode(s beam.Scope, formatName, codebook string, batches beam.PCollection, options []Option) beam.PCollection {
-	return apply(s, work[Piece](encoding{formatName, codebook, settingsOf(options).columns}), batches, options)
+	chosen := settingsOf(options)
+	return apply(s, work[Piece](encoding{formatName, codebook, chosen.columns, chosen.labelColumns}), batches, options)
 }
 
 // An encoding says how batches become pieces.
 type encoding struct {
 	Format, Codebook string
 	Columns          columnChoice
+	Labels           document.LabelKinds
 }
 
 func (e encoding) prepare(ctx context.Context) (batchFunc[Piece], error) {
@@ -53,7 +55,7 @@ func (e encoding) prepare(ctx context.Context) (batchFunc[Piece], error) {
 	if err != nil {
 		return nil, fmt.Errorf("the format %w", err)
 	}
-	o := format.EncodeOptions{Tokens: f.Info().NeedsTokens || e.Columns.Only}
+	o := format.EncodeOptions{Tokens: f.Info().NeedsTokens || e.Columns.Only, Labels: e.Labels}
 	if f.Info().NeedsCodebook {
 		if o.Codebook, err = format.ReadCodebook(ctx, e.Codebook); err != nil {
 			return nil, err

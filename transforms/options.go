@@ -45,6 +45,12 @@ func AtLeastAttrs(attrs document.AttrSet) Option {
 	return option("AtLeastAttrs", "Encode Bind Pack Count", func(s *settings) { s.columns = columnChoice{attrs, false} })
 }
 
+// LabelColumns tells [Encode] the kinds of label that get columns in jsonl and parquet, whose shards must all have
+// the same. A document that has another kind fails it. [input.Plan.LabelKinds] finds those of an input.
+func LabelColumns(kinds document.LabelKinds) Option {
+	return option("LabelColumns", "Encode", func(s *settings) { s.labelColumns = kinds })
+}
+
 // WithLexicon gives [Tokenize], or a [Read] with [LimitingAfter], the path of a saved lexicon, as [tokenizer.Rules.WithLexicon] uses it.
 func WithLexicon(path string) Option {
 	return option("WithLexicon", "Tokenize Read", func(s *settings) { s.lexicon = path })
@@ -90,6 +96,7 @@ type settings struct {
 	reportsProgress         bool
 	limitAfter              *limitCheck
 	columns                 columnChoice
+	labelColumns            document.LabelKinds
 
 	// unusable is the name of an option that is not for the transform.
 	transform, unusable string

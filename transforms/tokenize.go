@@ -12,6 +12,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/tokenizer"
 )
@@ -69,6 +70,9 @@ func (o TokenizeOptions) Prepare(ctx context.Context) (Prepared, error) {
 	return Prepared{
 		Apply: func(batch *document.Batch) (*document.Batch, error) {
 			tokenized, err := tokenize(t, batch, o.SkipErrors)
+			if err == nil {
+				tokenized, err = labels.Restore(labels.SplitTokens(tokenized))
+			}
 			if err == nil && o.Sentences {
 				return tokenizer.MarkSentences(tokenized)
 			}

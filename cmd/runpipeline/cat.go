@@ -42,8 +42,11 @@ func cat(ctx context.Context, w *export.Printer, paths []string) (err error) {
 			return err
 		}
 		warn(datasets[i].Warnings())
+		if err := checkPrintable(ctx, w, datasets[i]); err != nil {
+			return err
+		}
 	}
-	for i, d := range datasets {
+	for _, d := range datasets {
 		for batch, err := range d.Batches(ctx) {
 			if err == nil {
 				err = w.Print(batch)
@@ -52,17 +55,21 @@ func cat(ctx context.Context, w *export.Printer, paths []string) (err error) {
 				err = w.EndFrame()
 			}
 			if err != nil {
-				return explainNoTokens(paths[i], err)
+				return err
 			}
 		}
 	}
 	return nil
 }
 
-// explainNoTokens adds the dataset's path and a remedy to [export.ErrNoTokens], and returns any other error as it is.
-func explainNoTokens(path string, err error) error {
-	if !errors.Is(err, export.ErrNoTokens) {
-		return err
+// checkPrintable fails if the form needs tokens, and any shard has none.
+func checkPrintable(ctx context.Context, w *export.Printer, d *dataset.Dataset) error {
+	if !w.NeedsTokens() {
+		return nil
 	}
-	return fmt.Errorf("%s: %w; print them --as text or jsonl, or tokenize them with: runpipeline --input %s --output NEW", path, export.ErrNoTokens, path)
+	err := d.CheckTokens(ctx)
+	if errors.Is(err, dataset.ErrNoTokens) {
+		return fmt.Errorf("%w; only --as text and --as jsonl need none", err)
+	}
+	return err
 }

@@ -58,15 +58,18 @@ func newGetCommand() *cobra.Command {
 		}
 		return as.check()
 	}
-	command.RunE = onDataset(func(ctx context.Context, path string, d *dataset.Dataset) error {
+	command.RunE = onDataset(func(ctx context.Context, _ string, d *dataset.Dataset) error {
 		if os.Getenv("GOGC") == "" {
 			debug.SetGCPercent(10) // the heap is mostly a DocBin's strings, without pointers, so collecting often is cheap
 		}
 		return as.print(func(w *export.Printer) error {
+			if err := checkPrintable(ctx, w, d); err != nil {
+				return err
+			}
 			g := getter{d, w, as.framed}
 			for _, r := range requests {
 				if err := g.handle(ctx, r); err != nil {
-					return explainNoTokens(path, err)
+					return err
 				}
 			}
 			return nil

@@ -16,9 +16,6 @@ import (
 // DocBin names the one form that is not a line for each document.
 const DocBin = "docbin"
 
-// ErrNoTokens is the error for a batch without tokens, in a form that needs them.
-var ErrNoTokens = errors.New("the documents are stored without tokens")
-
 // A Printer prints batches in any form. If it is framed, each frame is
 // a line with a number, and then so many bytes, which are whole lines or a whole DocBin.
 type Printer struct {
@@ -42,6 +39,9 @@ func NewPrinter(w io.Writer, form string, details *TokenDetails, framed bool) *P
 	return p
 }
 
+// NeedsTokens reports whether the batches that are printed must have tokens.
+func (p *Printer) NeedsTokens() bool { return p.needsTokens }
+
 func (p *Printer) target() io.Writer {
 	if p.frame != nil {
 		return p.frame
@@ -51,9 +51,6 @@ func (p *Printer) target() io.Writer {
 
 // Print adds a batch. A DocBin is held, compressed, until its frame or the printer ends.
 func (p *Printer) Print(batch *document.Batch) (err error) {
-	if p.needsTokens && batch.Tokens() == nil {
-		return ErrNoTokens
-	}
 	if p.lines == nil {
 		piece, err := binder.Bind(batch)
 		if err == nil {

@@ -25,7 +25,7 @@ type tableFormat struct {
 }
 
 func (f tableFormat) Info() Info {
-	// Parquet numbers its row groups in 16 bits, and each holds about a megabyte of text.
+	// Neither format has a limit of its own. This one keeps the index and the footer to a few megabytes.
 	const capacity = 4_000_000_000
 	return Info{Name: f.name, Extension: f.extension, Capacity: capacity, HasLabelColumns: true}
 }

@@ -23,6 +23,8 @@ const (
 	PartOption = "part"
 	// LabelsOption lists the categories. If they are not given, only the finished job knows them.
 	LabelsOption = "labels"
+	// LabelColumnsOption lists the columns that a table has for labels, if it has any. No flag sets it.
+	LabelColumnsOption = "label-columns"
 	// TokenRowsOption makes a job without vectors write a vocabulary.
 	TokenRowsOption = "token-rows"
 )
