@@ -8,6 +8,7 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,8 +45,8 @@ func asJSON(t *testing.T, value any) (decoded any) {
 	return decoded
 }
 
-// checkRows compares every column with what is wanted. The fields of "meta" are columns in JSON Lines.
-func checkRows(t *testing.T, format, folder string, want []object) {
+// checkOtherTools compares every column with what is wanted. The fields of "meta" are columns in JSON Lines.
+func checkOtherTools(t *testing.T, format, folder string, want []object) {
 	t.Helper()
 	for reader, rows := range readWithOracles(t, folder) {
 		if len(rows) != len(want) {
@@ -84,7 +85,7 @@ func TestOracleTablesHaveTheRecords(t *testing.T) {
 	path := writeFile(t, t.TempDir(), "in.jsonl.gz", gzipped(t, lines.String()))
 	for _, format := range tableFormats {
 		t.Run(format, func(t *testing.T) {
-			checkRows(t, format, convert(t, pipeline.Options{Format: format, ShardSize: 2_500_000}, path), want)
+			checkOtherTools(t, format, convert(t, pipeline.Options{Format: format, ShardSize: 2_500_000}, path), want)
 		})
 	}
 }
@@ -126,7 +127,7 @@ func TestOracleTablesHaveLabelsAndTokens(t *testing.T) {
 					want = append(want, pair[i%2])
 				}
 				o := pipeline.Options{Format: format, Attrs: attrs, ShardSize: 5000, Input: input.Options{CatsKey: "topic", EntsKey: "places"}}
-				checkRows(t, format, convert(t, o, path), want)
+				checkOtherTools(t, format, convert(t, o, path), want)
 			})
 		}
 	}
@@ -138,7 +139,7 @@ func TestOracleParquetIsOneTableWhateverItsShardsHold(t *testing.T) {
 	plain := writeFile(t, t.TempDir(), "plain.txt", strings.Repeat("No labels. ", 200))
 	o := pipeline.Options{Format: "parquet", Attrs: document.AllAttrs.String(), ShardSize: 1000}
 	folder := convert(t, o, plain, spaCysFile, sampleTreebank)
-	docs := readAll(t, convert(t, pipeline.Options{}, plain, spaCysFile, sampleTreebank))
+	docs := slices.Concat(readAll(t, convert(t, pipeline.Options{}, plain)), readAll(t, spaCysFile), readAll(t, convert(t, pipeline.Options{}, sampleTreebank)))
 	for reader, rows := range readWithOracles(t, folder) {
 		if len(rows) != len(docs) {
 			t.Fatalf("%s finds %d rows, want %d", reader, len(rows), len(docs))

@@ -10,14 +10,19 @@ import json
 import os
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pyarrow.dataset as pa_dataset  # type: ignore[import-untyped]
+import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.json as pa_json  # type: ignore[import-untyped]
+import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
 
 def with_pyarrow(shards: list[str], kind: str) -> list[dict[str, Any]]:
-    rows: list[dict[str, Any]] = pa_dataset.dataset(shards, format=kind).to_table().to_pylist()
+    """Fail unless all the shards have one schema."""
+    read = pa_json.read_json if kind == "json" else partial(pq.read_table, page_checksum_verification=True)
+    rows: list[dict[str, Any]] = pa.concat_tables(map(read, shards)).to_pylist()
     return rows
 
 
