@@ -86,10 +86,27 @@ linters:
           deny: *project
         dataset:
           list-mode: lax
-          files: ["**/dataset/*.go", "**/internal/fence/*.go", "**/internal/layout/*.go", "**/internal/replace/*.go", "**/internal/status/*.go", "**/internal/shard/*.go", "!$test"]
+          files: ["**/dataset/**", "**/internal/format/*.go", "**/internal/fence/*.go", "**/internal/layout/*.go", "**/internal/replace/*.go", "**/internal/status/*.go", "**/internal/shard/*.go", "!$test"]
           deny:
             - {pkg: github.com/corpuspack/corpuspack/input, desc: input builds on dataset}
-            - {pkg: github.com/corpuspack/corpuspack/internal/export, desc: export builds on dataset}
+        below-dataset:
+          list-mode: lax
+          files: ["**/dataset/manifest/*.go", "**/internal/format/*.go", "**/internal/fence/*.go", "**/internal/layout/*.go", "**/internal/replace/*.go", "**/internal/status/*.go", "**/internal/shard/*.go", "!$test"]
+          allow: [github.com/corpuspack/corpuspack/dataset/manifest]
+          deny:
+            - {pkg: github.com/corpuspack/corpuspack/dataset, desc: dataset builds on this package}
+        reading:
+          list-mode: lax
+          files: ["**/dataset/manifest/*.go", "**/dataset/internal/read/*.go", "**/dataset/internal/lookup/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/corpuspack/corpuspack/internal/replace, desc: reading changes no file}
+            - {pkg: github.com/corpuspack/corpuspack/internal/shard, desc: reading changes no file}
+        any-format:
+          list-mode: lax
+          files: ["**/dataset/manifest/*.go", "**/dataset/internal/**", "**/internal/layout/*.go", "**/internal/shard/*.go", "!**/dataset/internal/merge/codebook.go", "!$test"]
+          deny:
+            - {pkg: github.com/corpuspack/corpuspack/binder, desc: a shard's format is reached through internal/format}
+            - {pkg: github.com/corpuspack/corpuspack/huffman, desc: a shard's format is reached through internal/format}
         input-formats:
           list-mode: lax
           files: ["**/input/internal/**", "**/internal/conllu/*.go", "!$test"]

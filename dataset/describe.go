@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/corpuspack/corpuspack/dataset/internal/read"
+	"github.com/corpuspack/corpuspack/dataset/manifest"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/format"
 )
@@ -15,13 +17,13 @@ import (
 // Describe returns the folder's manifest, or makes one for shards that have none, which reads them through.
 // If those are of several formats, its Format lists them, as in "docbin,pack".
 func (d *Dataset) Describe(ctx context.Context) (*Manifest, error) {
-	if d.manifest != nil {
-		return d.manifest, nil
+	if d.found.Manifest != nil {
+		return d.found.Manifest, nil
 	}
 	var shards []Shard
 	formats, codebooks := map[string]bool{}, map[string]bool{}
-	for _, file := range d.shards {
-		err := file.With(ctx, Whole, func(s *OpenedShard) error {
+	for _, file := range d.found.Shards {
+		err := file.With(ctx, read.Whole, func(s *read.OpenedShard) error {
 			shard, err := s.Describe(ctx)
 			if _, inFolder, found := strings.Cut(s.Name, "/"); found {
 				shard.Name = inFolder
@@ -38,21 +40,21 @@ func (d *Dataset) Describe(ctx context.Context) (*Manifest, error) {
 			return nil, err
 		}
 	}
-	m := newManifest(Settings{Options: map[string]any{}, Fingerprints: map[string]string{}}, []Input{}, shards)
+	m := manifest.New(Settings{Options: map[string]any{}, Fingerprints: map[string]string{}}, []Input{}, shards)
 	list := func(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), ",") }
 	if len(codebooks) > 0 {
 		m.Fingerprints["codebook"] = list(codebooks)
 	}
 	attrs, unread, err := d.Attrs(ctx)
 	m.Format = list(formats)
-	m.setAttrs(append(attrs.Columns(), unread...))
+	m.SetAttrs(append(attrs.Columns(), unread...))
 	return m, err
 }
 
 // Attrs returns the attributes that any shard has columns for, and those among them
 // that are not read, since spaCy works them out from the text. It reads only the start of each.
 func (d *Dataset) Attrs(ctx context.Context) (attrs document.AttrSet, unread []document.Attr, err error) {
-	for _, file := range d.shards {
+	for _, file := range d.found.Shards {
 		h, err := file.Header(ctx)
 		if err != nil {
 			return 0, nil, err
@@ -69,7 +71,7 @@ var ErrNoTokens = errors.New("the shard has no tokens; to add them, run its fold
 
 // CheckTokens fails with [ErrNoTokens] unless every shard has tokens. It reads at most the start of each.
 func (d *Dataset) CheckTokens(ctx context.Context) error {
-	for _, file := range d.shards {
+	for _, file := range d.found.Shards {
 		if format.InfoOfPath(file.Path).NeedsTokens {
 			continue
 		}

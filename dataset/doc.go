@@ -7,5 +7,5 @@
 // A pipeline writes a folder with the steps of package transforms. Before it runs, [Lock] keeps
 // other writers out, and [Begin] readies the folder and finds what can be resumed.
 //
-// docs/formats.md specifies the files.
+// Package [manifest] has the types of the manifest, and docs/formats.md specifies the files.
 package dataset

@@ -38,12 +38,12 @@ func (a *assembler) add(piece Piece, shardSize int64) (complete []run, err error
 	}
 	if earlier, repeated := a.checksumOf(at); repeated {
 		if earlier != piece.checksum() {
-			return nil, errRivals(at)
+			return nil, errConflictingBatches(at)
 		}
 		return nil, nil
 	}
 	if precedes(at, a.Due) && a.Due.Split == at.Split {
-		return nil, errRivals(at) // it starts inside a piece that has been taken
+		return nil, errConflictingBatches(at) // it starts inside a piece that has been taken
 	}
 	if a.Early == nil {
 		a.Early = map[document.Position]Piece{}
@@ -74,7 +74,7 @@ func (a *assembler) add(piece Piece, shardSize int64) (complete []run, err error
 	return complete, nil
 }
 
-func errRivals(at document.Position) error {
+func errConflictingBatches(at document.Position) error {
 	return fmt.Errorf("split %d: two different batches are number %d; a step must emit one batch for each that it receives", at.Split, at.Sequence)
 }
 

@@ -51,9 +51,9 @@ func checkVocabFolder(ctx context.Context, folder string, inputs []string, force
 		}
 	}
 	isUnfinished := assets.IsUnfinishedVocab(ctx, folder)
-	plan := replace.Plan{Strangers: inTheWay, Inputs: inputs}
+	plan := replace.Plan{Foreign: inTheWay, Inputs: inputs}
 	if isUnfinished || slices.Contains(names, assets.VocabKeys) && isTable(ctx, folder) {
-		plan.Ours, plan.Strangers = inTheWay, nil
+		plan.Ours, plan.Foreign = inTheWay, nil
 	}
 	if err := plan.Check(); err != nil {
 		return err

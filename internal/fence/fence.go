@@ -62,7 +62,7 @@ func (s state) checkReplaceable(folder string) error {
 	case !s.Exists:
 		return nil
 	case s.ID == "":
-		return replace.Plan{Strangers: []string{pathIn(folder)}}.Check()
+		return replace.Plan{Foreign: []string{pathIn(folder)}}.Check()
 	case s.Version > recordVersion:
 		return fmt.Errorf("%s: a later release is writing here, or has been; use that release, or remove this file once its job has ended", pathIn(folder))
 	}

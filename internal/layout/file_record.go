@@ -87,3 +87,6 @@ func IsRecorded(ctx context.Context, folder, name string) (bool, error) {
 	}
 	return found == record, err
 }
+
+// ErrBadRecord means that a record's file was read, and cannot be used.
+var ErrBadRecord = errors.New("the record of a shard is damaged or has another version; run the job again")

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/corpuspack/corpuspack/document"
@@ -19,3 +20,6 @@ const AllSkipped = "no document with any text is left, and the first that was sk
 func UnreadWarning(path string, unread []document.Attr) string {
 	return fmt.Sprintf("%s: %s left out; spaCy does not load such columns, but works them out from the text", path, document.JoinAttrs(unread))
 }
+
+// ErrMixedVectors means that the documents of a folder do not all have the same kind of vectors.
+var ErrMixedVectors = errors.New("some documents have vectors and others none, or those of another table; attach the same to every batch")

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -93,5 +94,5 @@ func HoldsJob(ctx context.Context, folder string) (bool, error) {
 // Stem returns the name of a split's shard, without its extension.
 func Stem(split, number int) string { return fmt.Sprintf("part-%08d-%05d", split, number) }
 
-// RecordName returns the name of that shard's hidden [Record].
-func RecordName(split, number int) string { return "." + Stem(split, number) + ".record" }
+// IsHidden reports whether a name starts with a dot.
+func IsHidden(name string) bool { return strings.HasPrefix(name, ".") }

@@ -1,6 +1,9 @@
 package layout
 
-import "fmt"
+import (
+	"encoding/json"
+	"fmt"
+)
 
 // The options in a manifest that say what a bad record is, and what to do with one. Each is left out at its default.
 const (
@@ -33,4 +36,17 @@ func CheckShardSize(bytes int64) error {
 		return fmt.Errorf("--shard-size is %d bytes; give at least 1KB, with a unit, as in 32MB", bytes)
 	}
 	return nil
+}
+
+// NotGiven is the [OptionText] of a key that has no value.
+const NotGiven = "not given"
+
+// OptionText returns one of a manifest's settings as JSON, which is the form in which they are compared.
+func OptionText[V any](settings map[string]V, key string) string {
+	value, given := settings[key]
+	if !given {
+		return NotGiven
+	}
+	encoded, _ := json.Marshal(value) // a manifest holds it
+	return string(encoded)
 }

@@ -20,30 +20,30 @@ import (
 
 // A Plan lists, by their paths, the existing files that are in a command's way.
 type Plan struct {
-	// Ours are proved to be, and are to be removed or replaced.
+	// Ours are files that a manifest or a record shows we wrote. They are to be removed or replaced.
 	Ours []string
-	// Strangers have names that we use, and nothing proves that we wrote them.
-	Strangers []string
+	// Foreign files have names that we use, and nothing proves that we wrote them.
+	Foreign []string
 	// Inputs are all the files that the command reads, wherever they are.
 	Inputs []string
 }
 
 // Check fails unless the rule allows the plan.
 func (p Plan) Check() error {
-	if input, found := storage.FindSame(p.Inputs, slices.Concat(p.Ours, p.Strangers)); found {
+	if input, found := storage.FindSame(p.Inputs, slices.Concat(p.Ours, p.Foreign)); found {
 		if input == storage.Stdin {
 			input = "standard input"
 		}
 		return fmt.Errorf("%s: this input would be lost, since it is the output or a part of it; choose another --output", input)
 	}
-	if len(p.Strangers) == 0 {
+	if len(p.Foreign) == 0 {
 		return nil
 	}
 	remedy := "move it away"
-	if len(p.Strangers) > 1 {
-		remedy = fmt.Sprintf("there are %d such files, so move them away", len(p.Strangers))
+	if len(p.Foreign) > 1 {
+		remedy = fmt.Sprintf("there are %d such files, so move them away", len(p.Foreign))
 	}
-	return fmt.Errorf("%s: no manifest or record shows that corpuspack wrote this, and not even --force replaces it; %s, or choose another --output", p.Strangers[0], remedy)
+	return fmt.Errorf("%s: no manifest or record shows that corpuspack wrote this, and not even --force replaces it; %s, or choose another --output", p.Foreign[0], remedy)
 }
 
 // Remove removes files that a checked plan has as ours. One that is gone already is no fault.

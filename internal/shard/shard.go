@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/dataset/manifest"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/layout"
@@ -21,39 +21,35 @@ const maxPerSplit = 100_000
 // A writer fills in a shard's record as it commits the files.
 type writer struct {
 	folder string
-	layout.Record[dataset.ShardRecord]
+	Record
 }
 
 // Write commits some contents at the place that a record gives, and returns the record filled in. A hidden
 // copy of the record comes first, as the proof that the files are the job's. The shard comes last, so one that is there can be resumed from.
 // Writing it again, as a retry does, replaces it in one step. A finished folder is refused.
-func Write(ctx context.Context, folder string, at dataset.ShardRecord, c Contents) (dataset.ShardRecord, error) {
+func Write(ctx context.Context, folder string, at manifest.ShardRecord, c Contents) (manifest.ShardRecord, error) {
 	if at.Number >= maxPerSplit {
 		return at, fmt.Errorf("%s: split %d needs more than %d shards; raise --shard-size", folder, at.First.Split, maxPerSplit)
 	}
 	at.Attrs, at.Dropped = c.Attrs, c.Dropped
 	at.Labels, at.Drops = c.Account.Labels, document.CountDrops(c.Account.Drops)
 	at.Enter(c.Account)
-	w := &writer{folder, layout.Record[dataset.ShardRecord]{ShardRecord: at, Skips: c.Account.Skips, Drops: c.Account.Drops}}
+	w := &writer{folder, Record{ShardRecord: at, Skips: c.Account.Skips, Drops: c.Account.Drops}}
 	err := layout.CheckNotFinished(ctx, folder)
 	switch {
 	case err != nil:
 	case c.Documents == 0:
-		err = w.writeRecord(ctx)
+		err = w.Write(ctx, w.folder)
 	default:
 		err = w.writeAll(ctx, c)
 	}
 	return w.ShardRecord, err
 }
 
-func (w *writer) writeRecord(ctx context.Context) error {
-	return w.Write(ctx, storage.Join(w.folder, layout.RecordName(w.ShardRecord.First.Split, w.ShardRecord.Number)))
-}
-
 func (w *writer) writeAll(ctx context.Context, c Contents) (err error) {
 	entry := &w.ShardRecord.Shard
 	name := layout.Stem(w.ShardRecord.First.Split, w.ShardRecord.Number) + format.InfoOf(c.Format).Extension
-	*entry = dataset.Shard{Name: name, Documents: c.Documents, Tokens: c.Tokens, TextBytes: c.TextBytes}
+	*entry = manifest.Shard{Name: name, Documents: c.Documents, Tokens: c.Tokens, TextBytes: c.TextBytes}
 	if c.Codebook != "" {
 		if _, err := format.FindCodebook(ctx, w.folder, c.Codebook); err != nil {
 			return fmt.Errorf("%s: a %s cannot be written here: %w", w.folder, c.Format, err)
@@ -69,7 +65,7 @@ func (w *writer) writeAll(ctx context.Context, c Contents) (err error) {
 		if entry.Bytes, entry.Checksum, err = layout.Measure(file, layout.Writing(c.Piece)); err != nil {
 			return err
 		}
-		otherErr = w.writeRecord(ctx)
+		otherErr = w.Write(ctx, w.folder)
 		for i := 0; i < len(vectors) && otherErr == nil; i++ {
 			otherErr = storage.Commit(ctx, layout.Beside(path, vectors[i].ending), layout.Writing(vectors[i].contents))
 		}

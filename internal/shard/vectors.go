@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/dataset/manifest"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/coverage"
 	"github.com/corpuspack/corpuspack/internal/layout"
@@ -65,7 +65,7 @@ func (w *writer) describeVectors(parts []*VectorData) ([]vectorFile, error) {
 	files, err := w.vectorFiles(parts)
 	for _, file := range files {
 		size, checksum, _ := layout.Measure(io.Discard, layout.Writing(file.contents)) // that writer cannot fail
-		entry.Files = append(entry.Files, dataset.File{Name: layout.Beside(entry.Name, file.ending), Bytes: size, Checksum: checksum})
+		entry.Files = append(entry.Files, manifest.File{Name: layout.Beside(entry.Name, file.ending), Bytes: size, Checksum: checksum})
 	}
 	return files, err
 }

@@ -1,0 +1,110 @@
+package dataset
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/dataset/internal/lookup"
+	"github.com/corpuspack/corpuspack/dataset/internal/read"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/layout"
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// A Dataset is a finished folder, a folder of spaCy's DocBins, or one shard. It may be shared
+// between goroutines. The documents that it returns stay valid after [Dataset.Close].
+type Dataset struct {
+	found read.Dataset
+	index lookup.Index
+}
+
+// Open opens an output folder or a single shard. Any other folder is the DocBins and
+// packs in it, at any depth and in the order in which spacy train would read them.
+func Open(ctx context.Context, path string) (*Dataset, error) {
+	found, err := read.Find(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return newDataset(*found), nil
+}
+
+func newDataset(found read.Dataset) *Dataset {
+	d := &Dataset{found: found}
+	d.index.Dataset = &d.found
+	return d
+}
+
+// Warnings says what was passed over in opening the dataset.
+func (d *Dataset) Warnings() []string { return d.found.Warnings }
+
+// Manifest returns the folder's manifest, or nil for shards that have none. Do not change it.
+func (d *Dataset) Manifest() *Manifest { return d.found.Manifest }
+
+// Paths returns those of the dataset's manifest and shards, and those at which each shard's codebook and vectors would be.
+func (d *Dataset) Paths() (paths []string) {
+	if d.found.Manifest != nil {
+		paths = append(paths, storage.Join(d.found.Path, layout.ManifestName))
+	}
+	for _, shard := range d.found.Shards {
+		paths = append(paths, shard.Paths()...)
+	}
+	return paths
+}
+
+// Batches yields the documents in the order of the job's input. Each shard is
+// checked against the manifest before any of it is yielded. An error ends the sequence.
+func (d *Dataset) Batches(ctx context.Context) iter.Seq2[*document.Batch, error] {
+	return d.batchesOf(ctx, d.found.Shards)
+}
+
+// BatchesByShard is [Dataset.Batches] with a sequence for each shard, so that they can be read in parallel.
+func (d *Dataset) BatchesByShard(ctx context.Context) (shards []iter.Seq2[*document.Batch, error]) {
+	for file := range slices.Chunk(d.found.Shards, 1) {
+		shards = append(shards, d.batchesOf(ctx, file))
+	}
+	return shards
+}
+
+func (d *Dataset) batchesOf(ctx context.Context, files []read.ShardFile) iter.Seq2[*document.Batch, error] {
+	return func(yield func(*document.Batch, error) bool) {
+		for _, file := range files {
+			for batch, err := range file.Batches(ctx) {
+				if !yield(batch, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Docs is [Dataset.Batches], a document at a time.
+func (d *Dataset) Docs(ctx context.Context) iter.Seq2[document.Doc, error] {
+	return document.Each(d.Batches(ctx))
+}
+
+// OpenShard opens one shard as a job's input. Documents without an id derive one from the
+// name. If listed is not nil, the shard has to be the one that this entry of a manifest describes.
+func OpenShard(path, name string, listed *Shard) *Dataset {
+	return newDataset(read.Dataset{Path: path, Shards: []read.ShardFile{{Path: path, Name: name, Listed: listed}}})
+}
+
+// ShardsIn is for a walk that has listed a folder, and takes the names in it. If that is an output folder, it returns
+// its shards in order, and a warning of any that its manifest lacks. A job that has not finished there is an error.
+func ShardsIn(ctx context.Context, folder string, names []string) (shards []Shard, warnings []string, err error) {
+	return read.ShardsIn(ctx, folder, names)
+}
+
+// Verify reads every byte and decodes every document. It returns the first fault
+// of each file that has one, or only the codebook's, without which no pack can be decoded.
+func (d *Dataset) Verify(ctx context.Context) (faults []error) { return d.found.Verify(ctx) }
+
+// Skips yields the records that the folder's job has skipped, in input order. An error ends the sequence.
+func (d *Dataset) Skips(ctx context.Context) iter.Seq2[document.Skip, error] {
+	return read.Entries[document.Skip](ctx, &d.found, read.Skips)
+}
+
+// Drops yields the documents that the steps of the folder's job have dropped, in input order. An error ends the sequence.
+func (d *Dataset) Drops(ctx context.Context) iter.Seq2[document.Drop, error] {
+	return read.Entries[document.Drop](ctx, &d.found, read.Drops)
+}

@@ -1,0 +1,105 @@
+package read
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/corpuspack/corpuspack/dataset/manifest"
+	"github.com/corpuspack/corpuspack/internal/layout"
+	"github.com/corpuspack/corpuspack/internal/npy"
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+// Verify implements dataset.Dataset.Verify.
+func (d *Dataset) Verify(ctx context.Context) (faults []error) {
+	if d.Manifest != nil {
+		if err := checkCodebook(ctx, d.Path, d.Manifest); err != nil {
+			return []error{err}
+		}
+		if err := checkVocabulary(ctx, d.Path, d.Manifest); err != nil {
+			faults = append(faults, err)
+		}
+	}
+	if d.Manifest != nil && d.Manifest.Parts != nil {
+		if err := cmp.Or(CheckFiles(ctx, d.Path, d.Manifest), checkInputsOfParts(ctx, d.Path, d.Manifest)); err != nil {
+			return []error{err}
+		}
+	}
+	for i := 0; i < len(Lists) && d.Manifest != nil; i++ {
+		if err := Lists[i].CopyTo(ctx, io.Discard, d.Path, d.Manifest); err != nil {
+			faults = append(faults, err)
+		}
+	}
+	for _, shard := range d.Shards {
+		if err := shard.With(ctx, Whole, func(s *OpenedShard) error { return s.verify(ctx) }); err != nil {
+			faults = append(faults, err)
+		}
+		for i := 0; shard.Listed != nil && i < len(shard.Listed.Files); i++ {
+			if err := shard.verifyBeside(ctx, shard.Listed.Files[i]); err != nil {
+				faults = append(faults, err)
+			}
+		}
+		if ctx.Err() != nil {
+			return []error{ctx.Err()}
+		}
+	}
+	return faults
+}
+
+// checkInputsOfParts fails unless train and dev were made from the inputs that the manifest above them lists.
+func checkInputsOfParts(ctx context.Context, folder string, m *manifest.Manifest) error {
+	parts, err := readParts(ctx, folder, m)
+	for i, part := range parts {
+		if !slices.EqualFunc(part.Inputs, m.Inputs, func(a, b manifest.Input) bool { return a.Name == b.Name }) {
+			return fmt.Errorf("%s: it was made from other inputs than the manifest above it lists; restore that manifest", storage.Join(folder, m.Parts[i].Name))
+		}
+	}
+	return err
+}
+
+// verifyBeside compares one of a shard's listed files with the manifest.
+func (f ShardFile) verifyBeside(ctx context.Context, listed manifest.File) error {
+	folder := storage.Parent(f.Path)
+	file, err := openListed(ctx, folder, listed)
+	if err != nil || f.Manifest == nil || !strings.HasSuffix(listed.Name, layout.MeansEnding) {
+		return err
+	}
+	if array, err := npy.ReadHeader(file); err != nil || int(array.Width) != f.Manifest.Vectors.Width {
+		return fmt.Errorf("%s: the file does not have vectors of the %d dimensions that the manifest says; restore the manifest", storage.Join(folder, listed.Name), f.Manifest.Vectors.Width)
+	}
+	return nil
+}
+
+// verifyAttrs fails if a shard has a column that its manifest lacks. It may have fewer, since the manifest has those of all shards.
+func (s *OpenedShard) verifyAttrs() error {
+	if s.Manifest == nil || len(s.Manifest.Attrs) == 0 {
+		return nil
+	}
+	header, err := s.Header()
+	if err == nil && header.Attrs&^s.Manifest.Columns() != 0 {
+		return s.errorf("the shard has the attributes %s, and the manifest says %s; restore the manifest", header.Attrs, s.Manifest.Columns())
+	}
+	return err
+}
+
+func (s *OpenedShard) verify(ctx context.Context) error {
+	if err := s.reader.Verify(); err != nil {
+		return s.WithPath(err)
+	}
+	described, err := s.Describe(ctx)
+	found := CountsOf(described)
+	switch {
+	case err != nil:
+		return err
+	case s.Listed == nil:
+		beside, err := FindVectors(ctx, s.ShardFile)
+		return cmp.Or(err, beside.CheckCounts(s.Path, found, true))
+	case found != CountsOf(*s.Listed):
+		return s.errorf("the shard has %d documents, %d tokens and %d bytes of text, and the manifest says otherwise; restore the manifest", found.Documents, found.Tokens, found.TextBytes)
+	}
+	return s.verifyAttrs()
+}

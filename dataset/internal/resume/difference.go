@@ -1,0 +1,125 @@
+package resume
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/corpuspack/corpuspack/dataset/manifest"
+	"github.com/corpuspack/corpuspack/internal/format"
+	"github.com/corpuspack/corpuspack/internal/layout"
+)
+
+// A comparison is what a job is compared with.
+type comparison int
+
+const (
+	finished   comparison = iota
+	unfinished            // its inputs may have been repaired, and it may become more tolerant
+	appending             // its inputs are others, and may need another tolerance
+)
+
+// A difference is the first way in which a job is not the one that made a manifest.
+type difference struct {
+	kind differenceKind
+	text string
+}
+
+type differenceKind int
+
+const (
+	otherSettings differenceKind = iota
+	otherInputs
+	newInput // the job has the manifest's inputs, and then more
+)
+
+func differs(kind differenceKind, text string, args ...any) *difference {
+	return &difference{kind, fmt.Sprintf(text, args...)}
+}
+
+// compare returns nil if a job is the one that made a manifest.
+func compare(m *manifest.Manifest, job Job, how comparison) *difference {
+	var free []string
+	if how == appending {
+		free = []string{layout.OnErrorOption, layout.InvalidOption, layout.MaxDocSizeOption, "codebook", "encoding"}
+	} else if how == unfinished || m.Skipped == 0 {
+		free = loosened(m.Settings, job.Settings)
+	}
+	if how == finished && job.Options[layout.LabelsOption] == nil {
+		free = append(free, layout.LabelsOption)
+	}
+	if d := firstDifference("the option", m.Options, job.Options, free); d != nil {
+		return d
+	}
+	// Only a finished job knows its codebook.
+	if d := firstDifference("the fingerprint of the", m.Fingerprints, job.Fingerprints, []string{"codebook"}); d != nil || how == appending {
+		return d
+	}
+	for i, now := range job.Inputs {
+		switch {
+		case i == len(m.Inputs):
+			return differs(newInput, "the input %s is new", now.Name)
+		case m.Inputs[i].Name != now.Name:
+			return differs(otherInputs, "input %d was %s, and is now %s", i+1, m.Inputs[i].Name, now.Name)
+		case now.IsStream():
+			return differs(otherInputs, "the input %s is a stream, which may hold anything now", now.Name)
+		case how == finished && !isUnchanged(m.Inputs[i], now):
+			return differs(otherInputs, "the input %s has changed", now.Name)
+		}
+	}
+	if len(m.Inputs) > len(job.Inputs) {
+		missing := m.Inputs[len(job.Inputs)].Name
+		if how == finished {
+			return differs(otherInputs, "it also has the input %s, which --append would keep", missing)
+		}
+		return differs(otherInputs, "the input %s is gone", missing)
+	}
+	return nil
+}
+
+func isUnchanged(a, b manifest.Input) bool { return a.Bytes == b.Bytes && a.Modified.Equal(b.Modified) }
+
+// loosened returns the options under which a job would take or skip what an earlier one refused.
+func loosened(before, now manifest.Settings) (options []string) {
+	for _, key := range []string{layout.OnErrorOption, layout.InvalidOption} {
+		if before.Options[key] == nil && now.Options[key] != nil {
+			options = append(options, key)
+		}
+	}
+	if maxDocSize(now) > maxDocSize(before) {
+		options = append(options, layout.MaxDocSizeOption)
+	}
+	return options
+}
+
+// admitsMore reports whether a job would take a record that an earlier one skipped. With a
+// limit, skipping does so too, since later records take the place of the bad ones.
+func admitsMore(before, now manifest.Settings) bool {
+	hasLimit := before.Options[layout.LimitOption] != nil
+	return slices.ContainsFunc(loosened(before, now), func(option string) bool { return option != layout.OnErrorOption || hasLimit })
+}
+
+func maxDocSize(s manifest.Settings) int64 {
+	if size, err := strconv.ParseInt(layout.OptionText(s.Options, layout.MaxDocSizeOption), 10, 64); err == nil {
+		return size
+	}
+	return layout.DefaultMaxDocSize
+}
+
+// firstDifference compares values as JSON, which is the form that a manifest keeps.
+func firstDifference[V any](what string, before, now map[string]V, free []string) *difference {
+	for _, key := range append(slices.Sorted(maps.Keys(now)), slices.Sorted(maps.Keys(before))...) {
+		was, is := layout.OptionText(before, key), layout.OptionText(now, key)
+		if was != is && !slices.Contains(free, key) {
+			return differs(otherSettings, "%s %s was %s, and is now %s", what, key, was, is)
+		}
+	}
+	return nil
+}
+
+// formatOf describes the format that a job asks for. It is the zero value if the job names none.
+func formatOf(s manifest.Settings) format.Info {
+	name, _ := s.Options["format"].(string)
+	return format.InfoOf(name)
+}
