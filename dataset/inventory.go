@@ -171,6 +171,8 @@ func (f *inventory) isWorkFile(name string) bool {
 		return slices.ContainsFunc(f.manifests(), (*Manifest).shuffles)
 	case f.begun == nil:
 		return false
+	case layout.CountsPattern.MatchString(name):
+		return true
 	case name == layout.FoundLabelsName:
 		return f.begun.Options["cats-key"] != nil
 	default:

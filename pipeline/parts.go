@@ -8,11 +8,13 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/layout"
-	"github.com/corpuspack/corpuspack/internal/shuffle"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline/internal/cluster"
 	"github.com/corpuspack/corpuspack/transforms"
 )
+
+// unshuffledShardSize is the most text in a shard that waits to be shuffled. Small shards divide evenly among workers.
+const unshuffledShardSize = 16_000_000
 
 // part returns a run of the same input into a folder inside this run's own, under whose lock it works.
 func (r *run) part(name string) *run {
@@ -64,7 +66,7 @@ func (r *run) deal(ctx context.Context, sum cluster.Counters) (transforms.Shuffl
 	part.Merge = false
 	part.Format = dataset.DocBin
 	part.Vectors = transforms.VectorOptions{}
-	part.ShardSize = min(r.ShardSize, shuffle.HandBytes/2)
+	part.ShardSize = min(r.ShardSize, unshuffledShardSize)
 	part.attrs = transforms.AtLeastAttrs(r.known)
 	part.shape.Options["format"] = dataset.DocBin
 	dealt := transforms.ShuffleOptions{Folder: part.Output, Seed: uint64(r.Seed), Plan: r.plan}

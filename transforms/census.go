@@ -3,7 +3,8 @@ package transforms
 import (
 	"cmp"
 	"context"
-	"maps"
+	"crypto/rand"
+	"io"
 	"slices"
 	"strings"
 
@@ -11,26 +12,30 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/extsort"
 	"github.com/corpuspack/corpuspack/internal/layout"
+	"github.com/corpuspack/corpuspack/internal/replace"
+	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/internal/wordcount"
 )
 
 func init() {
-	registerElement[census]()
-	registerDoFn[censusFn]()
-	registerDoFn[sumCensusFn]()
+	registerElement[countsFile]()
+	registerDoFn[countStringsFn]()
 	registerDoFn[writeListFn]()
+	registerDoFn[removeCountsFn]()
 }
 
 // WriteVocabulary commits the words of a tokenized PCollection<*document.Batch> to a folder, for
 // [AttachRows]: by falling count and then by their bytes, and at most maxRows, unless that is 0.
-// The counts are exact, so their memory grows with the number of different words.
+// The counts are exact. They go through temporary files and hidden files in the folder, so memory grows only with the words that are kept.
 func WriteVocabulary(s beam.Scope, folder string, maxRows int, batches beam.PCollection, options ...Option) {
-	writeCensus(s, "WriteVocabulary", &censusFn{}, &writeListFn{Folder: []byte(folder), Name: dataset.VocabularyName, Most: maxRows}, batches, options)
+	writeCommonest(s, "WriteVocabulary", listSetting{Folder: []byte(folder), Name: dataset.VocabularyName, Most: maxRows}, batches, options)
 }
 
 // WriteLabels is [WriteVocabulary] for the categories that [Read] has found. [FoundLabels] reads them.
 func WriteLabels(s beam.Scope, folder string, batches beam.PCollection, options ...Option) {
-	writeCensus(s, "WriteLabels", &censusFn{Labels: true}, &writeListFn{Folder: []byte(folder), Name: layout.FoundLabelsName}, batches, options)
+	writeCommonest(s, "WriteLabels", listSetting{Folder: []byte(folder), Name: layout.FoundLabelsName, Labels: true}, batches, options)
 }
 
 // FoundLabels returns what a pipeline with [WriteLabels] has left in a folder, the commonest first.
@@ -39,86 +44,146 @@ func FoundLabels(ctx context.Context, folder string) ([]string, error) {
 	return layout.ReadList(ctx, folder, layout.FoundLabelsName)
 }
 
-func writeCensus(s beam.Scope, name string, count *censusFn, write *writeListFn, batches beam.PCollection, options []Option) {
-	write.JobID, write.Run = jobID(options), runOf(options)
+// A listSetting says which strings to count, and where to list them.
+type listSetting struct {
+	JobID, Name string
+	Run         runSetting
+	Folder      []byte
+	Labels      bool // and not words
+	Most        int
+}
+
+func (l listSetting) path(file countsFile) string { return storage.Join(string(l.Folder), file.Name) }
+
+func (l listSetting) fail(err error) error { return findJob(l.JobID).fail(afterInput, err) }
+
+// A countsFile is the counts of one bundle, in the folder. Only its name crosses a shuffle, since the local runners hold in memory all that does.
+type countsFile struct {
+	Name string
+	Run  extsort.Run
+}
+
+func writeCommonest(s beam.Scope, name string, list listSetting, batches beam.PCollection, options []Option) {
+	list.JobID, list.Run = jobID(options), runOf(options)
 	failures := failuresSoFar(s)
 	s = s.Scope("corpuspack." + name)
-	beam.ParDo0(s, write, beam.Combine(s, &sumCensusFn{}, beam.ParDo(s, count, batches)), failures)
+	files := beam.ParDo(s, &countStringsFn{List: list}, batches)
+	used := beam.ParDo(s, &writeListFn{List: list}, beam.Impulse(s), beam.SideInput{Input: files}, failures)
+	// The files are removed in a later stage, since a runner may repeat the one that reads them.
+	beam.ParDo0(s, &removeCountsFn{List: list}, beam.Reshuffle(s, used))
 }
 
-// A census says how often each string occurs.
-type census struct{ Counts map[string]int64 }
-
-type censusFn struct {
-	Labels bool
-	counts map[string]int64
+type countStringsFn struct {
+	List    listSetting
+	counter *wordcount.Counter
+	tally   *wordcount.Tally
 }
 
-func (fn *censusFn) StartBundle(func(census)) { fn.counts = map[string]int64{} }
+func (fn *countStringsFn) StartBundle(func(countsFile)) {
+	fn.counter = wordcount.NewCounter()
+	fn.tally = fn.counter.NewTally()
+}
 
-func (fn *censusFn) ProcessElement(batch *document.Batch, _ func(census)) error {
-	if fn.Labels {
-		for _, labels := range batch.Labels() {
-			for _, cat := range labels.Cats {
-				fn.counts[cat.Label]++
-			}
-		}
-		return nil
+func (fn *countStringsFn) ProcessElement(batch *document.Batch, _ func(countsFile)) error {
+	if fn.List.Labels {
+		return fn.List.fail(fn.countLabels(batch))
 	}
 	if err := batch.CheckTokens(); err != nil {
 		return err
 	}
-	tokens := batch.Tokens()
-	counts := make([]int64, tokens.Lexemes.Len())
-	for _, word := range tokens.Words {
-		counts[word]++
+	return fn.List.fail(fn.tally.Add(batch, 0))
+}
+
+func (fn *countStringsFn) countLabels(batch *document.Batch) error {
+	counts := map[string]int64{}
+	for _, labels := range batch.Labels() {
+		for _, cat := range labels.Cats {
+			counts[cat.Label]++
+		}
 	}
-	for i, count := range counts {
-		if count > 0 {
-			fn.counts[strings.Clone(tokens.Lexemes.Text(uint32(i)))] += count // a key must not keep its batch alive
+	for label, count := range counts {
+		word := wordcount.Word{Text: strings.Clone(label), Tokens: count} // it must not keep its batch alive
+		if err := fn.counter.Add(word); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (fn *censusFn) FinishBundle(emit func(census)) {
-	emit(census{fn.counts})
-	fn.counts = nil
-}
-
-type sumCensusFn struct{}
-
-func (*sumCensusFn) CreateAccumulator() census { return census{} }
-
-func (fn *sumCensusFn) AddInput(sum, next census) census { return fn.MergeAccumulators(sum, next) }
-
-func (*sumCensusFn) MergeAccumulators(sum, next census) census {
-	if sum.Counts == nil {
-		return census{maps.Clone(next.Counts)}
+// FinishBundle gives the file a random name, so that the file of an attempt that the runner has discarded is never read.
+func (fn *countStringsFn) FinishBundle(ctx context.Context, emit func(countsFile)) error {
+	counter, tally := fn.counter, fn.tally
+	fn.counter, fn.tally = nil, nil
+	defer counter.Close()
+	if findJob(fn.List.JobID).Err() != nil {
+		return nil // writeListFn reports it
 	}
-	for text, count := range next.Counts {
-		sum.Counts[text] += count
+	if err := tally.Flush(); err != nil {
+		return fn.List.fail(err)
 	}
-	return sum
-}
-
-type writeListFn struct {
-	JobID, Name string
-	Run         runSetting
-	Folder      []byte
-	Most        int
-}
-
-func (fn *writeListFn) ProcessElement(ctx context.Context, sum census, failures func(*readFailure) bool) error {
-	job := findJob(fn.JobID)
-	if err := cmp.Or(job.Err(), earliest(failures)); err != nil {
-		return job.fail(afterInput, err) // the counts are of part of the input
-	}
-	list := slices.SortedFunc(maps.Keys(sum.Counts), func(a, b string) int {
-		return cmp.Or(cmp.Compare(sum.Counts[b], sum.Counts[a]), strings.Compare(a, b))
+	file := countsFile{Name: layout.CountsPrefix + rand.Text()}
+	err := layout.CommitUnfinished(fn.List.Run.fence(ctx), string(fn.List.Folder), file.Name, func(w io.Writer) (err error) {
+		file.Run, err = counter.WriteRun(ctx, w)
+		return err
 	})
-	if fn.Most > 0 {
-		list = list[:min(len(list), fn.Most)]
+	if err == nil {
+		emit(file)
 	}
-	return job.fail(afterInput, layout.WriteList(fn.Run.fence(ctx), string(fn.Folder), fn.Name, list))
+	return fn.List.fail(err)
+}
+
+type writeListFn struct{ List listSetting }
+
+func (fn *writeListFn) ProcessElement(ctx context.Context, _ []byte, next func(*countsFile) bool, failures func(*readFailure) bool, emit func(countsFile)) error {
+	if err := cmp.Or(findJob(fn.List.JobID).Err(), earliest(failures)); err != nil {
+		return fn.List.fail(err) // the counts are of part of the input
+	}
+	files := slices.Collect(values(next))
+	list, err := fn.commonest(ctx, files)
+	if err == nil {
+		err = layout.WriteList(fn.List.Run.fence(ctx), string(fn.List.Folder), fn.List.Name, list)
+	}
+	if err != nil {
+		return fn.List.fail(err)
+	}
+	for _, file := range files {
+		emit(file)
+	}
+	return nil
+}
+
+func (fn *writeListFn) commonest(ctx context.Context, files []countsFile) (list []string, _ error) {
+	counter := wordcount.NewCounter()
+	defer counter.Close()
+	open := func(file countsFile) (run extsort.Stored, err error) {
+		run = extsort.Stored{Run: file.Run, Name: fn.List.path(file)}
+		run.File, err = storage.Ranges(ctx, run.Name)
+		return run, err
+	}
+	for run, err := range storage.Each(files, storage.IsRemote(string(fn.List.Folder)), open) {
+		if err != nil {
+			return nil, err
+		}
+		counter.AddStored(run)
+	}
+	ranking, err := counter.Rank(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer ranking.Close()
+	for word, err := range ranking.All() {
+		if err != nil {
+			return nil, err
+		}
+		if list = append(list, word.Text); len(list) == fn.List.Most {
+			break
+		}
+	}
+	return list, nil
+}
+
+type removeCountsFn struct{ List listSetting }
+
+func (fn *removeCountsFn) ProcessElement(ctx context.Context, file countsFile) error {
+	return fn.List.fail(replace.Remove(fn.List.Run.fence(ctx), fn.List.path(file)))
 }

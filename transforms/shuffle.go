@@ -8,19 +8,19 @@ import (
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
-	"github.com/corpuspack/corpuspack/internal/shuffle"
+	"github.com/corpuspack/corpuspack/transforms/internal/shuffle"
 )
 
 func init() {
-	registerDoFn[handsFn]()
-	registerDoFn[dealFn]()
+	registerDoFn[listGroupsFn]()
+	registerDoFn[sortGroupFn]()
 	registerDoFn[gatherFn]()
 }
 
 // ShuffleOptions say how to put the documents of a finished folder in a seeded order. That takes two
 // pipelines, one with [Deal] and then one with [Gather], and leaves hidden files in that folder.
 type ShuffleOptions struct {
-	// Folder should have small shards, of about 16 MB of text, since each is held whole in memory.
+	// Folder should have small shards, of about 16 MB of text, since one worker sorts all of a shard.
 	Folder string
 	Seed   uint64
 	// Plan gives the result its number of splits, which start at 0, and says which of them are done.
@@ -46,40 +46,42 @@ func (s shuffleSetting) plan(ctx context.Context) (*shuffle.Plan, error) {
 
 func (s shuffleSetting) fail(err error) error { return findJob(s.JobID).fail(afterInput, err) }
 
-// Deal divides the folder's documents among piles that fit in memory.
+// Deal sorts the folder's documents into hidden files, in up to 128 groups, which a runner may take at once. If the folder
+// is in an object store, a worker needs temporary space for its group.
 func Deal(s beam.Scope, o ShuffleOptions, options ...Option) {
 	s = s.Scope("corpuspack.Deal")
 	setting := o.setting(options)
-	beam.ParDo0(s, &dealFn{Setting: setting, Run: runOf(options)}, beam.Reshuffle(s, beam.ParDo(s, &handsFn{Setting: setting}, beam.Impulse(s))))
+	beam.ParDo0(s, &sortGroupFn{Setting: setting, Run: runOf(options)}, beam.Reshuffle(s, beam.ParDo(s, &listGroupsFn{Setting: setting}, beam.Impulse(s))))
 }
 
-type handsFn struct{ Setting shuffleSetting }
+type listGroupsFn struct{ Setting shuffleSetting }
 
-func (fn *handsFn) ProcessElement(ctx context.Context, _ []byte, emit func(int)) error {
+func (fn *listGroupsFn) ProcessElement(ctx context.Context, _ []byte, emit func(int)) error {
 	plan, err := fn.Setting.plan(ctx)
-	for hand := 0; err == nil && hand < plan.Hands(); hand++ {
-		emit(hand)
+	for group := 0; err == nil && group < plan.Groups(); group++ {
+		emit(group)
 	}
 	return err
 }
 
-type dealFn struct {
+type sortGroupFn struct {
 	Setting shuffleSetting
 	Run     runSetting
 	plan    *shuffle.Plan
 }
 
-func (fn *dealFn) Setup(ctx context.Context) (err error) {
+func (fn *sortGroupFn) Setup(ctx context.Context) (err error) {
 	fn.plan, err = fn.Setting.plan(ctx)
 	return err
 }
 
-// ProcessElement deals one hand at a time, since each is held whole in memory.
-func (fn *dealFn) ProcessElement(ctx context.Context, hand int) error {
-	return fn.Setting.fail(fn.plan.Deal(fn.Run.fence(ctx), hand))
+// ProcessElement sorts one group at a time, since each takes the memory of a sort.
+func (fn *sortGroupFn) ProcessElement(ctx context.Context, group int) error {
+	return fn.Setting.fail(fn.plan.Sort(fn.Run.fence(ctx), group))
 }
 
 // Gather returns what [Deal] has dealt as a tokenized PCollection<*document.Batch>, in the splits of the plan.
+// The batches of the first split carry the folder's skips and drops, in input order.
 func Gather(s beam.Scope, o ShuffleOptions, options ...Option) beam.PCollection {
 	s = s.Scope("corpuspack.Gather")
 	due := []int{}

@@ -36,6 +36,8 @@ const (
 	Unshuffled = ".unshuffled"
 	// DealtPrefix starts the names of the files in it that the shuffle works with.
 	DealtPrefix = ".dealt-"
+	// CountsPrefix starts the names of the files in which the workers of a first pass leave their counts of words or labels.
+	CountsPrefix = ".counts-"
 )
 
 // The extensions of shards.
@@ -53,12 +55,13 @@ var (
 	RecordPattern = regexp.MustCompile(`^\.` + stemPattern + `\.record$`)
 	SpoolPattern  = regexp.MustCompile(`^` + regexp.QuoteMeta(SpoolPrefix) + `\d+$`)
 	DealtPattern  = regexp.MustCompile(`^` + regexp.QuoteMeta(DealtPrefix) + `\d+$`)
+	CountsPattern = regexp.MustCompile(`^` + regexp.QuoteMeta(CountsPrefix) + `[A-Z2-7]{26}$`)
 )
 
 // IsJobFile reports whether jobs give this name to a file. That does not prove that a job wrote it.
 func IsJobFile(name string) bool {
 	fixed := []string{ManifestName, CodebookName, SkippedName, DroppedName, VocabularyName, BegunName, RunName, ReplacedName, FoundLabelsName}
-	numbered := []*regexp.Regexp{ShardPattern, BesidePattern, SpoolPattern, DealtPattern}
+	numbered := []*regexp.Regexp{ShardPattern, BesidePattern, SpoolPattern, DealtPattern, CountsPattern}
 	return slices.Contains(fixed, name) || IsRecord(name) || slices.ContainsFunc(numbered, func(p *regexp.Regexp) bool { return p.MatchString(name) })
 }
 

@@ -91,5 +91,5 @@ func (t *Tally) Flush() error {
 		}
 	}
 	t.strings, t.counts, t.bytes = vocab.NewStringStore(), t.counts[:0], 0
-	return t.counter.runs.add(words)
+	return t.counter.AddAll(words)
 }

@@ -4,8 +4,12 @@ package wordcount
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
+	"io"
 	"iter"
 	"strings"
+
+	"github.com/corpuspack/corpuspack/internal/extsort"
 )
 
 const (
@@ -32,24 +36,46 @@ func ByRank(a, b Word) int {
 	return byText(a, b)
 }
 
-// A Counter adds up its tallies, each of which may serve another goroutine. Close it when done.
+func wordFormat(order func(a, b Word) int) extsort.Format[Word] {
+	return extsort.Format[Word]{
+		Compare: order,
+		Append: func(dst []byte, w Word) []byte {
+			dst = extsort.AppendString(dst, w.Text)
+			for _, number := range []int64{w.Tokens, w.Documents, w.First} {
+				dst = binary.AppendUvarint(dst, uint64(number))
+			}
+			return dst
+		},
+		Decode: func(d *extsort.Decoder) Word {
+			return Word{string(d.Bytes()), int64(d.Uvarint()), int64(d.Uvarint()), int64(d.Uvarint())}
+		},
+		Size: func(w Word) int { return bytesPerWord + len(w.Text) },
+	}
+}
+
+// A Counter adds up the words that its sorter is given: by tallies, each of which may serve another goroutine,
+// or directly, as words or as the runs of [Counter.WriteRun]. Close it when done.
 type Counter struct {
+	*extsort.Sorter[Word]
 	memory int // for each tally, and for ranking
-	runs   runs
 }
 
 // NewCounter returns an empty counter.
-func NewCounter() *Counter { return &Counter{memory: defaultMemory, runs: runs{order: byText}} }
+func NewCounter() *Counter {
+	return &Counter{extsort.New(wordFormat(byText), defaultMemory, ""), defaultMemory}
+}
 
-// Close removes the temporary file, if there is one.
-func (c *Counter) Close() { c.runs.spilled.Close() }
+// WriteRun writes the counts so far to a file, for a counter in another process.
+func (c *Counter) WriteRun(ctx context.Context, file io.Writer) (extsort.Run, error) {
+	return extsort.NewWriter(wordFormat(byText), file).WriteRun(c.Words(ctx))
+}
 
 // Words yields each word of the flushed tallies once, in the order of their bytes. An error ends the sequence.
 func (c *Counter) Words(ctx context.Context) iter.Seq2[Word, error] {
 	return func(yield func(Word, error) bool) {
 		var sum Word
-		for word, err := range c.runs.merged() {
-			if err = cmp.Or(err, ctx.Err()); err != nil {
+		for word, err := range c.Sorted(ctx) {
+			if err != nil {
 				yield(Word{}, err)
 				return
 			}
@@ -72,37 +98,32 @@ func (c *Counter) Words(ctx context.Context) iter.Seq2[Word, error] {
 
 // A Ranking has words in the order of [ByRank]. Close it when done.
 type Ranking struct {
-	Types int64
-	runs  runs
+	Types  int64
+	sorter *extsort.Sorter[Word]
 }
 
 // All yields the words. An error ends the sequence.
-func (r *Ranking) All() iter.Seq2[Word, error] { return r.runs.merged() }
+func (r *Ranking) All() iter.Seq2[Word, error] { return r.sorter.Sorted(context.Background()) }
 
 // Close removes the temporary file, if there is one.
-func (r *Ranking) Close() { r.runs.spilled.Close() }
+func (r *Ranking) Close() { r.sorter.Close() }
 
 // Rank sorts the words of the flushed tallies.
-func (c *Counter) Rank(ctx context.Context) (_ *Ranking, err error) {
-	r := &Ranking{runs: runs{order: ByRank}}
-	defer func() {
+func (c *Counter) Rank(ctx context.Context) (*Ranking, error) {
+	r := &Ranking{sorter: extsort.New(wordFormat(ByRank), c.memory, "")}
+	for word, err := range c.Words(ctx) {
+		if err == nil {
+			err = r.sorter.Add(word)
+		}
 		if err != nil {
 			r.Close()
-		}
-	}()
-	var words []Word
-	bytes := 0
-	for word, err := range c.Words(ctx) {
-		if err == nil && bytes > c.memory {
-			err = r.runs.add(words)
-			words, bytes = words[:0], 0
-		}
-		if err != nil {
 			return nil, err
 		}
-		words = append(words, word)
-		bytes += bytesPerWord + len(word.Text)
 		r.Types++
 	}
-	return r, r.runs.add(words)
+	if err := r.sorter.Finish(ctx); err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
 }
