@@ -11,11 +11,11 @@ import (
 	"github.com/corpuspack/corpuspack/transforms"
 )
 
-// unshuffledShardSize is small, since a shuffle holds each of these shards whole in memory.
+// unshuffledShardSize is small, since one worker sorts all of such a shard.
 const unshuffledShardSize = 16_000_000
 
 // A shufflePass stores the documents in input order, as plain DocBins in a hidden folder, and
-// sorts them into buckets. The main pipeline then reads those in place of the input.
+// sorts them by their random keys. The main pipeline then reads those in place of the input.
 type shufflePass struct{ seed uint32 }
 
 func (p shufflePass) describe() passInfo {
