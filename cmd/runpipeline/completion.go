@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
 
@@ -21,7 +21,7 @@ var flagWords = map[string][]string{
 	"on-error":         {"fail", "skip"},
 	"align":            {"strict", "contract", "expand"},
 	"vectors-fallback": {"lower"},
-	"format":           {dataset.DocBin, dataset.Pack},
+	"format":           format.Names(),
 	"runner":           {pipeline.Direct, pipeline.Prism, pipeline.Flink, pipeline.Dataflow},
 	"language":         {"en", "xx"},
 	"environment_type": {"DOCKER", "PROCESS", "EXTERNAL", "LOOPBACK"},

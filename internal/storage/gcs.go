@@ -2,10 +2,15 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"net/http"
+	"net/url"
 	"os"
+	"regexp"
+	"sync/atomic"
+	"syscall"
 
 	gcs "cloud.google.com/go/storage"
 	"github.com/googleapis/gax-go/v2"
@@ -42,7 +47,7 @@ func openGCS(ctx context.Context, a address) (*blob.Bucket, error) {
 func newGCSTransport(ctx context.Context, a address) (http.RoundTripper, error) {
 	tuned := http.DefaultTransport.(*http.Transport).Clone()
 	tuneTransport(tuned)
-	var base http.RoundTripper = guardedSender(tuned.RoundTrip)
+	var base http.RoundTripper = noReconnectTransport{guardedSender(tuned.RoundTrip)}
 	if a.requesterPays {
 		base = billingTransport{base, a.billingProject}
 	}
@@ -66,12 +71,47 @@ func (t billingTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	return t.base.RoundTrip(r)
 }
 
+type connectedKey struct{}
+
+var errCut = errors.New("the connection has ended early")
+
+// withoutReconnecting returns a context for one download. Once connected is set, its requests fail with errCut.
+// Google's client asks again for a download that is cut, with no pause and no limit. A [download] has both.
+func withoutReconnecting(ctx context.Context) (_ context.Context, connected *atomic.Bool) {
+	connected = new(atomic.Bool)
+	return context.WithValue(ctx, connectedKey{}, connected), connected
+}
+
+// A noReconnectTransport refuses the requests that [withoutReconnecting] rules out.
+type noReconnectTransport struct{ base http.RoundTripper }
+
+func (t noReconnectTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	if connected, isDownload := r.Context().Value(connectedKey{}).(*atomic.Bool); isDownload && connected.Load() {
+		return nil, errCut
+	}
+	return t.base.RoundTrip(r)
+}
+
 func shouldRetryGCS(bucket string, failures int, err error) bool {
-	if failures >= defaultAttempts || !gcs.ShouldRetry(err) {
+	isTransient := gcs.ShouldRetry(err) || isLostConnection(err)
+	if failures >= defaultAttempts || !isTransient {
 		return false
 	}
 	warnOfRetry(bucket, failures, defaultAttempts, err)
 	return true
+}
+
+// http2Failure matches a reset stream, and a connection that the server has given up. net/http does not export those errors.
+var http2Failure = regexp.MustCompile(`^(stream error|connection error|http2): `)
+
+// isLostConnection reports the failures of the network that Google's client does not try again, though Amazon's does.
+func isLostConnection(err error) bool {
+	request, wasSent := errors.AsType[*url.Error](err)
+	if !wasSent {
+		return false
+	}
+	hasNoRoute := errors.Is(err, syscall.ENETUNREACH) || errors.Is(err, syscall.EHOSTUNREACH)
+	return hasNoRoute || http2Failure.MatchString(request.Err.Error())
 }
 
 // limitGCSUploadRetries gives each request of an upload as many attempts as any other request has. The client counts
