@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -38,6 +39,8 @@ const (
 	Unshuffled = ".unshuffled"
 	// DealtPrefix starts the names of the files in it that the shuffle works with.
 	DealtPrefix = ".dealt-"
+	// CountsPrefix starts the names of the files in which the workers of a first pass leave their counts of words or labels.
+	CountsPrefix = ".counts-"
 )
 
 const stemPattern = `part-(\d{8,})-(\d{5,})`
@@ -49,6 +52,7 @@ var (
 	RecordPattern = regexp.MustCompile(`^\.` + stemPattern + `\.record$`)
 	SpoolPattern  = regexp.MustCompile(`^` + regexp.QuoteMeta(SpoolPrefix) + `\d+$`)
 	DealtPattern  = regexp.MustCompile(`^` + regexp.QuoteMeta(DealtPrefix) + `\d+$`)
+	CountsPattern = regexp.MustCompile(`^` + regexp.QuoteMeta(CountsPrefix) + `[A-Z2-7]{26}$`)
 )
 
 // IsShard reports whether jobs give this name to a shard, of any format.
@@ -71,7 +75,7 @@ func IsStandalone(path string) bool { return format.InfoOfPath(path).Standalone 
 // IsJobFile reports whether jobs give this name to a file. That does not prove that a job wrote it.
 func IsJobFile(name string) bool {
 	fixed := []string{ManifestName, CodebookName, SkippedName, DroppedName, VocabularyName, BegunName, RunName, ReplacedName, FoundLabelsName}
-	numbered := []*regexp.Regexp{BesidePattern, SpoolPattern, DealtPattern}
+	numbered := []*regexp.Regexp{BesidePattern, SpoolPattern, DealtPattern, CountsPattern}
 	return slices.Contains(fixed, name) || IsShard(name) || IsRecord(name) || slices.ContainsFunc(numbered, func(p *regexp.Regexp) bool { return p.MatchString(name) })
 }
 
@@ -93,5 +97,5 @@ func HoldsJob(ctx context.Context, folder string) (bool, error) {
 // Stem returns the name of a split's shard, without its extension.
 func Stem(split, number int) string { return fmt.Sprintf("part-%08d-%05d", split, number) }
 
-// RecordName returns the name of that shard's hidden [Record].
-func RecordName(split, number int) string { return "." + Stem(split, number) + ".record" }
+// IsHidden reports whether a name starts with a dot.
+func IsHidden(name string) bool { return strings.HasPrefix(name, ".") }
