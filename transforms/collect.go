@@ -25,13 +25,17 @@ func init() { registerDoFn[collectFn]() }
 func CollectShards(s beam.Scope, folder string, plan *input.Plan, settings dataset.Settings, records beam.PCollection, options ...Option) {
 	failures := failuresSoFar(s)
 	s = enter(s, "CollectShards", options)
-	fn := &collectFn{JobID: jobID(options), Run: runOf(options), Folder: []byte(folder), Plan: newPlanSetting(s, plan, options)}
-	var err error
-	if fn.Settings, err = json.Marshal(settings); err != nil {
-		panic(fmt.Sprintf("transforms.CollectShards: the settings must be JSON: %v", err))
-	}
+	fn := &collectFn{JobID: jobID(options), Run: runOf(options), Folder: []byte(folder), Plan: newPlanSetting(s, plan, options), Settings: mustMarshal(settings)}
 	// As a side input, since a step whose main input is empty never runs.
 	beam.ParDo0(s, fn, beam.Impulse(s), beam.SideInput{Input: records}, failures)
+}
+
+func mustMarshal(settings dataset.Settings) []byte {
+	encoded, err := json.Marshal(settings)
+	if err != nil {
+		panic(fmt.Sprintf("transforms: the settings of a folder must be JSON: %v", err))
+	}
+	return encoded
 }
 
 type collectFn struct {

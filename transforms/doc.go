@@ -1,20 +1,20 @@
 // Package transforms holds each step of a corpuspack job as a Beam transform:
 //
-//	Read -> Tokenize -> [AttachVectors] -> [Filter] -> Bind or Pack -> Write -> CollectShards
-//	Read -> Tokenize -> Count -> MergeCounts -> WriteCodebook        (a run of its own, before Pack)
-//	FromRecords -> Tokenize -> ToDocs, or Bind -> MergeBytes         (for a stream of your own)
+//	Read -> steps -> Encode -> Write -> CollectShards
+//	Read -> steps -> Count -> MergeCounts -> WriteCodebook     (a run of its own, before packs)
+//	Arrange -> steps -> Encode -> Write or WriteWindows        (for a PCollection of your own)
+//	FromRecords -> steps -> ToDocs, or Bind -> MergeBytes      (for a stream that stays a stream)
 //
-// For training there are also HoldOut before Tokenize, and after it Label, Cut, AttachRows, and
-// Deal with Gather. WriteLabels and WriteVocabulary are the first passes that those may need.
+// Documents flow in batches, as PCollection<*document.Batch>. A [Step] makes one batch of another, and [Apply] runs
+// one on every core. [Tokenize], [Filter], [HoldOut], [Label], [Cut], [AttachVectors] and [AttachRows] are steps.
+// [WriteLabels] and [WriteVocabulary] are first passes that two of those need, and [Deal] with [Gather] shuffles.
 //
-// Documents flow between the steps in batches, as PCollection<*document.Batch>.
-// Steps of your own can go in between, under three rules:
+// A ParDo of your own can stand among the steps too, under three rules:
 //
-//   - Never change a batch. Emit a new one, as [document.Batch.Filter] does.
-//   - Emit one batch for each that you receive, at the same position, even if it
-//     is empty. A missing position fails the job, since it looks like lost documents.
-//     If your step makes documents much larger, emit the parts that [document.Divide]
-//     gives in place of the one batch, as Label, Cut and AttachVectors do.
+//   - Never change a batch. Emit a new one, as [document.Batch.Drop] does.
+//   - Emit one batch for each that you receive, at the same position and with its account, even if it is
+//     empty. A missing position fails the job, since it looks like lost documents. If you make
+//     documents much larger, emit the parts that [document.Divide] gives in place of the one batch.
 //   - Keep batches away from shuffles and side inputs if you can. The result is
 //     still right, but the local runners hold all that crosses one in memory.
 //

@@ -21,7 +21,7 @@ func errSurplus(at document.Position) error {
 	return fmt.Errorf("split %d: batch %d was written twice in different ways, or is not in the plan; write one Read's batches to a folder, each once", at.Split, at.Sequence)
 }
 
-var errNoPosition = errors.New("a batch has no position, so its documents have no place in a shard; write only batches that come from Read, and keep their positions")
+var errNoPosition = errors.New("a batch has no position, so its documents have no place in a shard; write only batches that come from Read or Arrange, and keep their positions")
 
 // checkConsecutive fails unless the positions are all those of some splits in a row.
 func checkConsecutive(positions []document.Position) error {
