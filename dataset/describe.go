@@ -68,7 +68,7 @@ func (d *Dataset) Attrs(ctx context.Context) (attrs document.AttrSet, unread []d
 
 // LabelKinds returns the kinds of label that any shard may have. It reads DocBins and packs through.
 func (d *Dataset) LabelKinds(ctx context.Context) (all document.LabelKinds, _ error) {
-	for _, file := range d.shards {
+	for _, file := range d.found.Shards {
 		kinds, err := file.LabelKinds(ctx)
 		if all = all.Union(kinds); err != nil {
 			return all, err

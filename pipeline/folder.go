@@ -8,6 +8,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -38,6 +39,7 @@ type sink struct {
 	steps     []transforms.Step
 	format    string
 	attrs     transforms.Option
+	labels    document.LabelKinds
 	shardSize int64
 	merge     bool
 }
@@ -47,7 +49,7 @@ func (r *run) newFolderRun(path, side string, settings dataset.Settings, plan *i
 	return &folderRun{
 		run: r, path: path, side: side, settings: settings, plan: plan,
 		passes: r.folderPasses(side, r.codebook),
-		sink:   sink{r.storingSteps(path), r.Format, r.attrs, r.ShardSize, r.Merge},
+		sink:   sink{r.storingSteps(path), r.Format, r.attrs, r.labelColumns, r.ShardSize, r.Merge},
 	}
 }
 
@@ -174,7 +176,7 @@ func (r *run) apply(s beam.Scope, steps []transforms.Step, batches beam.PCollect
 // store adds the transforms from finished documents to the manifest.
 func (f *folderRun) store(s beam.Scope, batches beam.PCollection) {
 	batches = f.apply(s, f.sink.steps, batches)
-	pieces := transforms.Encode(s, f.sink.format, f.path, batches, f.inJob(), f.sink.attrs, transforms.LabelColumns(f.labelColumns), transforms.FailingLater())
+	pieces := transforms.Encode(s, f.sink.format, f.path, batches, f.inJob(), f.sink.attrs, transforms.LabelColumns(f.sink.labels), transforms.FailingLater())
 	var records beam.PCollection
 	if f.sink.merge {
 		records = transforms.WriteMerged(s, f.path, pieces, f.inJob())

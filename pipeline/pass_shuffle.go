@@ -7,6 +7,9 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/format"
+	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/transforms"
 )
@@ -14,7 +17,7 @@ import (
 // unshuffledShardSize is small, since one worker sorts all of such a shard.
 const unshuffledShardSize = 16_000_000
 
-// A shufflePass stores the documents in input order, as plain DocBins in a hidden folder, and
+// A shufflePass stores the documents in input order, with their tokens in a hidden folder, and
 // sorts them by their random keys. The main pipeline then reads those in place of the input.
 type shufflePass struct{ seed uint32 }
 
@@ -28,8 +31,8 @@ func (p shufflePass) describe() passInfo {
 func (p shufflePass) run(ctx context.Context, f *folderRun) error {
 	unshuffled := f.inner(layout.Unshuffled, f.side)
 	unshuffled.passes = nil
-	unshuffled.sink = sink{format: dataset.DocBin, attrs: transforms.AtLeastAttrs(f.inputAttrs), shardSize: min(f.ShardSize, unshuffledShardSize)}
-	unshuffled.settings.Options["format"] = dataset.DocBin
+	unshuffled.sink = f.unshuffledSink()
+	unshuffled.settings.Options["format"] = unshuffled.sink.format
 	counters, err := unshuffled.beginAndFill(ctx)
 	if err != nil {
 		return err
@@ -45,4 +48,19 @@ func (p shufflePass) run(ctx context.Context, f *folderRun) error {
 	transforms.Deal(s, options, f.inJob())
 	_, err = f.runPipeline(ctx, dealing, "")
 	return err
+}
+
+// unshuffledSink stores DocBins, unless the output is a table. That has to keep metadata byte for byte, and a DocBin respells numbers.
+func (f *folderRun) unshuffledSink() sink {
+	s := sink{format: dataset.DocBin, attrs: transforms.AtLeastAttrs(f.inputAttrs), shardSize: min(f.ShardSize, unshuffledShardSize)}
+	if !format.InfoOf(f.Format).HasLabelColumns {
+		return s
+	}
+	attrs, _ := document.ParseAttrs(f.Attrs) // none, if the flag is not given
+	if attrs |= f.inputAttrs; f.labelColumns.Entities {
+		attrs |= labels.StandoffAttrs
+	}
+	s.format, s.attrs, s.labels = format.Parquet, transforms.OnlyAttrs(attrs), f.labelColumns
+	s.labels.Entities = attrs.Has(document.EntIOB)
+	return s
 }

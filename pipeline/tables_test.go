@@ -235,6 +235,21 @@ func TestTablesGoWithTheStepsForTraining(t *testing.T) {
 	})
 }
 
+func TestAShuffleKeepsATablesMetadataAndAttributes(t *testing.T) {
+	const line = `{"id": "a", "text": "One. Two.", "x": 1.10, "y": 123456789012345678901234567890, "z": 1e2}` + "\n"
+	forEachTable(t, func(t *testing.T, format string) {
+		path := writeFile(t, t.TempDir(), "in.jsonl", line)
+		if got := printAs(t, "jsonl", convert(t, pipeline.Options{Format: format, Shuffle: true}, path)); got != line {
+			t.Errorf("got %s", got)
+		}
+		o := pipeline.Options{Format: format, Attrs: "SENT_START", Sentences: true}
+		want := convert(t, o, path)
+		o.Shuffle = true
+		checkSameDocuments(t, convert(t, o, path), want)
+		checkVerifies(t, convert(t, o, spaCysFile))
+	})
+}
+
 // The golden folders are never written again: every later build has to open them, and append to them.
 func TestGoldenTablesOpenAndTakeAnAppend(t *testing.T) {
 	forEachTable(t, func(t *testing.T, format string) {

@@ -12,6 +12,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/internal/format"
+	"github.com/corpuspack/corpuspack/internal/row"
 	"github.com/corpuspack/corpuspack/internal/testing/doctest"
 )
 
@@ -33,7 +34,7 @@ func TestPiecesAreJoinedAndReadBack(t *testing.T) {
 		t.Run(f.Info().Name, func(t *testing.T) {
 			var pieces, parsed []format.Piece
 			for _, part := range []*document.Batch{batch.Slice(0, 0), batch.Slice(0, 1), batch.Slice(1, 3)} {
-				piece := must(f.Encode(part, format.EncodeOptions{Tokens: true, Codebook: codebook}))
+				piece := must(f.Encode(part, format.EncodeOptions{Tokens: true, Labels: row.AllLabels.LabelKinds, Codebook: codebook}))
 				pieces, parsed = append(pieces, piece), append(parsed, must(f.Parse(must(format.FileOf(piece)))))
 			}
 			data := must(format.FileOf(must(f.Join(pieces))))

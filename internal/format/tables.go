@@ -13,10 +13,16 @@ import (
 	"github.com/corpuspack/corpuspack/internal/spill"
 )
 
+// The names of the formats that are tables.
+const (
+	JSONL   = "jsonl"
+	Parquet = "parquet"
+)
+
 // The formats for other tools. They differ only in how package table stores a block of rows.
 var (
-	jsonLines = tableFormat{"jsonl", ".jsonl.zst", table.JSONL}
-	parquet   = tableFormat{"parquet", ".parquet", table.Parquet}
+	jsonLines = tableFormat{JSONL, ".jsonl.zst", table.JSONL}
+	parquet   = tableFormat{Parquet, ".parquet", table.Parquet}
 )
 
 type tableFormat struct {

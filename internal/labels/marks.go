@@ -24,7 +24,7 @@ func newEntityMarker(t *document.Tokens) *entityMarker {
 	}
 	columns := map[document.Attr][]uint32{}
 	maps.Copy(columns, t.Annotations)
-	for _, attr := range []document.Attr{document.EntIOB, document.EntType, document.EntKBID, document.EntID} {
+	for attr := range StandoffAttrs.All() {
 		if column, has := columns[attr]; has {
 			columns[attr] = slices.Clone(column)
 		} else if EntityAttrs.Has(attr) {

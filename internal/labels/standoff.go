@@ -9,6 +9,9 @@ import (
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
+// StandoffAttrs are the columns whose values [Of] keeps.
+var StandoffAttrs = EntityAttrs | document.EntKBID.Set() | document.EntID.Set()
+
 // Of returns a document's categories, entities and span groups by their offsets, whether or not it has tokens.
 func Of(doc document.Doc) (s document.Standoff, err error) {
 	batch, index := doc.Batch()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/format"
+	"github.com/corpuspack/corpuspack/internal/labels"
 )
 
 // Contents are consecutive batches, encoded.
@@ -32,7 +33,7 @@ func Encode(f format.Format, batch *document.Batch, o format.EncodeOptions) (c C
 		return c, fmt.Errorf("token rows need shards with tokens, which the format %s stores only on request; pass --attrs ORTH", c.Format)
 	default:
 		// Entities are stored as labels, and tokenizing again gives the norms.
-		_, c.Dropped = batch.WithAttrs(tokens.Attrs() & (document.Norm.Set() | document.EntIOB.Set() | document.EntType.Set()))
+		_, c.Dropped = batch.WithAttrs(tokens.Attrs() & (document.Norm.Set() | labels.StandoffAttrs))
 		c.Tokens = 0
 	}
 	if c.Piece, err = f.Encode(batch, o); err == nil && batch.Vectors() != nil {

@@ -150,3 +150,17 @@ def test_spacy_train_finds_the_reader(tmp_path):
         command += [f"--paths.{side}", packs, f"--corpora.{side}.@readers", "corpuspack.Corpus.v1"]
     subprocess.run([*command, "--training.max_steps", "20", "--training.eval_frequency", "20"], check=True)
     assert json.loads((tmp_path / "model-last" / "meta.json").read_bytes())["performance"]["cats_score"] == 1
+
+
+@pytest.mark.parametrize("kind", ["jsonl", "parquet"])
+def test_tables(kind, tmp_path):
+    vocab = spacy.blank("en").vocab
+    with Corpus(GOLDEN / f"v1-{kind}") as corpus:
+        assert len(corpus) == len(TOKENS)
+        for read in [lambda: list(corpus.tokens), lambda: corpus.tokens[0], lambda: corpus.docs(vocab).find("bread")]:
+            with pytest.raises(CorpusError, match=r"has no tokens.*--attrs ORTH"):
+                read()
+    with Corpus(job(GOLDEN / f"v1-{kind}", tmp_path / "out", "--format", kind, "--attrs", "ORTH")) as corpus:
+        assert list(corpus.tokens) == TOKENS
+    with Corpus(GOLDEN / f"v1-{kind}-annotated") as table, Corpus(GOLDEN / "v1-annotated.pack") as pack:
+        assert list(map(describe, table.docs(vocab))) == list(map(describe, pack.docs(vocab)))
