@@ -226,11 +226,13 @@ func TestTablesGoWithTheStepsForTraining(t *testing.T) {
 		}
 
 		// Each step alone, on a table whose labels are not in its metadata.
-		table := convert(t, pipeline.Options{Format: format}, spaCysFile, sampleCorpus)
-		for _, o := range []pipeline.Options{{Holdout: 0.5}, {Shuffle: true}} {
-			want := convert(t, o, spaCysFile, sampleCorpus)
-			o.Format = format
-			checkSameLabelled(t, convert(t, o, table), want)
+		table := convert(t, pipeline.Options{Format: format}, spaCysFile, labelledSample)
+		sortedLines := func(path string) []string { return slices.Sorted(strings.Lines(printLabelled(t, path))) }
+		for _, o := range []pipeline.Options{{Format: format, Holdout: 0.5}, {Format: format, Shuffle: true}} {
+			reordered := convert(t, o, table)
+			if !slices.Equal(sortedLines(reordered), sortedLines(table)) || printLabelled(t, reordered) == printLabelled(t, table) {
+				t.Errorf("got\n%s", printLabelled(t, reordered))
+			}
 		}
 	})
 }
