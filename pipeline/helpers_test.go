@@ -90,17 +90,20 @@ func readAll(t *testing.T, path string) (docs []document.Doc) {
 
 func printAs(t *testing.T, form, path string) string {
 	t.Helper()
-	var printed strings.Builder
-	w := export.NewWriter(&printed, export.NewForm(form, &export.TokenDetails{}))
+	return printWith(t, export.NewForm(form, &export.TokenDetails{}), path)
+}
+
+func printWith(t *testing.T, form export.Form, path string) string {
+	t.Helper()
+	var printed []byte
 	for _, doc := range readAll(t, path) {
-		if err := w.Write(doc); err != nil {
+		line, err := form(nil, doc)
+		if err != nil {
 			t.Fatal(err)
 		}
+		printed = append(append(printed, line...), '\n')
 	}
-	if err := w.Flush(); err != nil {
-		t.Fatal(err)
-	}
-	return printed.String()
+	return string(printed)
 }
 
 // contents returns every file of a folder by name.

@@ -35,16 +35,7 @@ func forEachTable(t *testing.T, test func(t *testing.T, format string)) {
 // printLabelled returns what cat --as jsonl --with-labels prints.
 func printLabelled(t *testing.T, path string) string {
 	t.Helper()
-	var printed []byte
-	form := export.NewForm("jsonl", &export.TokenDetails{Labels: true})
-	for _, doc := range readAll(t, path) {
-		line, err := form(printed, doc)
-		if err != nil {
-			t.Fatal(err)
-		}
-		printed = append(line, '\n')
-	}
-	return string(printed)
+	return printWith(t, export.NewForm("jsonl", &export.TokenDetails{Labels: true}), path)
 }
 
 // checkSameDocuments compares all that two datasets' documents have.

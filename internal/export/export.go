@@ -2,10 +2,6 @@
 package export
 
 import (
-	"bufio"
-	"fmt"
-	"io"
-
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/conllu"
 	"github.com/corpuspack/corpuspack/internal/labels"
@@ -15,7 +11,7 @@ import (
 // A Form appends one document, without the newline that follows it.
 type Form func(dst []byte, doc document.Doc) ([]byte, error)
 
-// NewForm returns a form for one output, by the name that --as takes.
+// NewForm returns a form for one output, by the name that --as takes. It is nil for [DocBin].
 func NewForm(name string, details *TokenDetails) Form {
 	return map[string]Form{
 		"text":   appendText,
@@ -25,31 +21,6 @@ func NewForm(name string, details *TokenDetails) Form {
 		"conllu": new(conllu.Writer).Append,
 	}[name]
 }
-
-// A Writer prints documents in one form.
-type Writer struct {
-	form Form
-	out  *bufio.Writer
-	line []byte
-}
-
-// NewWriter returns a writer, which must be flushed.
-func NewWriter(w io.Writer, form Form) *Writer {
-	return &Writer{form: form, out: bufio.NewWriterSize(w, 64<<10)}
-}
-
-// Write prints a document.
-func (w *Writer) Write(doc document.Doc) (err error) {
-	if w.line, err = w.form(w.line[:0], doc); err != nil {
-		return fmt.Errorf("document %q: %w", doc.ID(), err)
-	}
-	w.line = append(w.line, '\n')
-	_, err = w.out.Write(w.line)
-	return err
-}
-
-// Flush writes what is buffered.
-func (w *Writer) Flush() error { return w.out.Flush() }
 
 func appendText(dst []byte, doc document.Doc) ([]byte, error) { return append(dst, doc.Text()...), nil }
 

@@ -22,19 +22,18 @@ type Printer struct {
 	out         *bufio.Writer
 	sentences   bool
 	needsTokens bool
-	lines       *Writer         // nil for DocBins
+	form        Form // nil for DocBins
+	line        []byte
 	pieces      []*binder.Piece // of the DocBin to come
 	frame       *bytes.Buffer   // nil unless it is framed
 }
 
 // NewPrinter returns a printer for a form, by the name that --as takes. It must be finished.
 func NewPrinter(w io.Writer, form string, details *TokenDetails, framed bool) *Printer {
-	p := &Printer{out: bufio.NewWriterSize(w, 64<<10), sentences: details.Sentences, needsTokens: form != "text" && form != "jsonl"}
+	p := &Printer{out: bufio.NewWriterSize(w, 64<<10), form: NewForm(form, details), sentences: details.Sentences}
+	p.needsTokens = form != "text" && form != "jsonl"
 	if framed {
 		p.frame = &bytes.Buffer{}
-	}
-	if form != DocBin {
-		p.lines = NewWriter(p.target(), NewForm(form, details))
 	}
 	return p
 }
@@ -51,7 +50,7 @@ func (p *Printer) target() io.Writer {
 
 // Print adds a batch. A DocBin is held, compressed, until its frame or the printer ends.
 func (p *Printer) Print(batch *document.Batch) (err error) {
-	if p.lines == nil {
+	if p.form == nil {
 		piece, err := binder.Bind(batch)
 		if err == nil {
 			p.pieces = append(p.pieces, piece)
@@ -62,7 +61,11 @@ func (p *Printer) Print(batch *document.Batch) (err error) {
 		batch, err = tokenizer.MarkSentences(batch)
 	}
 	for i := 0; err == nil && i < batch.Len(); i++ {
-		err = p.lines.Write(batch.Doc(i))
+		if p.line, err = p.form(p.line[:0], batch.Doc(i)); err != nil {
+			return fmt.Errorf("document %q: %w", batch.Doc(i).ID(), err)
+		}
+		p.line = append(p.line, '\n')
+		_, err = p.target().Write(p.line)
 	}
 	return err
 }
@@ -80,11 +83,9 @@ func (p *Printer) EndFrame() error {
 	return err
 }
 
-// release writes what is held to the target.
+// release writes the DocBin that is held, if any.
 func (p *Printer) release() error {
-	if p.lines != nil {
-		return p.lines.Flush()
-	} else if len(p.pieces) == 0 {
+	if len(p.pieces) == 0 {
 		return nil
 	}
 	merged, err := binder.Merge(p.pieces...)
@@ -98,12 +99,7 @@ func (p *Printer) release() error {
 }
 
 // Flush prints the lines or frames that are complete.
-func (p *Printer) Flush() (err error) {
-	if p.lines != nil && p.frame == nil {
-		err = p.lines.Flush()
-	}
-	return cmp.Or(err, p.out.Flush())
-}
+func (p *Printer) Flush() error { return p.out.Flush() }
 
 // Finish takes the error that has ended the printing, if any, and returns the first. Lines
 // from before an error are still printed, but not a DocBin, which would pass for the whole.
