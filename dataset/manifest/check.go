@@ -30,7 +30,7 @@ func (m *Manifest) Check() error {
 	if err := m.checkShards(); err != nil {
 		return err
 	}
-	return cmp.Or(m.checkParts(), m.checkTotals(), m.checkSplits(), m.Losses.check(), m.checkDrops())
+	return cmp.Or(m.checkParts(), m.checkTotals(), m.checkSplits(), m.checkLosses(), m.checkDrops())
 }
 
 // isOurs tells a manifest of ours, even a damaged one, from another program's file of that name.
@@ -155,7 +155,7 @@ func (m *Manifest) checkDrops() error {
 	return nil
 }
 
-func (l Losses) check() error {
+func (l Losses) checkLosses() error {
 	if min(l.BrokenFiles, l.Replaced, l.PassedOver) < 0 || l.Skipped < l.BrokenFiles || l.Skipped == 0 && l.FirstSkip != "" {
 		return fmt.Errorf("its counts of what was lost do not agree: %d skipped, %d broken files, and the first skip %.60q", l.Skipped, l.BrokenFiles, l.FirstSkip)
 	}
