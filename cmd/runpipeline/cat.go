@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +17,7 @@ func newCatCommand() *cobra.Command {
 		Short: "Print the documents of output folders or shards",
 		Example: `  runpipeline cat out | less
   runpipeline cat out --as jsonl > corpus.jsonl
+  runpipeline cat out --as jsonl --with-labels > labelled.jsonl
   runpipeline cat out/part-00000000-00000.spacy --as tokens
   runpipeline cat out --as words --sentences --lower > for-gensim.txt
   runpipeline cat train.spacy --as conllu > train.conllu`,
@@ -40,6 +42,9 @@ func cat(ctx context.Context, w *export.Printer, paths []string) (err error) {
 			return err
 		}
 		warn(datasets[i].Warnings())
+		if err := checkPrintable(ctx, w, datasets[i]); err != nil {
+			return err
+		}
 	}
 	for _, d := range datasets {
 		for batch, err := range d.Batches(ctx) {
@@ -55,4 +60,16 @@ func cat(ctx context.Context, w *export.Printer, paths []string) (err error) {
 		}
 	}
 	return nil
+}
+
+// checkPrintable fails if the form needs tokens, and any shard has none.
+func checkPrintable(ctx context.Context, w *export.Printer, d *dataset.Dataset) error {
+	if !w.NeedsTokens() {
+		return nil
+	}
+	err := d.CheckTokens(ctx)
+	if errors.Is(err, dataset.ErrNoTokens) {
+		return fmt.Errorf("%w; only --as text and --as jsonl need none", err)
+	}
+	return err
 }

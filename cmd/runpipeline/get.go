@@ -63,6 +63,9 @@ func newGetCommand() *cobra.Command {
 			debug.SetGCPercent(10) // the heap is mostly a DocBin's strings, without pointers, so collecting often is cheap
 		}
 		return as.print(func(w *export.Printer) error {
+			if err := checkPrintable(ctx, w, d); err != nil {
+				return err
+			}
 			g := getter{d, w, as.framed}
 			for _, r := range requests {
 				if err := g.handle(ctx, r); err != nil {
