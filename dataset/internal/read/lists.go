@@ -65,7 +65,10 @@ func Entries[T any](ctx context.Context, d *Dataset, l List) iter.Seq2[T, error]
 		decoder := json.NewDecoder(bufio.NewReader(file))
 		for number := range l.Lines(d.Manifest) {
 			var line T
-			if err := decoder.Decode(&line); err != nil {
+			if err := decoder.Decode(&line); errors.Is(err, io.EOF) {
+				yield(none, fmt.Errorf("%s: it has %d lines, and the manifest says %d; %s", path, number, l.Lines(d.Manifest), l.remedy))
+				return
+			} else if err != nil {
 				yield(none, fmt.Errorf("%s: line %d: %w; %s", path, number+1, err, l.remedy))
 				return
 			}
