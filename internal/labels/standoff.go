@@ -93,10 +93,7 @@ func entitiesOf(doc document.Doc) (entities []document.Entity, annotated bool) {
 // Restore returns a tokenized batch in which the stored labels that were waiting for tokens are annotations again.
 // It fails unless their spans are on the edges of tokens, as they are after [SplitTokens].
 func Restore(batch *document.Batch) (*document.Batch, error) {
-	var kinds document.LabelKinds
-	for _, found := range batch.Labels() {
-		kinds = kinds.Union(found.Stored.Kinds())
-	}
+	kinds := storedKinds(batch)
 	if !kinds.Any() {
 		return batch, nil
 	}
@@ -162,13 +159,23 @@ func (t *tokenEdges) span(doc document.Doc, e document.Entity) (_ document.Span,
 	}, nil
 }
 
-// KindsIn returns the kinds of label that any document of a tokenized batch has.
+// KindsIn returns the kinds of label that any document of a batch has.
 func KindsIn(batch *document.Batch) (kinds document.LabelKinds) {
 	tokens := batch.Tokens()
+	if tokens == nil {
+		return storedKinds(batch)
+	}
 	for _, extras := range tokens.Extras {
 		cats, err := unpackCats(extras.Cats)
 		kinds = kinds.Union(document.LabelKinds{Cats: len(cats) > 0 || err != nil, Spans: len(extras.SpanGroups) > 0})
 	}
 	kinds.Entities = slices.ContainsFunc(tokens.Column(document.EntIOB), func(mark uint32) bool { return mark != 0 })
+	return kinds
+}
+
+func storedKinds(batch *document.Batch) (kinds document.LabelKinds) {
+	for _, found := range batch.Labels() {
+		kinds = kinds.Union(found.Stored.Kinds())
+	}
 	return kinds
 }
