@@ -126,18 +126,20 @@ func TestAFileThatDoesNotFitThePlanIsNamed(t *testing.T) {
 	}
 }
 
-// shuffleScaledDown shuffles so many times the documents that are sorted in memory at once, which here is one small shard.
-// It returns the number of file operations.
-func shuffleScaledDown(t testing.TB, folder string, memoryLoads, splits int) int64 {
+// shuffleScaledDown shuffles so many times the documents that are sorted in memory at once.
+// The corpus is one small shard, listed again and again. It returns the number of file operations.
+func shuffleScaledDown(t testing.TB, folder string, memoryLoads, loadsPerSplit int) int64 {
 	t.Helper()
+	const loadsPerShard = 5
+	shards, splits := memoryLoads/loadsPerShard, memoryLoads/loadsPerSplit
 	var operations atomic.Int64
 	ctx := fault.With(t.Context(), func() error { operations.Add(1); return nil })
 	p := mustPlan(t, folder, splits)
 	shard := p.manifest.Shards[0]
-	p.memory = int(shardSize(shard))
-	p.groups = groupShards(slices.Repeat([]dataset.Shard{shard}, memoryLoads), p.memory)
+	p.memory = int(shardSize(shard)) / loadsPerShard
+	p.groups = groupShards(slices.Repeat([]dataset.Shard{shard}, shards), p.memory)
 	sortAll(ctx, t, p)
-	missing := shard.Documents * int64(memoryLoads)
+	missing := shard.Documents * int64(shards)
 	for split := range splits {
 		for batch, err := range p.Gather(ctx, split, document.BatchBytes) {
 			if err != nil {
@@ -153,9 +155,9 @@ func shuffleScaledDown(t testing.TB, folder string, memoryLoads, splits int) int
 }
 
 func TestFileOperationsGrowInProportionToTheCorpus(t *testing.T) {
-	const loadsPerSplit = 50 // which keeps the test quick
+	const loadsPerSplit = 100 // which keeps the test quick
 	folder := merged(t, 1, 1000)
-	small, large := shuffleScaledDown(t, folder, 1000, 1000/loadsPerSplit), shuffleScaledDown(t, folder, 10_000, 10_000/loadsPerSplit)
+	small, large := shuffleScaledDown(t, folder, 1000, loadsPerSplit), shuffleScaledDown(t, folder, 10_000, loadsPerSplit)
 	t.Logf("%d operations, and %d for ten times the corpus", small, large)
 	if large > 13*small {
 		t.Error("that is over 13 times as many")
@@ -165,12 +167,12 @@ func TestFileOperationsGrowInProportionToTheCorpus(t *testing.T) {
 // BenchmarkTenTimesTheCorpus reports how many times the time and the file operations grow.
 func BenchmarkTenTimesTheCorpus(b *testing.B) {
 	const loadsPerSplit = 2 // about as in a job
-	folder := merged(b, 20, 1e6)
+	folder := merged(b, 40, 1e6)
 	var seconds, operations [2]float64
 	for b.Loop() {
 		for i, loads := range []int{1000, 10_000} {
 			start := time.Now()
-			operations[i] += float64(shuffleScaledDown(b, folder, loads, loads/loadsPerSplit))
+			operations[i] += float64(shuffleScaledDown(b, folder, loads, loadsPerSplit))
 			seconds[i] += time.Since(start).Seconds()
 		}
 	}
