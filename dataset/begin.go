@@ -72,8 +72,7 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 		}
 	}
 	if accepted.begun.Finished != nil {
-		lock.adoptLeftovers(ctx)
-		if accepted.folder.hasLeftovers() {
+		if lock.adoptLeftovers(ctx) && accepted.folder.hasLeftovers() {
 			clearUp(ctx, folder)
 		}
 		return accepted.begun, nil
@@ -169,7 +168,7 @@ func (f *inventory) canResume(job Job) bool {
 
 // holdsGivenCodebook reports whether the job is to pack with the very file that it would write.
 func (f *inventory) holdsGivenCodebook(job Job) bool {
-	if !f.ours[layout.CodebookName] || job.Options["format"] != Pack || job.hasParts() {
+	if !f.ours[layout.CodebookName] || !job.formatInfo().NeedsCodebook || job.hasParts() {
 		return false
 	}
 	_, found := storage.FindSame(job.Reads, []string{f.join(layout.CodebookName)})

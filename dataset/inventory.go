@@ -58,6 +58,13 @@ func listOutput(ctx context.Context, folder string) ([]string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
+	// The workers of a command that was killed may still be writing. A listing takes time,
+	// so it can miss a record and have the shard that followed. A second look has the record.
+	if err == nil && slices.Contains(names, layout.BegunName) {
+		var hidden []string
+		hidden, err = storage.ListPrefix(ctx, folder, ".")
+		names = slices.Compact(slices.Sorted(slices.Values(append(names, hidden...))))
+	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == layout.RunName }), err
 }
 
@@ -153,7 +160,7 @@ func (f *inventory) readFileRecords(ctx context.Context) error {
 	}
 	// A shard is written only after the codebook and the vocabulary that it needs.
 	if m := f.begun; m != nil && slices.ContainsFunc(f.names, layout.RecordPattern.MatchString) {
-		if m.Options["format"] == Pack {
+		if m.formatInfo().NeedsCodebook {
 			f.prove(layout.CodebookName)
 		}
 		if m.Options[layout.TokenRowsOption] != nil && m.Options["vectors"] == nil {
@@ -228,7 +235,7 @@ func (f *inventory) holdsShards() bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(f.names, layout.ShardPattern.MatchString)
+	return slices.ContainsFunc(f.names, layout.IsShard)
 }
 
 // fileNames returns the files that a finished job has in its own folder, besides the manifest.
@@ -236,7 +243,7 @@ func (m *Manifest) fileNames() (names []string) {
 	if m == nil {
 		return nil
 	}
-	if m.Format == Pack && m.Parts == nil {
+	if m.hasCodebook() {
 		names = append(names, layout.CodebookName)
 	}
 	if m.Vocabulary != nil {
@@ -255,7 +262,7 @@ func (m *Manifest) fileNames() (names []string) {
 
 func (s Shard) fileNames() (names []string) {
 	for _, file := range s.allFiles() {
-		if layout.ShardPattern.MatchString(file.Name) || layout.BesidePattern.MatchString(file.Name) {
+		if layout.IsShard(file.Name) || layout.BesidePattern.MatchString(file.Name) {
 			names = append(names, file.Name)
 		}
 	}
@@ -264,8 +271,7 @@ func (s Shard) fileNames() (names []string) {
 
 // namesForShard returns the names that the job would give to a shard and its files, given any name with the shard's stem.
 func (s Settings) namesForShard(name string) []string {
-	format, _ := s.Options["format"].(string)
-	names := []string{layout.Beside(name, extensions[format])}
+	names := []string{layout.Beside(name, s.formatInfo().Extension)}
 	if s.Options[layout.TokenRowsOption] != nil {
 		for _, ending := range layout.VectorEndings {
 			names = append(names, layout.Beside(name, ending))

@@ -30,6 +30,9 @@ type Report struct {
 
 // New reads the dataset that was opened at path, on every core, and keeps so many sample documents.
 func New(ctx context.Context, path string, d *dataset.Dataset, samples int) (*Report, error) {
+	if err := d.CheckTokens(ctx); err != nil {
+		return nil, err
+	}
 	m, err := d.Describe(ctx)
 	if err != nil {
 		return nil, err
@@ -43,7 +46,7 @@ func New(ctx context.Context, path string, d *dataset.Dataset, samples int) (*Re
 	for _, f := range folders {
 		r.Shards += len(f.Shards)
 	}
-	if r.Skips, err = readCauses(ctx, d); err != nil {
+	if r.Skips, err = readCauses(ctx, d.Skips(ctx)); err != nil {
 		return nil, err
 	}
 	s := newSurvey(samples, m.Labels)
