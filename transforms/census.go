@@ -66,7 +66,7 @@ type countsFile struct {
 func writeCommonest(s beam.Scope, name string, list listSetting, batches beam.PCollection, options []Option) {
 	list.JobID, list.Run = jobID(options), runOf(options)
 	failures := failuresSoFar(s)
-	s = s.Scope("corpuspack." + name)
+	s = enter(s, name, options)
 	files := beam.ParDo(s, &countStringsFn{List: list}, batches)
 	used := beam.ParDo(s, &writeListFn{List: list}, beam.Impulse(s), beam.SideInput{Input: files}, failures)
 	// The files are removed in a later stage, since a runner may repeat the one that reads them.

@@ -49,7 +49,7 @@ func (s shuffleSetting) fail(err error) error { return findJob(s.JobID).fail(aft
 // Deal sorts the folder's documents into hidden files, in up to 128 groups, which a runner may take at once. If the folder
 // is in an object store, a worker needs temporary space for its group.
 func Deal(s beam.Scope, o ShuffleOptions, options ...Option) {
-	s = s.Scope("corpuspack.Deal")
+	s = enter(s, "Deal", options)
 	setting := o.setting(options)
 	beam.ParDo0(s, &sortGroupFn{Setting: setting, Run: runOf(options)}, beam.Reshuffle(s, beam.ParDo(s, &listGroupsFn{Setting: setting}, beam.Impulse(s))))
 }
@@ -83,7 +83,7 @@ func (fn *sortGroupFn) ProcessElement(ctx context.Context, group int) error {
 // Gather returns what [Deal] has dealt as a tokenized PCollection<*document.Batch>, in the splits of the plan.
 // The batches of the first split carry the folder's skips and drops, in input order.
 func Gather(s beam.Scope, o ShuffleOptions, options ...Option) beam.PCollection {
-	s = s.Scope("corpuspack.Gather")
+	s = enter(s, "Gather", options)
 	due := []int{}
 	for _, split := range o.Plan.Splits {
 		if !split.IsDone() {
