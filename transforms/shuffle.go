@@ -14,6 +14,7 @@ import (
 func init() {
 	registerDoFn[listGroupsFn]()
 	registerDoFn[sortGroupFn]()
+	registerDoFn[listDueSplitsFn]()
 	registerDoFn[gatherFn]()
 }
 
@@ -84,13 +85,25 @@ func (fn *sortGroupFn) ProcessElement(ctx context.Context, group int) error {
 // The batches of the first split carry the folder's skips and drops, in input order.
 func Gather(s beam.Scope, o ShuffleOptions, options ...Option) beam.PCollection {
 	s = enter(s, "Gather", options)
-	due := []int{}
-	for _, split := range o.Plan.Splits {
-		if !split.IsDone() {
-			due = append(due, split.Number)
+	done := make([]bool, len(o.Plan.Splits))
+	for i, split := range o.Plan.Splits {
+		done[i] = split.IsDone()
+	}
+	due := beam.ParDo(s, &listDueSplitsFn{Done: encodeSetting(done)}, beam.Impulse(s))
+	return beam.ParDo(s, &gatherFn{Setting: o.setting(options), Progress: newProgressMeter(options)}, beam.Reshuffle(s, due))
+}
+
+// listDueSplitsFn carries a compressed []bool, since a list of a million splits would make the graph too large.
+type listDueSplitsFn struct{ Done []byte }
+
+func (fn *listDueSplitsFn) ProcessElement(_ []byte, emit func(int)) error {
+	done, err := decodeSetting[[]bool](fn.Done)
+	for split, isDone := range done {
+		if !isDone {
+			emit(split)
 		}
 	}
-	return beam.ParDo(s, &gatherFn{Setting: o.setting(options), Progress: newProgressMeter(options)}, beam.Reshuffle(s, beam.CreateList(s, due)))
+	return err
 }
 
 type gatherFn struct {
