@@ -30,8 +30,8 @@ func writtenAt(modified time.Time, as func(any) bool) time.Time {
 }
 
 func (b buckets) stat(ctx context.Context, path string) (Info, error) {
-	if info, found := listingsOf(ctx).stat(path); found {
-		return info, check(ctx, path)
+	if info, found := listingsOf(ctx).Load(path); found {
+		return info.(Info), check(ctx, path)
 	}
 	o, err := findObject(ctx, path)
 	// Some tools mark a folder with an empty object.
@@ -50,11 +50,6 @@ func (buckets) isFolder(ctx context.Context, path string) (bool, error) {
 	}
 	first, _, err := bucket.ListPage(ctx, blob.FirstPageToken, 1, &blob.ListOptions{Prefix: prefixOf(key)})
 	return len(first) > 0 || key == ".", explain(ctx, path, err)
-}
-
-func (b buckets) list(ctx context.Context, folder, prefix string) ([]string, error) {
-	entries, err := b.entries(ctx, folder, prefix)
-	return namesOf(entries), err
 }
 
 func (b buckets) open(ctx context.Context, path string) (File, Info, error) {
@@ -111,15 +106,9 @@ func (buckets) commit(ctx context.Context, path string, write func(io.Writer) er
 	}
 	change := beginChange(ctx)
 	defer change.abort(nil)
-	upload, err := bucket.NewWriter(change.ctx, key, &blob.WriterOptions{
-		ContentType:    contentType(key),
-		MaxConcurrency: 2,
-		BeforeWrite: func(as func(any) bool) error {
-			root, _ := Split(path)
-			limitGCSUploadRetries(root, as)
-			return nil
-		},
-	})
+	options := uploadOptions(path, Snapshot{})
+	options.MaxConcurrency = 2
+	upload, err := bucket.NewWriter(change.ctx, key, options)
 	if err != nil {
 		return explain(ctx, path, err)
 	}
@@ -139,11 +128,19 @@ func (buckets) commit(ctx context.Context, path string, write func(io.Writer) er
 	return explain(ctx, path, err)
 }
 
-func contentType(key string) string {
+// uploadOptions are those of an upload that has to replace the version in a snapshot. The zero value sets no condition.
+func uploadOptions(path string, old Snapshot) *blob.WriterOptions {
+	root, key := Split(path)
+	options := &blob.WriterOptions{ContentType: "application/octet-stream"}
 	if strings.HasSuffix(key, ".json") {
-		return "application/json"
+		options.ContentType = "application/json"
 	}
-	return "application/octet-stream"
+	options.BeforeWrite = func(as func(any) bool) error {
+		old.require(as)
+		limitGCSUploadRetries(root, as)
+		return nil
+	}
+	return options
 }
 
 // A watchedWriter tells an upload's own error from that of what writes to it.

@@ -7,10 +7,10 @@ import (
 	"gocloud.dev/blob"
 )
 
-var opened struct {
+var opened = struct {
 	sync.Mutex
 	buckets map[string]*blob.Bucket // by path
-}
+}{buckets: map[string]*blob.Bucket{}}
 
 // bucketOf returns the client for a path's bucket, and the key. A process keeps its clients.
 func bucketOf(ctx context.Context, path string) (bucket *blob.Bucket, key string, err error) {
@@ -20,9 +20,6 @@ func bucketOf(ctx context.Context, path string) (bucket *blob.Bucket, key string
 	if opened.buckets[root] == nil {
 		if bucket, err = openBucket(context.WithoutCancel(ctx), root); err != nil {
 			return nil, "", noteFault(ctx, path, storeError{err.Error()})
-		}
-		if opened.buckets == nil {
-			opened.buckets = map[string]*blob.Bucket{}
 		}
 		opened.buckets[root] = bucket
 	}

@@ -34,20 +34,12 @@ func (disk) stat(ctx context.Context, path string) (Info, error) {
 	}
 }
 
-func (disk) list(ctx context.Context, folder, prefix string) ([]string, error) {
+func (disk) list(ctx context.Context, folder, prefix string) ([]fs.DirEntry, error) {
 	entries, err := os.ReadDir(folder)
 	if err = cmp.Or(check(ctx, folder), plain(folder, err)); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(namesOf(entries), func(name string) bool { return !strings.HasPrefix(name, prefix) }), nil
-}
-
-func namesOf(entries []fs.DirEntry) []string {
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return names
+	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !strings.HasPrefix(e.Name(), prefix) }), nil
 }
 
 type stdin struct{ *os.File }

@@ -47,10 +47,7 @@ func openGCS(ctx context.Context, a address) (*blob.Bucket, error) {
 func newGCSTransport(ctx context.Context, a address) (http.RoundTripper, error) {
 	tuned := http.DefaultTransport.(*http.Transport).Clone()
 	tuneTransport(tuned)
-	var base http.RoundTripper = noReconnectTransport{guardedSender(tuned.RoundTrip)}
-	if a.requesterPays {
-		base = billingTransport{base, a.billingProject}
-	}
+	base := gcsTransport{tuned, a.billingProject}
 	// For an emulator the client would leave out credentials too, if it had a transport of its own.
 	if a.anonymous || os.Getenv("STORAGE_EMULATOR_HOST") != "" {
 		return googlehttp.NewTransport(ctx, base, option.WithoutAuthentication())
@@ -58,17 +55,22 @@ func newGCSTransport(ctx context.Context, a address) (http.RoundTripper, error) 
 	return googlehttp.NewTransport(ctx, base, option.WithScopes(gcs.ScopeFullControl))
 }
 
-// A billingTransport names the project that pays for each request.
-// The client's own way, BucketHandle.UserProject, cannot be reached through gocloud.dev.
-type billingTransport struct {
-	base    http.RoundTripper
-	project string
+// A gcsTransport refuses the requests that [withoutReconnecting] or the guard rules out, and names the project that pays.
+// The client's own way to name that, BucketHandle.UserProject, cannot be reached through gocloud.dev.
+type gcsTransport struct {
+	base           http.RoundTripper
+	billingProject string // empty unless the requester pays
 }
 
-func (t billingTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	r = r.Clone(r.Context())
-	r.Header.Set("X-Goog-User-Project", t.project)
-	return t.base.RoundTrip(r)
+func (t gcsTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	if connected, isDownload := r.Context().Value(connectedKey{}).(*atomic.Bool); isDownload && connected.Load() {
+		return nil, errCut
+	}
+	if t.billingProject != "" {
+		r = r.Clone(r.Context())
+		r.Header.Set("X-Goog-User-Project", t.billingProject)
+	}
+	return guardedSender(t.base.RoundTrip).Do(r)
 }
 
 type connectedKey struct{}
@@ -80,16 +82,6 @@ var errCut = errors.New("the connection has ended early")
 func withoutReconnecting(ctx context.Context) (_ context.Context, connected *atomic.Bool) {
 	connected = new(atomic.Bool)
 	return context.WithValue(ctx, connectedKey{}, connected), connected
-}
-
-// A noReconnectTransport refuses the requests that [withoutReconnecting] rules out.
-type noReconnectTransport struct{ base http.RoundTripper }
-
-func (t noReconnectTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	if connected, isDownload := r.Context().Value(connectedKey{}).(*atomic.Bool); isDownload && connected.Load() {
-		return nil, errCut
-	}
-	return t.base.RoundTrip(r)
 }
 
 func shouldRetryGCS(bucket string, failures int, err error) bool {

@@ -44,21 +44,23 @@ func (c *change) refusal() error {
 	return nil
 }
 
-// guardRequest asks the guard before a request is sent. It does so here, below the clients' retries,
-// since a store that throttles may be asked again for minutes after an upload has been closed.
-func guardRequest(r *http.Request) error {
+// A guardedSender is an HTTP client that asks the guard before it sends a request. It does so here, below the
+// clients' retries, since a store that throttles may be asked again for minutes after an upload has been closed.
+type guardedSender func(*http.Request) (*http.Response, error)
+
+func (send guardedSender) Do(r *http.Request) (*http.Response, error) {
 	c, isChange := r.Context().Value(changeKey{}).(*change)
 	if !isChange || !takesEffect(r) {
-		return nil
+		return send(r)
 	}
-	err := checkGuard(c.outer)
-	if err != nil {
+	if err := checkGuard(c.outer); err != nil {
 		c.abort(err) // or the client would take it for a lost connection, and try again
 		if r.Body != nil {
 			_ = r.Body.Close() // as a transport must
 		}
+		return nil, err
 	}
-	return err
+	return send(r)
 }
 
 // takesEffect reports whether a request may change an object. Of a multipart upload to S3, only the last one does.
@@ -68,15 +70,3 @@ func takesEffect(r *http.Request) bool {
 	}
 	return r.Method != http.MethodGet && r.Method != http.MethodHead
 }
-
-// A guardedSender sends the requests that [guardRequest] allows. It serves as an HTTP client and as a transport.
-type guardedSender func(*http.Request) (*http.Response, error)
-
-func (send guardedSender) Do(r *http.Request) (*http.Response, error) {
-	if err := guardRequest(r); err != nil {
-		return nil, err
-	}
-	return send(r)
-}
-
-func (send guardedSender) RoundTrip(r *http.Request) (*http.Response, error) { return send.Do(r) }

@@ -36,8 +36,8 @@ func isUnlisted(ctx context.Context, bucket *blob.Bucket, key string) bool {
 	return err == nil
 }
 
-// entries lists the names in a folder that have a prefix, a page at a time.
-func (buckets) entries(ctx context.Context, folder, namePrefix string) (entries []fs.DirEntry, err error) {
+// list asks for the names in a folder that have a prefix, a page at a time.
+func (buckets) list(ctx context.Context, folder, namePrefix string) (entries []fs.DirEntry, err error) {
 	bucket, key, err := bucketOf(ctx, folder)
 	if err != nil {
 		return nil, err
@@ -55,9 +55,10 @@ func (buckets) entries(ctx context.Context, folder, namePrefix string) (entries 
 			return nil, fmt.Errorf("%s/%s: %w; rename it, or name the other inputs one by one", root, listed.Key, err)
 		}
 	}
+	listings := listingsOf(ctx)
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		entries = append(entries, fs.FileInfoToDirEntry(fileInfo{name, found[name]}))
-		listingsOf(ctx).remember(Join(folder, name), found[name])
+		listings.Store(Join(folder, name), found[name])
 	}
 	return entries, nil
 }
@@ -84,33 +85,19 @@ func enter(found map[string]Info, name string, listed *blob.ListObject) error {
 
 type listingsKey struct{}
 
-// A listings has what the listings under one context have said, by path. A nil one has nothing.
-type listings struct{ sync.Map }
-
 // TrustingListings returns a context under which [Stat] believes what [List] has seen of an
 // object. That saves a request for each file in a walk. Use it for one look at a folder, and no longer.
 func TrustingListings(ctx context.Context) context.Context {
-	return context.WithValue(ctx, listingsKey{}, &listings{})
+	return context.WithValue(ctx, listingsKey{}, new(sync.Map))
 }
 
-func listingsOf(ctx context.Context) *listings {
-	l, _ := ctx.Value(listingsKey{}).(*listings)
-	return l
-}
-
-func (l *listings) remember(path string, info Info) {
-	if l != nil {
-		l.Store(path, info)
+// listingsOf returns the [Info] that the listings under a context have given, by path.
+// Without [TrustingListings] it returns a new map each time, so nothing is remembered.
+func listingsOf(ctx context.Context) *sync.Map {
+	if listings, found := ctx.Value(listingsKey{}).(*sync.Map); found {
+		return listings
 	}
-}
-
-func (l *listings) stat(path string) (Info, bool) {
-	if l != nil {
-		if info, found := l.Load(path); found {
-			return info.(Info), true
-		}
-	}
-	return Info{}, false
+	return new(sync.Map)
 }
 
 // A bucketFS is a folder of a bucket. That of gocloud.dev cannot read at an offset, or go on with a cut download.
@@ -136,7 +123,7 @@ func (b bucketFS) Stat(name string) (fs.FileInfo, error) {
 }
 
 func (b bucketFS) ReadDir(name string) ([]fs.DirEntry, error) {
-	return buckets{}.entries(b.ctx, Join(b.folder, name), "")
+	return buckets{}.list(b.ctx, Join(b.folder, name), "")
 }
 
 type describedFile struct {

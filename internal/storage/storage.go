@@ -43,7 +43,7 @@ type File interface {
 // A store is the local disk or a bucket. Its methods take whole paths.
 type store interface {
 	stat(ctx context.Context, path string) (Info, error)
-	list(ctx context.Context, folder, prefix string) ([]string, error)
+	list(ctx context.Context, folder, prefix string) ([]fs.DirEntry, error)
 	open(ctx context.Context, path string) (File, Info, error)
 	ranges(ctx context.Context, path string) (io.ReaderAt, Info, error)
 	mapFile(ctx context.Context, path string) (data []byte, release func() error, err error)
@@ -97,7 +97,12 @@ func List(ctx context.Context, folder string) ([]string, error) {
 
 // ListPrefix is [List] for the names that start with a prefix. An object store sends only those.
 func ListPrefix(ctx context.Context, folder, prefix string) ([]string, error) {
-	return storeOf(folder).list(ctx, folder, prefix)
+	entries, err := storeOf(folder).list(ctx, folder, prefix)
+	var names []string
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names, err
 }
 
 // Open opens a file, and describes it as it is now.

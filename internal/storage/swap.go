@@ -14,7 +14,6 @@ import (
 
 	gcs "cloud.google.com/go/storage"
 	"github.com/aws/aws-sdk-go-v2/feature/s3/transfermanager"
-	"gocloud.dev/blob"
 
 	"github.com/corpuspack/corpuspack/internal/commit"
 )
@@ -91,21 +90,16 @@ func (buckets) swap(ctx context.Context, path string, old Snapshot, data []byte)
 	if err != nil {
 		return err
 	}
-	upload := func(ifNotExist bool, setCondition func(as func(any) bool)) error {
-		return bucket.Upload(ctx, key, bytes.NewReader(data), &blob.WriterOptions{
-			ContentType: contentType(key), CacheControl: "no-store", IfNotExist: ifNotExist,
-			BeforeWrite: func(as func(any) bool) error {
-				root, _ := Split(path)
-				setCondition(as)
-				limitGCSUploadRetries(root, as)
-				return nil
-			},
-		})
+	upload := func(ifNotExist bool, old Snapshot) error {
+		options := uploadOptions(path, old)
+		options.CacheControl = "no-store"
+		options.IfNotExist = ifNotExist
+		return bucket.Upload(ctx, key, bytes.NewReader(data), options)
 	}
-	err = upload(!old.Exists, old.require)
+	err = upload(!old.Exists, old)
 	// Some servers that speak S3 have no conditional writes. The caller has just read the file, which is the next best thing.
 	if answerOf(err).status == http.StatusNotImplemented {
-		err = upload(false, Snapshot{}.require)
+		err = upload(false, Snapshot{})
 	}
 	a := answerOf(err)
 	isGone := a.status == http.StatusNotFound && old.Exists && !a.noBucket
