@@ -164,10 +164,8 @@ func (f *File) record(p *Packer, n int) ([]byte, error) {
 	record, err := f.read(start, end)
 	if err != nil {
 		return nil, err
-	} else if !matchesChecksum(record) {
-		return nil, errChecksum(start, end, n)
 	}
-	return record[:len(record)-checksumSize], nil
+	return checkRecord(record, start, n)
 }
 
 func (f *File) checkedBounds(n int) (start, end int, err error) {
@@ -178,13 +176,13 @@ func (f *File) checkedBounds(n int) (start, end int, err error) {
 	return start, end, err
 }
 
-func matchesChecksum(record []byte) bool {
-	end := len(record) - checksumSize
-	return crc32.Checksum(record[:end], castagnoli) == binary.LittleEndian.Uint32(record[end:])
-}
-
-func errChecksum(start, end, n int) error {
-	return damage(start, end, "document %d does not match its checksum", n)
+// checkRecord takes record n as it is stored from start on, and returns it without its checksum.
+func checkRecord(stored []byte, start, n int) ([]byte, error) {
+	end := len(stored) - checksumSize
+	if crc32.Checksum(stored[:end], castagnoli) != binary.LittleEndian.Uint32(stored[end:]) {
+		return nil, damage(start, start+len(stored), "document %d does not match its checksum", n)
+	}
+	return stored[:end], nil
 }
 
 func (f *File) readInto(b *Buffer, p *Packer, n int) error {

@@ -82,8 +82,8 @@ func (f *File) checkRecords(records *io.SectionReader) error {
 		if _, err := io.ReadFull(in, record); err != nil {
 			return err
 		}
-		if !matchesChecksum(record) {
-			return errChecksum(start, end, n)
+		if _, err := checkRecord(record, start, n); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/vocab"
 )
@@ -46,7 +47,9 @@ func (l *loader) add(word string, vector []float32) error {
 		t.origin.Repeated.add(l.seen, word)
 		return nil
 	}
-	t.origin.noteKey(l.seen, word)
+	if !utf8.ValidString(word) {
+		t.origin.NotUTF8.add(l.seen, word)
+	}
 	if err := t.append(key, vector); err != nil {
 		return fmt.Errorf("row %d: %w", l.seen, err)
 	}

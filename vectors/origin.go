@@ -3,7 +3,6 @@ package vectors
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
 )
 
 // An Origin is what a table's reader has noticed.
@@ -19,12 +18,6 @@ type Origin struct {
 
 // Origin describes the file that the table was read from.
 func (t *Table) Origin() Origin { return t.origin }
-
-func (o *Origin) noteKey(row int64, key string) {
-	if !utf8.ValidString(key) {
-		o.NotUTF8.add(row, key)
-	}
-}
 
 // Warnings puts what is unusual into words.
 func (o Origin) Warnings() (warnings []string) {

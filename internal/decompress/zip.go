@@ -44,7 +44,10 @@ func OpenZipMember(archive *zip.Reader, member *zip.File) (io.ReadCloser, error)
 	case method == zipBzip2 || method == zipLZMA || method == zipOldZstd || method == zipZstd || method == zipXZ:
 		archive.RegisterDecompressor(method, func(stored io.Reader) io.ReadCloser {
 			plain, err := openZipMethod(member, stored)
-			return zipMember{plain, err}
+			if err != nil {
+				plain = &Reader{err: err} // the library expects no error before the first read
+			}
+			return zipMember{plain}
 		})
 	case unreadZipMethods[method] != "":
 		return nil, ZipFeatureError("compressed with " + unreadZipMethods[method])
@@ -72,22 +75,10 @@ func openZipMethod(member *zip.File, stored io.Reader) (*Reader, error) {
 	return newReader(bufio.NewReader(io.MultiReader(bytes.NewReader(header), stored)), lzmaCodec)
 }
 
-// A zipMember keeps the error of opening it for the first read, since the library expects none sooner.
-type zipMember struct {
-	plain *Reader
-	err   error
-}
-
-func (m zipMember) Read(p []byte) (int, error) {
-	if m.err != nil {
-		return 0, m.err
-	}
-	return m.plain.Read(p)
-}
+// A zipMember is a [Reader] as an [io.ReadCloser].
+type zipMember struct{ *Reader }
 
 func (m zipMember) Close() error {
-	if m.err == nil {
-		m.plain.Close()
-	}
+	m.Reader.Close()
 	return nil
 }
