@@ -19,6 +19,7 @@ import (
 const (
 	plainCopy = "corpus.jsonl"
 	gzipCopy  = "corpus.jsonl.gz"
+	textCopy  = "text"
 )
 
 func (b *bench) create(name string, write func(io.Writer) error) error {
@@ -37,15 +38,7 @@ func writeRecord(w io.Writer, id, text string) error {
 	return encoder.Encode(map[string]string{"id": id, "text": text})
 }
 
-func (b *bench) eachBatch(ctx context.Context, use func(*document.Batch) error) error {
-	plan, err := input.NewPlan(ctx, []string{b.corpus}, input.Options{})
-	if err != nil {
-		return err
-	}
-	return eachBatchOf(ctx, plan, use)
-}
-
-func eachBatchOf(ctx context.Context, plan *input.Plan, use func(*document.Batch) error) error {
+func eachBatch(ctx context.Context, plan *input.Plan, use func(*document.Batch) error) error {
 	for batch, err := range plan.Batches(ctx) {
 		if err == nil {
 			err = use(batch)
@@ -57,15 +50,21 @@ func eachBatchOf(ctx context.Context, plan *input.Plan, use func(*document.Batch
 	return nil
 }
 
-// copyCorpus writes the corpus as one plain file, and as one gzip file.
-func (b *bench) copyCorpus(ctx context.Context) error {
-	err := b.create(plainCopy, func(w io.Writer) error {
-		return b.eachBatch(ctx, func(batch *document.Batch) (err error) {
-			b.textBytes += int64(batch.TextBytes())
-			for doc := range batch.Docs() {
-				err = errors.Join(err, writeRecord(w, doc.ID(), doc.Text()))
-			}
-			return err
+// copyCorpus writes the corpus as one plain file, as one gzip file, and as its text alone.
+func (b *bench) copyCorpus(ctx context.Context) (err error) {
+	if b.plan, err = input.NewPlan(ctx, []string{b.corpus}, input.Options{}); err != nil {
+		return err
+	}
+	err = b.create(plainCopy, func(records io.Writer) error {
+		return b.create(textCopy, func(texts io.Writer) error {
+			return eachBatch(ctx, b.plan, func(batch *document.Batch) (err error) {
+				b.textBytes += int64(batch.TextBytes())
+				for doc := range batch.Docs() {
+					_, textErr := io.WriteString(texts, doc.Text())
+					err = errors.Join(err, textErr, writeRecord(records, doc.ID(), doc.Text()))
+				}
+				return err
+			})
 		})
 	})
 	if err != nil {

@@ -90,7 +90,7 @@ func (b *bench) otherTexts(ctx context.Context) error {
 		var ours, theirs []float64
 		for err = errors.Join(rulesErr, err); err == nil && len(ours) < b.rounds; {
 			_, peerErr := b.askPeer(ctx, &peer, "lines", code, file)
-			seconds, ourErr := timeTokenizer(rules, func(use func(*document.Batch) error) error { return eachBatchOf(ctx, plan, use) })
+			seconds, ourErr := timeTokenizer(rules, func(use func(*document.Batch) error) error { return eachBatch(ctx, plan, use) })
 			ours = append(ours, seconds)
 			theirs = append(theirs, peer.Tokenizer)
 			err = errors.Join(peerErr, ourErr)

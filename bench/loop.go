@@ -42,7 +42,7 @@ func plainLoop(ctx context.Context, corpus string) error {
 			return err
 		})
 	}
-	err = eachBatchOf(ctx, plan, func(batch *document.Batch) (err error) {
+	err = eachBatch(ctx, plan, func(batch *document.Batch) (err error) {
 		if textBytes+batch.TextBytes() > dataset.DefaultShardSize {
 			err = writeShard()
 		}

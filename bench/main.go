@@ -17,6 +17,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/tokenizer"
 )
 
@@ -28,6 +29,7 @@ type bench struct {
 	table                                            *tabwriter.Writer
 
 	english   *tokenizer.Rules
+	plan      *input.Plan // of the corpus
 	textBytes int64
 	peer      *peerJob // measured once, when first needed
 }

@@ -5,9 +5,7 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -18,12 +16,7 @@ import (
 const annotatedDocuments = "1500"
 
 func (b *bench) runMerge(ctx context.Context, cores int, output string, args ...string) (usage, error) {
-	if err := os.RemoveAll(b.path(output)); err != nil {
-		return usage{}, err
-	}
-	command := exec.CommandContext(ctx, b.path("runpipeline"), append([]string{"merge", "--output", b.path(output)}, args...)...)
-	command.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", cores))
-	return measure(command)
+	return b.replace(ctx, cores, output, append([]string{"merge"}, args...)...)
 }
 
 func (b *bench) merge(ctx context.Context) error {

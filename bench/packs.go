@@ -6,29 +6,13 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"math/rand/v2"
 	"os/exec"
 	"runtime"
 	"time"
 
 	"github.com/corpuspack/corpuspack/dataset"
-	"github.com/corpuspack/corpuspack/document"
 )
-
-const textCopy = "text"
-
-func (b *bench) writeText(ctx context.Context) error {
-	return b.create(textCopy, func(w io.Writer) error {
-		return b.eachBatch(ctx, func(batch *document.Batch) (err error) {
-			for doc := range batch.Docs() {
-				_, writeErr := io.WriteString(w, doc.Text())
-				err = errors.Join(err, writeErr)
-			}
-			return err
-		})
-	})
-}
 
 // A dictionaryRun has each document compressed alone. Its time is that of reading them all.
 type dictionaryRun struct {
@@ -45,7 +29,7 @@ func (b *bench) zstdWithDictionary(ctx context.Context) (run dictionaryRun, err 
 func (b *bench) packs(ctx context.Context) error {
 	_, err := b.job(ctx, b.corpus, 1, "--format", dataset.Pack)
 	size, sizeErr := folderBytes(b.path("out"))
-	if err = errors.Join(err, sizeErr, b.writeText(ctx)); err != nil {
+	if err = errors.Join(err, sizeErr); err != nil {
 		return err
 	}
 	row := func(name string, bytes int64) {

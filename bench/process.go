@@ -38,14 +38,24 @@ func measure(command *exec.Cmd) (used usage, _ error) {
 	return used, err
 }
 
-// job runs the command in a new process, so that every cache of ours is cold.
-func (b *bench) job(ctx context.Context, input string, workers int, flags ...string) (usage, error) {
-	if err := os.RemoveAll(b.path("out")); err != nil {
+// runpipeline runs the command in a new process, so that every cache of ours is cold.
+func (b *bench) runpipeline(ctx context.Context, cores int, args ...string) (usage, error) {
+	command := exec.CommandContext(ctx, b.path("runpipeline"), args...)
+	command.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", cores)) // from the first instruction
+	return measure(command)
+}
+
+// replace runs a command whose output takes the place of any that has this name.
+func (b *bench) replace(ctx context.Context, cores int, output string, args ...string) (usage, error) {
+	if err := os.RemoveAll(b.path(output)); err != nil {
 		return usage{}, err
 	}
-	command := exec.CommandContext(ctx, b.path("runpipeline"), append(flags, "--input", input, "--output", b.path("out"), "--workers", strconv.Itoa(workers))...)
-	command.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", workers)) // from the first instruction
-	return measure(command)
+	return b.runpipeline(ctx, cores, append(args, "--output", b.path(output))...)
+}
+
+// job writes the folder named out.
+func (b *bench) job(ctx context.Context, input string, workers int, flags ...string) (usage, error) {
+	return b.replace(ctx, workers, "out", append(flags, "--input", input, "--workers", strconv.Itoa(workers))...)
 }
 
 func (b *bench) askPeer(ctx context.Context, answer any, args ...string) (usage, error) {

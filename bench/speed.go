@@ -109,7 +109,7 @@ func timeTokenizer(rules *tokenizer.Rules, each func(func(*document.Batch) error
 }
 
 func (b *bench) timeDocBins(ctx context.Context, f figures) error {
-	tokenizing, err := timeTokenizer(b.english, func(use func(*document.Batch) error) error { return b.eachBatch(ctx, use) })
+	tokenizing, err := timeTokenizer(b.english, func(use func(*document.Batch) error) error { return eachBatch(ctx, b.plan, use) })
 	job, jobErr := b.job(ctx, b.corpus, 1)
 	manifest, manifestErr := dataset.ReadManifest(ctx, b.path("out"))
 	if err = errors.Join(err, jobErr, manifestErr); err != nil {
@@ -158,7 +158,7 @@ func (b *bench) timePeer(ctx context.Context, f figures, name string, args ...st
 func (b *bench) timeOtherTokenizers(ctx context.Context, f figures) error {
 	var seconds float64
 	var segments []string
-	err := b.eachBatch(ctx, func(batch *document.Batch) error {
+	err := eachBatch(ctx, b.plan, func(batch *document.Batch) error {
 		started := time.Now()
 		for doc := range batch.Docs() {
 			segments = segments[:0]
@@ -177,8 +177,7 @@ func (b *bench) timeDatatrove(ctx context.Context, f figures) error {
 	return b.timePeer(ctx, f, "datatrove", "datatrove", b.path(plainCopy), b.path("datatrove"))
 }
 
-func (b *bench) timeCompressors(ctx context.Context, f figures) error {
-	err := b.writeText(ctx)
+func (b *bench) timeCompressors(ctx context.Context, f figures) (err error) {
 	for _, peer := range [][]string{{"gzip", "-6"}, {"zstd", "-3", "--single-thread"}, {"xz", "-6", "-T1"}} {
 		used, peerErr := measure(exec.CommandContext(ctx, peer[0], append(peer[1:], "-c", b.path(textCopy))...))
 		f.add(peer[0], used.seconds)
@@ -193,9 +192,7 @@ func (b *bench) timePacks(ctx context.Context, f figures) error {
 	counting, err := b.job(ctx, b.corpus, 1, "--format", dataset.Pack)
 	err = errors.Join(err, os.Rename(dataset.CodebookPath(b.path("out")), b.path("codebook")))
 	given, givenErr := b.job(ctx, b.corpus, 1, "--format", dataset.Pack, "--codebook", b.path("codebook"))
-	cat := exec.CommandContext(ctx, b.path("runpipeline"), "cat", b.path("out"), "--as", "text")
-	cat.Env = append(os.Environ(), "GOMAXPROCS=1")
-	decoding, catErr := measure(cat)
+	decoding, catErr := b.runpipeline(ctx, 1, "cat", b.path("out"), "--as", "text")
 	f.add("pack", counting.seconds)
 	f.add("codebook", given.seconds)
 	f.add("decode", decoding.seconds)
