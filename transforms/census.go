@@ -134,7 +134,7 @@ func (fn *countStringsFn) FinishBundle(ctx context.Context, emit func(countsFile
 
 type writeListFn struct{ List listSetting }
 
-func (fn *writeListFn) ProcessElement(ctx context.Context, _ []byte, next func(*countsFile) bool, failures func(*readFailure) bool, emit func(countsFile)) error {
+func (fn *writeListFn) ProcessElement(ctx context.Context, _ []byte, next func(*countsFile) bool, failures func(*failure) bool, emit func(countsFile)) error {
 	if err := cmp.Or(findJob(fn.List.JobID).Err(), earliest(failures)); err != nil {
 		return fn.List.fail(err) // the counts are of part of the input
 	}

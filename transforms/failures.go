@@ -84,5 +84,3 @@ func failuresSoFar(s beam.Scope) beam.SideInput {
 }
 
 func noFailures([]byte, func(failure)) {}
-
-type readFailure = failure
