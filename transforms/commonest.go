@@ -1,7 +1,6 @@
 package transforms
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"io"
@@ -115,9 +114,6 @@ func (fn *countStringsFn) FinishBundle(ctx context.Context, emit func(countsFile
 	counter, tally := fn.counter, fn.tally
 	fn.counter, fn.tally = nil, nil
 	defer counter.Close()
-	if findJob(fn.List.JobID).Err() != nil {
-		return nil // writeListFn reports it
-	}
 	if err := tally.Flush(); err != nil {
 		return fn.List.fail(err)
 	}
@@ -135,7 +131,7 @@ func (fn *countStringsFn) FinishBundle(ctx context.Context, emit func(countsFile
 type writeListFn struct{ List listSetting }
 
 func (fn *writeListFn) ProcessElement(ctx context.Context, _ []byte, next func(*countsFile) bool, failures func(*failure) bool, emit func(countsFile)) error {
-	if err := cmp.Or(findJob(fn.List.JobID).Err(), earliest(failures)); err != nil {
+	if err := earliest(failures); err != nil {
 		return fn.List.fail(err) // the counts are of part of the input
 	}
 	files := slices.Collect(values(next))
