@@ -14,6 +14,7 @@ import (
 func init() {
 	registerDoFn[listGroupsFn]()
 	registerDoFn[sortGroupFn]()
+	registerDoFn[listDueSplitsFn]()
 	registerDoFn[gatherFn]()
 }
 
@@ -49,7 +50,7 @@ func (s shuffleSetting) fail(err error) error { return findJob(s.JobID).fail(aft
 // Deal sorts the folder's documents into hidden files, in up to 128 groups, which a runner may take at once. If the folder
 // is in an object store, a worker needs temporary space for its group.
 func Deal(s beam.Scope, o ShuffleOptions, options ...Option) {
-	s = s.Scope("corpuspack.Deal")
+	s = enter(s, "Deal", options)
 	setting := o.setting(options)
 	beam.ParDo0(s, &sortGroupFn{Setting: setting, Run: runOf(options)}, beam.Reshuffle(s, beam.ParDo(s, &listGroupsFn{Setting: setting}, beam.Impulse(s))))
 }
@@ -83,14 +84,26 @@ func (fn *sortGroupFn) ProcessElement(ctx context.Context, group int) error {
 // Gather returns what [Deal] has dealt as a tokenized PCollection<*document.Batch>, in the splits of the plan.
 // The batches of the first split carry the folder's skips and drops, in input order.
 func Gather(s beam.Scope, o ShuffleOptions, options ...Option) beam.PCollection {
-	s = s.Scope("corpuspack.Gather")
-	due := []int{}
-	for _, split := range o.Plan.Splits {
-		if !split.IsDone() {
-			due = append(due, split.Number)
+	s = enter(s, "Gather", options)
+	done := make([]bool, len(o.Plan.Splits))
+	for i, split := range o.Plan.Splits {
+		done[i] = split.IsDone()
+	}
+	due := beam.ParDo(s, &listDueSplitsFn{Done: encodeSetting(done)}, beam.Impulse(s))
+	return beam.ParDo(s, &gatherFn{Setting: o.setting(options), Progress: newProgressMeter(options)}, beam.Reshuffle(s, due))
+}
+
+// listDueSplitsFn carries a compressed []bool, since a list of a million splits would make the graph too large.
+type listDueSplitsFn struct{ Done []byte }
+
+func (fn *listDueSplitsFn) ProcessElement(_ []byte, emit func(int)) error {
+	done, err := decodeSetting[[]bool](fn.Done)
+	for split, isDone := range done {
+		if !isDone {
+			emit(split)
 		}
 	}
-	return beam.ParDo(s, &gatherFn{Setting: o.setting(options), Progress: newProgressMeter(options)}, beam.Reshuffle(s, beam.CreateList(s, due)))
+	return err
 }
 
 type gatherFn struct {

@@ -1,7 +1,6 @@
 package transforms
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"io"
@@ -66,7 +65,7 @@ type countsFile struct {
 func writeCommonest(s beam.Scope, name string, list listSetting, batches beam.PCollection, options []Option) {
 	list.JobID, list.Run = jobID(options), runOf(options)
 	failures := failuresSoFar(s)
-	s = s.Scope("corpuspack." + name)
+	s = enter(s, name, options)
 	files := beam.ParDo(s, &countStringsFn{List: list}, batches)
 	used := beam.ParDo(s, &writeListFn{List: list}, beam.Impulse(s), beam.SideInput{Input: files}, failures)
 	// The files are removed in a later stage, since a runner may repeat the one that reads them.
@@ -115,9 +114,6 @@ func (fn *countStringsFn) FinishBundle(ctx context.Context, emit func(countsFile
 	counter, tally := fn.counter, fn.tally
 	fn.counter, fn.tally = nil, nil
 	defer counter.Close()
-	if findJob(fn.List.JobID).Err() != nil {
-		return nil // writeListFn reports it
-	}
 	if err := tally.Flush(); err != nil {
 		return fn.List.fail(err)
 	}
@@ -134,8 +130,8 @@ func (fn *countStringsFn) FinishBundle(ctx context.Context, emit func(countsFile
 
 type writeListFn struct{ List listSetting }
 
-func (fn *writeListFn) ProcessElement(ctx context.Context, _ []byte, next func(*countsFile) bool, failures func(*readFailure) bool, emit func(countsFile)) error {
-	if err := cmp.Or(findJob(fn.List.JobID).Err(), earliest(failures)); err != nil {
+func (fn *writeListFn) ProcessElement(ctx context.Context, _ []byte, next func(*countsFile) bool, failures func(*failure) bool, emit func(countsFile)) error {
+	if err := earliest(failures); err != nil {
 		return fn.List.fail(err) // the counts are of part of the input
 	}
 	files := slices.Collect(values(next))
