@@ -153,7 +153,9 @@ func (f ShardFile) LabelKinds(ctx context.Context) (kinds document.LabelKinds, _
 		if err != nil {
 			return kinds, err
 		}
-		kinds = kinds.Union(labels.KindsIn(batch))
+		if batch.Tokens() != nil {
+			kinds = kinds.Union(labels.KindsIn(batch))
+		}
 	}
 	return kinds, nil
 }
