@@ -113,6 +113,10 @@ func (o Options) Validate() error {
 		return errors.New("--vectors cannot be standard input; name a file")
 	case o.Append && (o.Force || o.Merge || o.Input.Limit > 0):
 		return errors.New("--append does not go with --force, --merge or --limit; leave one out")
+	case slices.ContainsFunc(o.Steps, func(step transforms.Step) bool { return step == nil }):
+		return errors.New("a step is nil; leave it out")
+	case (o.Tokenizer != DefaultTokenizer || o.Lexicon != "") && !o.tokenizes():
+		return fmt.Errorf("--tokenizer and --lexicon would not be used, since --format %s stores no tokens; add --attrs ORTH, or leave them out", o.Format)
 	case o.Workers < 0 || o.Workers > maxWorkers:
 		return fmt.Errorf("--workers is %d; give a number from 1 to %d", o.Workers, maxWorkers)
 	}
@@ -146,13 +150,15 @@ func (o Options) checkAppending() error {
 	if !o.Append {
 		return nil
 	}
-	if o.Holdout > 0 {
-		return errors.New("--append and --watch do not go with --holdout, or a folder that has it; write the new files to another with the same --holdout and --seed, which keeps each text on its side")
-	}
-	for _, p := range slices.Backward(o.allPasses(nil)) {
-		if err := p.describe().whyNoAppend; err != nil {
-			return err
+	whyNot := func(passes []pass) (err error) {
+		for _, p := range passes {
+			err = cmp.Or(err, p.describe().whyNoAppend)
 		}
+		return err
 	}
-	return nil
+	var holdOut error
+	if o.Holdout > 0 {
+		holdOut = errors.New("--append and --watch do not go with --holdout, or a folder that has it; write the new files to another with the same --holdout and --seed, which keeps each text on its side")
+	}
+	return cmp.Or(whyNot(o.folderPasses("", nil)), holdOut, whyNot(o.inputPasses()))
 }

@@ -37,7 +37,7 @@ func stepIf(wanted bool, step transforms.Step) []transforms.Step {
 // withTokenizing inserts the tokenizer before the first step that needs tokens. If none does, it comes last, or not at all.
 func (o Options) withTokenizing(steps []transforms.Step) []transforms.Step {
 	at := slices.IndexFunc(steps, transforms.Step.NeedsTokens)
-	if at < 0 && !o.needsTokensAfterSteps() {
+	if !o.tokenizes() {
 		return steps
 	} else if at < 0 {
 		at = len(steps)
@@ -45,9 +45,10 @@ func (o Options) withTokenizing(steps []transforms.Step) []transforms.Step {
 	return slices.Insert(steps, at, transforms.Step(transforms.TokenizeOptions{Rules: o.Tokenizer, Lexicon: o.Lexicon, Sentences: o.Sentences, SkipErrors: o.Input.SkipErrors}))
 }
 
-// needsTokensAfterSteps reports whether anything after [Options.documentSteps] needs tokens.
-func (o Options) needsTokensAfterSteps() bool {
-	return o.storesTokens() || o.Shuffle || slices.ContainsFunc(o.storingSteps(""), transforms.Step.NeedsTokens)
+// tokenizes reports whether the format, a shuffle or any step needs tokens.
+func (o Options) tokenizes() bool {
+	steps := slices.Concat(o.documentSteps("", o.labelOptions()), o.storingSteps(""))
+	return o.storesTokens() || o.Shuffle || slices.ContainsFunc(steps, transforms.Step.NeedsTokens)
 }
 
 // allSteps returns every step of the job, as far as it is known before any pass.

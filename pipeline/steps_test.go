@@ -175,6 +175,16 @@ func TestAStepThatGoesWrongFailsTheJob(t *testing.T) {
 	}
 }
 
+func TestTokenizerOptionsAreRefusedIfNothingTokenizes(t *testing.T) {
+	o := pipeline.Options{Inputs: []string{"in"}, Output: "out", Format: "jsonl", Tokenizer: "de"}
+	if err := o.Validate(); !strings.Contains(fmt.Sprint(err), "would not be used") {
+		t.Errorf("got %v", err)
+	}
+	if o.MaxTokens = 5; o.Validate() != nil {
+		t.Error(o.Validate())
+	}
+}
+
 func TestAStepRunsOnSeveralCores(t *testing.T) {
 	// The first batch waits until a second one has been started beside it.
 	var first sync.Once

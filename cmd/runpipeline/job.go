@@ -247,8 +247,8 @@ func (j *jobCommand) tell(format string, args ...any) {
 }
 
 func (j *jobCommand) warnOf(result *pipeline.Result) {
-	if dropped := result.Manifest.Dropped; j.quiet && len(dropped) > 0 {
-		say(os.Stderr, "warning: %s", describeDropped(dropped))
+	if j.quiet && len(result.Manifest.Dropped) > 0 {
+		say(os.Stderr, "warning: %s", describeUnwrittenAttrs(result.Manifest))
 	}
 	if !result.AlreadyDone {
 		warn(lossWarnings(newLosses(result), storage.Join(j.options.Output, dataset.SkippedName)))

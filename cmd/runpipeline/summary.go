@@ -209,8 +209,11 @@ func lossWarnings(l dataset.Losses, list string) (warnings []string) {
 	return warnings
 }
 
-func describeDropped(attrs []string) string {
-	return fmt.Sprintf("the input has %s, which --attrs leaves out", strings.Join(attrs, ","))
+func describeUnwrittenAttrs(m *dataset.Manifest) string {
+	if m.Options["attrs"] == nil {
+		return fmt.Sprintf("the input has %s, which %s stores only if --attrs names them", strings.Join(m.Dropped, ","), m.Format)
+	}
+	return fmt.Sprintf("the input has %s, which --attrs leaves out", strings.Join(m.Dropped, ","))
 }
 
 // addAttrs says nothing of those that plain text gives.
@@ -219,7 +222,7 @@ func (l *listing) addAttrs(m *dataset.Manifest) {
 		l.add("attributes", attrs)
 	}
 	if len(m.Dropped) > 0 {
-		l.add("dropped", describeDropped(m.Dropped))
+		l.add("dropped", describeUnwrittenAttrs(m))
 	}
 }
 
