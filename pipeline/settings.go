@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -30,6 +31,9 @@ func (r *run) loadSettings(ctx context.Context) (s dataset.Settings, err error) 
 	}
 	maps.Copy(s.Options, readingOptions(r.plan.Options))
 	s.Options["format"], s.Options["shard-size"] = r.Format, r.ShardSize
+	if attrs, err := document.ParseAttrs(r.Attrs); err == nil {
+		s.Options["attrs"] = attrs.String()
+	}
 	if r.Merge {
 		s.Options["merge"] = true
 	}

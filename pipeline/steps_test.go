@@ -145,6 +145,7 @@ func (n namedStep) Prepare(context.Context) (transforms.Prepared, error) {
 	return transforms.Prepared{Apply: behaviours[n.Does]}, nil
 }
 
+//nolint:unparam // each has the signature of a step
 var behaviours = map[string]func(*document.Batch) (*document.Batch, error){
 	"without a reason; use Batch.Drop": func(b *document.Batch) (*document.Batch, error) {
 		return b.Filter(func(doc document.Doc) bool { return doc.ID() != "7" }), nil
