@@ -91,6 +91,9 @@ func (w *watcher) start(ctx context.Context) (err error) {
 	if err := r.keepNewFiles(ctx); err != nil {
 		return err
 	}
+	if err := r.chooseLabelColumns(ctx); err != nil {
+		return err
+	}
 	w.stored = r.earlier
 	if w.stored != nil {
 		if language, inherited := w.stored.Options["language"]; inherited && r.settings.Options["language"] == nil {

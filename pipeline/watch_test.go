@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
 
@@ -39,4 +41,22 @@ func TestWatchKeepsNothingOfARound(t *testing.T) {
 	if each := (heaps[rounds] - heaps[20]) / (rounds - 20); each > 2000 || goroutines[rounds] > goroutines[20]+5 {
 		t.Errorf("each file of %d bytes has left %d, and %d goroutines have become %d", len(text), each, goroutines[20], goroutines[rounds])
 	}
+}
+
+func TestWatchGoesOnWithATableThatHasLabels(t *testing.T) {
+	forEachTable(t, func(t *testing.T, format string) {
+		in := t.TempDir()
+		o := pipeline.Options{Inputs: []string{in}, Output: t.TempDir(), Format: format, Input: input.Options{EntsKey: "ents"}}
+		for _, name := range []string{"first.jsonl", "second.jsonl"} {
+			writeFile(t, in, name, `{"text": "Paris is big", "ents": [[0, 5, "LOC"]]}`)
+			ctx, stop := context.WithCancel(t.Context())
+			err := pipeline.Watch(ctx, pipeline.WatchOptions{Options: o, Settle: time.Millisecond, OnAppend: func(*pipeline.Result) { stop() }})
+			if stop(); !errors.Is(err, context.Canceled) {
+				t.Fatal(err)
+			}
+		}
+		if got := printLabelled(t, o.Output); strings.Count(got, "LOC") < 2 || len(readAll(t, o.Output)) != 2 {
+			t.Errorf("got %s", got)
+		}
+	})
 }
