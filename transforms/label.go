@@ -59,7 +59,7 @@ func (o LabelOptions) Prepare(context.Context) (Prepared, error) {
 	for _, label := range scheme.Cats {
 		catsBytes += len(label) + bytesPerScore
 	}
-	return Prepared{AddedBytes: catsBytes, Apply: func(batch *document.Batch) (*document.Batch, error) {
+	return Prepared{AddedBytes: catsBytes, mayGrow: true, Apply: func(batch *document.Batch) (*document.Batch, error) {
 		labelled, err := labels.Apply(batch, scheme)
 		if fault, found := errors.AsType[*labels.Fault](err); found {
 			return nil, errorAt(fault.Of, fault.Err)

@@ -42,6 +42,8 @@ type Prepared struct {
 	// AddedBytes is about how much Apply adds to every document, if that is much. A batch that would grow too large is then given to it in parts.
 	AddedBytes int
 
+	// mayGrow means that a large batch is given to Apply in parts even if AddedBytes is 0.
+	mayGrow bool
 	// divide takes the place of Apply in a step whose result has other documents than its batch.
 	divide func(*document.Batch) (result[*document.Batch], error)
 	// count updates the step's own counters for a batch that it has made.
@@ -118,14 +120,15 @@ func (w stepWork) prepare(ctx context.Context) (batchFunc[*document.Batch], erro
 	if err != nil || p.divide != nil {
 		return p.divide, err
 	}
+	grows := p.mayGrow || p.AddedBytes > 0
 	return func(batch *document.Batch) (r result[*document.Batch], _ error) {
-		if w.Step.NeedsTokens() && (batch.Tokens() == nil || p.AddedBytes > 0) {
+		if w.Step.NeedsTokens() && (batch.Tokens() == nil || grows) {
 			if err := batch.CheckTokens(); err != nil {
 				return r, err
 			}
 		}
 		r.parts = whole(batch)
-		if p.AddedBytes > 0 {
+		if grows {
 			r.parts = document.Divide(batch.Len(), func(i int) int { return batch.Doc(i).DataSize() + p.AddedBytes })
 		}
 		dropsBefore := len(batch.Account.Drops)
