@@ -39,7 +39,13 @@ func Arrange(s beam.Scope, splits int, records beam.PCollection, options ...Opti
 	s = s.Scope("corpuspack.Arrange")
 	keyed, seen := beam.ParDo2(s, &keyRecordFn{JobID: jobID(options), Splits: splits}, asRecords(s, records))
 	// A split that gets no record still needs its one batch, as the proof that nothing is lost.
-	marks := beam.ParDo(s, &markSplitsFn{Splits: splits}, beam.Combine(s, anyOf, seen))
+	var oncePerWindow beam.PCollection
+	if isWindowed(records) {
+		oncePerWindow = beam.Combine(s, anyOf, seen)
+	} else {
+		oncePerWindow = beam.Impulse(s) // the global window exists even without records
+	}
+	marks := beam.ParDo(s, &markSplitsFn{Splits: splits}, oncePerWindow)
 	batches := beam.ParDo(s, &batchSplitFn{JobID: jobID(options)}, beam.GroupByKey(s, beam.Flatten(s, keyed, marks)))
 
 	plan := &input.Plan{Options: input.Options{SplitSize: document.BatchBytes}}
@@ -87,7 +93,7 @@ func anyOf(a, b bool) bool { return a || b }
 
 type markSplitsFn struct{ Splits int }
 
-func (fn *markSplitsFn) ProcessElement(_ bool, emit func(int, arrangedRecord)) {
+func (fn *markSplitsFn) ProcessElement(_ beam.T, emit func(int, arrangedRecord)) {
 	for split := range fn.Splits {
 		emit(split, arrangedRecord{IsMark: true})
 	}

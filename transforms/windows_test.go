@@ -21,8 +21,10 @@ import (
 
 func init() {
 	beam.RegisterFunction(batchLength)
+	beam.RegisterFunction(isNoLetter)
 	graphTests["a PCollection of one's own is written, in any order"] = testArrangeAndWrite
 	graphTests["each window gets a folder, once"] = testWriteWindows
+	graphTests["a window that is left without documents does not stop the stream"] = testEmptiedWindow
 	graphTests["a window's records share batches"] = testBatchesUnderWindows
 }
 
@@ -114,6 +116,31 @@ func testWriteWindows(t *testing.T, h harness) {
 	}
 }
 
+func isNoLetter(doc document.Doc) bool { return len(doc.Text()) > 1 }
+
+func testEmptiedWindow(t *testing.T, h harness) {
+	codebook, _ := withoutBeam(t, h)
+	for _, format := range []string{dataset.DocBin, dataset.Pack, "jsonl"} {
+		folder := t.TempDir()
+		if err := os.WriteFile(dataset.CodebookPath(folder), codebook, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for range 2 { // the second is a replay
+			p, s := beam.NewPipelineWithRoot()
+			batches, plan := transforms.Arrange(s, 2, byLength(s, "a", "ox", "I"))
+			pieces := transforms.Encode(s, format, folder, transforms.Filter(s, isNoLetter, transforms.Tokenize(s, "en", batches)))
+			transforms.WriteWindows(s, folder, shardSize, plan, dataset.Settings{}, pieces)
+			if _, err := beam.Run(t.Context(), h.runner, p); err != nil {
+				t.Fatalf("%s: %.2000v", format, err)
+			}
+		}
+		m, err := dataset.ReadManifest(t.Context(), filepath.Join(folder, "1970-01-01T00-00-00Z"))
+		if got := storedTexts(t, folder); err != nil || m.Drops.Total() != 2 || !slices.Equal(got, []string{"ox"}) {
+			t.Errorf("%s: got %q, and %+v: %v", format, got, m, err)
+		}
+	}
+}
+
 func batchLength(b *document.Batch) int { return b.Len() }
 
 func testBatchesUnderWindows(t *testing.T, h harness) {
@@ -122,6 +149,17 @@ func testBatchesUnderWindows(t *testing.T, h harness) {
 	passert.Equals(s, beam.WindowInto(s, window.NewGlobalWindows(), beam.ParDo(s, batchLength, batches)), 2, 3, 1)
 	if _, err := beam.Run(t.Context(), h.runner, p); err != nil {
 		t.Errorf("%.2000v", err)
+	}
+}
+
+func TestArrangingNothingSaysThatThereAreNoDocuments(t *testing.T) {
+	folder := t.TempDir()
+	p, s := beam.NewPipelineWithRoot()
+	batches, plan := transforms.Arrange(s, 2, beam.CreateList(s, []string{}))
+	records := transforms.Write(s, folder, shardSize, transforms.Bind(s, transforms.Tokenize(s, "en", batches)))
+	transforms.CollectShards(s, folder, plan, dataset.Settings{}, records)
+	if _, err := beam.Run(t.Context(), "direct", p); !strings.Contains(fmt.Sprint(err), "no documents were found") {
+		t.Errorf("got %.2000v", err)
 	}
 }
 
