@@ -35,7 +35,7 @@ func whole(batch *document.Batch) []document.Part {
 // so that the earliest fault in the input fails the pipeline, in whatever order a runner takes the splits.
 func apply[Out any](s beam.Scope, do work[Out], batches beam.PCollection, options []Option) beam.PCollection {
 	chosen := settingsOf(options)
-	fn := &applyFn[Out]{JobID: chosen.jobID, Windowed: isWindowed(batches)}
+	fn := &applyFn[Out]{JobID: chosen.jobID, Windowed: isWindowed(batches), Serial: chosen.serial}
 	fn.Setting = encodeSetting(workSetting[Out]{do, newFileLoader(s, findJob(chosen.jobID))})
 	failures, results := beam.ParDo2(s, fn, batches)
 	if graphOf(s).failures.IsValid() && !fn.Windowed && (chosen.failLater || !chosen.failAtOnce) {
@@ -53,6 +53,8 @@ type applyFn[Out any] struct {
 	JobID    string
 	Setting  []byte
 	Windowed bool
+	// Serial means that the work is done on the runner's goroutine.
+	Serial bool
 	// FailsLater means that a later DoFn takes the failures. Otherwise this one returns them.
 	FailsLater bool
 
@@ -79,7 +81,11 @@ func (fn *applyFn[Out]) Setup(ctx context.Context) error {
 }
 
 func (fn *applyFn[Out]) StartBundle(func(failure), func(beam.EventTime, Out)) {
-	fn.queue = newOrdered[startedResult[Out]](findJob(fn.JobID).workers, fn.Windowed)
+	pool := findJob(fn.JobID).workers
+	if fn.Serial {
+		pool = workerPool{}
+	}
+	fn.queue = newOrdered[startedResult[Out]](pool, fn.Windowed)
 	fn.failed, fn.fatal = nil, nil
 }
 

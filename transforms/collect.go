@@ -53,6 +53,15 @@ func (fn *collectFn) ProcessElement(ctx context.Context, _ []byte, records func(
 	return findJob(fn.JobID).fail(afterInput, err)
 }
 
+// An allDroppedError is [input.ErrNoDocuments] with a step as the likely cause.
+type allDroppedError struct{ step string }
+
+func (e allDroppedError) Error() string {
+	return fmt.Sprintf("no documents with any text are left, and the step %s has dropped some or all; check its settings", e.step)
+}
+
+func (allDroppedError) Unwrap() error { return input.ErrNoDocuments }
+
 func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 	plan, err := fn.Plan.load(ctx)
 	var settings dataset.Settings
@@ -69,7 +78,7 @@ func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 		}
 		if i := slices.IndexFunc(records, func(r ShardRecord) bool { return len(r.Drops) > 0 }); i >= 0 {
 			step := slices.Min(slices.Collect(maps.Keys(records[i].Drops)))
-			return fmt.Errorf("no documents with any text are left, and the step %s has dropped some or all; check its settings", step)
+			return allDroppedError{step}
 		}
 		if part := settings.Options[layout.PartOption]; part != nil {
 			return fmt.Errorf("--holdout %v leaves no text for %v; give more documents, another share or another --seed, with --force", settings.Options[layout.HoldoutOption], part)

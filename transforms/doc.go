@@ -21,7 +21,7 @@
 // In the process that built the graph, each step works on several batches at
 // once and keeps their order, so the direct runner uses every core. On a
 // cluster's workers, and under windows, it works on one at a time, since the
-// runner brings the parallelism.
+// runner brings the parallelism. [Filter] always works on one at a time.
 //
 // The counters are in the namespace "corpuspack": input_bytes, documents_read,
 // text_bytes, tokens, documents_dropped, documents_written, shards and bytes_written.

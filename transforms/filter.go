@@ -24,14 +24,14 @@ var closureName = regexp.MustCompile(`\.func\d+(\.\d+)*$|-fm$`)
 // before or after [Tokenize]. A batch that loses them all is still emitted. The others
 // are counted and listed as dropped by the step "filter", with the function's name as the reason.
 //
-// keep must be a top-level function, registered with beam.RegisterFunction. It is called on several goroutines at once.
-// Filter panics on a closure, whose variables would not reach the workers.
+// keep must be a top-level function, registered with beam.RegisterFunction. Filter panics on a closure, whose variables
+// would not reach the workers. Within a bundle, keep is given one document at a time, in order. To use every core, write a [Step].
 func Filter(s beam.Scope, keep func(document.Doc) bool, batches beam.PCollection, options ...Option) beam.PCollection {
 	name := reflectx.FunctionName(keep)
 	if closureName.MatchString(name) {
 		panic(fmt.Sprintf("transforms.Filter: %s is a closure; pass a top-level function", name))
 	}
-	return applyStep(s, filterStep{name}, batches, append(slices.Clip(options), failingAtOnce))
+	return applyStep(s, filterStep{name}, batches, append(slices.Clip(options), failingAtOnce, oneAtATime))
 }
 
 // A filterStep has the full name of its function.

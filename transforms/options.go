@@ -80,6 +80,9 @@ func FailingLater() Option {
 // failingAtOnce is for the transforms that are used on unbounded streams, where nothing can wait for all the faults. [FailingLater] overrides it.
 func failingAtOnce(s *settings) { s.failAtOnce = true }
 
+// oneAtATime is for work that may not be safe on several goroutines.
+func oneAtATime(s *settings) { s.serial = true }
+
 // Resuming makes [Write] go on from the shards that a folder has. The plan must have been given to [input.Plan.Resume].
 func Resuming(begun *dataset.Begun) Option {
 	return option("Resuming", "Write", func(s *settings) { s.begun = begun })
@@ -93,7 +96,7 @@ type settings struct {
 	begunFolder, lexicon    string
 	sentences, skipFailures bool
 	failLater, failAtOnce   bool
-	reportsProgress         bool
+	reportsProgress, serial bool
 	limitAfter              *limitCheck
 	columns                 columnChoice
 	labelColumns            document.LabelKinds
