@@ -41,7 +41,7 @@ func mustMarshal(settings dataset.Settings) []byte {
 type collectFn struct {
 	JobID            string
 	Run              runSetting
-	Plan             planSetting
+	Plan             *planSetting
 	Folder, Settings []byte
 }
 

@@ -16,9 +16,9 @@ import (
 // A graphState is what the transforms of one pipeline share while it is built. Like the pipeline, it serves one goroutine at a time.
 type graphState struct {
 	id       string
-	failures beam.PCollection            // of every Read and step so far
-	waiting  []*bool                     // the FailsLater of each DoFn whose failures nothing takes yet
-	plans    map[*input.Plan]planSetting // those that travel as files
+	failures beam.PCollection             // of every Read and step so far
+	waiting  []*bool                      // the FailsLater of each DoFn whose failures nothing takes yet
+	plans    map[*input.Plan]*planSetting // those that may travel as files
 }
 
 // graphs holds a *graphState for each weak.Pointer[graph.Graph], until that graph is collected.
@@ -29,7 +29,7 @@ var graphs sync.Map
 func graphOf(s beam.Scope) *graphState {
 	pipeline := (*graph.Graph)(reflect.ValueOf(s).FieldByName("real").UnsafePointer())
 	key := weak.Make(pipeline)
-	state, known := graphs.LoadOrStore(key, &graphState{id: rand.Text(), plans: map[*input.Plan]planSetting{}})
+	state, known := graphs.LoadOrStore(key, &graphState{id: rand.Text(), plans: map[*input.Plan]*planSetting{}})
 	if !known {
 		runtime.AddCleanup(pipeline, graphs.Delete, any(key))
 	}

@@ -30,7 +30,7 @@ type Job struct {
 
 	mu            sync.Mutex
 	run           dataset.Run
-	unstoredPlans map[string][]byte // by path
+	unstoredPlans []*planSetting
 	failure       error
 	failedAt      document.Position
 }
@@ -51,7 +51,7 @@ func newJob(workers int, isPrivate bool) *Job {
 	if workers <= 0 {
 		workers = runtime.GOMAXPROCS(0)
 	}
-	j := &Job{id: rand.Text(), closed: make(chan struct{}), isPrivate: isPrivate, unstoredPlans: map[string][]byte{}}
+	j := &Job{id: rand.Text(), closed: make(chan struct{}), isPrivate: isPrivate}
 	j.workers = workerPool{make(chan struct{}, workers), j.closed}
 	j.writers = workerPool{make(chan struct{}, max(j.maxOpenSplits()-1, 1)), j.closed}
 	jobs.Store(j.id, j)

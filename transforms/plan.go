@@ -18,19 +18,19 @@ const maxInlinePlan = 64 << 10
 // A planSetting is a plan as a DoFn carries it: encoded, or as the path of a file that has the same bytes.
 type planSetting struct{ Encoded, Path []byte }
 
-// newPlanSetting encodes a plan once for all the DoFns of a pipeline. If it is large and the job has a run, it is left for [Job.StorePlans].
-func newPlanSetting(s beam.Scope, plan *input.Plan, options []Option) planSetting {
+// newPlanSetting encodes a plan. If it is large and the job has a run, the DoFns of a pipeline share one
+// setting, which [Job.StorePlans] points to a file. Without that call, the plan stays in the graph.
+func newPlanSetting(s beam.Scope, plan *input.Plan, options []Option) *planSetting {
 	chosen := settingsOf(options)
 	if known, found := graphOf(s).plans[plan]; found {
 		return known
 	}
-	setting := planSetting{Encoded: encodeSetting(plan)}
+	setting := &planSetting{Encoded: encodeSetting(plan)}
 	if len(setting.Encoded) > maxInlinePlan && chosen.run.ID != "" {
-		job, path := findJob(chosen.jobID), storage.Join(chosen.run.Folder, status.NewName(status.Plan))
+		job := findJob(chosen.jobID)
 		job.mu.Lock()
 		defer job.mu.Unlock()
-		job.unstoredPlans[path] = setting.Encoded
-		setting = planSetting{Path: []byte(path)}
+		job.unstoredPlans = append(job.unstoredPlans, setting)
 		graphOf(s).plans[plan] = setting
 	}
 	return setting
@@ -47,16 +47,18 @@ func (p planSetting) load(ctx context.Context) (*input.Plan, error) {
 }
 
 // StorePlans commits the large plans of a job's transforms in the folder of its run, from which the workers read them.
-// If the job has a run, call it after building each pipeline, and before running that.
+// If the job has a run, call it after building each pipeline, and before running that. Otherwise they travel in the graph, which a cluster may find too large.
 func (j *Job) StorePlans(ctx context.Context) error {
 	j.mu.Lock()
-	plans := j.unstoredPlans
-	j.unstoredPlans = map[string][]byte{}
+	plans, run := j.unstoredPlans, j.run
+	j.unstoredPlans = nil
 	j.mu.Unlock()
-	for path, encoded := range plans {
-		if err := storage.Commit(j.currentRun().Fence(ctx), path, layout.Writing(bytes.NewReader(encoded))); err != nil {
+	for _, plan := range plans {
+		path := storage.Join(run.Folder, status.NewName(status.Plan))
+		if err := storage.Commit(run.Fence(ctx), path, layout.Writing(bytes.NewReader(plan.Encoded))); err != nil {
 			return err
 		}
+		*plan = planSetting{Path: []byte(path)}
 	}
 	return nil
 }

@@ -52,6 +52,9 @@ func TestAPlanOfAMillionFilesMakesASmallGraph(t *testing.T) {
 	job, run := beginJob(t, nil)
 	p := mainGraph(job, run.Folder, plan)
 	transforms.Gather(p.Root(), transforms.ShuffleOptions{Folder: run.Folder, Plan: plan}, transforms.InJob(job))
+	if err := job.StorePlans(t.Context()); err != nil {
+		t.Fatal(err)
+	}
 	edges, _, err := p.Build()
 	if err != nil {
 		t.Fatal(err)
@@ -62,23 +65,27 @@ func TestAPlanOfAMillionFilesMakesASmallGraph(t *testing.T) {
 	}
 }
 
-func TestALargePlanReachesTheWorkersAsAFile(t *testing.T) {
+func TestALargePlanReachesTheWorkersAsAFileOrInTheGraph(t *testing.T) {
 	plan, random := newHarness(t, "direct").plan, rand.New(rand.NewPCG(1, 1))
 	for range 20_000 {
 		plan.Warnings = append(plan.Warnings, fmt.Sprint(random.Uint64()))
 	}
-	job, run := beginJob(t, plan.Inputs())
-	p := mainGraph(job, run.Folder, plan)
-	if err := job.StorePlans(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	if stored := strings.Count(fmt.Sprint(listFolder(t, run.Folder)), ".run-plan-"); stored != 1 {
-		t.Errorf("the plan is stored %d times", stored)
-	}
-	if _, err := beam.Run(t.Context(), "direct", p); err != nil {
-		t.Fatal(job.Cause(err))
-	}
-	if m, err := dataset.ReadManifest(t.Context(), run.Folder); err != nil || m.Documents != lines {
-		t.Errorf("got %v: %v", m, err)
+	for _, wantFiles := range []int{1, 0} {
+		job, run := beginJob(t, plan.Inputs())
+		p := mainGraph(job, run.Folder, plan)
+		if wantFiles > 0 {
+			if err := job.StorePlans(t.Context()); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if stored := strings.Count(fmt.Sprint(listFolder(t, run.Folder)), ".run-plan-"); stored != wantFiles {
+			t.Errorf("the plan is stored %d times", stored)
+		}
+		if _, err := beam.Run(t.Context(), "direct", p); err != nil {
+			t.Fatal(job.Cause(err))
+		}
+		if m, err := dataset.ReadManifest(t.Context(), run.Folder); err != nil || m.Documents != lines {
+			t.Errorf("got %v: %v", m, err)
+		}
 	}
 }

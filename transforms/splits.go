@@ -43,7 +43,7 @@ func values[T any](next func(*T) bool) iter.Seq[T] {
 
 type rangesFn struct {
 	JobID    string
-	Plan     planSetting
+	Plan     *planSetting
 	Expected expectation
 }
 
@@ -87,7 +87,7 @@ func (fn *surveyFn) FinishBundle(ctx context.Context, emit func(beam.EventTime, 
 
 type alignFn struct {
 	JobID string
-	Plan  planSetting
+	Plan  *planSetting
 }
 
 func (fn *alignFn) ProcessElement(ctx context.Context, _ []byte, surveys func(*input.Survey) bool, emit func(input.Split)) error {

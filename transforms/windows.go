@@ -103,7 +103,7 @@ func copyCodebook(ctx context.Context, from, to string) error {
 
 type finishWindowFn struct {
 	To       destination
-	Plan     planSetting
+	Plan     *planSetting
 	Settings []byte
 }
 
