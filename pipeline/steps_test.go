@@ -176,6 +176,14 @@ func TestAStepThatGoesWrongFailsTheJob(t *testing.T) {
 	}
 }
 
+func TestStepsCannotHideEachOthersSettings(t *testing.T) {
+	o, _ := numberedJob(t, 1, 30)
+	o.Steps, o.MaxTokens = []transforms.Step{transforms.CutOptions{MaxTokens: 2}}, 3
+	if _, err := pipeline.Run(t.Context(), o); !strings.Contains(fmt.Sprint(err), `different settings named "max-tokens"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTokenizerOptionsAreRefusedIfNothingTokenizes(t *testing.T) {
 	o := pipeline.Options{Inputs: []string{"in"}, Output: "out", Format: "jsonl", Tokenizer: "de"}
 	if err := o.Validate(); !strings.Contains(fmt.Sprint(err), "would not be used") {

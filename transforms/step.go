@@ -1,11 +1,13 @@
 package transforms
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
 func init() {
@@ -84,10 +87,22 @@ func (j *Job) Identity(ctx context.Context, steps ...Step) (dataset.Settings, er
 		if err != nil {
 			return all, err
 		}
-		maps.Copy(all.Options, own.Options)
-		maps.Copy(all.Fingerprints, own.Fingerprints)
+		if name := cmp.Or(addSettings(all.Options, own.Options), addSettings(all.Fingerprints, own.Fingerprints)); name != "" {
+			return all, fmt.Errorf("the step %s and an earlier one have different settings named %q, and a folder can record only one; give each step its own names", step.Name(), name)
+		}
 	}
 	return all, nil
+}
+
+// addSettings stops at the first name that has another value already, and returns it.
+func addSettings[V any](all, more map[string]V) (conflict string) {
+	for _, name := range slices.Sorted(maps.Keys(more)) {
+		if _, isTaken := all[name]; isTaken && layout.OptionText(all, name) != layout.OptionText(more, name) {
+			return name
+		}
+		all[name] = more[name]
+	}
+	return ""
 }
 
 // Apply turns a PCollection<*document.Batch> into the batches that a step makes of them. It keeps their order, and uses every
