@@ -131,14 +131,12 @@ func (r *Row) decodeColumn(f field) (err error) {
 		}
 	case "ents":
 		var spans []jsonSpan
-		err = json.Unmarshal(f.value, &spans, json.RejectUnknownMembers(true))
-		r.Labels.Entities, r.Labels.HasEntities = entities(spans), !isNull
-	case "spans":
-		var groups []jsonGroup
-		err = json.Unmarshal(f.value, &groups, json.RejectUnknownMembers(true))
-		for _, group := range groups {
-			r.Labels.Groups = append(r.Labels.Groups, document.StandoffGroup{Name: group.Name, Spans: entities(group.Spans)})
+		if err = json.Unmarshal(f.value, &spans, json.RejectUnknownMembers(true)); err == nil {
+			r.Labels.Entities, err = entities(spans)
 		}
+		r.Labels.HasEntities = !isNull
+	case "spans":
+		r.Labels.Groups, err = decodeGroups(f.value)
 	case "tokens":
 		err = json.Unmarshal(f.value, &r.Tokens)
 	case "spaces":
@@ -167,22 +165,42 @@ func decodeCats(object []byte) ([]document.Cat, error) {
 	return cats, err
 }
 
-type jsonSpan struct {
-	Start int    `json:"start"`
-	End   int    `json:"end"`
-	Label string `json:"label"`
-	KBID  string `json:"kb_id"`
-	ID    string `json:"id"`
-}
-
-type jsonGroup struct {
-	Name  string     `json:"name"`
-	Spans []jsonSpan `json:"spans"`
-}
-
-func entities(spans []jsonSpan) (all []document.Entity) {
-	for _, span := range spans {
-		all = append(all, document.Entity(span))
+// In these, a pointer marks a field that must be there.
+type (
+	jsonSpan struct {
+		Start *int   `json:"start"`
+		End   *int   `json:"end"`
+		Label string `json:"label"`
+		KBID  string `json:"kb_id"`
+		ID    string `json:"id"`
 	}
-	return all
+	jsonGroup struct {
+		Name  *string    `json:"name"`
+		Spans []jsonSpan `json:"spans"`
+	}
+)
+
+func decodeGroups(list []byte) (all []document.StandoffGroup, _ error) {
+	var groups []jsonGroup
+	if err := json.Unmarshal(list, &groups, json.RejectUnknownMembers(true)); err != nil {
+		return nil, err
+	}
+	for _, group := range groups {
+		spans, err := entities(group.Spans)
+		if err != nil || group.Name == nil {
+			return nil, errors.New("a group lacks its name, or a span an offset")
+		}
+		all = append(all, document.StandoffGroup{Name: *group.Name, Spans: spans})
+	}
+	return all, nil
+}
+
+func entities(spans []jsonSpan) (all []document.Entity, _ error) {
+	for _, s := range spans {
+		if s.Start == nil || s.End == nil {
+			return nil, errors.New("a span lacks an offset")
+		}
+		all = append(all, document.Entity{Start: *s.Start, End: *s.End, Label: s.Label, KBID: s.KBID, ID: s.ID})
+	}
+	return all, nil
 }
