@@ -80,10 +80,7 @@ func (d *Decoder) Decode(object []byte, r *Row) error {
 		case f.name == "text":
 			d.text, err = jsontext.AppendUnquote(d.text[:0], f.value)
 		case f.name == "meta" && d.names != nil && f.value.Kind() == '{':
-			var moved []field
-			if moved, err = d.nested.read(f.value); err == nil {
-				err = d.addMeta(moved...)
-			}
+			err = d.addMoved(f)
 		case slices.Contains(d.names, f.name):
 			err = r.decodeColumn(f)
 		default:
@@ -109,6 +106,21 @@ func explain(f field, err error) error {
 		return fmt.Errorf("has %.60s, which is neither null nor like %s", f.value, example)
 	}
 	return fmt.Errorf("cannot be read: %w", err)
+}
+
+// addMoved adds the fields that an [Encoder] has moved under "meta". An object that it cannot have made is a field like any other.
+func (d *Decoder) addMoved(meta field) error {
+	moved, err := d.nested.read(meta.value)
+	if err != nil {
+		return err
+	}
+	isFree := func(f field) bool {
+		return f.name != "id" && f.name != "text" && f.name != "meta" && !slices.Contains(d.names, f.name)
+	}
+	if len(moved) == 0 || slices.ContainsFunc(moved, isFree) {
+		return d.addMeta(meta)
+	}
+	return d.addMeta(moved...)
 }
 
 // addMeta puts a comma before each field. Decode turns the first into the opening brace.
