@@ -58,7 +58,8 @@ func groupsOf(doc document.Doc) (groups []document.StandoffGroup, _ error) {
 	return groups, nil
 }
 
-// entitiesOf reads the entities in a document's tokens. It is not annotated if it has tokens and none of them has a mark.
+// entitiesOf reads the entities in a document's tokens. It is not annotated if it has tokens and none of them has a mark,
+// or if it has entities whose types were not stored.
 func entitiesOf(doc document.Doc) (entities []document.Entity, annotated bool) {
 	batch, index := doc.Batch()
 	marks := batch.Tokens().Column(document.EntIOB)
@@ -67,7 +68,8 @@ func entitiesOf(doc document.Doc) (entities []document.Entity, annotated bool) {
 	}
 	start, end := batch.Tokens().Bounds(index)
 	marks = marks[start:end]
-	if len(marks) > 0 && slices.Max(marks) == 0 {
+	lacksTypes := !batch.Tokens().Attrs().Has(document.EntType) && slices.Contains(marks, document.IOBBegin)
+	if lacksTypes || len(marks) > 0 && slices.Max(marks) == 0 {
 		return nil, false
 	}
 	var edges tokenEdges
