@@ -281,7 +281,7 @@ func inheritFlags(ctx context.Context, flags *pflag.FlagSet, folder string) erro
 		} else if list, isList := value.([]any); isList {
 			text = joinLabels(list)
 		}
-		isPath := slices.Contains([]string{"vectors", "lexicon", "codebook"}, name) || name == "tokenizer" && !tokenizer.IsLanguage(text)
+		isPath := takesPath(flags.Lookup(name)) || name == "tokenizer" && !tokenizer.IsLanguage(text)
 		if isPath && !flags.Changed(name) && name != "codebook" {
 			return fmt.Errorf("%s: the folder was made with --%s %s; give that again", folder, name, text)
 		}
@@ -292,6 +292,11 @@ func inheritFlags(ctx context.Context, flags *pflag.FlagSet, folder string) erro
 		}
 	}
 	return nil
+}
+
+// takesPath reports whether there is such a flag, and its usage calls its value a FILE or a PATH.
+func takesPath(flag *pflag.Flag) bool {
+	return flag != nil && (strings.Contains(flag.Usage, "`FILE`") || strings.Contains(flag.Usage, "`PATH`"))
 }
 
 func tuneRuntime(workers int) {
