@@ -6,12 +6,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"testing"
 	"time"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/internal/format"
+	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/row"
 	"github.com/corpuspack/corpuspack/internal/testing/doctest"
 )
@@ -50,8 +52,10 @@ func TestPiecesAreJoinedAndReadBack(t *testing.T) {
 			var counts format.Counts
 			for read, err := range reader.Batches() {
 				for doc := range must(read, err).Docs() {
-					if want := batch.Doc(int(counts.Documents)); doc.ID() != want.ID() || doc.Text() != want.Text() {
+					if want := batch.Doc(int(counts.Documents)); doc.Record() != want.Record() {
 						t.Errorf("got %v, want %v", doc.Record(), want.Record())
+					} else if got, want := must(labels.Of(doc)), must(labels.Of(want)); !reflect.DeepEqual(got, want) {
+						t.Errorf("got the labels %+v, want %+v", got, want)
 					}
 					counts.Add(format.Counts{Documents: 1, Tokens: int64(doc.Len()), TextBytes: int64(len(doc.Text()))})
 				}
