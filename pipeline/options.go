@@ -109,6 +109,8 @@ func (o Options) Validate() error {
 		return errors.New("--vectors-fallback is for a table of word vectors; add --vectors")
 	case o.Vectors.Path == "" && !o.Vectors.TokenRows && o.Vectors != transforms.VectorOptions{}:
 		return errors.New("--max-rows is for a table of word vectors or a vocabulary; add --vectors or --token-rows")
+	case o.Vectors.TokenRows && !o.storesTokens():
+		return fmt.Errorf("--token-rows needs shards with tokens, which --format %s stores only on request; add --attrs ORTH", o.Format)
 	case o.Vectors.Path == storage.Stdin:
 		return errors.New("--vectors cannot be standard input; name a file")
 	case o.Append && (o.Force || o.Merge || o.Input.Limit > 0):

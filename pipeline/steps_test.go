@@ -184,6 +184,37 @@ func TestStepsCannotHideEachOthersSettings(t *testing.T) {
 	}
 }
 
+func TestAStepMayNotLoseLabelsOrTokens(t *testing.T) {
+	behaviours["rebuilds"] = func(b *document.Batch) (*document.Batch, error) {
+		made := &document.Batch{Position: b.Position, Account: b.Account}
+		for doc := range b.Docs() {
+			made.Append(doc.Record())
+		}
+		return made, nil
+	}
+	defer delete(behaviours, "rebuilds")
+	for want, o := range map[string]pipeline.Options{
+		"has not kept a batch's labels": {Inputs: []string{"../testdata/labelled.jsonl"}, Input: input.Options{EntsKey: "spans"}},
+		"has not kept the tokens":       {Inputs: []string{"../testdata/treebank.conllu"}},
+		"<nil>":                         {Inputs: []string{"../testdata/corpus"}},
+	} {
+		o.Output, o.Steps = t.TempDir(), []transforms.Step{namedStep{"rebuilds"}}
+		if _, err := pipeline.Run(t.Context(), o); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestTokenRowsOfATableNeedItsTokens(t *testing.T) {
+	o := pipeline.Options{Inputs: []string{"in"}, Output: "out", Format: "parquet"}
+	if o.Vectors.TokenRows = true; !strings.Contains(fmt.Sprint(o.Validate()), "add --attrs ORTH") {
+		t.Errorf("got %v", o.Validate())
+	}
+	if o.Attrs = "ORTH"; o.Validate() != nil {
+		t.Error(o.Validate())
+	}
+}
+
 func TestTokenizerOptionsAreRefusedIfNothingTokenizes(t *testing.T) {
 	o := pipeline.Options{Inputs: []string{"in"}, Output: "out", Format: "jsonl", Tokenizer: "de"}
 	if err := o.Validate(); !strings.Contains(fmt.Sprint(err), "would not be used") {

@@ -161,7 +161,7 @@ func (w stepWork) prepare(ctx context.Context) (batchFunc[*document.Batch], erro
 	}, nil
 }
 
-// applyChecked fails if the step has lost track of a document.
+// applyChecked fails if the step has lost a document, or something that its documents had.
 func (w stepWork) applyChecked(p Prepared, batch *document.Batch) (*document.Batch, error) {
 	accounted := func(b *document.Batch) int { return b.Len() + len(b.Account.Skips) + len(b.Account.Drops) }
 	switch made, err := p.Apply(batch); {
@@ -169,6 +169,10 @@ func (w stepWork) applyChecked(p Prepared, batch *document.Batch) (*document.Bat
 		return nil, err
 	case made == nil || made.Position != batch.Position || len(made.Account.Skips) < len(batch.Account.Skips):
 		return nil, fmt.Errorf("the step %s has not kept a batch's Position and Account; copy them to the batch that it returns", w.Step.Name())
+	case made.Len() > 0 && batch.Tokens() != nil && made.Tokens() == nil:
+		return nil, fmt.Errorf("the step %s has not kept the tokens and annotations that its documents had; give it input without any, such as JSON Lines, and put it before the steps that need tokens", w.Step.Name())
+	case made.Tokens() == nil && len(batch.Labels()) > 0 && len(made.Labels()) != made.Len():
+		return nil, fmt.Errorf("the step %s has not kept a batch's labels; pass them on with Batch.WithLabels", w.Step.Name())
 	case accounted(made) < accounted(batch):
 		return nil, fmt.Errorf("the step %s has left out documents without a reason; use Batch.Drop, which lists them", w.Step.Name())
 	default:
