@@ -185,7 +185,7 @@ func TestStepsCannotHideEachOthersSettings(t *testing.T) {
 }
 
 func TestAStepMayNotLoseLabelsOrTokens(t *testing.T) {
-	behaviours["rebuilds"] = func(b *document.Batch) (*document.Batch, error) {
+	behaviours["rebuilds"] = func(b *document.Batch) (*document.Batch, error) { //nolint:unparam // it has the signature of a step
 		made := &document.Batch{Position: b.Position, Account: b.Account}
 		for doc := range b.Docs() {
 			made.Append(doc.Record())
