@@ -50,17 +50,24 @@ func shortenLease(t *testing.T, folder string) {
 	servers.Put(t, folder+"/.run.json", string(text))
 }
 
+// killPartway leaves a job's folder as a killed command does, with its id and some of its shards.
+func killPartway(t *testing.T, job testJob, s *servers.Store, bucket string) (args []string, out string) {
+	t.Helper()
+	args, out = job.in(t, bucket, "--workers", "1")
+	reached, resume := pauseAtAShard(t, s)
+	command, _ := startCommand(t, args...)
+	await(t, command, reached)
+	_ = command.Process.Kill()
+	_ = command.Wait()
+	resume()
+	shortenLease(t, out)
+	return args, out
+}
+
 func TestClusterTakesABucketOverFromADeadJob(t *testing.T) {
 	job := newTestJob(t, "docbin")
 	servers.EachStore(t, func(t *testing.T, s *servers.Store, bucket string) {
-		args, out := job.in(t, bucket, "--workers", "1")
-		reached, resume := pauseAtAShard(t, s)
-		first, _ := startCommand(t, args...)
-		await(t, first, reached)
-		_ = first.Process.Kill()
-		_ = first.Wait()
-		resume()
-		shortenLease(t, out)
+		args, out := killPartway(t, job, s, bucket)
 
 		before := filesOf(t, out)
 		mustFail(t, "the folder holds part of a job that did not finish", "--input", "../../testdata/corpus", "--output", out)
@@ -107,15 +114,8 @@ func TestClusterFindsAJobFinishedWithoutWriting(t *testing.T) {
 
 // Records sort before shards, so a shard that is committed between two pages of a listing seems to have no record.
 func TestClusterForcesOutWorkersThatAreStillWriting(t *testing.T) {
-	job, s := newTestJob(t, "docbin"), servers.Stores(t)[1]
-	args, out := job.in(t, s.NewBucket(t), "--workers", "1")
-	reached, resume := pauseAtAShard(t, s)
-	first, _ := startCommand(t, args...)
-	await(t, first, reached)
-	_ = first.Process.Kill()
-	_ = first.Wait()
-	resume()
-	shortenLease(t, out)
+	s := servers.Stores(t)[1]
+	args, out := killPartway(t, newTestJob(t, "docbin"), s, s.NewBucket(t))
 	late := filesOf(t, out)
 	maps.DeleteFunc(late, func(name, _ string) bool {
 		return !strings.Contains(name, "part-00000000-00000") || storage.Remove(t.Context(), out+"/"+name) != nil
