@@ -7,42 +7,61 @@ import (
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// isSpelled marks a value that is an index into Buffer.spelled. Without it, it is a dictionary index.
-const isSpelled = 1 << 31
+// A Detail says how much of a document is unpacked. Less is faster.
+type Detail int
+
+const (
+	// Everything is the document as it was packed.
+	Everything Detail = iota
+	// TextOnly is its id, metadata and text, without tokens or extras.
+	TextOnly
+	// WordsOnly is its id, metadata, words and spaces. Its text is empty, so its batch does not pass [document.Batch.CheckTokens].
+	WordsOnly
+)
 
 // A Buffer gathers the documents that one Packer unpacks into a batch, and
 // reuses its scratch for the next. The zero value is ready. It serves one goroutine at a time.
 type Buffer struct {
+	detail   Detail
 	packer   *Packer
 	batch    *document.Batch
 	bytes    int // of text and metadata
 	dataSize int // of ids, metadata and extras
 	ends     []uint32
-	words    []uint32
-	spaces   []bool
-	columns  [len(attrs)][]uint32 // each only as long as it needs to be
-	extras   []document.Extras    // likewise
-	spelled  *vocab.Lexemes
+	// A word or a value is an index in the dictionary or, counting on from there, in spelled.
+	words   []uint32
+	spaces  []bool
+	columns [len(attrs)][]uint32 // each only as long as it needs to be
+	extras  []document.Extras    // likewise
+	spelled *vocab.Lexemes
 	// What a file says of its documents' columns.
 	declared  document.AttrSet
 	omitNorms bool
 
 	r              bitReader
-	symbols        []uint32      // the current document's
+	decoded        decodedWords  // the current document's
 	values         columnSymbols // likewise
 	id, meta, text []byte
+	scratch        []byte
 	used           vocab.Selection
 }
 
 func (b *Buffer) isFull() bool {
-	return b.bytes >= document.BatchBytes || len(b.words) >= document.BatchTokens || len(b.ends) >= document.BatchDocs || b.dataSize >= document.MaxBatchData/2
+	return b.bytes >= document.BatchBytes || len(b.words) >= document.BatchTokens || b.batch.Len() >= document.BatchDocs || b.dataSize >= document.MaxBatchData/2
+}
+
+func (b *Buffer) lastWord() uint32 { return uint32(len(b.packer.dictionary.words) - 1) }
+
+// addSpelled returns the value for a string that is not in the dictionary.
+func (b *Buffer) addSpelled(text string) uint32 {
+	return b.lastWord() + b.spelled.Append(vocab.NewLexeme(text))
 }
 
 func (b *Buffer) textOf(value uint32) string {
-	if value&isSpelled != 0 {
-		return b.spelled.Text(value &^ isSpelled)
+	if value > b.lastWord() {
+		return b.spelled.Text(value - b.lastWord())
 	}
-	return b.packer.dictionary.Text(value)
+	return b.packer.dictionary.words[value]
 }
 
 // paddedExtras has an entry for each finished document.
@@ -56,17 +75,20 @@ func (b *Buffer) Batch() *document.Batch {
 		return document.NewBatch().WithTokens(&document.Tokens{Lexemes: vocab.NewLexemes(0)})
 	}
 	defer b.empty()
+	if b.detail == TextOnly {
+		return b.batch
+	}
 	// The batch's table is the spelled strings, and then the dictionary's that are used.
-	b.used.Reset(b.packer.dictionary)
-	spelledCount := uint32(b.spelled.Len() - 1)
+	b.used.Reset(b.packer.dictionary.lexemes())
+	spelledCount, lastWord := uint32(b.spelled.Len()-1), b.lastWord()
 	finish := func(values []uint32, isNumber bool) []uint32 {
 		column := make([]uint32, len(b.words))
 		for i, value := range values {
 			switch {
 			case isNumber || value == 0:
 				column[i] = value
-			case value&isSpelled != 0:
-				column[i] = value &^ isSpelled
+			case value > lastWord:
+				column[i] = value - lastWord
 			default:
 				column[i] = spelledCount + b.used.Select(value)
 			}

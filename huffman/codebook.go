@@ -10,11 +10,12 @@ import (
 )
 
 const (
-	codebookMagic   = "CPCB"
-	codebookVersion = 1
+	codebookMagic = "CPCB"
 
-	maxWords     = 1 << 19
-	maxWordBytes = 255
+	maxWords        = 1 << 19
+	maxWordBytes    = 255 // of a phrase too
+	maxPhrases      = 1 << 18
+	maxPhraseTokens = 32
 	// With the global code, so many entries keep a decoding table within its 26 bits of offset.
 	maxContextEntries = 3 << 19
 	endOfWord         = 0xFF // no byte of UTF-8
@@ -30,32 +31,40 @@ const (
 	countsSection
 	gapsSection
 	extraBitsSection
+	// Version 1 ends here.
+	classesSection
+	phraseRanksSection
+	leftsSection
+	rightsSection
 	sectionCount
 )
 
+// A codebook is the content of a file of the latest version.
 type codebook struct {
-	words  []dictionaryWord // in byte order
-	models [modelCount]model
+	words       []dictionaryWord // in byte order
+	phrases     []phrase
+	phraseRanks []uint8
+	models      [modelCount]model
 }
 
 type dictionaryWord struct {
 	text string
-	rank uint8 // higher for commoner words
+	label
 }
 
 // numberWords returns each word's dictionary index, from 1, by falling rank and
 // then by bytes. Small indexes for common words make small gaps in the codebook,
 // and keep those words together in memory.
-func (b *codebook) numberWords() []uint32 {
+func numberWords(words []dictionaryWord) []uint32 {
 	var next [256]uint32
-	for _, w := range b.words {
+	for _, w := range words {
 		next[w.rank]++
 	}
 	for rank, first := len(next)-1, uint32(1); rank >= 0; rank-- {
 		next[rank], first = first, first+next[rank]
 	}
-	indexes := make([]uint32, len(b.words))
-	for i, w := range b.words {
+	indexes := make([]uint32, len(words))
+	for i, w := range words {
 		indexes[i] = next[w.rank]
 		next[w.rank]++
 	}
@@ -86,9 +95,22 @@ func (b *codebook) encode() []byte {
 			shared++
 		}
 		put(ranksSection, w.rank)
+		put(classesSection, w.class)
 		put(sharedSection, byte(shared))
 		sections[endingsSection] = append(append(sections[endingsSection], w.text[shared:]...), endOfWord)
 		previous = w.text
+	}
+	var last phrase
+	for i, p := range b.phrases {
+		// Phrases come in ascending runs, so the step from the one before is small. It wraps around at the phrase's own entry.
+		entry := uint32(len(b.words) + 1 + i)
+		put(phraseRanksSection, b.phraseRanks[i])
+		putNumber(leftsSection, (entry+p.left-last.left)%entry)
+		if p.left != last.left {
+			last.right = 0
+		}
+		putNumber(rightsSection, (2*entry+p.right-last.right)%(2*entry))
+		last = p
 	}
 	for _, m := range b.models {
 		lengths := make([]byte, m.global[len(m.global)-1].symbol+1)
@@ -115,7 +137,7 @@ func (b *codebook) encode() []byte {
 	}
 	sections[extraBitsSection] = extra.finish()
 
-	file := binary.LittleEndian.AppendUint32([]byte(codebookMagic), codebookVersion)
+	file := binary.LittleEndian.AppendUint32([]byte(codebookMagic), latestVersion)
 	for _, section := range sections {
 		start, frame := len(file), sectionEncoder().EncodeAll(section, nil)
 		file = append(binary.LittleEndian.AppendUint32(file, uint32(len(frame))), frame...)

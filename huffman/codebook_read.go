@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/corpuspack/corpuspack/internal/view"
 )
 
 var sectionDecoder = sync.OnceValue(func() *zstd.Decoder {
@@ -15,15 +17,28 @@ var sectionDecoder = sync.OnceValue(func() *zstd.Decoder {
 	return decoder
 })
 
-func decodeCodebook(file []byte) (*codebook, error) {
-	if err := checkStart(file, codebookMagic, codebookVersion, "codebook"); err != nil {
+// An openedCodebook is what a file of any version holds, and what follows from that.
+type openedCodebook struct {
+	version  uint16
+	texts    []string // of the words, by entry
+	phrases  []phrase
+	grouping *grouping // nil in version 1
+	models   [modelCount]model
+}
+
+func decodeCodebook(file []byte) (*openedCodebook, error) {
+	if err := checkStart(file, codebookMagic, "codebook"); err != nil {
 		return nil, err
 	}
 	if file[6] != 0 || file[7] != 0 {
 		return nil, damage(6, 8, "the codebook has flags that this build does not know, so it is damaged or needs a newer corpuspack")
 	}
+	b, sections := &openedCodebook{version: binary.LittleEndian.Uint16(file[4:])}, sectionCount
+	if b.version == 1 {
+		sections = classesSection
+	}
 	r, at := &sectionReader{}, 8
-	for i := range r.sections {
+	for i := range sections {
 		if len(file)-at < 8 || uint64(binary.LittleEndian.Uint32(file[at:])) > uint64(len(file)-at-8) {
 			return nil, cutShort(at, len(file), "section %d of the codebook is cut short, or its length is damaged", i+1)
 		}
@@ -41,10 +56,20 @@ func decodeCodebook(file []byte) (*codebook, error) {
 		return nil, damage(at, len(file), "more follows the codebook")
 	}
 	r.extra.data = r.sections[extraBitsSection]
-	b := &codebook{}
-	b.words = r.words()
+	words := r.words(b.version)
+	b.texts = make([]string, len(words)+1)
+	labels := make([]label, len(b.texts), len(b.texts)+min(len(r.sections[phraseRanksSection]), maxPhrases))
+	for i, entry := range numberWords(words) {
+		b.texts[entry], labels[entry] = words[i].text, words[i].label
+	}
+	steps := 0
+	if b.version > 1 {
+		b.phrases, labels = r.phrases(b.texts, labels)
+		b.grouping = newGrouping(labels)
+		steps = b.grouping.stepCount()
+	}
 	for m := range b.models {
-		b.models[m] = r.model(alphabet(m, len(b.words)+1))
+		b.models[m] = r.model(alphabet(m, len(b.texts), steps))
 	}
 	if r.broken || r.extra.left() < 0 {
 		return nil, damage(8, len(file), "the codebook's words or codes are not valid")
@@ -84,20 +109,54 @@ func (r *sectionReader) number(section, limit int) int {
 	return n
 }
 
-func (r *sectionReader) words() (words []dictionaryWord) {
-	previous := ""
-	for len(r.sections[ranksSection]) > 0 && r.require(len(words) < maxWords) {
-		rank, shared := r.byte(ranksSection), int(r.byte(sharedSection))
-		ending, rest, found := bytes.Cut(r.sections[endingsSection], []byte{endOfWord})
-		if r.require(found && shared <= len(previous) && shared+len(ending) <= maxWordBytes) {
-			text := previous[:shared] + string(ending)
-			r.require(text > previous && utf8.ValidString(text))
-			words = append(words, dictionaryWord{text, rank})
-			previous = text
-			r.sections[endingsSection] = rest
+func (r *sectionReader) words(version uint16) []dictionaryWord {
+	ranks, shares, endings := r.sections[ranksSection], r.sections[sharedSection], r.sections[endingsSection]
+	if !r.require(len(ranks) <= min(maxWords, len(shares))) {
+		return nil
+	}
+	size := len(endings)
+	for _, shared := range shares[:len(ranks)] {
+		size += int(shared)
+	}
+	words, texts, previous := make([]dictionaryWord, len(ranks)), make([]byte, 0, size), ""
+	for i := range words {
+		shared, length, start := int(shares[i]), bytes.IndexByte(endings, endOfWord), len(texts)
+		if !r.require(length >= 0 && shared <= len(previous) && shared+length <= maxWordBytes) {
+			return nil
 		}
+		texts = append(append(texts, previous[:shared]...), endings[:length]...)
+		words[i] = dictionaryWord{view.String(texts[start:]), label{rank: ranks[i]}}
+		if version > 1 {
+			words[i].class = r.byte(classesSection)
+		}
+		r.require(words[i].text[shared:] > previous[shared:] && utf8.ValidString(words[i].text))
+		previous, endings = words[i].text, endings[length+1:]
 	}
 	return words
+}
+
+// phrases takes the words' texts and labels, and appends the phrases' labels.
+func (r *sectionReader) phrases(texts []string, labels []label) ([]phrase, []label) {
+	ranks := r.sections[phraseRanksSection]
+	if !r.require(len(ranks) <= maxPhrases) {
+		return nil, labels
+	}
+	phrases, sizes := make([]phrase, len(ranks)), wordSizes(texts)
+	var p phrase
+	for i, rank := range ranks {
+		entry := len(labels)
+		if gap := r.number(leftsSection, entry); gap > 0 {
+			p = phrase{left: (p.left + uint32(gap)) % uint32(entry)}
+		}
+		p.right = (p.right + uint32(r.number(rightsSection, 2*entry))) % uint32(2*entry)
+		size := sizes.of(p)
+		if !r.require(p.left > 0 && p.right/2 > 0 && size.fits()) {
+			return nil, labels[:len(texts)]
+		}
+		phrases[i], sizes = p, append(sizes, size)
+		labels = append(labels, label{joinClasses(labels[p.left].class, labels[p.right/2].class), rank})
+	}
+	return phrases, labels
 }
 
 func (r *sectionReader) model(size, required int) (m model) {

@@ -33,16 +33,19 @@ func cutShort(start, end int, format string, args ...any) error {
 	return &DamageError{Start: int64(start), End: int64(end), Cause: fmt.Sprintf(format, args...), cutShort: true}
 }
 
+// latestVersion is that of the codebooks that are made. A pack has the version of its codebook.
+const latestVersion = 2
+
 // checkStart checks the magic and the version with which both kinds of file begin.
-func checkStart(file []byte, magic string, version uint16, kind string) error {
+func checkStart(file []byte, magic, kind string) error {
 	if !bytes.HasPrefix([]byte(magic), file[:min(len(file), len(magic))]) {
 		return damage(0, len(magic), "it does not start with %q, so it is damaged or is not a %s", magic, kind)
 	}
 	if len(file) < 8 {
 		return cutShort(0, len(file), "the %s is cut short", kind)
 	}
-	if found := binary.LittleEndian.Uint16(file[4:]); found != version {
-		return damage(4, 6, "the %s has version %d and this build reads version %d, so it is damaged or needs a newer corpuspack", kind, found, version)
+	if found := binary.LittleEndian.Uint16(file[4:]); found < 1 || found > latestVersion {
+		return damage(4, 6, "the %s has version %d and this build reads versions 1 to %d, so it is damaged or needs a newer corpuspack", kind, found, latestVersion)
 	}
 	return nil
 }

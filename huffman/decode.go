@@ -18,6 +18,11 @@ var errBadRecord = errors.New("the record is not one that this codebook makes")
 
 // UnpackInto adds the document of a record, which it does not keep, to the buffer. A bad record empties the buffer.
 func (p *Packer) UnpackInto(b *Buffer, record []byte) error {
+	return p.unpack(b, record, maxDocumentBytes)
+}
+
+// unpack refuses a record that has more than so many bytes of text.
+func (p *Packer) unpack(b *Buffer, record []byte, limit int) error {
 	if b.batch == nil {
 		b.packer = p
 		b.batch = &document.Batch{}
@@ -26,7 +31,7 @@ func (p *Packer) UnpackInto(b *Buffer, record []byte) error {
 		return errors.New("the buffer holds the documents of another packer; take its batch first")
 	}
 	b.r = bitReader{data: record}
-	ok := b.readRecord()
+	ok := b.readRecord(limit)
 	b.r.data = nil
 	if !ok {
 		b.empty()
@@ -35,20 +40,54 @@ func (p *Packer) UnpackInto(b *Buffer, record []byte) error {
 	return nil
 }
 
-func (b *Buffer) readRecord() (ok bool) {
+// readRecord reads no further than the buffer's detail needs.
+func (b *Buffer) readRecord(limit int) (ok bool) {
 	models := b.packer.decoders()
 	b.id = readBytes(b.id[:0], &b.r, models[idModel])
-	b.text, ok = readRepeats(append(b.text[:0], b.id...), &b.r, models[metaModel])
-	b.meta = append(b.meta[:0], b.text[len(b.id):]...)
-	first := len(b.words)
-	if !ok || !b.readWords(models) {
+	b.meta, ok = metaRepeats.read(append(b.meta[:0], b.id...), &b.r, models[metaModel], maxDocumentBytes)
+	meta, first := b.meta[len(b.id):], len(b.words)
+	b.decoded.reset()
+	b.text = b.text[:0]
+	ok = ok && utf8.Valid(b.id) && utf8.Valid(meta) && b.packer.coding.read(&b.r, &b.decoded, limit)
+	if ok && b.detail != WordsOnly {
+		b.text, ok = b.decoded.text(b.text, b.packer.dictionary, limit)
+	}
+	ok = ok && (b.detail == TextOnly || b.addTokens(limit))
+	ok = ok && (b.detail != Everything || b.readAttrs(models, first))
+	if !ok || b.r.left() < 0 {
 		return false
 	}
+	b.ends = append(b.ends, uint32(len(b.words)))
+	b.bytes += len(b.text) + len(meta)
+	b.dataSize += len(b.id) + len(meta)
+	b.batch.Append(document.Record{ID: view.String(b.id), Text: view.String(b.text), Meta: view.String(meta)})
+	return true
+}
+
+// addTokens appends the decoded words to the columns.
+func (b *Buffer) addTokens(limit int) (ok bool) {
+	first, firstSpelled := len(b.words), b.lastWord()+uint32(b.spelled.Len())
+	if b.words, ok = b.decoded.appendTokens(b.words, b.packer.dictionary, firstSpelled, limit); !ok {
+		return false
+	}
+	for n := range b.decoded.spelledCount() {
+		b.addSpelled(view.String(b.decoded.spelledWord(n)))
+	}
+	b.spaces = slices.Grow(b.spaces, len(b.words)-first)[:len(b.words)]
+	words, spaces, space := b.words[first:], b.spaces[first:], b.decoded.finalSpace
+	for i := len(words) - 1; i >= 0; i-- {
+		words[i], spaces[i], space = words[i]/2, space, words[i]%2 == 1
+	}
+	return true
+}
+
+// readAttrs reads the rest of the record, whose tokens are those from first on.
+func (b *Buffer) readAttrs(models *[modelCount]*modelDecoder, first int) (ok bool) {
 	b.values.reset()
 	for a := -1; ; {
 		step := b.r.readNumber()
 		if step == 0 {
-			break
+			return b.r.left() < 8
 		}
 		a += step
 		if a == extrasPlace {
@@ -60,63 +99,26 @@ func (b *Buffer) readRecord() (ok bool) {
 			return false
 		}
 	}
-	if left := b.r.left(); left < 0 || left >= 8 || !utf8.Valid(b.id) || !utf8.Valid(b.meta) {
-		return false
-	}
-
-	text := b.spellOut(b.words[first:], b.spaces[first:])
-	b.text = text
-	b.ends = append(b.ends, uint32(len(b.words)))
-	b.bytes += len(text) + len(b.meta)
-	b.dataSize += len(b.id) + len(b.meta)
-	b.batch.Append(document.Record{ID: view.String(b.id), Text: view.String(text), Meta: view.String(b.meta)})
-	return len(text) <= maxDocumentBytes
 }
 
 func (b *Buffer) readExtras(models *[modelCount]*modelDecoder) (ok bool) {
-	if b.text, ok = readRepeats(append(b.text[:0], b.id...), &b.r, models[metaModel]); !ok {
+	if b.scratch, ok = metaRepeats.read(append(b.scratch[:0], b.id...), &b.r, models[metaModel], maxDocumentBytes); !ok {
 		return false
 	}
-	x, ok := decodeExtras(b.text[len(b.id):])
+	x, ok := decodeExtras(b.scratch[len(b.id):])
 	b.extras = append(b.paddedExtras(), x)
 	b.bytes += x.Size()
 	b.dataSize += document.DataSize(document.Record{}, &x)
 	return ok
 }
 
-func (b *Buffer) readWords(models *[modelCount]*modelDecoder) (ok bool) {
-	count := b.r.readNumber()
-	if count > b.r.left() {
-		return false
-	}
-	first := len(b.words)
-	b.symbols = slices.Grow(b.symbols[:0], count)[:count]
-	b.words = slices.Grow(b.words, count)[:first+count]
-	b.spaces = slices.Grow(b.spaces, count)[:first+count]
-	model, symbol := models[wordModel], uint32(spelled)
-	for i := range b.symbols {
-		symbol = model.read(&b.r, symbol)
-		value := symbol / 2
-		if value == spelled {
-			value = b.readSpelled(models)
-			if value == spelled {
-				return false
-			}
-		}
-		b.symbols[i] = symbol
-		b.words[first+i] = value
-		b.spaces[first+i] = symbol%2 == 1
-	}
-	return true
-}
-
 // readSpelled returns the value for a spelled string, or spelled if it cannot be one.
 func (b *Buffer) readSpelled(models *[modelCount]*modelDecoder) uint32 {
-	b.text = readBytes(b.text[:0], &b.r, models[spellingModel])
-	if len(b.text) == 0 || !utf8.Valid(b.text) {
+	b.scratch = readBytes(b.scratch[:0], &b.r, models[spellingModel])
+	if len(b.scratch) == 0 || !utf8.Valid(b.scratch) {
 		return spelled
 	}
-	return isSpelled | b.spelled.Append(vocab.NewLexeme(view.String(b.text)))
+	return b.addSpelled(view.String(b.scratch))
 }
 
 func readBytes(dst []byte, r *bitReader, model *modelDecoder) []byte {
@@ -141,7 +143,11 @@ func (b *Buffer) readColumn(models *[modelCount]*modelDecoder, a, first int) (ok
 			return false
 		}
 		for end := i + set; i < end; i++ {
-			symbols[i] = models[firstAttrModel+a].read(&b.r, b.values.context(a, i, b.symbols))
+			word := b.words[first+i]
+			if word > b.lastWord() {
+				word = spelled
+			}
+			symbols[i] = models[firstAttrModel+a].read(&b.r, b.values.context(a, i, word))
 			values[i] = symbols[i]
 			if values[i] == spelled {
 				values[i] = b.readSpelled(models)
@@ -166,8 +172,8 @@ func (b *Buffer) resolve(symbol, word uint32) uint32 {
 	case sameAsWord:
 		return word
 	case loweredWord:
-		b.text = appendLowered(b.text[:0], b.textOf(word))
-		return isSpelled | b.spelled.Append(vocab.NewLexeme(view.String(b.text)))
+		b.scratch = appendLowered(b.scratch[:0], b.textOf(word))
+		return b.addSpelled(view.String(b.scratch))
 	default:
 		return symbol
 	}

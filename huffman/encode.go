@@ -10,12 +10,10 @@ import (
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// lookAhead is how many words' codes are fetched from memory together.
-const lookAhead = 64
-
 type encoder struct {
 	dictionary *vocab.StringStore
 	models     [modelCount]*modelEncoder
+	coding     wordCoding
 }
 
 // A batchEncoder has looked up each of a batch's lexemes, once.
@@ -23,11 +21,14 @@ type batchEncoder struct {
 	*encoder
 	batch   *document.Batch
 	indexes []uint32 // in the dictionary, by lexeme
-	words   []uint32 // the symbols of the current document
+	words   []uint32 // the dictionary indexes of the current document's words
 	values  columnSymbols
 	repeats repeatFinder
 	w       bitWriter
-	touched codeword // only keeps the compiler from dropping the loads that fill it
+
+	writeWords func(start, end int)
+	// release must be called when the batch is done.
+	release func()
 }
 
 func (e *encoder) forBatch(batch *document.Batch) (*batchEncoder, error) {
@@ -39,6 +40,7 @@ func (e *encoder) forBatch(batch *document.Batch) (*batchEncoder, error) {
 	}
 	lexemes := batch.Tokens().Lexemes
 	b := &batchEncoder{encoder: e, batch: batch, indexes: e.dictionary.IndexAll(lexemes)}
+	b.repeats.repeatCoding = metaRepeats
 	for i := uint32(1); int(i) < len(b.indexes); i++ {
 		if text := lexemes.Text(i); b.indexes[i] == spelled && (text == "" || !utf8.ValidString(text)) {
 			return nil, fmt.Errorf("the word %.100q is empty or is not valid UTF-8; mend it before packing", text)
@@ -49,6 +51,7 @@ func (e *encoder) forBatch(batch *document.Batch) (*batchEncoder, error) {
 			return nil, fmt.Errorf("document %q: its id or metadata is not valid UTF-8; mend it before packing", doc.ID())
 		}
 	}
+	b.writeWords, b.release = e.coding.writer(b)
 	return b, nil
 }
 
@@ -57,29 +60,9 @@ func (e *batchEncoder) appendRecord(dst []byte, doc int) []byte {
 	start, end := t.Bounds(doc)
 	e.w = bitWriter{out: dst}
 	e.writeBytes(idModel, e.batch.Doc(doc).ID())
-	e.repeats.write(&e.w, e.models[metaModel], e.batch.Doc(doc).ID(), e.batch.Doc(doc).Meta())
-	e.w.writeNumber(end - start)
-
-	model := e.models[wordModel]
+	e.repeats.start(e.batch.Doc(doc).ID()).write(&e.w, e.models[metaModel], e.batch.Doc(doc).Meta())
 	e.words = slices.Grow(e.words[:0], end-start)[:end-start]
-	for i := range e.words {
-		symbol := wordSymbol(e.indexes[t.Words[start+i]], t.Spaces[start+i])
-		if !model.knows(symbol) {
-			symbol %= 2
-		}
-		e.words[i] = symbol
-	}
-	previous := uint32(spelled)
-	for i, symbol := range e.words {
-		if i%lookAhead == 0 {
-			e.touched += model.touch(previous, e.words[i:min(i+lookAhead, len(e.words))])
-		}
-		model.write(&e.w, previous, symbol)
-		if symbol/2 == spelled {
-			e.writeBytes(spellingModel, t.Lexemes.Text(t.Words[start+i]))
-		}
-		previous = symbol
-	}
+	e.writeWords(start, end)
 
 	next := 0
 	e.values.reset()
@@ -92,7 +75,7 @@ func (e *batchEncoder) appendRecord(dst []byte, doc int) []byte {
 	}
 	if t.Extras != nil && !t.Extras[doc].IsZero() {
 		e.w.writeNumber(extrasPlace + 1 - next)
-		e.repeats.write(&e.w, e.models[metaModel], e.batch.Doc(doc).ID(), view.String(appendExtras(nil, &t.Extras[doc])))
+		e.repeats.start(e.batch.Doc(doc).ID()).write(&e.w, e.models[metaModel], view.String(appendExtras(nil, &t.Extras[doc])))
 	}
 	e.w.writeNumber(0)
 	return e.w.finish()
@@ -142,7 +125,7 @@ func (e *batchEncoder) writeValue(a, i int, value, word uint32) {
 		symbol = spelled
 	}
 	e.values[a][i] = symbol
-	model.write(&e.w, e.values.context(a, i, e.words), symbol)
+	model.write(&e.w, e.values.context(a, i, e.words[i]), symbol)
 	if symbol == spelled {
 		e.writeBytes(spellingModel, text)
 	}

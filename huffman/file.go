@@ -16,8 +16,7 @@ import (
 
 const (
 	// Magic is how a pack file starts.
-	Magic       = "CPAK"
-	packVersion = 1
+	Magic = "CPAK"
 	// MaxFileBytes is the size of the largest pack file.
 	MaxFileBytes = math.MaxUint32
 
@@ -80,7 +79,7 @@ func (f *File) read(start, end int) ([]byte, error) {
 
 func (f *File) load() (*File, error) {
 	head, err := f.read(0, min(headerSize, f.size))
-	if err = cmp.Or(err, checkStart(head, Magic, packVersion, "pack")); err != nil {
+	if err = cmp.Or(err, checkStart(head, Magic, "pack")); err != nil {
 		return nil, err
 	}
 	if _, err := binary.Decode(head, binary.LittleEndian, &f.h); err != nil {
@@ -154,6 +153,9 @@ func (f *File) record(p *Packer, n int) ([]byte, error) {
 	if p.fingerprint != f.h.Codebook {
 		return nil, fmt.Errorf("the pack was made with the codebook %v, not %v; use the codebook that was written with it", f.h.Codebook, p.fingerprint)
 	}
+	if p.version != f.h.Version {
+		return nil, damage(4, 6, "the pack has version %d, and its codebook version %d", f.h.Version, p.version)
+	}
 	if n < 0 || n >= f.Len() {
 		return nil, fmt.Errorf("there is no document %d among the pack's %d, which count from 0", n, f.Len())
 	}
@@ -190,18 +192,22 @@ func (f *File) readInto(b *Buffer, p *Packer, n int) error {
 	if err != nil {
 		return err
 	}
-	if err = p.UnpackInto(b, record); errors.Is(err, errBadRecord) {
+	if err = p.unpack(b, record, int(min(f.h.TextBytes, maxDocumentBytes))); errors.Is(err, errBadRecord) {
 		start, end := f.bounds(n)
 		return damage(start, end, "document %d: %v", n, err)
 	}
-	b.declared = f.Attrs()
-	b.omitNorms = !f.Attrs().Has(document.Norm)
+	if b.omitNorms = true; b.detail == Everything {
+		b.declared, b.omitNorms = f.Attrs(), !f.Attrs().Has(document.Norm)
+	}
 	return err
 }
 
 // Get returns document n, counted from 0. It shares no memory with the file.
-func (f *File) Get(p *Packer, n int) (document.Doc, error) {
-	b := p.buffers.Get().(*Buffer)
+func (f *File) Get(p *Packer, n int) (document.Doc, error) { return f.GetDetail(p, n, Everything) }
+
+// GetDetail is [File.Get] for a caller that may need less.
+func (f *File) GetDetail(p *Packer, n int, detail Detail) (document.Doc, error) {
+	b := p.buffer(detail)
 	defer p.buffers.Put(b)
 	if err := f.readInto(b, p, n); err != nil {
 		return document.Doc{}, err
@@ -212,14 +218,31 @@ func (f *File) Get(p *Packer, n int) (document.Doc, error) {
 // Batches yields all the documents, in order, in batches that share no memory with the file.
 // An error ends the sequence.
 func (f *File) Batches(p *Packer) iter.Seq2[*document.Batch, error] {
+	return f.batches(p, 0, f.Len(), Everything)
+}
+
+// Parts is [File.Batches] in consecutive sequences, which can be read in parallel, for a caller that may need less.
+func (f *File) Parts(p *Packer, detail Detail) (parts []iter.Seq2[*document.Batch, error]) {
+	const partBytes = document.BatchBytes / 6 // of records, which most often make one batch
+	for first, n := 0, 0; n < f.Len(); n++ {
+		start, _ := f.bounds(first)
+		if _, end := f.bounds(n); end-start >= partBytes || n == f.Len()-1 {
+			parts, first = append(parts, f.batches(p, first, n+1, detail)), n+1
+		}
+	}
+	return parts
+}
+
+func (f *File) batches(p *Packer, first, end int, detail Detail) iter.Seq2[*document.Batch, error] {
 	return func(yield func(*document.Batch, error) bool) {
-		var b Buffer
-		for n := range f.Len() {
-			if err := f.readInto(&b, p, n); err != nil {
+		b := p.buffer(detail)
+		defer p.buffers.Put(b)
+		for n := first; n < end; n++ {
+			if err := f.readInto(b, p, n); err != nil {
 				yield(nil, err)
 				return
 			}
-			if (b.isFull() || n == f.Len()-1) && !yield(b.Batch(), nil) {
+			if (b.isFull() || n == end-1) && !yield(b.Batch(), nil) {
 				return
 			}
 		}

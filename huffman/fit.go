@@ -2,200 +2,186 @@ package huffman
 
 import (
 	"cmp"
-	"math"
-	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/corpuspack/corpuspack/internal/prefixcode"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// Codebook returns the codebook file that suits the counts. Equal counts give equal bytes.
+// Codebook returns the codebook file that suits the counts. It works on every core. Equal counts give equal bytes.
 func (c *Counts) Codebook() []byte {
-	lexemes := c.strings.Lexemes()
-	totals := make([]uint32, lexemes.Len())
-	for m := range c.tallies {
-		if isBytesModel(m) {
-			continue
-		}
-		flagBits := renumber(m, nil).flagBits
-		for _, chunk := range c.tallies[m].Chunks {
-			for _, p := range chunk {
-				totals[p.Symbol>>flagBits] = saturatingAdd(totals[p.Symbol>>flagBits], p.Count)
-			}
-		}
-	}
-	var book codebook
-	indexes := book.chooseWords(lexemes, totals)
-	tallies := c.tallies
-	tallies[spellingModel] = tally{}
-	tallies[spellingModel].addAll(&c.tallies[spellingModel], numbering{})
-	for i := 1; i < len(indexes); i++ {
-		if indexes[i] == spelled {
-			tallies[spellingModel].addBytes(lexemes.Text(uint32(i)), totals[i])
-		}
-	}
-	for m := range book.models {
-		size, required := alphabet(m, len(book.words)+1)
-		book.models[m] = fit(tallies[m].summed(renumber(m, indexes)), size, required)
-	}
-	return book.encode()
+	c.bound(true)
+	f := newFitter(c)
+	f.chooseWords()
+	steps := f.findPhrases()
+	// The phrases were found by merging pairs, and records are parsed in another way. So parse
+	// the sample as a packer would with the code so far, and fit the code to that.
+	steps = f.parse(f.fitSteps(steps, true))
+	return f.finish(f.fitSteps(steps, false)).encode()
 }
 
-// chooseWords fills the dictionary, and returns each lexeme's index in it. A
-// string that occurs once is as cheap to spell, and such strings show how often
-// new text will need spelling, and how.
-func (b *codebook) chooseWords(lexemes *vocab.Lexemes, totals []uint32) []uint32 {
-	type candidate struct {
-		dictionaryWord
-		lexeme uint32
+// A fitter makes one codebook. Until it finishes, the entries are the words in byte order, and then the phrases as they were found.
+type fitter struct {
+	strings  *vocab.Lexemes
+	passages []passage // in an order that depends only on their content
+	tallies  tallies
+
+	entries []uint32 // by string: its word, or spelled
+	words   []string // by entry
+	totals  []uint32 // by entry of a word: how often it occurs, as a token or as a value
+	given   []uint32 // by entry of a word: how often it is said to occur as a token
+	classes []uint8  // by entry; 0 for a word that is no token
+	phrases []phrase
+}
+
+func newFitter(c *Counts) *fitter {
+	f := &fitter{strings: c.strings.Lexemes()}
+	f.tallies.addAll(&c.given, nil)
+	for i := range c.sample.Strata {
+		f.passages = append(f.passages, c.sample.Strata[i].Passages...)
+		f.tallies.addAll(&c.sample.Strata[i].Tallies, nil)
 	}
+	slices.SortFunc(f.passages, func(a, b passage) int {
+		if a.Hash != b.Hash {
+			return cmp.Compare(a.Hash, b.Hash)
+		}
+		// One text may have been tokenized in two ways.
+		return slices.CompareFunc(a.Symbols, b.Symbols, func(x, y uint32) int {
+			return cmp.Or(strings.Compare(f.strings.Text(x/2), f.strings.Text(y/2)), cmp.Compare(x%2, y%2))
+		})
+	})
+	return f
+}
+
+// A stringCount says how a string is used.
+type stringCount struct {
+	tokens, passages, lastPassage uint32
+	given, values                 uint32
+}
+
+func (c stringCount) total() uint32 { return saturatingAdd(saturatingAdd(c.tokens, c.given), c.values) }
+
+func (f *fitter) countStrings() []stringCount {
+	counts := make([]stringCount, f.strings.Len())
+	for n, p := range f.passages {
+		for _, symbol := range p.Symbols {
+			c := &counts[symbol/2]
+			passages := c.passages
+			if c.lastPassage != uint32(n+1) {
+				passages++
+			}
+			c.tokens, c.passages, c.lastPassage = c.tokens+1, passages, uint32(n+1)
+		}
+	}
+	f.tallies.eachString(func(m int, index, count uint32) {
+		if c := &counts[index]; m == wordModel {
+			c.given = saturatingAdd(c.given, count)
+		} else {
+			c.values = saturatingAdd(c.values, count)
+		}
+	})
+	return counts
+}
+
+// chooseWords fills the dictionary with the words of two passages or more, since a record spells a word only once.
+// The others show how often new text will need spelling, and how.
+func (f *fitter) chooseWords() {
+	type candidate struct {
+		text  string
+		index uint32
+	}
+	counts := f.countStrings()
 	var chosen []candidate
-	for i, total := range totals {
-		if text := lexemes.Text(uint32(i)); total > 1 && text != "" && len(text) <= maxWordBytes && utf8.ValidString(text) {
-			chosen = append(chosen, candidate{dictionaryWord{text, uint8(bits.Len32(total))}, uint32(i)})
+	for i, c := range counts {
+		text, uses := f.strings.Text(uint32(i)), int64(c.passages)+int64(c.given)+int64(c.values)
+		if uses >= int64(tune("df", 2)) && text != "" && len(text) <= maxWordBytes && utf8.ValidString(text) {
+			chosen = append(chosen, candidate{text, uint32(i)})
 		}
 	}
 	slices.SortFunc(chosen, func(x, y candidate) int { return strings.Compare(x.text, y.text) })
-	for _, x := range chosen {
-		b.words = append(b.words, x.dictionaryWord)
+	if len(chosen) > maxWords {
+		slices.SortStableFunc(chosen, func(x, y candidate) int { return cmp.Compare(counts[y.index].total(), counts[x.index].total()) })
+		chosen = chosen[:maxWords]
+		slices.SortFunc(chosen, func(x, y candidate) int { return strings.Compare(x.text, y.text) })
 	}
-	indexes, kept := make([]uint32, len(totals)), b.words[:0]
-	for i, index := range b.numberWords() {
-		if index <= maxWords {
-			indexes[chosen[i].lexeme] = index
-			kept = append(kept, b.words[i])
+	size := len(chosen) + 1
+	f.entries = make([]uint32, len(counts))
+	f.words, f.totals, f.given, f.classes = make([]string, size), make([]uint32, size), make([]uint32, size), make([]uint8, size)
+	for i, word := range chosen {
+		entry, c := i+1, counts[word.index]
+		f.entries[word.index], f.words[entry], f.totals[entry], f.given[entry] = uint32(entry), word.text, c.total(), c.given
+		if c.tokens > 0 || c.given > 0 {
+			f.classes[entry] = classOf(word.text)
 		}
 	}
-	b.words = kept
-	return indexes
+	spelling := new(byteCounts)
+	for i, c := range counts {
+		if f.entries[i] == spelled && i > 0 && (c.given > 0 || c.values > 0) {
+			spelling.addString(f.strings.Text(uint32(i)))
+		}
+	}
+	spelling.addTo(&f.tallies[spellingModel])
 }
 
-// Costs are in 256ths of a bit, so that every processor makes the same choices.
-const (
-	bit = 256
-	// What an entry in a context's code, and such a code itself, take in the codebook.
-	entryCost = 12 * bit
-	codeCost  = 14 * bit
-)
-
-var fractionOfLog = func() (table [256]int64) {
-	for i := range table {
-		table[i] = int64(math.Round(bit * math.Log2(1+float64(i)/256)))
+// finish leaves out the phrases that are not used, gives the entries their numbers, and fits the other models.
+func (f *fitter) finish(code *stepCode) *codebook {
+	book := &codebook{words: make([]dictionaryWord, len(f.words)-1)}
+	for i := range book.words {
+		l := code.labels[i+1]
+		if !l.hasCode() {
+			l.rank = rankOf(int64(f.totals[i+1]))
+		}
+		book.words[i] = dictionaryWord{f.words[i+1], l}
 	}
-	return table
-}()
-
-func log2(n int64) int64 {
-	whole := bits.Len64(uint64(n)|1) - 1
-	return int64(whole)*bit + fractionOfLog[uint8(uint64(n)<<(63-whole)>>55)]
+	numbers := slices.Concat([]uint32{spelled}, numberWords(book.words), make([]uint32, len(f.phrases)))
+	for _, round := range f.phrasesByDepth(code.labels) {
+		renumbered := func(entry uint32) phrase {
+			p := f.phrase(entry)
+			return phrase{numbers[p.left], 2*numbers[p.right/2] + p.right%2}
+		}
+		keys := make([]uint64, len(round))
+		for i, entry := range round {
+			keys[i] = (uint64(renumbered(entry).left)<<pairBits|uint64(renumbered(entry).right))<<pairBits | uint64(entry)
+		}
+		slices.Sort(keys)
+		for _, key := range keys {
+			entry := uint32(key % (1 << pairBits))
+			numbers[entry] = uint32(len(f.words) + len(book.phrases))
+			book.phrases, book.phraseRanks = append(book.phrases, renumbered(entry)), append(book.phraseRanks, code.labels[entry].rank)
+		}
+	}
+	indexes := make([]uint32, len(f.entries))
+	for i, entry := range f.entries {
+		indexes[i] = numbers[entry]
+	}
+	book.models[wordModel] = code.model
+	for m := wordModel + 1; m < modelCount; m++ {
+		size, required := alphabet(m, len(f.words), 0)
+		book.models[m] = fitModel(f.tallies[m].summed(renumber(m, indexes)), size, required)
+	}
+	return book
 }
 
-// fit gives a context's code to the pairs that save more than they cost. What
-// they save depends on the global code, which is fitted to the pairs that are
-// left, so it chooses twice. The pairs must be summed, and are reordered.
-func fit(pairs []pairCount, size, required int) model {
-	seen := make([]uint32, size)
-	for _, p := range pairs {
-		seen[p.Symbol] = saturatingAdd(seen[p.Symbol], p.Count)
-	}
-	var m model
-	escaped := seen
-	for round := range 2 {
-		costs := symbolCosts(escaped)
-		escaped = make([]uint32, size)
-		room := maxContextEntries
-		for rest := pairs; len(rest) > 0; {
-			end := 1
-			for end < len(rest) && rest[end].Context == rest[0].Context {
-				end++
-			}
-			own, others := chooseEntries(rest[:end], costs, room)
-			for _, p := range others {
-				escaped[p.Symbol] = saturatingAdd(escaped[p.Symbol], p.Count)
-			}
-			if len(own) > 0 && round == 1 {
-				m.contexts = append(m.contexts, contextCode{own[0].Context, contextCodeFor(own, others)})
-			}
-			if len(own) > 0 {
-				room -= len(own) + 1 // and the escape
-			}
-			rest = rest[end:]
-		}
-		// In other text a symbol may turn up in any context, so each gets at least half a count.
-		for symbol := range escaped {
-			if symbol < required || seen[symbol] > 0 {
-				escaped[symbol] = max(saturatingAdd(escaped[symbol], escaped[symbol]), 1)
-			}
-		}
-	}
-	for symbol, length := range prefixcode.Lengths(escaped, maxCodeLength) {
-		if length > 0 {
-			m.global = append(m.global, coded{uint32(symbol), codeword(length)})
-		}
-	}
-	return m
-}
+func (f *fitter) phrase(entry uint32) phrase { return f.phrases[int(entry)-len(f.words)] }
 
-func symbolCosts(counts []uint32) []int16 {
-	var total int64
-	for _, count := range counts {
-		total += int64(count)
-	}
-	costs, logTotal := make([]int16, len(counts)), log2(total)
-	for symbol, count := range counts {
-		costs[symbol] = int16(logTotal - log2(int64(count)))
-	}
-	return costs
-}
-
-// chooseEntries divides one context's pairs into those of its own code and the others.
-func chooseEntries(pairs []pairCount, costs []int16, room int) (own, others []pairCount) {
-	var total, rare int64
-	for _, p := range pairs {
-		total += int64(p.Count)
-		if p.Count == 1 {
-			rare++
+// phrasesByDepth returns the phrases that have a code or are part of one that has, each in the round after those of its parts.
+func (f *fitter) phrasesByDepth(labels []label) (rounds [][]uint32) {
+	needed := make([]bool, len(labels))
+	for entry := len(labels) - 1; entry >= len(f.words); entry-- {
+		if p := f.phrase(uint32(entry)); needed[entry] || labels[entry].hasCode() {
+			needed[entry], needed[p.left], needed[p.right/2] = true, true, true
 		}
 	}
-	// Pairs that occur once are sure to escape, and about as many again do.
-	logTotal := log2(total)
-	likelyEscape := max(logTotal-log2(2*rare+1), 0)
-	saving, escapes, count := int64(-codeCost), total, 0
-	for i, p := range pairs {
-		if p.Count < 2 {
-			continue
-		}
-		n := int64(p.Count)
-		gain := n*(int64(costs[p.Symbol])-max(logTotal-log2(n), bit)) - entryCost
-		if gain+n*likelyEscape > 0 {
-			pairs[i], pairs[count] = pairs[count], p
-			saving += gain
-			escapes -= n
-			count++
+	depths := make([]uint8, len(labels))
+	for entry := len(f.words); entry < len(labels); entry++ {
+		if p := f.phrase(uint32(entry)); needed[entry] {
+			depth := max(depths[p.left], depths[p.right/2])
+			if depths[entry] = depth + 1; int(depth) == len(rounds) {
+				rounds = append(rounds, nil)
+			}
+			rounds[depth] = append(rounds[depth], uint32(entry))
 		}
 	}
-	if pairs[0].Context == noContext || count >= room || saving <= escapes*max(logTotal-log2(escapes), bit) {
-		return nil, pairs
-	}
-	return pairs[:count], pairs[count:]
-}
-
-// contextCodeFor returns the lengths of a context's code.
-func contextCodeFor(own, others []pairCount) code {
-	slices.SortFunc(own, func(a, b pairCount) int { return cmp.Compare(a.Symbol, b.Symbol) })
-	c, counts := make(code, len(own)+1), make([]uint32, len(own)+1)
-	for i, p := range own {
-		c[i].symbol, counts[i] = p.Symbol, p.Count
-	}
-	c[len(own)].symbol, counts[len(own)] = escape, 1
-	for _, p := range others {
-		counts[len(own)] = saturatingAdd(counts[len(own)], p.Count)
-	}
-	for i, length := range prefixcode.Lengths(counts, maxCodeLength) {
-		c[i].codeword = codeword(length)
-	}
-	return c
+	return rounds
 }

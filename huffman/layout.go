@@ -4,7 +4,7 @@ import "github.com/corpuspack/corpuspack/document"
 
 // A codebook has these models, in this order.
 const (
-	wordModel     = iota // a symbol is twice a dictionary index, plus the space flag; its context is the one before
+	wordModel     = iota // the steps of version 2, or the words of version 1
 	spellingModel        // the bytes of a string that has no code, each in the context of the one before
 	idModel              // likewise, of an id
 	metaModel            // likewise, of metadata and extras
@@ -82,8 +82,11 @@ func isBytesModel(m int) bool { return wordModel < m && m < firstAttrModel }
 
 // alphabet returns how many symbols and contexts a model has, and how many of
 // its first symbols must have a global code for every document to be codable.
-func alphabet(m, dictionarySize int) (size, required int) {
+// The number of steps is 0 for version 1.
+func alphabet(m, dictionarySize, steps int) (size, required int) {
 	switch {
+	case m == wordModel && steps > 0:
+		return 2 * steps, 2 * steps
 	case m == wordModel:
 		return 2 * dictionarySize, 2
 	case isBytesModel(m):
@@ -93,11 +96,11 @@ func alphabet(m, dictionarySize int) (size, required int) {
 	}
 }
 
-// context returns that of token i's value for an attribute, given the symbols of the words and of the values before it.
-func (s *columnSymbols) context(a, i int, words []uint32) uint32 {
+// context returns that of token i's value for an attribute, given its word's dictionary index and the symbols of the values before it.
+func (s *columnSymbols) context(a, i int, word uint32) uint32 {
 	switch by := attrs[a].context; {
 	case by == byWord:
-		return words[i] / 2
+		return word
 	case by == byPrevious && i > 0:
 		return s[a][i-1]
 	case by >= 0 && len(s[by]) > 0:
@@ -105,11 +108,4 @@ func (s *columnSymbols) context(a, i int, words []uint32) uint32 {
 	default:
 		return spelled
 	}
-}
-
-func wordSymbol(index uint32, space bool) uint32 {
-	if space {
-		return 2*index + 1
-	}
-	return 2 * index
 }

@@ -16,7 +16,7 @@ func CountLexicon(lexicon *vocab.Lexicon) *Counts {
 		// New text has words that the lexicon lacks, which are spelled like those that it has.
 		unknown = 0.02
 	)
-	c := NewCounts()
+	c, spelling := NewCounts(), new(byteCounts)
 	count := func(share float64) uint32 { return uint32(max(share*corpusTokens, 1)) }
 	for word := range lexicon.All() {
 		probability := math.Exp(min(float64(word.LogProb()), 0))
@@ -25,8 +25,9 @@ func CountLexicon(lexicon *vocab.Lexicon) *Counts {
 		}
 		c.AddWord(word.Text(), true, count(probability*(1-unspaced)))
 		c.AddWord(word.Text(), false, count(probability*unspaced))
-		c.tallies[spellingModel].addBytes(word.Text(), 1)
+		spelling.addString(word.Text())
 	}
+	spelling.addTo(&c.given[spellingModel])
 	c.AddWord("", true, count(unknown*(1-unspaced)))
 	c.AddWord("", false, count(unknown*unspaced))
 	return c

@@ -35,7 +35,7 @@ func (m *Merger) Add(f *File, source io.ReaderAt) error {
 		return fmt.Errorf("it has the codebook %v, and the packs before it %v; pack them again under one codebook, as the merge command does", f.h.Codebook, m.merged.Codebook)
 	}
 	if len(m.merged.ends) == 0 {
-		m.merged.Codebook, m.merged.Flags = f.h.Codebook, f.h.Flags&attrFlags
+		m.merged.Version, m.merged.Codebook, m.merged.Flags = f.h.Version, f.h.Codebook, f.h.Flags&attrFlags
 	} else if f.Len() > 0 && f.Attrs() != m.merged.attrs() {
 		return fmt.Errorf("it has the attributes %v, and the packs before it %v; give them all the same, as --attrs does", f.Attrs(), m.merged.attrs())
 	}

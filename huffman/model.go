@@ -42,17 +42,22 @@ func newModelDecoder(m *model) *modelDecoder {
 }
 
 func (d *modelDecoder) read(r *bitReader, context uint32) uint32 {
-	entry, window := d.global, r.peek()
+	symbol, length := d.decode(context, r.peek())
+	r.at += length
+	return symbol
+}
+
+// decode returns the symbol that the window starts with, and its length with any escape.
+func (d *modelDecoder) decode(context uint32, window uint64) (symbol uint32, length uint) {
+	entry := d.global
 	if int(context) < len(d.byContext) {
 		entry = d.byContext[context]
 	}
-	symbol, length := d.table.decode(entry, window)
-	r.at += length
-	if symbol == escape {
-		symbol, length = d.table.decode(d.global, window<<(length&63))
-		r.at += length
+	if symbol, length = d.table.decode(entry, window); symbol != escape {
+		return symbol, length
 	}
-	return symbol
+	symbol, rest := d.table.decode(d.global, window<<(length&63))
+	return symbol, length + rest
 }
 
 // A modelEncoder is a model laid out for writing. Each context has a small hash
@@ -115,6 +120,15 @@ func (e *modelEncoder) touch(context uint32, symbols []uint32) (sum codeword) {
 		context = symbol
 	}
 	return sum
+}
+
+// length returns the bits that a symbol takes, which the model must know.
+func (e *modelEncoder) length(context, symbol uint32) uint {
+	h := e.table(context)
+	if c := e.slot(h, symbol).codeword; c != 0 {
+		return c.length()
+	}
+	return h.escape.length() + e.global[symbol].length()
 }
 
 // write writes a symbol that the model knows.

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"sync"
-	"sync/atomic"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/vocab"
@@ -25,13 +24,13 @@ func FingerprintOf(codebook []byte) Fingerprint {
 // A Packer codes documents under one codebook. It may be shared between goroutines.
 type Packer struct {
 	fingerprint Fingerprint
-	dictionary  *vocab.Lexemes
+	version     uint16
+	dictionary  *dictionary
+	coding      wordCoding
 	// Most programs go one way only, so each set of tables is made when first needed.
-	encoder    func() *encoder
-	decoders   func() *[modelCount]*modelDecoder
-	shortWords func() []shortWord
-	unpacked   atomic.Int64 // tokens, counted only until shortWords pay
-	buffers    sync.Pool
+	encoder  func() *encoder
+	decoders func() *[modelCount]*modelDecoder
+	buffers  sync.Pool
 }
 
 // NewPacker opens a codebook file, such as [Counts.Codebook] makes, and does not keep
@@ -41,20 +40,11 @@ func NewPacker(codebookFile []byte) (*Packer, error) {
 	if err != nil {
 		return nil, err
 	}
-	texts := make([]string, len(book.words)+1)
-	for i, index := range book.numberWords() {
-		texts[index] = book.words[i].text
-	}
-	p := &Packer{fingerprint: FingerprintOf(codebookFile), dictionary: vocab.NewLexemes(len(texts))}
-	for _, text := range texts[1:] {
-		p.dictionary.Append(vocab.NewLexeme(text))
-	}
+	p := &Packer{fingerprint: FingerprintOf(codebookFile), version: book.version}
 	models := book.models
 	p.encoder = sync.OnceValue(func() *encoder {
-		e := &encoder{dictionary: vocab.NewStringStore()}
-		for i := range uint32(p.dictionary.Len()) {
-			e.dictionary.AddLexeme(p.dictionary.At(i))
-		}
+		e := &encoder{dictionary: vocab.NewStringStore(), coding: p.coding}
+		e.dictionary.AddAll(p.dictionary.lexemes())
 		for m := range models {
 			e.models[m] = newModelEncoder(&models[m])
 		}
@@ -67,9 +57,23 @@ func NewPacker(codebookFile []byte) (*Packer, error) {
 		}
 		return decoders
 	})
-	p.shortWords = sync.OnceValue(func() []shortWord { return newShortWords(p.dictionary) })
+	if book.version == 1 {
+		p.dictionary = newDictionary(book.texts, nil, placesOfWords(len(book.texts)))
+		p.coding = pairCoding{p.dictionary, p.decoders}
+	} else {
+		p.dictionary = newDictionary(book.texts, book.phrases, book.grouping.places)
+		p.coding = newPhraseCoding(p, book.grouping)
+	}
 	p.buffers.New = func() any { return new(Buffer) }
 	return p, nil
+}
+
+// buffer returns an empty one, which is to be put back in p.buffers.
+func (p *Packer) buffer(detail Detail) *Buffer {
+	b := p.buffers.Get().(*Buffer)
+	b.empty()
+	b.detail = detail
+	return b
 }
 
 // Fingerprint returns that of the packer's codebook.
@@ -83,13 +87,14 @@ func (p *Packer) Pack(dst []byte, doc document.Doc) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer e.release()
 	return e.appendRecord(dst, 0), nil
 }
 
 // Unpack returns the document of a record, which it does not keep. A record of
 // another codebook may decode to other text: a [File] guards against that.
 func (p *Packer) Unpack(record []byte) (document.Doc, error) {
-	buffer := p.buffers.Get().(*Buffer)
+	buffer := p.buffer(Everything)
 	defer p.buffers.Put(buffer)
 	if err := p.UnpackInto(buffer, record); err != nil {
 		return document.Doc{}, err

@@ -1,6 +1,9 @@
 package huffman
 
-import "math"
+import (
+	"iter"
+	"math"
+)
 
 // noContext is the context of a frequency that a caller gives.
 const noContext = math.MaxUint32
@@ -20,7 +23,7 @@ func saturatingAdd(a, b uint32) uint32 { return a + min(b, math.MaxUint32-a) }
 
 // reserve starts a chunk for so many pairs.
 func (t *tally) reserve(pairs int) {
-	const leastWorthCompacting = 8 << 20
+	const leastWorthCompacting = 1 << 20
 	if t.Length > 2*t.compacted+leastWorthCompacting {
 		t.compact()
 	}
@@ -36,17 +39,23 @@ func (t *tally) add(context, symbol, count uint32) {
 	t.Length++
 }
 
-func (t *tally) addBytes(text string, count uint32) {
-	previous := uint32(endOfBytes)
-	for _, b := range []byte(text) {
-		t.add(previous, uint32(b), count)
-		previous = uint32(b)
+func (t *tally) all() iter.Seq[pairCount] {
+	return func(yield func(pairCount) bool) {
+		for _, chunk := range t.Chunks {
+			for _, p := range chunk {
+				if !yield(p) {
+					return
+				}
+			}
+		}
 	}
-	t.add(previous, endOfBytes, count)
 }
 
 // addAll adds another tally, under new numbers.
 func (t *tally) addAll(other *tally, n numbering) {
+	if other.Length == 0 {
+		return
+	}
 	t.reserve(other.Length)
 	added := t.Chunks[len(t.Chunks)-1]
 	for _, chunk := range other.Chunks {
@@ -60,8 +69,14 @@ func (t *tally) addAll(other *tally, n numbering) {
 
 // compact leaves each pair once.
 func (t *tally) compact() {
-	pairs := t.summed(numbering{})
-	*t = tally{[][]pairCount{pairs}, len(pairs), len(pairs)}
+	if t.Length > t.compacted {
+		t.set(t.summed(numbering{}))
+	}
+}
+
+// set takes pairs that have been summed.
+func (t *tally) set(pairs []pairCount) {
+	*t = tally{[][]pairCount{append([]pairCount(nil), pairs...)}[:min(len(pairs), 1)], len(pairs), len(pairs)}
 }
 
 // summed returns each pair once, under new numbers, by ascending context with noContext first.
@@ -101,6 +116,32 @@ func (t *tally) summed(n numbering) []pairCount {
 		}
 	}
 	return pairs
+}
+
+// byteCounts are those of a model for bytes, by context and symbol.
+type byteCounts [endOfBytes + 1][endOfBytes + 1]uint32
+
+func (c *byteCounts) add(context, symbol uint32) {
+	c[context][symbol] = saturatingAdd(c[context][symbol], 1)
+}
+
+func (c *byteCounts) addString(text string) {
+	previous := uint32(endOfBytes)
+	for _, b := range []byte(text) {
+		c.add(previous, uint32(b))
+		previous = uint32(b)
+	}
+	c.add(previous, endOfBytes)
+}
+
+func (c *byteCounts) addTo(t *tally) {
+	for context := range c {
+		for symbol, count := range &c[context] {
+			if count > 0 {
+				t.add(uint32(context), uint32(symbol), count)
+			}
+		}
+	}
 }
 
 // A numbering is what new indexes for the strings do to one model's symbols and

@@ -46,7 +46,6 @@ func (b *fileBuilder) finish(recordsEnd, size int64) (header, index []byte, err 
 		return nil, nil, fmt.Errorf("%d documents need %d bytes, and %w; take fewer at once", len(b.ends), size, ErrTooLarge)
 	}
 	b.Magic = [4]byte([]byte(Magic))
-	b.Version = packVersion
 	b.Documents = uint32(len(b.ends))
 	b.IndexOffset = uint32(recordsEnd)
 	index = b.appendIndex(nil)
@@ -62,7 +61,8 @@ func (p *Packer) PackBatch(batch *document.Batch) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := fileBuilder{header: header{Codebook: p.fingerprint, Flags: uint16(batch.Tokens().Attrs() ^ document.TokenizerAttrs)}}
+	defer e.release()
+	b := fileBuilder{header: header{Version: p.version, Codebook: p.fingerprint, Flags: uint16(batch.Tokens().Attrs() ^ document.TokenizerAttrs)}}
 	file := make([]byte, headerSize, headerSize+batch.TextBytes()/3)
 	for n := range batch.Len() {
 		start := len(file)

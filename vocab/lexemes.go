@@ -39,6 +39,9 @@ func NewLexemes(words int) *Lexemes {
 // Len returns the number of lexemes, the empty string included.
 func (t *Lexemes) Len() int { return len(t.entries) - 1 }
 
+// TextBytes returns the total length of the texts.
+func (t *Lexemes) TextBytes() int { return len(t.text) }
+
 // At returns lexeme i. Its text stays valid whatever happens to the table.
 func (t *Lexemes) At(i uint32) Lexeme { return Lexeme{t.Text(i), t.ID(i)} }
 
