@@ -38,22 +38,19 @@ func (w *bitWriter) finish() []byte {
 // A bitReader reads what a bitWriter wrote. Past the end it reads zeros, so a
 // loop that could be endless has to ask how much is left.
 type bitReader struct {
-	data []byte
+	data []byte // with eight zeros after it, within its capacity
 	at   uint
+}
+
+// reset copies the data.
+func (r *bitReader) reset(data []byte) *bitReader {
+	r.data, r.at = append(append(r.data[:0], data...), 0, 0, 0, 0, 0, 0, 0, 0)[:len(data)], 0
+	return r
 }
 
 // peek returns at least the next 57 bits, at the top of a word.
 func (r *bitReader) peek() uint64 {
-	if i := r.at / 8; i+8 <= uint(len(r.data)) {
-		return binary.BigEndian.Uint64(r.data[i:]) << (r.at % 8)
-	}
-	return r.peekAtEnd()
-}
-
-func (r *bitReader) peekAtEnd() uint64 {
-	var last [8]byte
-	copy(last[:], r.data[min(r.at/8, uint(len(r.data))):])
-	return binary.BigEndian.Uint64(last[:]) << (r.at % 8)
+	return binary.BigEndian.Uint64(r.data[min(r.at/8, uint(len(r.data))):][:8]) << (r.at % 8)
 }
 
 // left returns the number of unread bits, which is negative after reading too far.

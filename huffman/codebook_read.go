@@ -55,7 +55,7 @@ func decodeCodebook(file []byte) (*openedCodebook, error) {
 	if at < len(file) {
 		return nil, damage(at, len(file), "more follows the codebook")
 	}
-	r.extra.data = r.sections[extraBitsSection]
+	r.extra.reset(r.sections[extraBitsSection])
 	words := r.words(b.version)
 	b.texts = make([]string, len(words)+1)
 	labels := make([]label, len(b.texts), len(b.texts)+min(len(r.sections[phraseRanksSection]), maxPhrases))

@@ -30,10 +30,7 @@ func (p *Packer) unpack(b *Buffer, record []byte, limit int) error {
 	} else if b.packer != p {
 		return errors.New("the buffer holds the documents of another packer; take its batch first")
 	}
-	b.r = bitReader{data: record}
-	ok := b.readRecord(limit)
-	b.r.data = nil
-	if !ok {
+	if b.r.reset(record); !b.readRecord(limit) {
 		b.empty()
 		return errBadRecord
 	}
@@ -119,13 +116,6 @@ func (b *Buffer) readSpelled(models *[modelCount]*modelDecoder) uint32 {
 		return spelled
 	}
 	return b.addSpelled(view.String(b.scratch))
-}
-
-func readBytes(dst []byte, r *bitReader, model *modelDecoder) []byte {
-	for symbol := model.read(r, endOfBytes); symbol != endOfBytes && r.left() >= 0; symbol = model.read(r, symbol) {
-		dst = append(dst, byte(symbol))
-	}
-	return dst
 }
 
 func (b *Buffer) readColumn(models *[modelCount]*modelDecoder, a, first int) (ok bool) {

@@ -80,23 +80,24 @@ func newDictionary(words []string, phrases []phrase, places []uint32) *dictionar
 func (d *dictionary) firstSpelled() uint32 { return uint32(len(d.places) - 1) }
 
 // Copying a fixed number of bytes or tokens is faster than copying as many as an entry has. Nearly all entries have no more than these.
-const textStride, tokenStride = 32, 8
+const textStride, tokenStride = 32, 4
 
 // expansions hold what each entry of a dictionary stands for, end to end, so that the common ones are together in memory.
 type expansions[T byte | uint32] struct {
-	starts []uint32 // by place, and then the end
+	starts []uint32 // by place; then those of a span that stands for all spelled words
 	data   []T      // with a stride to spare
 }
 
 func newExpansions[T byte | uint32](d *dictionary, length func(entrySize) uint16) *expansions[T] {
-	x := &expansions[T]{starts: make([]uint32, len(d.places))}
+	x := &expansions[T]{starts: make([]uint32, len(d.places), len(d.places)+1)}
 	for i, size := range d.sizes()[1:] {
 		x.starts[d.places[i+1]+1] = uint32(length(size))
 	}
 	for place := 1; place < len(x.starts); place++ {
 		x.starts[place] += x.starts[place-1]
 	}
-	x.data = make([]T, x.starts[len(x.starts)-1]+textStride)
+	x.starts = append(x.starts, x.starts[len(x.starts)-1]+textStride+1)
+	x.data = make([]T, x.starts[len(x.starts)-1])
 	return x
 }
 

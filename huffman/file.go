@@ -242,11 +242,22 @@ func (f *File) batches(p *Packer, first, end int, detail Detail) iter.Seq2[*docu
 				yield(nil, err)
 				return
 			}
+			if b.batch.Len() == 1 && detail != WordsOnly {
+				b.batch.Grow(f.likelyText(n+1, end))
+			}
 			if (b.isFull() || n == end-1) && !yield(b.Batch(), nil) {
 				return
 			}
 		}
 	}
+}
+
+// likelyText estimates how much of the text of some documents will go into one batch.
+func (f *File) likelyText(first, end int) int {
+	_, from := f.bounds(first - 1)
+	_, to := f.bounds(end - 1)
+	const margin = 1.2
+	return int(min(margin*float64(max(to-from, 0))*float64(f.h.TextBytes)/float64(f.h.IndexOffset), margin*document.BatchBytes))
 }
 
 // Verify decodes every document, and checks that the header and the indexes are true of them.

@@ -44,7 +44,7 @@ func (f *File) Find(p *Packer, id string) (numbers []int, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if string(readBytes(nil, &bitReader{data: record}, p.decoders()[idModel])) == id {
+		if string(readBytes(nil, new(bitReader).reset(record), p.decoders()[idModel])) == id {
 			numbers = append(numbers, n)
 		}
 	}

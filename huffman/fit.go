@@ -14,6 +14,7 @@ func (c *Counts) Codebook() []byte {
 	c.bound(true)
 	f := newFitter(c)
 	f.chooseWords()
+	f.shortenSample()
 	steps := f.findPhrases()
 	// The phrases were found by merging pairs, and records are parsed in another way. So parse
 	// the sample as a packer would with the code so far, and fit the code to that.
@@ -27,12 +28,15 @@ type fitter struct {
 	passages []passage // in an order that depends only on their content
 	tallies  tallies
 
-	entries []uint32 // by string: its word, or spelled
-	words   []string // by entry
-	totals  []uint32 // by entry of a word: how often it occurs, as a token or as a value
-	given   []uint32 // by entry of a word: how often it is said to occur as a token
-	classes []uint8  // by entry; 0 for a word that is no token
+	entries []uint32      // by string: its word, or spelled
+	words   []string      // by entry
+	counts  []stringCount // by entry of a word
+	classes []uint8       // by entry; 0 for a word that is no token
 	phrases []phrase
+
+	// Of the whole sample, the passages are this share, in units of wholeShare, and have so many tokens of each word.
+	share        int64
+	parsedTokens []uint32
 }
 
 func newFitter(c *Counts) *fitter {
@@ -107,10 +111,10 @@ func (f *fitter) chooseWords() {
 	}
 	size := len(chosen) + 1
 	f.entries = make([]uint32, len(counts))
-	f.words, f.totals, f.given, f.classes = make([]string, size), make([]uint32, size), make([]uint32, size), make([]uint8, size)
+	f.words, f.counts, f.classes = make([]string, size), make([]stringCount, size), make([]uint8, size)
 	for i, word := range chosen {
 		entry, c := i+1, counts[word.index]
-		f.entries[word.index], f.words[entry], f.totals[entry], f.given[entry] = uint32(entry), word.text, c.total(), c.given
+		f.entries[word.index], f.words[entry], f.counts[entry] = uint32(entry), word.text, c
 		if c.tokens > 0 || c.given > 0 {
 			f.classes[entry] = classOf(word.text)
 		}
@@ -124,13 +128,31 @@ func (f *fitter) chooseWords() {
 	spelling.addTo(&f.tallies[spellingModel])
 }
 
+const wholeShare = 1 << 10
+
+// shortenSample keeps the passages that are to be parsed. Any text after those would take time and change few phrases.
+func (f *fitter) shortenSample() {
+	maxParsedTokens := tune("parsed", 4) << 20
+	f.parsedTokens = make([]uint32, len(f.words))
+	kept, parsed, total := f.passages[:0], 1, 1
+	for _, p := range f.passages {
+		if total += len(p.Symbols); parsed < maxParsedTokens {
+			kept, parsed = append(kept, p), total
+			for _, symbol := range p.Symbols {
+				f.parsedTokens[f.entries[symbol/2]]++
+			}
+		}
+	}
+	f.passages, f.share = kept, max(int64(parsed)*wholeShare/int64(total), 1)
+}
+
 // finish leaves out the phrases that are not used, gives the entries their numbers, and fits the other models.
 func (f *fitter) finish(code *stepCode) *codebook {
 	book := &codebook{words: make([]dictionaryWord, len(f.words)-1)}
 	for i := range book.words {
 		l := code.labels[i+1]
 		if !l.hasCode() {
-			l.rank = rankOf(int64(f.totals[i+1]))
+			l.rank = rankOf(int64(f.counts[i+1].total()))
 		}
 		book.words[i] = dictionaryWord{f.words[i+1], l}
 	}

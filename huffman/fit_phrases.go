@@ -40,7 +40,7 @@ func (f *fitter) findPhrases() [][]countedStep {
 	for round, rounds := 0, tune("rounds", 4); round < rounds; round++ {
 		found := p.findPairs()
 		// Each round may take its share of the room that is left, and the first rounds more.
-		if room := (maxPhrases - len(f.phrases)) / min(2, rounds-round); len(found) > room {
+		if room := (tune("phrases", 32)<<10 - len(f.phrases)) / min(2, rounds-round); len(found) > room {
 			slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(b.saving, a.saving) })
 			found = found[:room]
 		}
@@ -235,7 +235,7 @@ var tuneTheta, tuneCost int
 // merge gives entries to some pairs. Where two of them overlap, that of the greater affinity is merged.
 func (p *phraseFinder) merge(found []candidate) {
 	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(a.affinity, b.affinity) })
-	table := newPairTable(2 * len(found))
+	table := newPairTable(len(found))
 	for _, c := range found {
 		table.set(c.left, c.right, uint32(len(p.classes)))
 		p.phrases, p.sizes = append(p.phrases, c.phrase), append(p.sizes, p.sizes.of(c.phrase))
@@ -249,7 +249,9 @@ func (p *phrasePart) merge(table pairTable) {
 	size := 0
 	for n, end := range p.ends {
 		symbols := p.symbols[start:end]
-		table.getNeighbours(merged, symbols)
+		for i, right := range symbols[1:] {
+			merged[i] = table.get(symbols[i]/2, right)
+		}
 		merged[len(symbols)-1], merged[len(symbols)] = 0, 0
 		for i := 0; i < len(symbols); i++ {
 			symbol, skip := symbols[i], 0

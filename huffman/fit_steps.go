@@ -28,11 +28,8 @@ func (f *fitter) fitSteps(parts [][]countedStep, lacksMatches bool) *stepCode {
 	}
 	counts = counts[firstGroupStep:]
 	dropped := f.dropPhrases(counts, lacksMatches)
-	for entry, count := range f.given {
-		// Any word that was a token gets a code, even if the sample has it only in phrases.
-		if f.classes[entry] != 0 {
-			counts[entry] = max(counts[entry]+int64(count), 1)
-		}
+	for entry := range counts {
+		counts[entry] = f.inWholeSample(entry, counts[entry])
 	}
 	code := &stepCode{labels: chooseLabels(counts, f.classes)}
 	code.grouping = newGrouping(code.labels)
@@ -76,6 +73,21 @@ func (f *fitter) fitSteps(parts [][]countedStep, lacksMatches bool) *stepCode {
 	addLikelySteps(&t, inContext, total, lacksMatches)
 	code.model = fitModel(t.summed(numbering{}), 2*code.stepCount(), 2*code.stepCount())
 	return code
+}
+
+// inWholeSample estimates how many steps an entry has in the whole sample, from those that it has in the parsed passages.
+func (f *fitter) inWholeSample(entry int, steps int64) int64 {
+	if entry >= len(f.words) {
+		return steps * wholeShare / f.share
+	} else if f.classes[entry] == 0 {
+		return 0
+	}
+	// A word's other tokens take steps as its parsed ones do. If those are few, it is likely to take one in each passage.
+	c, parsed := f.counts[entry], int64(f.parsedTokens[entry])
+	tokens, weight := int64(c.tokens), int64(tune("weight", 2))
+	rate := (steps<<16 + weight*(int64(c.passages)<<16)/max(tokens, 1)) / (parsed + weight)
+	// Any word that was a token gets a code, even if the sample has it only in phrases.
+	return max(steps+((tokens-parsed)*rate+1<<15)>>16+int64(c.given), 1)
 }
 
 // addLikelySteps makes sure that matches and spelling are cheap enough for text that needs more of them than the sample.
@@ -221,7 +233,7 @@ func (p *parser) countedSteps(finalSpace bool) []countedStep {
 			m := matches[0]
 			step, _ := matchStep(m.length, m.distance)
 			steps = append(steps, countStep(step, space, context))
-			context, matches, i = p.contextAfter(m), matches[1:], i+m.length
+			context, matches, i = contextAfterMatch(m.length), matches[1:], i+m.length
 			continue
 		}
 		step := firstGroupStep + entry

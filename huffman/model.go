@@ -24,9 +24,10 @@ func (m *model) span() int {
 
 // A modelDecoder is a model laid out for reading.
 type modelDecoder struct {
-	table     decodeTable
-	global    tableEntry
-	byContext []tableEntry
+	table      decodeTable
+	global     tableEntry
+	byContext  []tableEntry
+	shortBytes *shortBytes // only in a model for bytes
 }
 
 func newModelDecoder(m *model) *modelDecoder {
@@ -58,6 +59,18 @@ func (d *modelDecoder) decode(context uint32, window uint64) (symbol uint32, len
 	}
 	symbol, rest := d.table.decode(d.global, window<<(length&63))
 	return symbol, length + rest
+}
+
+// eachPrefix calls use for each symbol of a context that takes at most width bits, with the range of the numbers of that width which start with it.
+func (d *modelDecoder) eachPrefix(context uint32, width uint, use func(symbol uint32, length uint, first, end int)) {
+	for prefix := 0; prefix < 1<<width; {
+		symbol, length := d.decode(context, uint64(prefix)<<(64-width))
+		end := prefix + 1<<(width-min(length, width))
+		if length <= width {
+			use(symbol, length, prefix, end)
+		}
+		prefix = end
+	}
 }
 
 // A modelEncoder is a model laid out for writing. Each context has a small hash
@@ -122,13 +135,14 @@ func (e *modelEncoder) touch(context uint32, symbols []uint32) (sum codeword) {
 	return sum
 }
 
-// length returns the bits that a symbol takes, which the model must know.
-func (e *modelEncoder) length(context, symbol uint32) uint {
+// codeword returns the bits of a symbol that the model knows, with any escape.
+func (e *modelEncoder) codeword(context, symbol uint32) (bits uint64, length uint) {
 	h := e.table(context)
 	if c := e.slot(h, symbol).codeword; c != 0 {
-		return c.length()
+		return uint64(c.bits()), c.length()
 	}
-	return h.escape.length() + e.global[symbol].length()
+	c := e.global[symbol]
+	return uint64(h.escape.bits())<<c.length() | uint64(c.bits()), h.escape.length() + c.length()
 }
 
 // write writes a symbol that the model knows.

@@ -53,7 +53,9 @@ func NewPacker(codebookFile []byte) (*Packer, error) {
 	p.decoders = sync.OnceValue(func() (decoders *[modelCount]*modelDecoder) {
 		decoders = new([modelCount]*modelDecoder)
 		for m := range models {
-			decoders[m] = newModelDecoder(&models[m])
+			if decoders[m] = newModelDecoder(&models[m]); isBytesModel(m) {
+				decoders[m].shortBytes = newShortBytes(decoders[m])
+			}
 		}
 		return decoders
 	})

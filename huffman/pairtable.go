@@ -2,43 +2,50 @@ package huffman
 
 import "math/bits"
 
-// pairBits is the size of each number that a pairTable holds.
-const pairBits = 21
+// pairBits is the size of each number of a pair, and valueBits that of its value.
+const pairBits, valueBits = 21, 22
 
-// A pairTable maps two numbers to a third, which is not 0. Each has up to pairBits bits, and the third one more.
+// A pairTable maps two numbers to a value that is not 0. It is a cuckoo hash table: a pair is in one of two
+// slots, so a look-up has no branch, and the processor can have many under way. Very rarely a pair finds
+// no room and is forgotten, always the same one. That makes a pack a little larger, and no more.
 type pairTable struct {
 	slots []uint64
 	shift uint
 }
 
-const pairValueBits = pairBits + 1
-
 // newPairTable has room for so many pairs.
 func newPairTable(pairs int) pairTable {
-	size := uint(bits.Len(uint(2*pairs + 1)))
+	size := uint(bits.Len(uint(pairs*9/4 + 64)))
 	return pairTable{make([]uint64, 1<<size), 64 - size}
 }
 
-// slot returns the place of a pair, or the free one where it belongs.
-func (t pairTable) slot(a, b uint32) *uint64 {
-	key := uint64(a)<<pairBits | uint64(b)
-	for i := key * 0x9E3779B97F4A7C15 >> (t.shift & 63); ; i = (i + 1) & uint64(len(t.slots)-1) {
-		if slot := &t.slots[i]; *slot == 0 || *slot>>pairValueBits == key {
-			return slot
-		}
-	}
+func (t pairTable) homes(key uint64) (first, second uint64) {
+	return key * 0x9E3779B97F4A7C15 >> (t.shift & 63), key * 0xC2B2AE3D27D4EB4F >> (t.shift & 63)
 }
 
 // get returns 0 for a pair that has not been set.
-func (t pairTable) get(a, b uint32) uint32 { return uint32(*t.slot(a, b) & (1<<pairValueBits - 1)) }
-
-func (t pairTable) set(a, b, value uint32) {
-	*t.slot(a, b) = (uint64(a)<<pairBits|uint64(b))<<pairValueBits | uint64(value)
+func (t pairTable) get(a, b uint32) uint32 {
+	key := (uint64(a)<<pairBits | uint64(b)) << valueBits
+	first, second := t.homes(key >> valueBits)
+	// Only the slot that has the key is left with no more than a value.
+	value := min(t.slots[first]^key, t.slots[second]^key)
+	return uint32(value) & uint32(int64(value>>valueBits-1)>>63)
 }
 
-// getNeighbours gets the value for each symbol's number and the symbol after it.
-func (t pairTable) getNeighbours(values, symbols []uint32) {
-	for i, right := range symbols[1:] {
-		values[i] = t.get(symbols[i]/2, right)
+func (t pairTable) set(a, b, value uint32) {
+	const maxMoves = 100
+	key := uint64(a)<<pairBits | uint64(b)
+	at, second := t.homes(key)
+	if t.slots[second]>>valueBits == key {
+		at = second
+	}
+	homeless := key<<valueBits | uint64(value)
+	for range maxMoves {
+		key, homeless, t.slots[at] = homeless>>valueBits, t.slots[at], homeless
+		if homeless == 0 || homeless>>valueBits == key {
+			return
+		}
+		first, second := t.homes(homeless >> valueBits)
+		at ^= first ^ second
 	}
 }

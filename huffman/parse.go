@@ -7,13 +7,14 @@ import (
 
 // A phrasebook is a dictionary of version 2, laid out for finding the cheapest steps for some words. It never changes.
 type phrasebook struct {
-	// entries has the nodes of the trie after those of the dictionary, and then one for all spelled words.
+	// entries has, after those of the dictionary, one for all spelled words.
 	entries []entryCode
 	// trie maps a node and the symbol of a word to twice the next node, plus 1 if that has further ones.
-	// A word or a phrase that has a code is the node of its entry.
+	// The node of a word, or of a phrase that has a code, is its entry. The others are numbered after those.
 	trie pairTable
-	// costs has the bits of each step's symbol, by symbol and then context.
-	costs [][classCount]uint8
+	// The codewords of the steps' symbols, with any escape, and their lengths: by symbol and then context.
+	codewords [][classCount]uint64
+	costs     [][classCount]uint8
 }
 
 // An entryCode is how an entry is written.
@@ -26,6 +27,7 @@ type entryCode struct {
 
 func newPhrasebook(d *dictionary, g *grouping, steps *modelEncoder) *phrasebook {
 	b := &phrasebook{entries: make([]entryCode, len(g.steps)), costs: make([][classCount]uint8, 2*g.stepCount())}
+	b.codewords = make([][classCount]uint64, len(b.costs))
 	for entry, step := range g.steps {
 		if step != endStep {
 			in := g.groups[step-firstGroupStep]
@@ -34,11 +36,12 @@ func newPhrasebook(d *dictionary, g *grouping, steps *modelEncoder) *phrasebook 
 	}
 	for symbol := range b.costs {
 		for context := range b.costs[symbol] {
-			b.costs[symbol][context] = uint8(steps.length(uint32(context), uint32(symbol)))
+			codeword, length := steps.codeword(uint32(context), uint32(symbol))
+			b.codewords[symbol][context], b.costs[symbol][context] = codeword, uint8(length)
 		}
 	}
-	b.buildTrie(d)
 	b.entries = append(b.entries, entryCode{step: spellStep})
+	b.buildTrie(d)
 	return b
 }
 
@@ -58,17 +61,18 @@ func (b *phrasebook) buildTrie(d *dictionary) {
 	}
 	const maxNodes = 1<<pairBits - 1
 	b.trie = newPairTable(min(links, maxNodes))
+	nodes := len(b.entries)
 	for _, entry := range slices.Concat(byLength[:]...) {
 		words := tokens.at(d.places[entry])
-		if len(b.entries)+len(words) >= maxNodes {
+		if nodes+len(words) >= maxNodes {
 			return // the text can be written without the rest
 		}
 		node := words[0] / 2
 		for _, word := range words[1 : len(words)-1] {
 			next := b.trie.get(node, word) / 2
 			if next == 0 {
-				next = uint32(len(b.entries))
-				b.entries = append(b.entries, entryCode{})
+				next = uint32(nodes)
+				nodes++
 			}
 			b.trie.set(node, word, 2*next+1)
 			node = next
@@ -102,14 +106,23 @@ type parser struct {
 	lastPair  [1 << pairHashBits]uint32
 	base      uint32
 
-	choices []choice
-	spent   []uint32
+	window window
+	spent  []uint32
 }
 
 const pairHashBits = 16
 
-// A choice is the cheapest way from a token to the end of its window.
-type choice struct{ cost, entry, length uint32 }
+// No phrase crosses from one window of a document to the next, so that a window's tables stay in the processor's cache.
+const windowTokens = 1 << 10
+
+// A window has, for each of its tokens, what is known of the phrases that start there.
+type window struct {
+	words   [windowTokens + 1]uint32 // symbols, of which those that are in no phrase are 0
+	longest [windowTokens]uint32     // the entry, above its number of tokens
+	// open has the tokens whose phrases may go on, and nodes where they are in the trie.
+	open  [windowTokens]uint16
+	nodes [windowTokens]uint32
+}
 
 // parse takes the symbols of a document's strings, which it overwrites, and each string's word in the dictionary.
 // The word must have a code, or be spelled. Each spelled word must have only one string.
@@ -132,8 +145,6 @@ func (p *parser) parse(tokens, words []uint32) {
 	for _, s := range p.spelled {
 		p.numbers[s] = 0
 	}
-	// No phrase crosses from one window to the next, which keeps the choices in the processor's cache.
-	const windowTokens = 2048
 	p.symbols = tokens[:0]
 	for window := range slices.Chunk(tokens, windowTokens) {
 		p.choosePhrases(window)
@@ -141,52 +152,40 @@ func (p *parser) parse(tokens, words []uint32) {
 	p.findMatches()
 }
 
+// choosePhrases takes the longest phrase at each place. It walks the trie from all tokens at once, a level at a time.
+// That takes more look-ups than one walk after another, but none waits for the one before, or for a mispredicted branch.
 func (p *parser) choosePhrases(tokens []uint32) {
-	if Tune["greedy"] > 0 {
-		for i := 0; i < len(tokens); {
-			symbol, end := tokens[i], i+1
-			for node, j := symbol/2, i+1; node < p.spelledEntry() && j < len(tokens) && tokens[j]/2 < p.spelledEntry(); j++ {
-				next := p.trie.get(node, tokens[j])
-				if node = next / 2; next != 0 && p.entries[node].step != endStep {
-					symbol, end = 2*node+symbol%2, j+1
-				}
-				if next%2 == 0 {
-					break
-				}
-			}
-			p.symbols, i = append(p.symbols, symbol), end
-		}
-		return
+	const lengthBits = 6
+	w, trie, firstSpelled := &p.window, p.trie, p.spelledEntry()
+	for i, token := range tokens {
+		word := token & below(token/2, firstSpelled)
+		w.words[i], w.open[i], w.nodes[i], w.longest[i] = word, uint16(i), word/2, 1
 	}
-	choices := slices.Grow(p.choices[:0], len(tokens)+1)[:len(tokens)+1]
-	choices[len(tokens)] = choice{}
-	own := p.code(tokens[len(tokens)-1] / 2)
-	for i := len(tokens) - 1; i >= 0; i-- {
-		var before entryCode
-		if i > 0 {
-			before = p.code(tokens[i-1] / 2)
+	w.words[len(tokens)] = 0
+	for length, open := uint32(2), uint32(len(tokens)); open > 0; length++ {
+		for k, i := range w.open[:open] {
+			w.nodes[k] = trie.get(w.nodes[k], w.words[uint32(i)+length-1])
 		}
-		context, space := before.context%classCount, tokens[i]%2
-		best := choice{uint32(p.costs[2*uint32(own.step)+space][context]+own.bits) + choices[i+1].cost, tokens[i] / 2, 1}
-		for node, j := tokens[i]/2, i+1; node < p.spelledEntry() && j < len(tokens) && tokens[j]/2 < p.spelledEntry(); j++ {
-			next := p.trie.get(node, tokens[j])
-			node = next / 2
-			if c := p.entries[node]; c.step != endStep {
-				if cost := uint32(p.costs[2*uint32(c.step)+space][context]+c.bits) + choices[j+1].cost; cost <= best.cost {
-					best = choice{cost, node, uint32(j + 1 - i)}
-				}
-			}
-			if next%2 == 0 {
-				break
-			}
+		stillOpen := uint32(0)
+		for k, i := range w.open[:open] {
+			next := w.nodes[k]
+			isPhrase := below(next/2-1, firstSpelled-1)
+			w.longest[i] ^= (w.longest[i] ^ (next/2<<lengthBits | length)) & isPhrase
+			w.open[stillOpen], w.nodes[stillOpen] = i, next/2
+			stillOpen += next % 2
 		}
-		choices[i], own = best, before
+		open = stillOpen
 	}
-	for i := 0; i < len(tokens); i += int(choices[i].length) {
-		p.symbols = append(p.symbols, 2*choices[i].entry+tokens[i]%2)
+	symbols := p.symbols
+	for i := 0; i < len(tokens); i += int(w.longest[i] % (1 << lengthBits)) {
+		entry := w.longest[i] >> lengthBits
+		symbols = append(symbols, 2*entry|tokens[i]&(below(entry, 1)|1))
 	}
-	p.choices = choices
+	p.symbols = symbols
 }
+
+// below returns all ones if a is less than b, and otherwise 0, without a branch.
+func below(a, b uint32) uint32 { return uint32((int64(a) - int64(b)) >> 63) }
 
 // spellingCost is taken for a word that would have to be spelled again. It is more than any match takes.
 const spellingCost = 255
@@ -257,12 +256,4 @@ func (p *parser) saving(m match) int {
 		cost += uint32(2*bits.Len32(m.length-longMatch+1) - 1)
 	}
 	return int((p.spent[m.at+m.length]&^(classCount-1)-p.spent[m.at]&^(classCount-1))/classCount) - int(cost)
-}
-
-// contextAfter returns that of the step after a match.
-func (p *parser) contextAfter(m match) uint32 {
-	if m.length == 1 {
-		return plainContext
-	}
-	return p.spent[m.at+m.length] % classCount
 }

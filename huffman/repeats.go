@@ -100,7 +100,10 @@ func (f *repeatFinder) write(w *bitWriter, model *modelEncoder, text string) {
 
 // read appends to the history what [repeatFinder.write] wrote. It fails once that has more than limit bytes.
 func (c repeatCoding) read(history []byte, r *bitReader, model *modelDecoder, limit int) (_ []byte, ok bool) {
-	for symbol := model.read(r, endOfBytes); symbol != endOfBytes; symbol = model.read(r, uint32(history[len(history)-1])) {
+	for symbol := uint32(endOfBytes); ; symbol = uint32(history[len(history)-1]) {
+		if history, symbol = model.readPlainBytes(history, r, symbol); symbol == endOfBytes {
+			return history, len(history) <= limit
+		}
 		if r.left() < 0 || len(history) > limit {
 			return history, false
 		}
@@ -120,5 +123,4 @@ func (c repeatCoding) read(history []byte, r *bitReader, model *modelDecoder, li
 			history = append(history, history[len(history)-distance])
 		}
 	}
-	return history, true
 }

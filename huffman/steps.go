@@ -24,12 +24,20 @@ func matchStep(length, distance uint32) (step, extraBits uint32) {
 	return firstMatchStep + (min(length, longMatch)-1)*distanceSizes + extraBits, extraBits
 }
 
-// A step's context is the class of the end of the entry before it. It is plainContext
-// at the start, after a spelled word, and after a match of one symbol or that ends in a spelled word.
+// The context of a step is the class of the end of the entry before it. It is plainContext at the
+// start, after a spelled word, and after a match of one symbol. After a longer match it is matchContext.
 const (
 	plainContext = 0
+	matchContext = classCount - 1
 	classCount   = 16
 )
+
+func contextAfterMatch(length uint32) uint32 {
+	if length == 1 {
+		return plainContext
+	}
+	return matchContext
+}
 
 // A label says which group an entry is in: that of all entries with the same label.
 type label struct {

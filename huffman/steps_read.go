@@ -2,142 +2,167 @@ package huffman
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 )
 
 // stepTableBits is how many bits of the input pick an entry of a context's table.
 const stepTableBits = 11
 
-// A stepEntry says all that is needed to take a step. From its lowest bits up, it has the number of bits that the step
-// takes, plain bits included (6); the space flag (1); whether it is a match of one symbol (1); the next context, shifted
-// to index the table (16); the number of plain bits (8); and what those are added to (32).
-// It is 0 for a step that is rare or takes more work.
-type stepEntry uint64
+// A stepEntry has, from its lowest bits up: the bits that a step takes with its plain ones (6), the context after it (4, at
+// stepTableBits), and its symbol. It is 0 for a step that is rare: the end, a long match, or one with a long codeword.
+type stepEntry uint32
 
 const (
-	spaceBit     = 1 << 6
-	repeatBit    = 1 << 7
-	contextShift = 8
-	plainShift   = 24
+	contextMask = (classCount - 1) << stepTableBits
+	symbolShift = stepTableBits + 4
 )
+
+// An action is a decoded step. Its low half is a symbol: of a place, or of a match's distance.
+// Its high half is 0 for a place, the length of a match, or nextSpelled.
+type action uint64
+
+const nextSpelled = maxMatch + 1
+
+// A stepMeaning turns a step's plain bits into an action, to which it adds them twice.
+type stepMeaning struct {
+	base          action
+	mask          uint32
+	bits, context uint8
+}
 
 // A stepReader decodes the words of version 2.
 type stepReader struct {
-	table    [classCount << stepTableBits]stepEntry
-	groups   []group
-	contexts []uint8 // by place
-	steps    *modelDecoder
-	spelling *modelDecoder
+	table        [classCount << stepTableBits]stepEntry
+	meanings     []stepMeaning // by symbol
+	firstSpelled uint32
+	steps        *modelDecoder
+	spelling     *modelDecoder
 }
 
 func newStepReader(g *grouping, models *[modelCount]*modelDecoder) *stepReader {
-	s := &stepReader{groups: g.groups, steps: models[wordModel], spelling: models[spellingModel], contexts: make([]uint8, len(g.places)-1)}
-	for entry, step := range g.steps {
-		if step != endStep {
-			s.contexts[g.places[entry]] = g.groups[step-firstGroupStep].context
-		}
+	s := &stepReader{steps: models[wordModel], spelling: models[spellingModel], firstSpelled: uint32(len(g.places) - 1)}
+	for symbol := range 2 * g.stepCount() {
+		m := g.meaning(symbol / 2)
+		m.base, m.mask = m.base+action(symbol%2), 1<<m.bits-1
+		s.meanings = append(s.meanings, m)
 	}
 	for context := range uint32(classCount) {
-		for prefix, table := 0, s.table[context<<stepTableBits:][:1<<stepTableBits]; prefix < len(table); {
-			symbol, length := s.steps.decode(context, uint64(prefix)<<(64-stepTableBits))
-			if length > stepTableBits {
-				prefix++
-				continue
+		s.steps.eachPrefix(context, stepTableBits, func(symbol uint32, length uint, first, end int) {
+			m := s.meanings[symbol]
+			for prefix := first; prefix < end && symbol/2 != endStep && m.base>>32 != longMatch; prefix++ {
+				s.table[context<<stepTableBits+uint32(prefix)] = stepEntry(symbol<<symbolShift | uint32(m.context)<<stepTableBits | (uint32(length) + uint32(m.bits)))
 			}
-			for entry, end := s.entryFor(symbol, length), prefix+1<<(stepTableBits-length); prefix < end; prefix++ {
-				table[prefix] = entry
-			}
-		}
+		})
 	}
 	return s
 }
 
-func (s *stepReader) entryFor(symbol uint32, length uint) stepEntry {
-	var entry, base, plain stepEntry
-	switch step := symbol / 2; {
+func (g *grouping) meaning(step int) stepMeaning {
+	switch {
 	case step >= firstGroupStep:
-		g := s.groups[step-firstGroupStep]
-		entry, base, plain = stepEntry(g.context)<<(contextShift+stepTableBits), stepEntry(g.first), stepEntry(g.bits)
-	case step >= firstMatchStep && step < firstMatchStep+distanceSizes:
-		plain = stepEntry(step - firstMatchStep)
-		entry, base = repeatBit, 1<<plain
-	default:
-		return 0
+		in := g.groups[step-firstGroupStep]
+		return stepMeaning{base: 2 * action(in.first), bits: in.bits, context: in.context}
+	case step >= firstMatchStep:
+		length, size := (step-firstMatchStep)/distanceSizes+1, (step-firstMatchStep)%distanceSizes
+		return stepMeaning{base: action(length)<<32 | 2<<size, bits: uint8(size), context: uint8(contextAfterMatch(uint32(length)))}
 	}
-	return entry | base<<32 | plain<<plainShift | stepEntry(symbol%2)*spaceBit | (stepEntry(length) + plain)
+	return stepMeaning{base: nextSpelled << 32, context: plainContext}
 }
 
+// read decodes a block of steps, and then takes them. Decoding then has no branch that is hard to predict.
 func (s *stepReader) read(r *bitReader, w *decodedWords, limit int) bool {
-	symbols, context := w.symbols, uint32(plainContext)
-	for r.left() >= 0 && len(symbols) <= limit {
-		symbols = slices.Grow(symbols, 1+maxMatch)
-		symbols, context = s.readCommon(r, symbols, context)
-		symbol := s.steps.read(r, context)
-		step, first := symbol/2, len(symbols)
-		context = plainContext
-		switch {
-		case step >= firstGroupStep:
-			g := s.groups[step-firstGroupStep]
-			symbols, context = append(symbols, 2*(g.first+r.read(uint(g.bits)))), uint32(g.context)
-		case step >= firstMatchStep:
-			size, length := uint(step-firstMatchStep)%distanceSizes, int(step-firstMatchStep)/distanceSizes+1
-			distance := 1<<size + int(r.read(size))
-			if length == longMatch {
-				length += min(r.readNumber(), maxMatch)
+	context, spelledCount := uint32(plainContext), uint32(0)
+	for ended, ok := false, true; !ended; {
+		n := 0
+		for n < len(w.actions) && !ended {
+			if n, context = s.decodeCommon(r, &w.actions, n, context); n == len(w.actions) {
+				break
 			}
-			if distance > first || length > maxMatch {
-				return false
+			symbol := s.steps.read(r, context)
+			m := s.meanings[symbol]
+			w.actions[n], context = m.base+2*action(r.read(uint(m.bits))), uint32(m.context)
+			if m.base>>32 == longMatch {
+				further := r.readNumber()
+				w.actions[n] += action(further) << 32
+				ok = ok && further <= maxMatch-longMatch
 			}
-			// The first symbol gets its flag before it can be copied again.
-			symbols = append(symbols, symbols[first-distance]&^1|symbol%2)
-			for i := 1; i < length; i++ {
-				symbols = append(symbols, symbols[first-distance+i])
+			if ended, w.finalSpace = symbol/2 == endStep, symbol%2 == 1; !ended {
+				n++
 			}
-			if last := symbols[len(symbols)-1] / 2; length > 1 && int(last) < len(s.contexts) {
-				context = uint32(s.contexts[last])
-			}
-		case step == spellStep:
-			symbols = append(symbols, 2*(uint32(len(s.contexts))+w.spelledCount()))
-			var ok bool
-			if w.spelled, ok = spellingRepeats.read(w.spelled, r, s.spelling, limit); !ok || !w.endSpelled() {
-				return false
-			}
-		default:
-			w.symbols, w.finalSpace = symbols, symbol%2 == 1
-			// A space belongs to the token before it.
-			return len(symbols) > 0 && symbols[0]%2 == 0 || len(symbols) == 0 && !w.finalSpace
 		}
-		symbols[first] |= symbol % 2
+		if ok {
+			w.symbols, spelledCount, ok = take(w.actions[:n], w.symbols, s.firstSpelled, spelledCount)
+		}
+		if !ok || r.left() < 0 || len(w.symbols) > limit {
+			return false
+		}
 	}
-	return false
+	for range spelledCount {
+		var ok bool
+		if w.spelled, ok = spellingRepeats.read(w.spelled, r, s.spelling, limit); !ok || !w.endSpelled() || r.left() < 0 {
+			return false
+		}
+	}
+	// A space belongs to the token before it.
+	if len(w.symbols) == 0 {
+		return !w.finalSpace
+	}
+	return w.symbols[0]%2 == 0
 }
 
-// readCommon takes steps until the table lacks one, or symbols is full, or the record is near its end.
-// It calls nothing, so that its variables stay in registers.
-func (s *stepReader) readCommon(r *bitReader, symbols []uint32, context uint32) ([]uint32, uint32) {
-	data, at, n, out := r.data, r.at, len(symbols), symbols[:cap(symbols)]
+// decodeCommon adds actions from n on, until it meets a rare step or the record's end. It calls nothing, so that its variables stay in registers.
+func (s *stepReader) decodeCommon(r *bitReader, actions *[blockSymbols]action, n int, context uint32) (int, uint32) {
+	data, at, meanings := r.data, r.at, s.meanings
 	row, window := uint64(context)<<stepTableBits, r.peek()
-	for n < len(out) && at/8+8 <= uint(len(data)) {
-		// The window still has the bits that pick the entry, so that look-up does not wait for this load.
+	for ; uint(n) < blockSymbols && at/8 <= uint(len(data)); n++ {
+		// The window still has the bits that pick the entry, so that look-up does not wait for the load of the next window.
 		entry := s.table[(row|window>>(64-stepTableBits))%uint64(len(s.table))]
-		window = binary.BigEndian.Uint64(data[at/8:at/8+8]) << (at % 8)
 		if entry == 0 {
 			break
 		}
-		number := uint32(entry>>32) + uint32(window>>(-entry&63))&(1<<(entry>>plainShift&31)-1)
-		symbol := 2 * number
-		if entry&repeatBit != 0 {
-			if int(number) > n {
-				break
-			}
-			symbol = out[n-int(number)] &^ 1
-		}
-		out[n] = symbol | uint32(entry/spaceBit&1)
-		n++
-		window <<= entry & 63
-		at += uint(entry & 63)
-		row = uint64(uint16(entry >> contextShift))
+		window = bits.RotateLeft64(binary.BigEndian.Uint64(data[at/8:][:8])<<(at%8), int(entry))
+		m := &meanings[entry>>symbolShift]
+		actions[n] = m.base + 2*action(uint32(window)&m.mask)
+		at += uint(entry % 64)
+		row = uint64(entry & contextMask)
 	}
 	r.at = at
-	return out[:n], uint32(row >> stepTableBits)
+	return n, uint32(row >> stepTableBits)
+}
+
+// take appends the symbols that some actions stand for. It fails if a match starts before the first.
+func take(actions []action, symbols []uint32, firstSpelled, spelledCount uint32) (_ []uint32, _ uint32, ok bool) {
+	n := len(symbols)
+	out := slices.Grow(symbols, len(actions)*longMatch)
+	out = out[:cap(out)]
+	for i, a := range actions {
+		length, symbol := int(a>>32), uint32(a)
+		switch {
+		case length == 0:
+			out[n] = symbol
+			n++
+		case length == nextSpelled:
+			out[n] = 2*(firstSpelled+spelledCount) + symbol
+			spelledCount++
+			n++
+		case int(symbol/2) > n:
+			return symbols, 0, false
+		default:
+			if length > longMatch {
+				out = slices.Grow(out[:n], length+(len(actions)-i)*longMatch)
+				out = out[:cap(out)]
+			}
+			// The first symbol gets its flag before it can be copied again. Copying more than a short match has saves a branch.
+			to, from := out[n:], out[n-int(symbol/2):]
+			to[0] = from[0]&^1 | symbol%2
+			to[1] = from[1]
+			to[2] = from[2]
+			for j := longMatch - 1; j < length; j++ {
+				to[j] = from[j]
+			}
+			n += length
+		}
+	}
+	return out[:n], spelledCount, true
 }

@@ -47,9 +47,10 @@ func (c *phraseCoding) writer(e *batchEncoder) (write func(start, end int), rele
 		}
 		p.parse(tokens, words)
 		spelling.start("")
-		p.write(&e.w, e.models[wordModel], finalSpace, func(word uint32) {
+		p.write(&e.w, finalSpace)
+		for _, word := range p.spelled {
 			spelling.write(&e.w, e.models[spellingModel], t.Lexemes.Text(word))
-		})
+		}
 	}, func() { c.parsers.Put(p) }
 }
 
@@ -62,29 +63,35 @@ func appendSymbols(dst, words []uint32, spaces []bool, numbers []uint32) (_ []ui
 	return dst, finalSpace
 }
 
-// write writes the steps of the document that has been parsed. It calls spell with the string of each word that has to follow its step.
-func (p *parser) write(w *bitWriter, model *modelEncoder, finalSpace bool, spell func(word uint32)) {
+// write writes the steps of the document that has been parsed.
+func (p *parser) write(w *bitWriter, finalSpace bool) {
 	context, matches := uint32(plainContext), p.matches
 	for i := uint32(0); int(i) < len(p.symbols); {
 		entry, space := p.symbols[i]/2, p.symbols[i]%2
 		if len(matches) > 0 && matches[0].at == i {
 			m := matches[0]
 			step, extraBits := matchStep(m.length, m.distance)
-			model.write(w, context, 2*step+space)
-			w.write(m.distance-1<<extraBits, uint(extraBits))
+			p.writeStep(w, context, 2*step+space, m.distance-1<<extraBits, uint(extraBits))
 			if m.length >= longMatch {
 				w.writeNumber(int(m.length - longMatch))
 			}
-			context, matches, i = p.contextAfter(m), matches[1:], i+m.length
+			context, matches, i = contextAfterMatch(m.length), matches[1:], i+m.length
 			continue
 		}
 		c := p.code(entry)
-		model.write(w, context, 2*uint32(c.step)+space)
-		w.write(c.member, uint(c.bits))
-		if c.step == spellStep {
-			spell(p.spelled[entry-p.spelledEntry()])
-		}
+		p.writeStep(w, context, 2*uint32(c.step)+space, c.member, uint(c.bits))
 		context, i = uint32(c.context), i+1
 	}
-	model.write(w, context, symbolOf(endStep, finalSpace))
+	p.writeStep(w, context, symbolOf(endStep, finalSpace), 0, 0)
+}
+
+func (b *phrasebook) writeStep(w *bitWriter, context, symbol, plain uint32, plainBits uint) {
+	codeword, length := b.codewords[symbol][context%classCount], uint(b.costs[symbol][context%classCount])
+	if length+plainBits <= 32 {
+		w.write(uint32(codeword)<<(plainBits&31)|plain, length+plainBits)
+		return
+	}
+	w.write(uint32(codeword>>(length/2)), length-length/2)
+	w.write(uint32(codeword)&(1<<(length/2)-1), length/2)
+	w.write(plain, plainBits)
 }
