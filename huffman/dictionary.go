@@ -1,9 +1,11 @@
 package huffman
 
 import (
+	"encoding/binary"
 	"slices"
 	"sync"
 
+	"github.com/corpuspack/corpuspack/internal/view"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
@@ -49,7 +51,6 @@ type dictionary struct {
 	// places has each entry's number in decoded symbols, from 0. The numbers after the last are for spelled words.
 	places []uint32
 
-	sizes   func() entrySizes
 	lexemes func() *vocab.Lexemes
 	texts   func() *expansions[byte]
 	tokens  func() *expansions[uint32]
@@ -64,13 +65,6 @@ func newDictionary(words []string, phrases []phrase, places []uint32) *dictionar
 		}
 		return lexemes
 	})
-	d.sizes = sync.OnceValue(func() entrySizes {
-		sizes := slices.Grow(wordSizes(words), len(phrases))
-		for _, p := range phrases {
-			sizes = append(sizes, sizes.of(p))
-		}
-		return sizes
-	})
 	d.texts = sync.OnceValue(d.expandTexts)
 	d.tokens = sync.OnceValue(d.expandTokens)
 	return d
@@ -79,57 +73,78 @@ func newDictionary(words []string, phrases []phrase, places []uint32) *dictionar
 // firstSpelled returns the place of a document's first spelled word.
 func (d *dictionary) firstSpelled() uint32 { return uint32(len(d.places) - 1) }
 
-// Copying a fixed number of bytes or tokens is faster than copying as many as an entry has. Nearly all entries have no more than these.
-const textStride, tokenStride = 32, 4
-
-// expansions hold what each entry of a dictionary stands for, end to end, so that the common ones are together in memory.
+// expansions hold what each entry of a dictionary stands for: its text, or the symbols of its words.
 type expansions[T byte | uint32] struct {
-	starts []uint32 // by place; then those of a span that stands for all spelled words
-	data   []T      // with a stride to spare
+	cells []cell // by place; then one that stands for all spelled words
+	long  []T
 }
 
-func newExpansions[T byte | uint32](d *dictionary, length func(entrySize) uint16) *expansions[T] {
-	x := &expansions[T]{starts: make([]uint32, len(d.places), len(d.places)+1)}
-	for i, size := range d.sizes()[1:] {
-		x.starts[d.places[i+1]+1] = uint32(length(size))
-	}
-	for place := 1; place < len(x.starts); place++ {
-		x.starts[place] += x.starts[place-1]
-	}
-	x.starts = append(x.starts, x.starts[len(x.starts)-1]+textStride+1)
-	x.data = make([]T, x.starts[len(x.starts)-1])
+// A cell has an expansion and, in its last byte, the length of that. So most symbols take one read from memory, and one copy of a fixed size.
+// If the expansion does not fit, the cell has its start in long, and its last byte is isLong.
+type cell [16]byte
+
+const isLong = 0x80
+
+func newExpansions[T byte | uint32](d *dictionary) *expansions[T] {
+	x := &expansions[T]{cells: make([]cell, len(d.places))}
+	x.cells[d.firstSpelled()][15] = isLong
 	return x
 }
 
-func (x *expansions[T]) at(place uint32) []T { return x.data[x.starts[place]:x.starts[place+1]] }
+func (x *expansions[T]) set(place uint32, expansion []T) {
+	c := &x.cells[place]
+	// Four symbols fit, since the top byte of each is 0.
+	if bytes := view.Bytes(expansion); len(bytes) < len(c) || len(expansion) == cellTokens {
+		copy(c[:], bytes)
+		c[15] = uint8(len(expansion))
+		return
+	}
+	binary.LittleEndian.PutUint32(c[:], uint32(len(x.long)))
+	c[4], c[15], x.long = uint8(len(expansion)), isLong, append(x.long, expansion...)
+}
 
-// expandTexts gives each entry its text, after a space.
+const cellTokens = 4
+
+// appendTo appends the expansion at a place.
+func (x *expansions[T]) appendTo(dst []T, place uint32) []T {
+	c := x.cells[place]
+	if c[15] == isLong {
+		return append(dst, x.long[binary.LittleEndian.Uint32(c[:]):][:c[4]]...)
+	}
+	first := len(dst)
+	dst = slices.Grow(dst, len(c))[:first+int(c[15])]
+	c[15] = 0
+	copy(view.Bytes(dst[first:]), c[:])
+	return dst
+}
+
 func (d *dictionary) expandTexts() *expansions[byte] {
-	x := newExpansions[byte](d, func(s entrySize) uint16 { return 1 + s.bytes })
+	x, text := newExpansions[byte](d), []byte{}
 	for entry := 1; entry < len(d.words); entry++ {
-		text := x.at(d.places[entry])
-		text[0] = ' '
-		copy(text[1:], d.words[entry])
+		text = append(text[:0], d.words[entry]...)
+		x.set(d.places[entry], text)
 	}
 	for i, p := range d.phrases {
-		text := x.at(d.places[len(d.words)+i])
-		n := copy(text, x.at(d.places[p.left]))
-		copy(text[n:], x.at(d.places[p.right/2])[1-p.right%2:])
+		text = x.appendTo(text[:0], d.places[p.left])
+		text = x.appendTo(append(text, " "[:p.right%2]...), d.places[p.right/2])
+		x.set(d.places[len(d.words)+i], text)
 	}
 	return x
 }
 
-// expandTokens gives each entry the symbols of its words, the first without a space.
+// expandTokens gives the first word of each entry no space.
 func (d *dictionary) expandTokens() *expansions[uint32] {
-	x := newExpansions[uint32](d, func(s entrySize) uint16 { return s.tokens })
+	x, tokens := newExpansions[uint32](d), []uint32{}
 	for entry := 1; entry < len(d.words); entry++ {
-		x.at(d.places[entry])[0] = symbolOf(uint32(entry), false)
+		tokens = append(tokens[:0], symbolOf(uint32(entry), false))
+		x.set(d.places[entry], tokens)
 	}
 	for i, p := range d.phrases {
-		tokens := x.at(d.places[len(d.words)+i])
-		n := copy(tokens, x.at(d.places[p.left]))
-		copy(tokens[n:], x.at(d.places[p.right/2]))
-		tokens[n] += p.right % 2
+		tokens = x.appendTo(tokens[:0], d.places[p.left])
+		right := len(tokens)
+		tokens = x.appendTo(tokens, d.places[p.right/2])
+		tokens[right] += p.right % 2
+		x.set(d.places[len(d.words)+i], tokens)
 	}
 	return x
 }

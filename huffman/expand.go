@@ -3,6 +3,8 @@ package huffman
 import (
 	"slices"
 	"unicode/utf8"
+
+	"github.com/corpuspack/corpuspack/internal/view"
 )
 
 // decodedWords are a record's words as either version's coding gives them. They can become its text, or its tokens, or both.
@@ -15,7 +17,7 @@ type decodedWords struct {
 	spelledEnds []uint32
 
 	actions [blockSymbols]action
-	spans   [blockSymbols]span
+	cells   [blockSymbols]cell
 }
 
 func (w *decodedWords) reset() {
@@ -35,18 +37,14 @@ func (w *decodedWords) endSpelled() bool {
 	return len(word) > 0 && utf8.Valid(word)
 }
 
-// A span is where an entry's expansion is. That of a spelled word is too long for a stride.
-type span struct{ start, length uint32 }
-
 // blockSymbols are expanded together.
 const blockSymbols = 256
 
-// find looks up a block's spans. In a loop of their own, the reads from memory do not wait for each other.
-func (x *expansions[T]) find(spans *[blockSymbols]span, symbols []uint32) []span {
-	starts, found := x.starts, spans[:len(symbols)]
+// fetch copies a block's cells. In a loop of their own, the reads from memory do not wait for each other.
+func fetch(fetched *[blockSymbols]cell, cells []cell, symbols []uint32) []cell {
+	found := fetched[:len(symbols)]
 	for i, symbol := range symbols {
-		place := min(int(symbol/2), len(starts)-2)
-		found[i] = span{starts[place], starts[place+1] - starts[place]}
+		found[i] = cells[min(int(symbol/2), len(cells)-1)]
 	}
 	return found
 }
@@ -55,18 +53,18 @@ func (x *expansions[T]) find(spans *[blockSymbols]span, symbols []uint32) []span
 func (w *decodedWords) text(out []byte, d *dictionary, limit int) (_ []byte, ok bool) {
 	x, out := d.texts(), out[:0]
 	for symbols := range slices.Chunk(w.symbols, blockSymbols) {
-		for spans := x.find(&w.spans, symbols); ; symbols, spans = symbols[1:], spans[1:] {
+		for cells := fetch(&w.cells, x.cells, symbols); ; symbols, cells = symbols[1:], cells[1:] {
 			var done int
-			out, done = appendShortTexts(slices.Grow(out, len(symbols)*textStride), symbols, spans, x.data)
+			out, done = appendShortTexts(slices.Grow(out, len(symbols)*(1+len(cell{}))), symbols, cells)
 			if len(out) > limit {
 				return out, false
 			}
-			if symbols, spans = symbols[done:], spans[done:]; len(symbols) == 0 {
+			if symbols, cells = symbols[done:], cells[done:]; len(symbols) == 0 {
 				break
 			}
 			out = append(out, ' ')[:len(out)+int(symbols[0]%2)]
 			if place := symbols[0] / 2; place < d.firstSpelled() {
-				out = append(out, x.at(place)[1:]...)
+				out = x.appendTo(out, place)
 			} else if n := place - d.firstSpelled(); n < w.spelledCount() {
 				out = append(out, w.spelledWord(n)...)
 			} else {
@@ -80,21 +78,21 @@ func (w *decodedWords) text(out []byte, d *dictionary, limit int) (_ []byte, ok 
 	return out, len(out) <= limit
 }
 
-// appendShortTexts stops at a symbol that is spelled or long, and needs room for a stride of each.
+// appendShortTexts stops at a symbol that is spelled or long, and needs room for a space and a cell of each.
 // It calls nothing, so that its variables stay in registers.
-func appendShortTexts(out []byte, symbols []uint32, spans []span, data []byte) (_ []byte, done int) {
-	size := len(out)
-	for i, s := range spans[:len(symbols)] {
-		if s.length > textStride {
+func appendShortTexts(out []byte, symbols []uint32, cells []cell) (_ []byte, done int) {
+	size, room := len(out), out[:cap(out)]
+	for i, symbol := range symbols[:len(cells)] {
+		length := int(cells[i][15])
+		if length == isLong {
 			return out[:size], i
 		}
-		skipped := 1 - int(symbols[i]%2)
-		start := int(s.start) + skipped
-		to, from := out[size:size+textStride:size+textStride], data[start:start+textStride:start+textStride]
-		*(*[16]byte)(to), *(*[16]byte)(to[16:]) = [16]byte(from), [16]byte(from[16:])
-		size += int(s.length) - skipped
+		to := (*[17]byte)(room[size : size+17])
+		to[0] = ' '
+		*(*cell)(to[symbol%2:]) = cells[i]
+		size += int(symbol%2) + length
 	}
-	return out[:size], len(symbols)
+	return out[:size], len(cells)
 }
 
 // appendTokens appends the symbols of the words, in which the spelled ones are numbered from firstSpelled.
@@ -103,18 +101,18 @@ func (w *decodedWords) appendTokens(out []uint32, d *dictionary, firstSpelled ui
 	x := d.tokens()
 	limit += len(out)
 	for symbols := range slices.Chunk(w.symbols, blockSymbols) {
-		for spans := x.find(&w.spans, symbols); ; symbols, spans = symbols[1:], spans[1:] {
+		for cells := fetch(&w.cells, x.cells, symbols); ; symbols, cells = symbols[1:], cells[1:] {
 			var done int
-			out, done = appendShortTokens(slices.Grow(out, len(symbols)*tokenStride), symbols, spans, x.data)
+			out, done = appendShortTokens(slices.Grow(out, len(symbols)*cellTokens), symbols, cells)
 			if len(out) > limit {
 				return out, false
 			}
-			if symbols, spans = symbols[done:], spans[done:]; len(symbols) == 0 {
+			if symbols, cells = symbols[done:], cells[done:]; len(symbols) == 0 {
 				break
 			}
 			first := len(out)
 			if place := symbols[0] / 2; place < d.firstSpelled() {
-				out = append(out, x.at(place)...)
+				out = x.appendTo(out, place)
 			} else if n := place - d.firstSpelled(); n < w.spelledCount() {
 				out = append(out, symbolOf(firstSpelled+n, false))
 			} else {
@@ -127,16 +125,17 @@ func (w *decodedWords) appendTokens(out []uint32, d *dictionary, firstSpelled ui
 }
 
 // appendShortTokens is [appendShortTexts] for tokens.
-func appendShortTokens(out, symbols []uint32, spans []span, data []uint32) (_ []uint32, done int) {
-	size := len(out)
-	for i, s := range spans[:len(symbols)] {
-		if s.length > tokenStride {
-			return out[:size], i
+func appendShortTokens(out, symbols []uint32, cells []cell) (_ []uint32, done int) {
+	size, room := 4*len(out), view.Bytes(out[:cap(out)])
+	for i, symbol := range symbols[:len(cells)] {
+		length := int(cells[i][15])
+		if length == isLong {
+			return out[:size/4], i
 		}
-		to, from := out[size:size+tokenStride:size+tokenStride], data[int(s.start):int(s.start)+tokenStride]
-		*(*[tokenStride]uint32)(to) = [tokenStride]uint32(from)
-		to[0] = from[0] + symbols[i]%2
-		size += int(s.length)
+		to := (*cell)(room[size : size+16])
+		*to = cells[i]
+		to[0], to[15] = cells[i][0]+uint8(symbol%2), 0
+		size += 4 * length
 	}
-	return out[:size], len(symbols)
+	return out[:size/4], len(cells)
 }

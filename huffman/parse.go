@@ -48,14 +48,15 @@ func newPhrasebook(d *dictionary, g *grouping, steps *modelEncoder) *phrasebook 
 // buildTrie enters the phrases from the shortest, so that a path meets any phrase that it starts with.
 func (b *phrasebook) buildTrie(d *dictionary) {
 	var byLength [maxPhraseTokens + 1][]uint32
-	tokens, links := d.tokens(), 0
+	tokens, words, links := d.tokens(), []uint32{}, 0
 	for i, p := range d.phrases {
 		if entry := uint32(len(d.words) + i); b.entries[entry].step != endStep {
-			length := len(tokens.at(d.places[entry]))
+			words = tokens.appendTo(words[:0], d.places[entry])
+			length := len(words)
 			byLength[length] = append(byLength[length], entry)
 			links += length - 1
 			if b.entries[p.left].step != endStep {
-				links -= len(tokens.at(d.places[p.left])) - 1
+				links -= len(tokens.appendTo(words[:0], d.places[p.left])) - 1
 			}
 		}
 	}
@@ -63,7 +64,7 @@ func (b *phrasebook) buildTrie(d *dictionary) {
 	b.trie = newPairTable(min(links, maxNodes))
 	nodes := len(b.entries)
 	for _, entry := range slices.Concat(byLength[:]...) {
-		words := tokens.at(d.places[entry])
+		words = tokens.appendTo(words[:0], d.places[entry])
 		if nodes+len(words) >= maxNodes {
 			return // the text can be written without the rest
 		}
