@@ -3,6 +3,7 @@ package dataset
 import (
 	"context"
 	"iter"
+	"runtime"
 	"slices"
 
 	"github.com/corpuspack/corpuspack/dataset/internal/lookup"
@@ -17,16 +18,25 @@ import (
 type Dataset struct {
 	found read.Dataset
 	index lookup.Index
+	// isInput means that a job reads it, which needs batches that end in the same places in every release.
+	isInput bool
 }
 
 // Open opens an output folder or a single shard. Any other folder is the DocBins and
 // packs in it, at any depth and in the order in which spacy train would read them.
 func Open(ctx context.Context, path string) (*Dataset, error) {
+	return OpenDetail(ctx, path, document.Everything)
+}
+
+// OpenDetail is [Open] for a caller that needs less of each document. From packs, the rest is then not decoded.
+func OpenDetail(ctx context.Context, path string, detail document.Detail) (*Dataset, error) {
 	found, err := read.Find(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	return newDataset(*found), nil
+	d := newDataset(*found)
+	d.index.Detail = detail
+	return d, nil
 }
 
 func newDataset(found read.Dataset) *Dataset {
@@ -53,23 +63,27 @@ func (d *Dataset) Paths() (paths []string) {
 }
 
 // Batches yields the documents in the order of the job's input. Each shard is
-// checked against the manifest before any of it is yielded. An error ends the sequence.
+// checked against the manifest before any of it is yielded. Packs are decoded on every core. An error ends the sequence.
 func (d *Dataset) Batches(ctx context.Context) iter.Seq2[*document.Batch, error] {
-	return d.batchesOf(ctx, d.found.Shards)
+	return d.batchesOf(ctx, d.found.Shards, d.index.Detail, runtime.GOMAXPROCS(0))
 }
 
 // BatchesByShard is [Dataset.Batches] with a sequence for each shard, so that they can be read in parallel.
 func (d *Dataset) BatchesByShard(ctx context.Context) (shards []iter.Seq2[*document.Batch, error]) {
 	for file := range slices.Chunk(d.found.Shards, 1) {
-		shards = append(shards, d.batchesOf(ctx, file))
+		shards = append(shards, d.batchesOf(ctx, file, d.index.Detail, runtime.GOMAXPROCS(0)/len(d.found.Shards)))
 	}
 	return shards
 }
 
-func (d *Dataset) batchesOf(ctx context.Context, files []read.ShardFile) iter.Seq2[*document.Batch, error] {
+func (d *Dataset) batchesOf(ctx context.Context, files []read.ShardFile, detail document.Detail, workers int) iter.Seq2[*document.Batch, error] {
 	return func(yield func(*document.Batch, error) bool) {
 		for _, file := range files {
-			for batch, err := range file.Batches(ctx) {
+			batches := file.Scan(ctx, detail, workers)
+			if d.isInput {
+				batches = file.Batches(ctx)
+			}
+			for batch, err := range batches {
 				if !yield(batch, err) || err != nil {
 					return
 				}
@@ -86,7 +100,9 @@ func (d *Dataset) Docs(ctx context.Context) iter.Seq2[document.Doc, error] {
 // OpenShard opens one shard as a job's input. Documents without an id derive one from the
 // name. If listed is not nil, the shard has to be the one that this entry of a manifest describes.
 func OpenShard(path, name string, listed *Shard) *Dataset {
-	return newDataset(read.Dataset{Path: path, Shards: []read.ShardFile{{Path: path, Name: name, Listed: listed}}})
+	d := newDataset(read.Dataset{Path: path, Shards: []read.ShardFile{{Path: path, Name: name, Listed: listed}}})
+	d.isInput = true
+	return d
 }
 
 // ShardsIn is for a walk that has listed a folder, and takes the names in it. If that is an output folder, it returns

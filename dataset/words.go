@@ -3,7 +3,9 @@ package dataset
 import (
 	"context"
 	"iter"
+	"runtime"
 
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/wordcount"
 )
 
@@ -42,7 +44,7 @@ func (d *Dataset) CountWords(ctx context.Context) (*WordCounts, error) {
 	counter := wordcount.NewCounter()
 	defer counter.Close()
 	c, tally := &WordCounts{}, counter.NewTally()
-	for batch, err := range d.Batches(ctx) {
+	for batch, err := range d.batchesOf(ctx, d.found.Shards, document.WordsOnly, runtime.GOMAXPROCS(0)) {
 		if err == nil {
 			err = tally.Add(batch, c.Tokens)
 		}

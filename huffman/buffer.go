@@ -7,22 +7,10 @@ import (
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// A Detail says how much of a document is unpacked. Less is faster.
-type Detail int
-
-const (
-	// Everything is the document as it was packed.
-	Everything Detail = iota
-	// TextOnly is its id, metadata and text, without tokens or extras.
-	TextOnly
-	// WordsOnly is its id, metadata, words and spaces. Its text is empty, so its batch does not pass [document.Batch.CheckTokens].
-	WordsOnly
-)
-
 // A Buffer gathers the documents that one Packer unpacks into a batch, and
 // reuses its scratch for the next. The zero value is ready. It serves one goroutine at a time.
 type Buffer struct {
-	detail   Detail
+	detail   document.Detail
 	packer   *Packer
 	batch    *document.Batch
 	bytes    int // of text and metadata
@@ -75,7 +63,7 @@ func (b *Buffer) Batch() *document.Batch {
 		return document.NewBatch().WithTokens(&document.Tokens{Lexemes: vocab.NewLexemes(0)})
 	}
 	defer b.empty()
-	if b.detail == TextOnly {
+	if b.detail == document.TextOnly {
 		return b.batch
 	}
 	// The batch's table is the spelled strings, and then the dictionary's that are used.

@@ -46,11 +46,11 @@ func (b *Buffer) readRecord(limit int) (ok bool) {
 	b.decoded.reset()
 	b.text = b.text[:0]
 	ok = ok && utf8.Valid(b.id) && utf8.Valid(meta) && b.packer.coding.read(&b.r, &b.decoded, limit)
-	if ok && b.detail != WordsOnly {
+	if ok && b.detail != document.WordsOnly {
 		b.text, ok = b.decoded.text(b.text, b.packer.dictionary, limit)
 	}
-	ok = ok && (b.detail == TextOnly || b.addTokens(limit))
-	ok = ok && (b.detail != Everything || b.readAttrs(models, first))
+	ok = ok && (b.detail == document.TextOnly || b.addTokens(limit))
+	ok = ok && (b.detail != document.Everything || b.readAttrs(models, first))
 	if !ok || b.r.left() < 0 {
 		return false
 	}

@@ -3,13 +3,9 @@ package huffman
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"hash/crc32"
 	"io"
-	"iter"
 	"math"
-	"slices"
 
 	"github.com/corpuspack/corpuspack/document"
 )
@@ -63,7 +59,7 @@ type File struct {
 func Load(data []byte) (*File, error) { return (&File{data: data, size: len(data)}).load() }
 
 // Open is [Load] for a file that is far away. It reads the header and the indexes, and
-// after that once for each document, so the source must last as long as the file is used.
+// after that once for each document that is asked for, or for about each megabyte of a sequence, so the source must last as long as the file is used.
 func Open(source io.ReaderAt, size int64) (*File, error) {
 	return (&File{source: source, size: int(size)}).load()
 }
@@ -148,28 +144,6 @@ func (f *File) badIndex(format string, args ...any) error {
 	return damage(int(f.h.IndexOffset), f.size, "the pack's index "+format, args...)
 }
 
-// record returns record n, if it is whole and the packer is the one for it.
-func (f *File) record(p *Packer, n int) ([]byte, error) {
-	if p.fingerprint != f.h.Codebook {
-		return nil, fmt.Errorf("the pack was made with the codebook %v, not %v; use the codebook that was written with it", f.h.Codebook, p.fingerprint)
-	}
-	if p.version != f.h.Version {
-		return nil, damage(4, 6, "the pack has version %d, and its codebook version %d", f.h.Version, p.version)
-	}
-	if n < 0 || n >= f.Len() {
-		return nil, fmt.Errorf("there is no document %d among the pack's %d, which count from 0", n, f.Len())
-	}
-	start, end, err := f.checkedBounds(n)
-	if err != nil {
-		return nil, err
-	}
-	record, err := f.read(start, end)
-	if err != nil {
-		return nil, err
-	}
-	return checkRecord(record, start, n)
-}
-
 func (f *File) checkedBounds(n int) (start, end int, err error) {
 	start, end = f.bounds(n)
 	if start < headerSize || end-checksumSize <= start || end > int(f.h.IndexOffset) {
@@ -185,98 +159,4 @@ func checkRecord(stored []byte, start, n int) ([]byte, error) {
 		return nil, damage(start, start+len(stored), "document %d does not match its checksum", n)
 	}
 	return stored[:end], nil
-}
-
-func (f *File) readInto(b *Buffer, p *Packer, n int) error {
-	record, err := f.record(p, n)
-	if err != nil {
-		return err
-	}
-	if err = p.unpack(b, record, int(min(f.h.TextBytes, maxDocumentBytes))); errors.Is(err, errBadRecord) {
-		start, end := f.bounds(n)
-		return damage(start, end, "document %d: %v", n, err)
-	}
-	if b.omitNorms = true; b.detail == Everything {
-		b.declared, b.omitNorms = f.Attrs(), !f.Attrs().Has(document.Norm)
-	}
-	return err
-}
-
-// Get returns document n, counted from 0. It shares no memory with the file.
-func (f *File) Get(p *Packer, n int) (document.Doc, error) { return f.GetDetail(p, n, Everything) }
-
-// GetDetail is [File.Get] for a caller that may need less.
-func (f *File) GetDetail(p *Packer, n int, detail Detail) (document.Doc, error) {
-	b := p.buffer(detail)
-	defer p.buffers.Put(b)
-	if err := f.readInto(b, p, n); err != nil {
-		return document.Doc{}, err
-	}
-	return b.Batch().Doc(0), nil
-}
-
-// Batches yields all the documents, in order, in batches that share no memory with the file.
-// An error ends the sequence.
-func (f *File) Batches(p *Packer) iter.Seq2[*document.Batch, error] {
-	return f.batches(p, 0, f.Len(), Everything)
-}
-
-// Parts is [File.Batches] in consecutive sequences, which can be read in parallel, for a caller that may need less.
-func (f *File) Parts(p *Packer, detail Detail) (parts []iter.Seq2[*document.Batch, error]) {
-	const partBytes = document.BatchBytes / 6 // of records, which most often make one batch
-	for first, n := 0, 0; n < f.Len(); n++ {
-		start, _ := f.bounds(first)
-		if _, end := f.bounds(n); end-start >= partBytes || n == f.Len()-1 {
-			parts, first = append(parts, f.batches(p, first, n+1, detail)), n+1
-		}
-	}
-	return parts
-}
-
-func (f *File) batches(p *Packer, first, end int, detail Detail) iter.Seq2[*document.Batch, error] {
-	return func(yield func(*document.Batch, error) bool) {
-		b := p.buffer(detail)
-		defer p.buffers.Put(b)
-		for n := first; n < end; n++ {
-			if err := f.readInto(b, p, n); err != nil {
-				yield(nil, err)
-				return
-			}
-			if b.batch.Len() == 1 && detail != WordsOnly {
-				b.batch.Grow(f.likelyText(n+1, end))
-			}
-			if (b.isFull() || n == end-1) && !yield(b.Batch(), nil) {
-				return
-			}
-		}
-	}
-}
-
-// likelyText estimates how much of the text of some documents will go into one batch.
-func (f *File) likelyText(first, end int) int {
-	_, from := f.bounds(first - 1)
-	_, to := f.bounds(end - 1)
-	const margin = 1.2
-	return int(min(margin*float64(max(to-from, 0))*float64(f.h.TextBytes)/float64(f.h.IndexOffset), margin*document.BatchBytes))
-}
-
-// Verify decodes every document, and checks that the header and the indexes are true of them.
-func (f *File) Verify(p *Packer) error {
-	var rebuilt fileBuilder
-	for batch, err := range f.Batches(p) {
-		if err != nil {
-			return err
-		}
-		for doc := range batch.Docs() {
-			_, end := f.bounds(len(rebuilt.ends))
-			rebuilt.note(end, doc)
-		}
-	}
-	if rebuilt.Tokens != f.h.Tokens || rebuilt.TextBytes != f.h.TextBytes {
-		return damage(0, headerSize, "the pack's header counts %d tokens in %d bytes, and its documents have %d in %d", f.h.Tokens, f.h.TextBytes, rebuilt.Tokens, rebuilt.TextBytes)
-	}
-	if !slices.Equal(rebuilt.appendIndex(nil), f.index) {
-		return f.badIndex("is not that of its documents")
-	}
-	return nil
 }

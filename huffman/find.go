@@ -40,7 +40,7 @@ func (f *File) Find(p *Packer, id string) (numbers []int, err error) {
 		if hash != wanted {
 			break
 		}
-		record, err := f.record(p, n)
+		record, err := f.record(p, n, &readAhead{})
 		if err != nil {
 			return nil, err
 		}

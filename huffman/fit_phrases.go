@@ -37,7 +37,7 @@ func (f *fitter) findPhrases() [][]countedStep {
 	p := &phraseFinder{fitter: f, sizes: wordSizes(f.words)}
 	tuneTheta, tuneCost = tune("theta", 256), tune("cost", 24)*bit
 	p.divide()
-	for round, rounds := 0, tune("rounds", 4); round < rounds; round++ {
+	for round, rounds := 0, tune("rounds", 3); round < rounds; round++ {
 		found := p.findPairs()
 		// Each round may take its share of the room that is left, and the first rounds more.
 		if room := (tune("phrases", 32)<<10 - len(f.phrases)) / min(2, rounds-round); len(found) > room {

@@ -154,7 +154,7 @@ func chooseLabels(counts []int64, classes []uint8) []label {
 	}
 	slices.Sort(keys)
 	// A group is as large as it can be while its members lose no more than this by having codes of one length.
-	maxLoss := max(total*bit>>tune("loss", 14), int64(tune("minloss", 100))*bit)
+	maxLoss := max(total*bit>>tune("loss", 12), int64(tune("minloss", 100))*bit)
 	sorted := make([]int64, len(keys))
 	for i, key := range keys {
 		sorted[i] = counts[key%(1<<pairBits)]

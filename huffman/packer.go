@@ -71,7 +71,7 @@ func NewPacker(codebookFile []byte) (*Packer, error) {
 }
 
 // buffer returns an empty one, which is to be put back in p.buffers.
-func (p *Packer) buffer(detail Detail) *Buffer {
+func (p *Packer) buffer(detail document.Detail) *Buffer {
 	b := p.buffers.Get().(*Buffer)
 	b.empty()
 	b.detail = detail
@@ -96,7 +96,7 @@ func (p *Packer) Pack(dst []byte, doc document.Doc) ([]byte, error) {
 // Unpack returns the document of a record, which it does not keep. A record of
 // another codebook may decode to other text: a [File] guards against that.
 func (p *Packer) Unpack(record []byte) (document.Doc, error) {
-	buffer := p.buffer(Everything)
+	buffer := p.buffer(document.Everything)
 	defer p.buffers.Put(buffer)
 	if err := p.UnpackInto(buffer, record); err != nil {
 		return document.Doc{}, err

@@ -10,7 +10,7 @@ import (
 	"github.com/corpuspack/corpuspack/transforms"
 )
 
-// sampleBytes bounds the memory of counting. More text adds little to a codebook.
+// sampleBytes bounds the time that counting takes. More text adds little to a codebook.
 const sampleBytes = 128_000_000
 
 // A codebookPass gives a folder the codebook that the user has named, or one that is fitted to a sample of the input.
@@ -32,6 +32,8 @@ func (c codebookPass) run(ctx context.Context, f *folderRun) error {
 	if c.given != nil {
 		return dataset.WriteCodebook(ctx, f.path, c.given)
 	}
+	f.job.KeepTokens(true)
+	defer f.job.KeepTokens(false)
 	p, s := beam.NewPipelineWithRoot()
 	counts := transforms.Count(s, f.documents(s, f.plan.Sample(sampleBytes)), f.inJob(), f.sink.attrs)
 	transforms.WriteCodebook(s, f.path, transforms.MergeCounts(s, counts), f.inJob())

@@ -20,10 +20,7 @@ const (
 // unsegmentedWarnings looks for text without spaces in one of the shards that the run has
 // added: the one with the longest tokens.
 func (r *run) unsegmentedWarnings(ctx context.Context, folder string, m *dataset.Manifest) []string {
-	shards := m.Shards
-	if r.earlier != nil {
-		shards = shards[min(len(r.earlier.Shards), len(shards)):]
-	}
+	shards := r.addedShards(m)
 	if len(shards) == 0 {
 		return nil
 	}

@@ -36,7 +36,15 @@ func (r *run) resultWarnings(ctx context.Context, m *dataset.Manifest) (warnings
 			return nil, err
 		}
 	}
-	return slices.Concat(warnings, r.coverageWarnings(ctx, m.Vectors), r.unsegmentedWarnings(ctx, folder, m)), nil
+	return slices.Concat(warnings, r.coverageWarnings(ctx, m.Vectors), r.unsegmentedWarnings(ctx, folder, m), r.misfitWarnings(ctx, folder, m)), nil
+}
+
+// addedShards leaves out those that the folder had before an append.
+func (r *run) addedShards(m *dataset.Manifest) []dataset.Shard {
+	if r.earlier == nil {
+		return m.Shards
+	}
+	return m.Shards[min(len(r.earlier.Shards), len(m.Shards)):]
 }
 
 func (o Options) labelWarnings(m *dataset.Manifest) (warnings []string) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/transforms/internal/tokencache"
 )
 
 // A Job is what the steps of one pipeline share in the process that built it:
@@ -24,6 +25,7 @@ type Job struct {
 
 	inputBytes, documents atomic.Int64
 	files                 fileCache
+	tokens                tokencache.Cache
 
 	// isPrivate is false for the job that all steps without one share, and for that of a worker. Those keep no failure.
 	isPrivate bool
@@ -82,6 +84,10 @@ func (j *Job) currentRun() dataset.Run {
 	return j.run
 }
 
+// KeepTokens says whether the tokens that the job makes in this process from now on are kept, in a temporary file
+// of up to 400 MB. A later pipeline of the job that meets the same batches of texts then need not tokenize them.
+func (j *Job) KeepTokens(keep bool) { j.tokens.Keep(keep) }
+
 // Close waits for the work that has begun, and lets no more begin. A runner
 // that fails or is cancelled leaves both kinds behind.
 func (j *Job) Close() {
@@ -90,6 +96,7 @@ func (j *Job) Close() {
 		j.workers.drain()
 		j.writers.drain()
 		j.files.close()
+		j.tokens.Close()
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/tokenizer"
+	"github.com/corpuspack/corpuspack/transforms/internal/tokencache"
 )
 
 func init() { RegisterStep(TokenizeOptions{}) }
@@ -67,9 +68,11 @@ func fileName(path string) string {
 // Prepare loads the rules.
 func (o TokenizeOptions) Prepare(ctx context.Context) (Prepared, error) {
 	t, err := loadRuleTokenizer(ctx, o.Rules, o.Lexicon)
+	loader, _ := ctx.Value(loaderKey{}).(fileLoader)
+	cached := cachingTokenizer{t, &findJob(loader.JobID).tokens}
 	return Prepared{
 		Apply: func(batch *document.Batch) (*document.Batch, error) {
-			tokenized, err := tokenize(t, batch, o.SkipErrors)
+			tokenized, err := tokenize(cached, batch, o.SkipErrors)
 			if err == nil {
 				tokenized, err = labels.Restore(labels.SplitTokens(tokenized))
 			}
@@ -89,6 +92,16 @@ type batchTokenizer interface {
 	fingerprinted
 	// TokenizeBatch returns the same documents with tokens. An error wraps its cause, and names the document.
 	TokenizeBatch(*document.Batch) (*document.Batch, error)
+}
+
+// A cachingTokenizer keeps and finds tokens as [Job.KeepTokens] has asked.
+type cachingTokenizer struct {
+	batchTokenizer
+	cache *tokencache.Cache
+}
+
+func (t cachingTokenizer) TokenizeBatch(batch *document.Batch) (*document.Batch, error) {
+	return t.cache.Tokenize(t.Fingerprint(), batch, t.batchTokenizer.TokenizeBatch)
 }
 
 // tokenize leaves a batch that has tokens as it is. With skip, a document that fails is entered in the account.

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/export"
 )
 
@@ -30,15 +31,15 @@ func newCatCommand() *cobra.Command {
 		if err := as.check(); err != nil {
 			return err
 		}
-		return as.print(func(w *export.Printer) error { return cat(command.Context(), w, paths) })
+		return as.print(func(w *export.Printer) error { return cat(command.Context(), w, paths, as.detail()) })
 	}
 	return command
 }
 
-func cat(ctx context.Context, w *export.Printer, paths []string) (err error) {
+func cat(ctx context.Context, w *export.Printer, paths []string, detail document.Detail) (err error) {
 	datasets := make([]*dataset.Dataset, len(paths))
 	for i, path := range paths {
-		if datasets[i], err = dataset.Open(ctx, path); err != nil {
+		if datasets[i], err = dataset.OpenDetail(ctx, path, detail); err != nil {
 			return err
 		}
 		warn(datasets[i].Warnings())

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/export"
 	"github.com/corpuspack/corpuspack/pipeline"
@@ -200,3 +201,5 @@ func (f *formFlags) print(produce func(*export.Printer) error) error {
 	p := export.NewPrinter(os.Stdout, f.as.chosen, &f.details, f.framed)
 	return failed(p.Finish(produce(p)))
 }
+
+func (f *formFlags) detail() document.Detail { return export.DetailOf(f.as.chosen, &f.details) }

@@ -58,7 +58,7 @@ func newGetCommand() *cobra.Command {
 		}
 		return as.check()
 	}
-	command.RunE = onDataset(func(ctx context.Context, _ string, d *dataset.Dataset) error {
+	command.RunE = onDatasetDetail(as.detail, func(ctx context.Context, _ string, d *dataset.Dataset) error {
 		if os.Getenv("GOGC") == "" {
 			debug.SetGCPercent(10) // the heap is mostly a DocBin's strings, without pointers, so collecting often is cheap
 		}

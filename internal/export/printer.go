@@ -31,11 +31,21 @@ type Printer struct {
 // NewPrinter returns a printer for a form, by the name that --as takes. It must be finished.
 func NewPrinter(w io.Writer, form string, details *TokenDetails, framed bool) *Printer {
 	p := &Printer{out: bufio.NewWriterSize(w, 64<<10), form: NewForm(form, details), sentences: details.Sentences}
-	p.needsTokens = form != "text" && form != "jsonl"
+	p.needsTokens = needsTokens(form)
 	if framed {
 		p.frame = &bytes.Buffer{}
 	}
 	return p
+}
+
+func needsTokens(form string) bool { return form != "text" && form != "jsonl" }
+
+// DetailOf says how much of each document a form prints.
+func DetailOf(form string, details *TokenDetails) document.Detail {
+	if needsTokens(form) || details.Labels || details.Sentences {
+		return document.Everything
+	}
+	return document.TextOnly
 }
 
 // NeedsTokens reports whether the batches that are printed must have tokens.

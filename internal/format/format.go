@@ -96,9 +96,15 @@ type RandomReader interface {
 	Reader
 	Counts() Counts
 	// Get returns document n, counted from 0.
-	Get(n int) (document.Doc, error)
+	Get(n int, detail document.Detail) (document.Doc, error)
 	// Find returns the numbers, in order, of the documents that have an id, and rarely of others.
 	Find(id string) ([]int, error)
+}
+
+// A PartReader is a [Reader] that can be read on several cores, and faster if less is needed.
+type PartReader interface {
+	// Parts are consecutive, and may be read at the same time. Their batches may end elsewhere than those of [Reader.Batches].
+	Parts(document.Detail) []iter.Seq2[*document.Batch, error]
 }
 
 // A Header is what the start of a shard says of it.

@@ -67,10 +67,8 @@ func (r *packReader) load(ctx context.Context, file File) (err error) {
 	switch {
 	case file.Data != nil:
 		r.file, err = huffman.Load(file.Data)
-	case storage.IsRemote(file.Path):
+	case storage.IsRemote(file.Path) || !file.AtRandom && file.Size() > maxMappedBytes:
 		r.file, err = huffman.Open(file, file.Size())
-	case !file.AtRandom && file.Size() > maxMappedBytes:
-		r.file, err = huffman.Open(&readAhead{file: file.SectionReader}, file.Size())
 	default:
 		data, unmap, mapErr := storage.Map(ctx, file.Path)
 		if mapErr != nil {
@@ -94,10 +92,17 @@ func (r *packReader) Batches() iter.Seq2[*document.Batch, error] {
 	return r.file.Batches(r.codebook.Packer)
 }
 
-func (r *packReader) Get(n int) (document.Doc, error) { return r.file.Get(r.codebook.Packer, n) }
-func (r *packReader) Find(id string) ([]int, error)   { return r.file.Find(r.codebook.Packer, id) }
-func (r *packReader) Verify() error                   { return r.file.Verify(r.codebook.Packer) }
-func (r *packReader) Close() error                    { return r.unmap() }
+func (r *packReader) Parts(detail document.Detail) []iter.Seq2[*document.Batch, error] {
+	return r.file.Parts(r.codebook.Packer, detail)
+}
+
+func (r *packReader) Get(n int, detail document.Detail) (document.Doc, error) {
+	return r.file.GetDetail(r.codebook.Packer, n, detail)
+}
+
+func (r *packReader) Find(id string) ([]int, error) { return r.file.Find(r.codebook.Packer, id) }
+func (r *packReader) Verify() error                 { return r.file.Verify(r.codebook.Packer) }
+func (r *packReader) Close() error                  { return r.unmap() }
 
 // A storedPack is a pack whose records stay in its file.
 type storedPack struct {

@@ -22,6 +22,7 @@ var ErrNotFound = errors.New("there is no such document")
 // from its start, so the ids and the documents that have been read wait in temporary files.
 type Index struct {
 	Dataset *read.Dataset
+	Detail  document.Detail
 
 	mu   sync.Mutex
 	open map[int]*read.OpenedShard
@@ -103,7 +104,7 @@ func (x *Index) locate(ctx context.Context, n int64) (shard int, inShard int64, 
 
 func (x *Index) get(ctx context.Context, s *read.OpenedShard, n int64) (document.Doc, error) {
 	if s.Indexed != nil {
-		doc, err := s.Indexed.Get(int(n))
+		doc, err := s.Indexed.Get(int(n), x.Detail)
 		return doc, s.WithPath(err)
 	}
 	x.unindexedMu.Lock()

@@ -187,7 +187,22 @@ func (s *OpenedShard) checkChecksum() error {
 }
 
 // Batches checks the shard against its manifest, and then yields its documents. An error ends the sequence.
+// Where a batch ends never changes, since a job that takes the shard as input resumes by its batches.
 func (f ShardFile) Batches(ctx context.Context) iter.Seq2[*document.Batch, error] {
+	return f.read(ctx, format.Reader.Batches)
+}
+
+// Scan is [ShardFile.Batches] for a reader that may need less, and does not mind where a batch ends. It uses up to so many cores.
+func (f ShardFile) Scan(ctx context.Context, detail document.Detail, workers int) iter.Seq2[*document.Batch, error] {
+	return f.read(ctx, func(r format.Reader) batchSeq {
+		if divisible, ok := r.(format.PartReader); ok {
+			return inOrder(divisible.Parts(detail), workers)
+		}
+		return r.Batches()
+	})
+}
+
+func (f ShardFile) read(ctx context.Context, batches func(format.Reader) batchSeq) batchSeq {
 	return func(yield func(*document.Batch, error) bool) {
 		s, err := f.Open(ctx, Whole)
 		if err != nil {
@@ -195,17 +210,17 @@ func (f ShardFile) Batches(ctx context.Context) iter.Seq2[*document.Batch, error
 			return
 		}
 		defer func() { _ = s.Close() }()
-		s.batches(ctx)(yield)
+		s.checked(ctx, batches(s.reader))(yield)
 	}
 }
 
-func (s *OpenedShard) batches(ctx context.Context) iter.Seq2[*document.Batch, error] {
+func (s *OpenedShard) checked(ctx context.Context, batches batchSeq) batchSeq {
 	return func(yield func(*document.Batch, error) bool) {
 		if err := s.checkChecksum(); err != nil {
 			yield(nil, err)
 			return
 		}
-		for batch, err := range s.reader.Batches() {
+		for batch, err := range batches {
 			if err = cmp.Or(ctx.Err(), s.WithPath(err)); err != nil {
 				yield(nil, err)
 				return
@@ -246,7 +261,7 @@ func (s *OpenedShard) Describe(ctx context.Context) (shard manifest.Shard, err e
 	if s.Indexed != nil {
 		counts, err = s.Indexed.Counts(), s.checkChecksum()
 	} else {
-		counts, err = countBatches(s.batches(ctx))
+		counts, err = countBatches(s.checked(ctx, s.reader.Batches()))
 	}
 	if err != nil {
 		return shard, err
