@@ -38,7 +38,7 @@ func (b *Buffer) isFull() bool {
 	return b.bytes >= document.BatchBytes || len(b.words) >= document.BatchTokens || b.batch.Len() >= document.BatchDocs || b.dataSize >= document.MaxBatchData/2
 }
 
-func (b *Buffer) lastWord() uint32 { return uint32(len(b.packer.dictionary.words) - 1) }
+func (b *Buffer) lastWord() uint32 { return uint32(b.packer.dictionary.words.len() - 1) }
 
 // addSpelled returns the value for a string that is not in the dictionary.
 func (b *Buffer) addSpelled(text string) uint32 {
@@ -49,7 +49,7 @@ func (b *Buffer) textOf(value uint32) string {
 	if value > b.lastWord() {
 		return b.spelled.Text(value - b.lastWord())
 	}
-	return b.packer.dictionary.words[value]
+	return b.packer.dictionary.words.at(int(value))
 }
 
 // paddedExtras has an entry for each finished document.

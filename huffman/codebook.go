@@ -41,31 +41,28 @@ const (
 
 // A codebook is the content of a file of the latest version.
 type codebook struct {
-	words       []dictionaryWord // in byte order
+	// The words and their labels are in byte order, after the empty one.
+	words       wordList
+	labels      []label
 	phrases     []phrase
 	phraseRanks []uint8
 	models      [modelCount]model
 }
 
-type dictionaryWord struct {
-	text string
-	label
-}
-
 // numberWords returns each word's dictionary index, from 1, by falling rank and
 // then by bytes. Small indexes for common words make small gaps in the codebook,
 // and keep those words together in memory.
-func numberWords(words []dictionaryWord) []uint32 {
+func numberWords(labels []label) []uint32 {
 	var next [256]uint32
-	for _, w := range words {
+	for _, w := range labels[1:] {
 		next[w.rank]++
 	}
 	for rank, first := len(next)-1, uint32(1); rank >= 0; rank-- {
 		next[rank], first = first, first+next[rank]
 	}
-	indexes := make([]uint32, len(words))
-	for i, w := range words {
-		indexes[i] = next[w.rank]
+	indexes := make([]uint32, len(labels))
+	for i, w := range labels[1:] {
+		indexes[i+1] = next[w.rank]
 		next[w.rank]++
 	}
 	return indexes
@@ -89,21 +86,21 @@ func (b *codebook) encode() []byte {
 		}
 	}
 	previous := ""
-	for _, w := range b.words {
-		shared := 0
-		for shared < min(len(previous), len(w.text)) && previous[shared] == w.text[shared] {
+	for i, w := range b.labels[1:] {
+		text, shared := b.words.at(i+1), 0
+		for shared < min(len(previous), len(text)) && previous[shared] == text[shared] {
 			shared++
 		}
 		put(ranksSection, w.rank)
 		put(classesSection, w.class)
 		put(sharedSection, byte(shared))
-		sections[endingsSection] = append(append(sections[endingsSection], w.text[shared:]...), endOfWord)
-		previous = w.text
+		sections[endingsSection] = append(append(sections[endingsSection], text[shared:]...), endOfWord)
+		previous = text
 	}
 	var last phrase
 	for i, p := range b.phrases {
 		// Phrases come in ascending runs, so the step from the one before is small. It wraps around at the phrase's own entry.
-		entry := uint32(len(b.words) + 1 + i)
+		entry := uint32(b.words.len() + i)
 		put(phraseRanksSection, b.phraseRanks[i])
 		putNumber(leftsSection, (entry+p.left-last.left)%entry)
 		if p.left != last.left {

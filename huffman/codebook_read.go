@@ -8,8 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/zstd"
-
-	"github.com/corpuspack/corpuspack/internal/view"
 )
 
 var sectionDecoder = sync.OnceValue(func() *zstd.Decoder {
@@ -20,7 +18,7 @@ var sectionDecoder = sync.OnceValue(func() *zstd.Decoder {
 // An openedCodebook is what a file of any version holds, and what follows from that.
 type openedCodebook struct {
 	version  uint16
-	texts    []string // of the words, by entry
+	words    wordList
 	phrases  []phrase
 	grouping *grouping // nil in version 1
 	models   [modelCount]model
@@ -56,20 +54,20 @@ func decodeCodebook(file []byte) (*openedCodebook, error) {
 		return nil, damage(at, len(file), "more follows the codebook")
 	}
 	r.extra.reset(r.sections[extraBitsSection])
-	words := r.words(b.version)
-	b.texts = make([]string, len(words)+1)
-	labels := make([]label, len(b.texts), len(b.texts)+min(len(r.sections[phraseRanksSection]), maxPhrases))
-	for i, entry := range numberWords(words) {
-		b.texts[entry], labels[entry] = words[i].text, words[i].label
+	sorted, sortedLabels := r.words(b.version)
+	b.words = wordList{sorted.texts, make([]wordSpan, sorted.len())}
+	labels := make([]label, sorted.len(), sorted.len()+min(len(r.sections[phraseRanksSection]), maxPhrases))
+	for i, entry := range numberWords(sortedLabels) {
+		b.words.spans[entry], labels[entry] = sorted.spans[i], sortedLabels[i]
 	}
 	steps := 0
 	if b.version > 1 {
-		b.phrases, labels = r.phrases(b.texts, labels)
+		b.phrases, labels = r.phrases(b.words, labels)
 		b.grouping = newGrouping(labels)
 		steps = b.grouping.stepCount()
 	}
 	for m := range b.models {
-		b.models[m] = r.model(alphabet(m, len(b.texts), steps))
+		b.models[m] = r.model(alphabet(m, b.words.len(), steps))
 	}
 	if r.broken || r.extra.left() < 0 {
 		return nil, damage(8, len(file), "the codebook's words or codes are not valid")
@@ -109,39 +107,40 @@ func (r *sectionReader) number(section, limit int) int {
 	return n
 }
 
-func (r *sectionReader) words(version uint16) []dictionaryWord {
+// words returns them in byte order, after the empty one.
+func (r *sectionReader) words(version uint16) (wordList, []label) {
 	ranks, shares, endings := r.sections[ranksSection], r.sections[sharedSection], r.sections[endingsSection]
 	if !r.require(len(ranks) <= min(maxWords, len(shares))) {
-		return nil
+		ranks = nil
 	}
 	size := len(endings)
 	for _, shared := range shares[:len(ranks)] {
 		size += int(shared)
 	}
-	words, texts, previous := make([]dictionaryWord, len(ranks)), make([]byte, 0, size), ""
-	for i := range words {
-		shared, length, start := int(shares[i]), bytes.IndexByte(endings, endOfWord), len(texts)
+	words, labels := wordList{make([]byte, 0, size), make([]wordSpan, len(ranks)+1)}, make([]label, len(ranks)+1)
+	for i, rank := range ranks {
+		previous, shared, length := words.at(i), int(shares[i]), bytes.IndexByte(endings, endOfWord)
 		if !r.require(length >= 0 && shared <= len(previous) && shared+length <= maxWordBytes) {
-			return nil
+			break
 		}
-		texts = append(append(texts, previous[:shared]...), endings[:length]...)
-		words[i] = dictionaryWord{view.String(texts[start:]), label{rank: ranks[i]}}
+		words.texts = append(append(words.texts, previous[:shared]...), endings[:length]...)
+		words.spans[i+1], labels[i+1].rank = wordSpan{words.spans[i].end, uint32(len(words.texts))}, rank
 		if version > 1 {
-			words[i].class = r.byte(classesSection)
+			labels[i+1].class = r.byte(classesSection)
 		}
-		r.require(words[i].text[shared:] > previous[shared:] && utf8.ValidString(words[i].text))
-		previous, endings = words[i].text, endings[length+1:]
+		r.require(words.at(i + 1)[shared:] > previous[shared:] && utf8.ValidString(words.at(i+1)))
+		endings = endings[length+1:]
 	}
-	return words
+	return words, labels
 }
 
-// phrases takes the words' texts and labels, and appends the phrases' labels.
-func (r *sectionReader) phrases(texts []string, labels []label) ([]phrase, []label) {
+// phrases takes the words and their labels, and appends the phrases' labels.
+func (r *sectionReader) phrases(words wordList, labels []label) ([]phrase, []label) {
 	ranks := r.sections[phraseRanksSection]
 	if !r.require(len(ranks) <= maxPhrases) {
 		return nil, labels
 	}
-	phrases, sizes := make([]phrase, len(ranks)), wordSizes(texts)
+	phrases, sizes := make([]phrase, len(ranks)), wordSizes(words)
 	var p phrase
 	for i, rank := range ranks {
 		entry := len(labels)
@@ -151,7 +150,7 @@ func (r *sectionReader) phrases(texts []string, labels []label) ([]phrase, []lab
 		p.right = (p.right + uint32(r.number(rightsSection, 2*entry))) % uint32(2*entry)
 		size := sizes.of(p)
 		if !r.require(p.left > 0 && p.right/2 > 0 && size.fits()) {
-			return nil, labels[:len(texts)]
+			return nil, labels[:words.len()]
 		}
 		phrases[i], sizes = p, append(sizes, size)
 		labels = append(labels, label{joinClasses(labels[p.left].class, labels[p.right/2].class), rank})

@@ -43,7 +43,11 @@ func (b *Buffer) readRecord(limit int) (ok bool) {
 	b.id = readBytes(b.id[:0], &b.r, models[idModel])
 	b.meta, ok = metaRepeats.read(append(b.meta[:0], b.id...), &b.r, models[metaModel], maxDocumentBytes)
 	meta, first := b.meta[len(b.id):], len(b.words)
-	b.decoded.reset()
+	if d := b.packer.dictionary; b.detail == document.WordsOnly {
+		b.decoded.reset(d.tokens().cells)
+	} else {
+		b.decoded.reset(d.texts().cells)
+	}
 	b.text = b.text[:0]
 	ok = ok && utf8.Valid(b.id) && utf8.Valid(meta) && b.packer.coding.read(&b.r, &b.decoded, limit)
 	if ok && b.detail != document.WordsOnly {

@@ -15,6 +15,25 @@ type phrase struct {
 	right uint32 // as a symbol
 }
 
+// A wordList has words by entry, the first of which is empty. It has no pointer for each, which the garbage collector would have to follow.
+type wordList struct {
+	texts []byte
+	spans []wordSpan
+}
+
+type wordSpan struct{ start, end uint32 }
+
+func (l wordList) len() int { return len(l.spans) }
+
+func (l wordList) at(entry int) string {
+	return view.String(l.texts[l.spans[entry].start:l.spans[entry].end])
+}
+
+func (l *wordList) add(word string) {
+	l.texts = append(l.texts, word...)
+	l.spans = append(l.spans, wordSpan{uint32(len(l.texts) - len(word)), uint32(len(l.texts))})
+}
+
 // An entrySize is how many bytes and tokens an entry stands for.
 type entrySize struct{ bytes, tokens uint16 }
 
@@ -23,10 +42,10 @@ func (s entrySize) fits() bool { return s.bytes <= maxWordBytes && s.tokens <= m
 // entrySizes are by entry.
 type entrySizes []entrySize
 
-func wordSizes(words []string) entrySizes {
-	sizes := make(entrySizes, len(words))
-	for entry, word := range words {
-		sizes[entry] = entrySize{uint16(len(word)), 1}
+func wordSizes(words wordList) entrySizes {
+	sizes := make(entrySizes, words.len())
+	for entry := range sizes {
+		sizes[entry] = entrySize{uint16(len(words.at(entry))), 1}
 	}
 	return sizes
 }
@@ -46,7 +65,7 @@ func symbolOf(n uint32, space bool) uint32 {
 
 // A dictionary holds a codebook's words and phrases. Each table that is derived from them is made when first needed.
 type dictionary struct {
-	words   []string // by entry; the first is empty
+	words   wordList
 	phrases []phrase
 	// places has each entry's number in decoded symbols, from 0. The numbers after the last are for spelled words.
 	places []uint32
@@ -56,12 +75,12 @@ type dictionary struct {
 	tokens  func() *expansions[uint32]
 }
 
-func newDictionary(words []string, phrases []phrase, places []uint32) *dictionary {
+func newDictionary(words wordList, phrases []phrase, places []uint32) *dictionary {
 	d := &dictionary{words: words, phrases: phrases, places: places}
 	d.lexemes = sync.OnceValue(func() *vocab.Lexemes {
-		lexemes := vocab.NewLexemes(len(words))
-		for _, text := range words[1:] {
-			lexemes.Append(vocab.NewLexeme(text))
+		lexemes := vocab.NewLexemes(words.len())
+		for entry := 1; entry < words.len(); entry++ {
+			lexemes.Append(vocab.NewLexeme(words.at(entry)))
 		}
 		return lexemes
 	})
@@ -75,7 +94,7 @@ func (d *dictionary) firstSpelled() uint32 { return uint32(len(d.places) - 1) }
 
 // expansions hold what each entry of a dictionary stands for: its text, or the symbols of its words.
 type expansions[T byte | uint32] struct {
-	cells []cell // by place; then one that stands for all spelled words
+	cells []cell // by place; then a long one, so that there is always one
 	long  []T
 }
 
@@ -105,11 +124,16 @@ func (x *expansions[T]) set(place uint32, expansion []T) {
 
 const cellTokens = 4
 
+func (x *expansions[T]) longAt(place uint32) []T {
+	c := &x.cells[place]
+	return x.long[binary.LittleEndian.Uint32(c[:]):][:c[4]]
+}
+
 // appendTo appends the expansion at a place.
 func (x *expansions[T]) appendTo(dst []T, place uint32) []T {
 	c := x.cells[place]
 	if c[15] == isLong {
-		return append(dst, x.long[binary.LittleEndian.Uint32(c[:]):][:c[4]]...)
+		return append(dst, x.longAt(place)...)
 	}
 	first := len(dst)
 	dst = slices.Grow(dst, len(c))[:first+int(c[15])]
@@ -120,14 +144,14 @@ func (x *expansions[T]) appendTo(dst []T, place uint32) []T {
 
 func (d *dictionary) expandTexts() *expansions[byte] {
 	x, text := newExpansions[byte](d), []byte{}
-	for entry := 1; entry < len(d.words); entry++ {
-		text = append(text[:0], d.words[entry]...)
+	for entry := 1; entry < d.words.len(); entry++ {
+		text = append(text[:0], d.words.at(entry)...)
 		x.set(d.places[entry], text)
 	}
 	for i, p := range d.phrases {
 		text = x.appendTo(text[:0], d.places[p.left])
 		text = x.appendTo(append(text, " "[:p.right%2]...), d.places[p.right/2])
-		x.set(d.places[len(d.words)+i], text)
+		x.set(d.places[d.words.len()+i], text)
 	}
 	return x
 }
@@ -135,7 +159,7 @@ func (d *dictionary) expandTexts() *expansions[byte] {
 // expandTokens gives the first word of each entry no space.
 func (d *dictionary) expandTokens() *expansions[uint32] {
 	x, tokens := newExpansions[uint32](d), []uint32{}
-	for entry := 1; entry < len(d.words); entry++ {
+	for entry := 1; entry < d.words.len(); entry++ {
 		tokens = append(tokens[:0], symbolOf(uint32(entry), false))
 		x.set(d.places[entry], tokens)
 	}
@@ -144,7 +168,7 @@ func (d *dictionary) expandTokens() *expansions[uint32] {
 		right := len(tokens)
 		tokens = x.appendTo(tokens, d.places[p.right/2])
 		tokens[right] += p.right % 2
-		x.set(d.places[len(d.words)+i], tokens)
+		x.set(d.places[d.words.len()+i], tokens)
 	}
 	return x
 }

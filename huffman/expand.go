@@ -17,10 +17,12 @@ type decodedWords struct {
 	spelledEnds []uint32
 
 	actions [blockSymbols]action
-	cells   [blockSymbols]cell
+	// wanted are the cells that will be needed first.
+	wanted []cell
 }
 
-func (w *decodedWords) reset() {
+func (w *decodedWords) reset(wanted []cell) {
+	w.wanted = wanted
 	w.symbols, w.spelled, w.spelledEnds = w.symbols[:0], w.spelled[:0], append(w.spelledEnds[:0], 0)
 }
 
@@ -37,39 +39,28 @@ func (w *decodedWords) endSpelled() bool {
 	return len(word) > 0 && utf8.Valid(word)
 }
 
-// blockSymbols are expanded together.
+// blockSymbols are decoded, and expanded, together.
 const blockSymbols = 256
-
-// fetch copies a block's cells. In a loop of their own, the reads from memory do not wait for each other.
-func fetch(fetched *[blockSymbols]cell, cells []cell, symbols []uint32) []cell {
-	found := fetched[:len(symbols)]
-	for i, symbol := range symbols {
-		found[i] = cells[min(int(symbol/2), len(cells)-1)]
-	}
-	return found
-}
 
 // text writes the text over a buffer. It fails if that takes more than limit bytes, or if a symbol stands for nothing.
 func (w *decodedWords) text(out []byte, d *dictionary, limit int) (_ []byte, ok bool) {
 	x, out := d.texts(), out[:0]
-	for symbols := range slices.Chunk(w.symbols, blockSymbols) {
-		for cells := fetch(&w.cells, x.cells, symbols); ; symbols, cells = symbols[1:], cells[1:] {
-			var done int
-			out, done = appendShortTexts(slices.Grow(out, len(symbols)*(1+len(cell{}))), symbols, cells)
-			if len(out) > limit {
-				return out, false
-			}
-			if symbols, cells = symbols[done:], cells[done:]; len(symbols) == 0 {
-				break
-			}
+	for symbols := w.symbols; len(symbols) > 0; {
+		block, done := symbols[:min(len(symbols), blockSymbols)], 0
+		out, done = appendShortTexts(slices.Grow(out, len(block)*(1+len(cell{}))), block, x.cells)
+		if symbols = symbols[done:]; done < len(block) {
 			out = append(out, ' ')[:len(out)+int(symbols[0]%2)]
 			if place := symbols[0] / 2; place < d.firstSpelled() {
-				out = x.appendTo(out, place)
+				out = append(out, x.longAt(place)...)
 			} else if n := place - d.firstSpelled(); n < w.spelledCount() {
 				out = append(out, w.spelledWord(n)...)
 			} else {
 				return out, false
 			}
+			symbols = symbols[1:]
+		}
+		if len(out) > limit {
+			return out, false
 		}
 	}
 	if w.finalSpace {
@@ -82,17 +73,16 @@ func (w *decodedWords) text(out []byte, d *dictionary, limit int) (_ []byte, ok 
 // It calls nothing, so that its variables stay in registers.
 func appendShortTexts(out []byte, symbols []uint32, cells []cell) (_ []byte, done int) {
 	size, room := len(out), out[:cap(out)]
-	for i, symbol := range symbols[:len(cells)] {
-		length := int(cells[i][15])
-		if length == isLong {
+	for i, symbol := range symbols {
+		if int(symbol/2) >= len(cells) || cells[symbol/2][15] == isLong {
 			return out[:size], i
 		}
-		to := (*[17]byte)(room[size : size+17])
+		c, to := &cells[symbol/2], (*[17]byte)(room[size:size+17])
 		to[0] = ' '
-		*(*cell)(to[symbol%2:]) = cells[i]
-		size += int(symbol%2) + length
+		size += int(symbol%2) + int(c[15])
+		*(*cell)(to[symbol%2:]) = *c
 	}
-	return out[:size], len(cells)
+	return out[:size], len(symbols)
 }
 
 // appendTokens appends the symbols of the words, in which the spelled ones are numbered from firstSpelled.
@@ -100,42 +90,36 @@ func appendShortTexts(out []byte, symbols []uint32, cells []cell) (_ []byte, don
 func (w *decodedWords) appendTokens(out []uint32, d *dictionary, firstSpelled uint32, limit int) (_ []uint32, ok bool) {
 	x := d.tokens()
 	limit += len(out)
-	for symbols := range slices.Chunk(w.symbols, blockSymbols) {
-		for cells := fetch(&w.cells, x.cells, symbols); ; symbols, cells = symbols[1:], cells[1:] {
-			var done int
-			out, done = appendShortTokens(slices.Grow(out, len(symbols)*cellTokens), symbols, cells)
-			if len(out) > limit {
-				return out, false
-			}
-			if symbols, cells = symbols[done:], cells[done:]; len(symbols) == 0 {
-				break
-			}
+	for symbols := w.symbols; len(symbols) > 0 && len(out) <= limit; {
+		block, done := symbols[:min(len(symbols), blockSymbols)], 0
+		out, done = appendShortTokens(slices.Grow(out, len(block)*cellTokens), block, x.cells)
+		if symbols = symbols[done:]; done < len(block) {
 			first := len(out)
 			if place := symbols[0] / 2; place < d.firstSpelled() {
-				out = x.appendTo(out, place)
+				out = append(out, x.longAt(place)...)
 			} else if n := place - d.firstSpelled(); n < w.spelledCount() {
 				out = append(out, symbolOf(firstSpelled+n, false))
 			} else {
 				return out, false
 			}
 			out[first] += symbols[0] % 2
+			symbols = symbols[1:]
 		}
 	}
-	return out, true
+	return out, len(out) <= limit
 }
 
 // appendShortTokens is [appendShortTexts] for tokens.
 func appendShortTokens(out, symbols []uint32, cells []cell) (_ []uint32, done int) {
 	size, room := 4*len(out), view.Bytes(out[:cap(out)])
-	for i, symbol := range symbols[:len(cells)] {
-		length := int(cells[i][15])
-		if length == isLong {
+	for i, symbol := range symbols {
+		if int(symbol/2) >= len(cells) || cells[symbol/2][15] == isLong {
 			return out[:size/4], i
 		}
-		to := (*cell)(room[size : size+16])
-		*to = cells[i]
-		to[0], to[15] = cells[i][0]+uint8(symbol%2), 0
-		size += 4 * length
+		c, to := &cells[symbol/2], (*cell)(room[size:size+16])
+		size += 4 * int(c[15])
+		*to = *c
+		to[0], to[15] = to[0]+uint8(symbol%2), 0
 	}
-	return out[:size/4], len(cells)
+	return out[:size/4], len(symbols)
 }

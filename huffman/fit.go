@@ -28,8 +28,8 @@ type fitter struct {
 	passages []passage // in an order that depends only on their content
 	tallies  tallies
 
-	entries []uint32      // by string: its word, or spelled
-	words   []string      // by entry
+	entries []uint32 // by string: its word, or spelled
+	words   wordList
 	counts  []stringCount // by entry of a word
 	classes []uint8       // by entry; 0 for a word that is no token
 	phrases []phrase
@@ -111,10 +111,12 @@ func (f *fitter) chooseWords() {
 	}
 	size := len(chosen) + 1
 	f.entries = make([]uint32, len(counts))
-	f.words, f.counts, f.classes = make([]string, size), make([]stringCount, size), make([]uint8, size)
+	f.words.add("")
+	f.counts, f.classes = make([]stringCount, size), make([]uint8, size)
 	for i, word := range chosen {
 		entry, c := i+1, counts[word.index]
-		f.entries[word.index], f.words[entry], f.counts[entry] = uint32(entry), word.text, c
+		f.words.add(word.text)
+		f.entries[word.index], f.counts[entry] = uint32(entry), c
 		if c.tokens > 0 || c.given > 0 {
 			f.classes[entry] = classOf(word.text)
 		}
@@ -133,7 +135,7 @@ const wholeShare = 1 << 10
 // shortenSample keeps the passages that are to be parsed. Any text after those would take time and change few phrases.
 func (f *fitter) shortenSample() {
 	maxParsedTokens := tune("parsed", 4) << 20
-	f.parsedTokens = make([]uint32, len(f.words))
+	f.parsedTokens = make([]uint32, f.words.len())
 	kept, parsed, total := f.passages[:0], 1, 1
 	for _, p := range f.passages {
 		if total += len(p.Symbols); parsed < maxParsedTokens {
@@ -148,15 +150,13 @@ func (f *fitter) shortenSample() {
 
 // finish leaves out the phrases that are not used, gives the entries their numbers, and fits the other models.
 func (f *fitter) finish(code *stepCode) *codebook {
-	book := &codebook{words: make([]dictionaryWord, len(f.words)-1)}
-	for i := range book.words {
-		l := code.labels[i+1]
+	book := &codebook{words: f.words, labels: slices.Clone(code.labels[:f.words.len()])}
+	for entry, l := range book.labels {
 		if !l.hasCode() {
-			l.rank = rankOf(int64(f.counts[i+1].total()))
+			book.labels[entry].rank = rankOf(int64(f.counts[entry].total()))
 		}
-		book.words[i] = dictionaryWord{f.words[i+1], l}
 	}
-	numbers := slices.Concat([]uint32{spelled}, numberWords(book.words), make([]uint32, len(f.phrases)))
+	numbers := append(numberWords(book.labels), make([]uint32, len(f.phrases))...)
 	for _, round := range f.phrasesByDepth(code.labels) {
 		renumbered := func(entry uint32) phrase {
 			p := f.phrase(entry)
@@ -169,7 +169,7 @@ func (f *fitter) finish(code *stepCode) *codebook {
 		slices.Sort(keys)
 		for _, key := range keys {
 			entry := uint32(key % (1 << pairBits))
-			numbers[entry] = uint32(len(f.words) + len(book.phrases))
+			numbers[entry] = uint32(f.words.len() + len(book.phrases))
 			book.phrases, book.phraseRanks = append(book.phrases, renumbered(entry)), append(book.phraseRanks, code.labels[entry].rank)
 		}
 	}
@@ -179,24 +179,24 @@ func (f *fitter) finish(code *stepCode) *codebook {
 	}
 	book.models[wordModel] = code.model
 	for m := wordModel + 1; m < modelCount; m++ {
-		size, required := alphabet(m, len(f.words), 0)
+		size, required := alphabet(m, f.words.len(), 0)
 		book.models[m] = fitModel(f.tallies[m].summed(renumber(m, indexes)), size, required)
 	}
 	return book
 }
 
-func (f *fitter) phrase(entry uint32) phrase { return f.phrases[int(entry)-len(f.words)] }
+func (f *fitter) phrase(entry uint32) phrase { return f.phrases[int(entry)-f.words.len()] }
 
 // phrasesByDepth returns the phrases that have a code or are part of one that has, each in the round after those of its parts.
 func (f *fitter) phrasesByDepth(labels []label) (rounds [][]uint32) {
 	needed := make([]bool, len(labels))
-	for entry := len(labels) - 1; entry >= len(f.words); entry-- {
+	for entry := len(labels) - 1; entry >= f.words.len(); entry-- {
 		if p := f.phrase(uint32(entry)); needed[entry] || labels[entry].hasCode() {
 			needed[entry], needed[p.left], needed[p.right/2] = true, true, true
 		}
 	}
 	depths := make([]uint8, len(labels))
-	for entry := len(f.words); entry < len(labels); entry++ {
+	for entry := f.words.len(); entry < len(labels); entry++ {
 		if p := f.phrase(uint32(entry)); needed[entry] {
 			depth := max(depths[p.left], depths[p.right/2])
 			if depths[entry] = depth + 1; int(depth) == len(rounds) {

@@ -77,7 +77,7 @@ func (f *fitter) fitSteps(parts [][]countedStep, lacksMatches bool) *stepCode {
 
 // inWholeSample estimates how many steps an entry has in the whole sample, from those that it has in the parsed passages.
 func (f *fitter) inWholeSample(entry int, steps int64) int64 {
-	if entry >= len(f.words) {
+	if entry >= f.words.len() {
 		return steps * wholeShare / f.share
 	} else if f.classes[entry] == 0 {
 		return 0
@@ -127,7 +127,7 @@ func (f *fitter) dropPhrases(counts []int64, first bool) (dropped []bool) {
 		least = int64(tune("least1", 2))
 	}
 	dropped = make([]bool, len(counts))
-	for entry := len(counts) - 1; entry >= len(f.words); entry-- {
+	for entry := len(counts) - 1; entry >= f.words.len(); entry-- {
 		if p := f.phrase(uint32(entry)); counts[entry] < least {
 			counts[p.left] += counts[entry]
 			counts[p.right/2] += counts[entry]

@@ -60,10 +60,10 @@ func NewPacker(codebookFile []byte) (*Packer, error) {
 		return decoders
 	})
 	if book.version == 1 {
-		p.dictionary = newDictionary(book.texts, nil, placesOfWords(len(book.texts)))
+		p.dictionary = newDictionary(book.words, nil, placesOfWords(book.words.len()))
 		p.coding = pairCoding{p.dictionary, p.decoders}
 	} else {
-		p.dictionary = newDictionary(book.texts, book.phrases, book.grouping.places)
+		p.dictionary = newDictionary(book.words, book.phrases, book.grouping.places)
 		p.coding = newPhraseCoding(p, book.grouping)
 	}
 	p.buffers.New = func() any { return new(Buffer) }

@@ -50,7 +50,7 @@ func (b *phrasebook) buildTrie(d *dictionary) {
 	var byLength [maxPhraseTokens + 1][]uint32
 	tokens, words, links := d.tokens(), []uint32{}, 0
 	for i, p := range d.phrases {
-		if entry := uint32(len(d.words) + i); b.entries[entry].step != endStep {
+		if entry := uint32(d.words.len() + i); b.entries[entry].step != endStep {
 			words = tokens.appendTo(words[:0], d.places[entry])
 			length := len(words)
 			byLength[length] = append(byLength[length], entry)
@@ -214,7 +214,7 @@ func (p *parser) findMatches() {
 		spent[i+1] = (spent[i]/classCount+cost)*classCount + uint32(c.context)
 	}
 	p.matches, p.spent = p.matches[:0], spent
-	margin := Tune["margin"]
+	margin := tune("margin", 3)
 	for i, covered := uint32(0), uint32(0); int(i) < len(symbols); i++ {
 		var following uint32
 		if int(i)+1 < len(symbols) {

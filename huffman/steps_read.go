@@ -1,8 +1,6 @@
 package huffman
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"slices"
 )
 
@@ -12,6 +10,8 @@ const stepTableBits = 11
 // A stepEntry has, from its lowest bits up: the bits that a step takes with its plain ones (6), the context after it (4, at
 // stepTableBits), and its symbol. It is 0 for a step that is rare: the end, a long match, or one with a long codeword.
 type stepEntry uint32
+
+type stepTable [classCount << stepTableBits]stepEntry
 
 const (
 	contextMask = (classCount - 1) << stepTableBits
@@ -33,7 +33,7 @@ type stepMeaning struct {
 
 // A stepReader decodes the words of version 2.
 type stepReader struct {
-	table        [classCount << stepTableBits]stepEntry
+	table        stepTable
 	meanings     []stepMeaning // by symbol
 	firstSpelled uint32
 	steps        *modelDecoder
@@ -76,7 +76,7 @@ func (s *stepReader) read(r *bitReader, w *decodedWords, limit int) bool {
 	for ended, ok := false, true; !ended; {
 		n := 0
 		for n < len(w.actions) && !ended {
-			if n, context = s.decodeCommon(r, &w.actions, n, context); n == len(w.actions) {
+			if n, context = s.decodeCommon(r, &w.actions, n, context, w.wanted); n == len(w.actions) {
 				break
 			}
 			symbol := s.steps.read(r, context)
@@ -109,26 +109,6 @@ func (s *stepReader) read(r *bitReader, w *decodedWords, limit int) bool {
 		return !w.finalSpace
 	}
 	return w.symbols[0]%2 == 0
-}
-
-// decodeCommon adds actions from n on, until it meets a rare step or the record's end. It calls nothing, so that its variables stay in registers.
-func (s *stepReader) decodeCommon(r *bitReader, actions *[blockSymbols]action, n int, context uint32) (int, uint32) {
-	data, at, meanings := r.data, r.at, s.meanings
-	row, window := uint64(context)<<stepTableBits, r.peek()
-	for ; uint(n) < blockSymbols && at/8 <= uint(len(data)); n++ {
-		// The window still has the bits that pick the entry, so that look-up does not wait for the load of the next window.
-		entry := s.table[(row|window>>(64-stepTableBits))%uint64(len(s.table))]
-		if entry == 0 {
-			break
-		}
-		window = bits.RotateLeft64(binary.BigEndian.Uint64(data[at/8:][:8])<<(at%8), int(entry))
-		m := &meanings[entry>>symbolShift]
-		actions[n] = m.base + 2*action(uint32(window)&m.mask)
-		at += uint(entry % 64)
-		row = uint64(entry & contextMask)
-	}
-	r.at = at
-	return n, uint32(row >> stepTableBits)
 }
 
 // take appends the symbols that some actions stand for. It fails if a match starts before the first.
