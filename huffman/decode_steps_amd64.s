@@ -3,65 +3,119 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func decodeSteps(r *bitReader, table *stepTable, meanings *stepMeaning, actions *[blockSymbols]action, cells *cell, n int, row, window uint64) (newN int, newRow uint64)
-TEXT ·decodeSteps(SB), NOSPLIT, $0-80
-	MOVQ r+0(FP), AX
-	MOVQ bitReader_data(AX), SI
-	MOVQ (bitReader_data+8)(AX), R13 // the record's length
-	MOVQ bitReader_at(AX), DI
-	MOVQ table+8(FP), R8
-	MOVQ meanings+16(FP), R9
-	MOVQ actions+24(FP), R10
-	MOVQ cells+32(FP), R11
-	MOVQ n+40(FP), R12
-	MOVQ row+48(FP), BX
-	MOVQ window+56(FP), DX
+#define DATA SI
+#define AT DI
+#define LAST_BIT R13
+#define READER R8
+#define MEANINGS R9
+#define OUT R10
+#define CELLS R11
+#define N R12
+#define MAX_N R14
+#define ENTRY R15
+#define ROW BX
+#define WINDOW DX
+
+// func takeSteps(s *stepReader, c *stepCursor, window uint64)
+TEXT ·takeSteps(SB), NOSPLIT, $0-24
+	MOVQ s+0(FP), READER
+	MOVQ stepReader_meanings(READER), MEANINGS
+	MOVQ c+8(FP), CX
+	MOVQ stepCursor_bitReader(CX), AX
+	MOVQ bitReader_data(AX), DATA
+	MOVQ (bitReader_data+8)(AX), LAST_BIT
+	LEAQ 7(LAST_BIT*8), LAST_BIT
+	MOVQ bitReader_at(AX), AT
+	MOVQ stepCursor_symbols(CX), OUT
+	MOVQ (stepCursor_symbols+8)(CX), N
+	MOVQ (stepCursor_symbols+16)(CX), MAX_N
+	SUBQ $const_longMatch, MAX_N
+	MOVQ stepCursor_cells(CX), CELLS
+	MOVL stepCursor_context(CX), ROW
+	SHLL $const_stepTableBits, ROW
+	MOVQ window+16(FP), WINDOW
+	PCALIGN $32
 
 next:
-	MOVQ DI, AX
-	SHRQ $3, AX
-	CMPQ R12, $const_blockSymbols
-	JAE  done
-	CMPQ AX, R13
+	CMPQ N, MAX_N
+	JG   done
+	CMPQ AT, LAST_BIT
 	JA   done
 
-	// The window still has the bits that pick the entry.
-	SHRQ  $(64-const_stepTableBits), DX
-	ORQ   BX, DX
-	MOVL  (R8)(DX*4), R15
-	TESTL R15, R15
+	SHRQ  $(64-const_stepTableBits), WINDOW
+	ORQ   ROW, WINDOW
+	MOVL  stepReader_table(READER)(WINDOW*4), ENTRY
+	TESTL ENTRY, ENTRY
 	JZ    done
 
 	// Load the window anew, and rotate the step's bits to its bottom.
-	MOVQ   (SI)(AX*1), DX
-	BSWAPQ DX
-	MOVL   DI, CX
+	MOVQ   AT, AX
+	SHRQ   $3, AX
+	MOVQ   (DATA)(AX*1), WINDOW
+	BSWAPQ WINDOW
+	MOVL   AT, CX
 	ANDL   $7, CX
-	SHLQ   CX, DX
-	MOVL   R15, CX
-	ROLQ   CX, DX
-	ANDL   $63, CX
-	ADDQ   CX, DI
-	MOVL   R15, BX
-	ANDL   $const_contextMask, BX
+	SHLQ   CX, WINDOW
+	MOVL   ENTRY, CX
+	ROLQ   CX, WINDOW
 
-	SHRL   $const_symbolShift, R15
-	IMUL3Q $stepMeaning__size, R15, R15
-	MOVL   stepMeaning_mask(R9)(R15*1), AX
-	ANDL   DX, AX
-	ADDQ   AX, AX
-	ADDQ   stepMeaning_base(R9)(R15*1), AX
-	MOVQ   AX, (R10)(R12*8)
-	INCQ   R12
+	// The value goes to AX, and the symbol to CX.
+	SHRL  $const_symbolShift, CX
+	MOVL  stepMeaning_mask(MEANINGS)(CX*8), AX
+	ANDL  WINDOW, AX
+	ADDL  AX, AX
+	ADDL  stepMeaning_base(MEANINGS)(CX*8), AX
+	TESTL $const_notEntry, ENTRY
+	JNZ   other
 
-	// A match's distance is no place, but a prefetch of any address does no harm.
-	ANDL       $-2, AX
-	PREFETCHT0 (R11)(AX*8)
-	JMP        next
+	MOVL       AX, (OUT)(N*4)
+	INCQ       N
+	PREFETCHT0 (CELLS)(AX*8)
+
+taken:
+	MOVL ENTRY, ROW
+	ANDL $const_contextMask, ROW
+	ANDL $63, ENTRY
+	ADDQ ENTRY, AT
+	JMP  next
+
+other:
+	ADDQ    stepReader_lengths(READER), CX
+	MOVBLZX (CX), CX
+	TESTL   CX, CX
+	JZ      spelled
+
+	// A match: AX becomes where it starts, and ROW is free once it is known to be valid.
+	SHRL $1, AX
+	NEGQ AX
+	ADDQ N, AX
+	JL   done
+	MOVL ENTRY, ROW
+	SHRL $const_symbolShift, ROW
+	XORL (OUT)(AX*4), ROW
+	ANDL $1, ROW
+	XORL (OUT)(AX*4), ROW
+	MOVL ROW, (OUT)(N*4)
+	MOVL 4(OUT)(AX*4), ROW
+	MOVL ROW, 4(OUT)(N*4)
+	MOVL 8(OUT)(AX*4), ROW
+	MOVL ROW, 8(OUT)(N*4)
+	ADDQ CX, N
+	JMP  taken
+
+spelled:
+	MOVQ c+8(FP), CX
+	ADDL stepCursor_nextSpelled(CX), AX
+	ADDL $2, stepCursor_nextSpelled(CX)
+	MOVL AX, (OUT)(N*4)
+	INCQ N
+	JMP  taken
 
 done:
-	MOVQ r+0(FP), AX
-	MOVQ DI, bitReader_at(AX)
-	MOVQ R12, newN+64(FP)
-	MOVQ BX, newRow+72(FP)
+	MOVQ c+8(FP), CX
+	MOVQ stepCursor_bitReader(CX), AX
+	MOVQ AT, bitReader_at(AX)
+	MOVQ N, (stepCursor_symbols+8)(CX)
+	SHRL $const_stepTableBits, ROW
+	MOVL ROW, stepCursor_context(CX)
 	RET

@@ -1,6 +1,7 @@
 package huffman
 
 import (
+	"encoding/binary"
 	"slices"
 	"unicode/utf8"
 
@@ -16,7 +17,6 @@ type decodedWords struct {
 	spelled     []byte
 	spelledEnds []uint32
 
-	actions [blockSymbols]action
 	// wanted are the cells that will be needed first.
 	wanted []cell
 }
@@ -39,15 +39,19 @@ func (w *decodedWords) endSpelled() bool {
 	return len(word) > 0 && utf8.Valid(word)
 }
 
-// blockSymbols are decoded, and expanded, together.
-const blockSymbols = 256
+// A block of symbols is expanded into a fixed room, of which it can fill half. A place there can then be masked, which is faster than checking it.
+const blockSymbols, blockBytes = 128, 1 << 12
+
+type room [blockBytes + 1 + len(cell{})]byte
 
 // text writes the text over a buffer. It fails if that takes more than limit bytes, or if a symbol stands for nothing.
 func (w *decodedWords) text(out []byte, d *dictionary, limit int) (_ []byte, ok bool) {
 	x, out := d.texts(), out[:0]
 	for symbols := w.symbols; len(symbols) > 0; {
-		block, done := symbols[:min(len(symbols), blockSymbols)], 0
-		out, done = appendShortTexts(slices.Grow(out, len(block)*(1+len(cell{}))), block, x.cells)
+		block := symbols[:min(len(symbols), blockSymbols)]
+		out = slices.Grow(out, len(room{}))
+		size, done := copyShortTexts((*room)(out[len(out):cap(out)]), block, x.cells)
+		out = out[:len(out)+size]
 		if symbols = symbols[done:]; done < len(block) {
 			out = append(out, ' ')[:len(out)+int(symbols[0]%2)]
 			if place := symbols[0] / 2; place < d.firstSpelled() {
@@ -69,20 +73,20 @@ func (w *decodedWords) text(out []byte, d *dictionary, limit int) (_ []byte, ok 
 	return out, len(out) <= limit
 }
 
-// appendShortTexts stops at a symbol that is spelled or long, and needs room for a space and a cell of each.
-// It calls nothing, so that its variables stay in registers.
-func appendShortTexts(out []byte, symbols []uint32, cells []cell) (_ []byte, done int) {
-	size, room := len(out), out[:cap(out)]
+// copyShortTexts stops at a symbol that is spelled or long. It calls nothing, so that its variables stay in registers.
+func copyShortTexts(to *room, symbols []uint32, cells []cell) (bytes, done int) {
 	for i, symbol := range symbols {
-		if int(symbol/2) >= len(cells) || cells[symbol/2][15] == isLong {
-			return out[:size], i
+		place := uint(symbol / 2)
+		if place >= uint(len(cells)) || cells[place][15] == isLong {
+			return bytes, i
 		}
-		c, to := &cells[symbol/2], (*[17]byte)(room[size:size+17])
-		to[0] = ' '
-		size += int(symbol%2) + int(c[15])
-		*(*cell)(to[symbol%2:]) = *c
+		c, start := &cells[place], bytes&(blockBytes-1)+int(symbol%2)
+		length := int(c[15])
+		to[bytes&(blockBytes-1)] = ' '
+		*(*cell)(to[start : start+len(c)]) = *c
+		bytes = start + length
 	}
-	return out[:size], len(symbols)
+	return bytes, len(symbols)
 }
 
 // appendTokens appends the symbols of the words, in which the spelled ones are numbered from firstSpelled.
@@ -91,8 +95,10 @@ func (w *decodedWords) appendTokens(out []uint32, d *dictionary, firstSpelled ui
 	x := d.tokens()
 	limit += len(out)
 	for symbols := w.symbols; len(symbols) > 0 && len(out) <= limit; {
-		block, done := symbols[:min(len(symbols), blockSymbols)], 0
-		out, done = appendShortTokens(slices.Grow(out, len(block)*cellTokens), block, x.cells)
+		block := symbols[:min(len(symbols), blockSymbols)]
+		out = slices.Grow(out, len(room{})/4+1)
+		size, done := copyShortTokens((*room)(view.Bytes(out[len(out):cap(out)])), block, x.cells)
+		out = out[:len(out)+size/4]
 		if symbols = symbols[done:]; done < len(block) {
 			first := len(out)
 			if place := symbols[0] / 2; place < d.firstSpelled() {
@@ -109,17 +115,17 @@ func (w *decodedWords) appendTokens(out []uint32, d *dictionary, firstSpelled ui
 	return out, len(out) <= limit
 }
 
-// appendShortTokens is [appendShortTexts] for tokens.
-func appendShortTokens(out, symbols []uint32, cells []cell) (_ []uint32, done int) {
-	size, room := 4*len(out), view.Bytes(out[:cap(out)])
+// copyShortTokens is [copyShortTexts] for tokens.
+func copyShortTokens(to *room, symbols []uint32, cells []cell) (bytes, done int) {
 	for i, symbol := range symbols {
-		if int(symbol/2) >= len(cells) || cells[symbol/2][15] == isLong {
-			return out[:size/4], i
+		place := uint(symbol / 2)
+		if place >= uint(len(cells)) || cells[place][15] == isLong {
+			return bytes, i
 		}
-		c, to := &cells[symbol/2], (*cell)(room[size:size+16])
-		size += 4 * int(c[15])
-		*to = *c
-		to[0], to[15] = to[0]+uint8(symbol%2), 0
+		c, start := &cells[place], bytes&(blockBytes-1)
+		bytes = start + 4*int(c[15])
+		binary.LittleEndian.PutUint64(to[start:start+8], binary.LittleEndian.Uint64(c[:])+uint64(symbol%2))
+		binary.LittleEndian.PutUint64(to[start+8:start+16], binary.LittleEndian.Uint64(c[8:])<<8>>8)
 	}
-	return out[:size/4], len(symbols)
+	return bytes, len(symbols)
 }

@@ -35,12 +35,12 @@ type candidate struct {
 // findPhrases returns the passages' steps as the merging leaves them.
 func (f *fitter) findPhrases() [][]countedStep {
 	p := &phraseFinder{fitter: f, sizes: wordSizes(f.words)}
-	tuneTheta, tuneCost = tune("theta", 256), tune("cost", 24)*bit
+	tuneTheta, tuneCost = tune("theta", 256), tune("cost", 20)*bit
 	p.divide()
-	for round, rounds := 0, tune("rounds", 3); round < rounds; round++ {
+	for round, rounds := 0, tune("rounds", 5); round < rounds; round++ {
 		found := p.findPairs()
 		// Each round may take its share of the room that is left, and the first rounds more.
-		if room := (tune("phrases", 32)<<10 - len(f.phrases)) / min(2, rounds-round); len(found) > room {
+		if room := (max(tune("phrases", 32)<<10, tune("entries", 128)<<10-f.words.len()) - len(f.phrases)) / min(2, rounds-round); len(found) > room {
 			slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(b.saving, a.saving) })
 			found = found[:room]
 		}

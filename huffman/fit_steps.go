@@ -97,7 +97,7 @@ func addLikelySteps(t *tally, inContext []uint32, total int, lacksMatches bool) 
 		byContext[s%classCount] += int(count)
 		total -= int(count)
 	}
-	shift := tune("prior", 14)
+	shift := tune("prior", 15)
 	if lacksMatches {
 		shift = tune("prior1", 9)
 	}
@@ -109,7 +109,7 @@ func addLikelySteps(t *tally, inContext []uint32, total int, lacksMatches bool) 
 			const likelySizes = 14
 			likely := count >> shift
 			if step := symbol / 2; step == spellStep {
-				likely = count >> tune("priors", 9)
+				likely = count >> tune("priors", 10)
 			} else if size := (step - firstMatchStep) % distanceSizes; size >= likelySizes {
 				likely >>= 2 * (size - likelySizes + 1)
 			}
@@ -154,7 +154,7 @@ func chooseLabels(counts []int64, classes []uint8) []label {
 	}
 	slices.Sort(keys)
 	// A group is as large as it can be while its members lose no more than this by having codes of one length.
-	maxLoss := max(total*bit>>tune("loss", 12), int64(tune("minloss", 100))*bit)
+	maxLoss := max(total*bit>>tune("loss", 11), int64(tune("minloss", 100))*bit)
 	sorted := make([]int64, len(keys))
 	for i, key := range keys {
 		sorted[i] = counts[key%(1<<pairBits)]
