@@ -8,7 +8,7 @@ import (
 // These are the classes that a fitted codebook gives to the starts and ends of its words. They tell
 // whether a space comes between two words, and much else. A reader takes them from the codebook, and gives them no meaning.
 const (
-	lowerClass = plainContext + iota // as an end: a spelled word is most often of this class
+	lowerClass = plainContext + iota // a spelled word is most often of this class
 	capitalClass
 	digitClass
 	lineClass
@@ -21,7 +21,7 @@ const (
 	quoteClass
 	dashClass
 	otherClass
-	shortClass // as an end: a word of a few lower-case letters, which is most often a function word
+	shortClass // a word of a few lower-case letters, which is most often a function word
 )
 
 func classOfRune(r rune) uint8 {
@@ -60,14 +60,11 @@ func classOf(word string) uint8 {
 	first, _ := utf8.DecodeRuneInString(word)
 	last, _ := utf8.DecodeLastRuneInString(word)
 	start, end := classOfRune(first), classOfRune(last)
-	switch {
-	case end == lowerClass && start == capitalClass:
-		end = capitalClass
-	case end == lowerClass && utf8.RuneCountInString(word) <= shortLetters:
-		end = shortClass
-	}
-	if start == lowerClass && utf8.RuneCountInString(word) <= shortLetters && Tune["noshort"] == 0 {
+	if start == lowerClass && utf8.RuneCountInString(word) <= shortLetters {
 		start = shortClass
+	}
+	if end == lowerClass && (start == capitalClass || start == shortClass) {
+		end = start
 	}
 	return (start+1)*classCount + end
 }

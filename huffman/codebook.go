@@ -1,16 +1,17 @@
 package huffman
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"math/bits"
-	"sync"
 
 	"github.com/klauspost/compress/zstd"
 )
 
 const (
-	codebookMagic = "CPCB"
+	codebookMagic      = "CPCB"
+	codebookHeaderSize = 8
 
 	maxWords        = 1 << 19
 	maxWordBytes    = 255 // of a phrase too
@@ -67,11 +68,6 @@ func numberWords(labels []label) []uint32 {
 	}
 	return indexes
 }
-
-var sectionEncoder = sync.OnceValue(func() *zstd.Encoder {
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBetterCompression), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false)) // the options are valid
-	return encoder
-})
 
 func (b *codebook) encode() []byte {
 	var sections [sectionCount][]byte
@@ -134,11 +130,27 @@ func (b *codebook) encode() []byte {
 	}
 	sections[extraBitsSection] = extra.finish()
 
+	frame := compress(sections[:])
 	file := binary.LittleEndian.AppendUint32([]byte(codebookMagic), latestVersion)
+	file = append(binary.LittleEndian.AppendUint32(file, uint32(len(frame))), frame...)
+	return binary.LittleEndian.AppendUint32(file, crc32.Checksum(file[codebookHeaderSize:], castagnoli))
+}
+
+// compress returns one zstd frame of the sections' sizes and then the sections. Each starts a block, and so has a code of its own.
+func compress(sections [][]byte) []byte {
+	var sizes []byte
+	total := 0
 	for _, section := range sections {
-		start, frame := len(file), sectionEncoder().EncodeAll(section, nil)
-		file = append(binary.LittleEndian.AppendUint32(file, uint32(len(frame))), frame...)
-		file = binary.LittleEndian.AppendUint32(file, crc32.Checksum(file[start:], castagnoli))
+		sizes, total = binary.AppendUvarint(sizes, uint64(len(section))), total+len(section)
 	}
-	return file
+	// The options are valid, and writing to memory cannot fail.
+	var frame bytes.Buffer
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBetterCompression), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
+	encoder.ResetContentSize(&frame, int64(len(sizes)+total))
+	for _, section := range append([][]byte{sizes}, sections...) {
+		_, _ = encoder.Write(section)
+		_ = encoder.Flush()
+	}
+	_ = encoder.Close()
+	return frame.Bytes()
 }

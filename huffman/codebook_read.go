@@ -11,7 +11,7 @@ import (
 )
 
 var sectionDecoder = sync.OnceValue(func() *zstd.Decoder {
-	decoder, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxWords*(maxWordBytes+1))) // the option is valid
+	decoder, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(2*maxWords*(maxWordBytes+1))) // the option is valid
 	return decoder
 })
 
@@ -31,27 +31,17 @@ func decodeCodebook(file []byte) (*openedCodebook, error) {
 	if file[6] != 0 || file[7] != 0 {
 		return nil, damage(6, 8, "the codebook has flags that this build does not know, so it is damaged or needs a newer corpuspack")
 	}
-	b, sections := &openedCodebook{version: binary.LittleEndian.Uint16(file[4:])}, sectionCount
+	b, r := &openedCodebook{version: binary.LittleEndian.Uint16(file[4:])}, &sectionReader{}
+	// Version 1 has a frame for each of its sections, and version 2 has one for all.
+	frames := r.sections[:1]
 	if b.version == 1 {
-		sections = classesSection
+		frames = r.sections[:classesSection]
 	}
-	r, at := &sectionReader{}, 8
-	for i := range sections {
-		if len(file)-at < 8 || uint64(binary.LittleEndian.Uint32(file[at:])) > uint64(len(file)-at-8) {
-			return nil, cutShort(at, len(file), "section %d of the codebook is cut short, or its length is damaged", i+1)
-		}
-		end := at + 4 + int(binary.LittleEndian.Uint32(file[at:]))
-		if crc32.Checksum(file[at:end], castagnoli) != binary.LittleEndian.Uint32(file[end:]) {
-			return nil, damage(at, end+4, "section %d of the codebook does not match its checksum", i+1)
-		}
-		var err error
-		if r.sections[i], err = sectionDecoder().DecodeAll(file[at+4:end], nil); err != nil {
-			return nil, damage(at, end, "section %d of the codebook cannot be decompressed (%v)", i+1, err)
-		}
-		at = end + 4
+	if err := decompress(file, frames); err != nil {
+		return nil, err
 	}
-	if at < len(file) {
-		return nil, damage(at, len(file), "more follows the codebook")
+	if b.version > 1 {
+		r.split(frames[0])
 	}
 	r.extra.reset(r.sections[extraBitsSection])
 	sorted, sortedLabels := r.words(b.version)
@@ -75,6 +65,27 @@ func decodeCodebook(file []byte) (*openedCodebook, error) {
 	return b, nil
 }
 
+func decompress(file []byte, frames [][]byte) (err error) {
+	at := codebookHeaderSize
+	for i := range frames {
+		if len(file)-at < 8 || uint64(binary.LittleEndian.Uint32(file[at:])) > uint64(len(file)-at-8) {
+			return cutShort(at, len(file), "part %d of the codebook is cut short, or its length is damaged", i+1)
+		}
+		end := at + 4 + int(binary.LittleEndian.Uint32(file[at:]))
+		if crc32.Checksum(file[at:end], castagnoli) != binary.LittleEndian.Uint32(file[end:]) {
+			return damage(at, end+4, "part %d of the codebook does not match its checksum", i+1)
+		}
+		if frames[i], err = sectionDecoder().DecodeAll(file[at+4:end], nil); err != nil {
+			return damage(at, end, "part %d of the codebook cannot be decompressed (%v)", i+1, err)
+		}
+		at = end + 4
+	}
+	if at < len(file) {
+		return damage(at, len(file), "more follows the codebook")
+	}
+	return nil
+}
+
 // A sectionReader turns broken at the first thing that is wrong, and then reads zeros.
 type sectionReader struct {
 	sections [sectionCount][]byte
@@ -85,6 +96,23 @@ type sectionReader struct {
 func (r *sectionReader) require(holds bool) bool {
 	r.broken = r.broken || !holds
 	return !r.broken
+}
+
+// split takes the sections' sizes, and then the sections.
+func (r *sectionReader) split(content []byte) {
+	var sizes [sectionCount]uint64
+	for i := range sizes {
+		var length int
+		if sizes[i], length = binary.Uvarint(content); r.require(length > 0) {
+			content = content[length:]
+		}
+	}
+	for i, size := range sizes {
+		if r.sections[i] = nil; r.require(size <= uint64(len(content))) {
+			r.sections[i], content = content[:size], content[size:]
+		}
+	}
+	r.require(len(content) == 0)
 }
 
 func (r *sectionReader) byte(section int) (value byte) {

@@ -66,9 +66,24 @@ type stringCount struct {
 
 func (c stringCount) total() uint32 { return saturatingAdd(saturatingAdd(c.tokens, c.given), c.values) }
 
+// shortPassages cuts those that are a large share of the sample. Whatever such a one has often, a code serves better than matches.
+func (f *fitter) shortPassages() (short []passage) {
+	const leastPassages, leastTokens = 32, 8
+	total := 0
+	for _, p := range f.passages {
+		total += len(p.Symbols)
+	}
+	for _, p := range f.passages {
+		for symbols := range slices.Chunk(p.Symbols, max(total/leastPassages, leastTokens)) {
+			short = append(short, passage{Symbols: symbols})
+		}
+	}
+	return short
+}
+
 func (f *fitter) countStrings() []stringCount {
 	counts := make([]stringCount, f.strings.Len())
-	for n, p := range f.passages {
+	for n, p := range f.shortPassages() {
 		for _, symbol := range p.Symbols {
 			c := &counts[symbol/2]
 			passages := c.passages
@@ -99,7 +114,7 @@ func (f *fitter) chooseWords() {
 	var chosen []candidate
 	for i, c := range counts {
 		text, uses := f.strings.Text(uint32(i)), int64(c.passages)+int64(c.given)+int64(c.values)
-		if uses >= int64(tune("df", 2)) && text != "" && len(text) <= maxWordBytes && utf8.ValidString(text) {
+		if uses >= 2 && text != "" && len(text) <= maxWordBytes && utf8.ValidString(text) {
 			chosen = append(chosen, candidate{text, uint32(i)})
 		}
 	}
@@ -132,9 +147,11 @@ func (f *fitter) chooseWords() {
 
 const wholeShare = 1 << 10
 
+// maxParsedTokens is a variable only for the tests.
+var maxParsedTokens = 3 << 20
+
 // shortenSample keeps the passages that are to be parsed. Any text after those would take time and change few phrases.
 func (f *fitter) shortenSample() {
-	maxParsedTokens := tune("parsed", 4) << 20
 	f.parsedTokens = make([]uint32, f.words.len())
 	kept, parsed, total := f.passages[:0], 1, 1
 	for _, p := range f.passages {

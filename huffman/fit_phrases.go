@@ -5,6 +5,15 @@ import (
 	"slices"
 )
 
+const (
+	mergeRounds = 5
+	// Phrases fill the dictionary up to usualEntries, or leastPhrases if it has more words than leave room for those.
+	// More would save little, and reading would wait longer for memory.
+	usualEntries, leastPhrases = 1 << 17, 1 << 15
+	// A phrase has to save what its entry takes in the codebook, and a bit for each use, since it makes its parts rarer.
+	phraseCost, useCost = 20 * bit, bit
+)
+
 // A phraseFinder merges neighbours into phrases, in rounds, as byte pair encoding does.
 type phraseFinder struct {
 	*fitter
@@ -29,18 +38,19 @@ type classPairs [classCount][2][classCount]int64
 // A candidate is a pair that would pay for its entry.
 type candidate struct {
 	phrase
-	saving, affinity int64
+	saving int64
+	// affinity is the pair's pointwise mutual information, beyond that of its classes.
+	affinity int64
 }
 
 // findPhrases returns the passages' steps as the merging leaves them.
 func (f *fitter) findPhrases() [][]countedStep {
 	p := &phraseFinder{fitter: f, sizes: wordSizes(f.words)}
-	tuneTheta, tuneCost = tune("theta", 256), tune("cost", 20)*bit
-	p.divide()
-	for round, rounds := 0, tune("rounds", 5); round < rounds; round++ {
+	p.divide(f.shortPassages())
+	for round := range mergeRounds {
 		found := p.findPairs()
-		// Each round may take its share of the room that is left, and the first rounds more.
-		if room := (max(tune("phrases", 32)<<10, tune("entries", 128)<<10-f.words.len()) - len(f.phrases)) / min(2, rounds-round); len(found) > room {
+		// A round may take half of the room that is left, and the last one all.
+		if room := (max(leastPhrases, usualEntries-f.words.len()) - len(f.phrases)) / min(2, mergeRounds-round); len(found) > room {
 			slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(b.saving, a.saving) })
 			found = found[:room]
 		}
@@ -66,20 +76,20 @@ func (f *fitter) findPhrases() [][]countedStep {
 }
 
 // divide gives each worker consecutive passages with about as many tokens.
-func (p *phraseFinder) divide() {
+func (p *phraseFinder) divide(all []passage) {
 	total := 0
-	for _, passage := range p.passages {
+	for _, passage := range all {
 		total += len(passage.Symbols) + 1
 	}
 	starts := []int{0}
-	for n, before := 0, 0; n < len(p.passages); n++ {
-		if before += len(p.passages[n].Symbols) + 1; before*workerCount() >= total*len(starts) {
+	for n, before := 0, 0; n < len(all); n++ {
+		if before += len(all[n].Symbols) + 1; before*workerCount() >= total*len(starts) {
 			starts = append(starts, n+1)
 		}
 	}
 	p.parts, p.followers = make([]phrasePart, len(starts)-1), make([]uint32, total)
 	inParallel(len(p.parts), len(p.parts), func(_, i int) {
-		part, passages, end := &p.parts[i], p.passages[starts[i]:starts[i+1]], 0
+		part, passages, end := &p.parts[i], all[starts[i]:starts[i+1]], 0
 		for _, passage := range passages {
 			end += len(passage.Symbols) + 1
 			part.ends = append(part.ends, uint32(end))
@@ -227,10 +237,8 @@ func (m *pairModel) fit(parts []phrasePart) {
 func (m *pairModel) judge(p phrase, count, passages uint32) candidate {
 	share := m.logShares[m.classes[p.left]%classCount][p.right%2][m.classes[p.right/2]/classCount]
 	affinity := log2(int64(count)) - log2(int64(m.counts[p.left])) - log2(int64(m.counts[p.right/2])) - share
-	return candidate{p, int64(passages)*(affinity-int64(tuneTheta)) - int64(tuneCost), affinity}
+	return candidate{p, int64(passages)*(affinity-useCost) - phraseCost, affinity}
 }
-
-var tuneTheta, tuneCost int
 
 // merge gives entries to some pairs. Where two of them overlap, that of the greater affinity is merged.
 func (p *phraseFinder) merge(found []candidate) {

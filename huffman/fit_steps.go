@@ -1,10 +1,5 @@
 package huffman
 
-import (
-	"math/bits"
-	"slices"
-)
-
 // A countedStep is a step of the sample, with its flag and its context. From firstGroupStep
 // on, it has an entry and not a group, since the groups are chosen by the counts.
 type countedStep = uint32
@@ -27,7 +22,7 @@ func (f *fitter) fitSteps(parts [][]countedStep, lacksMatches bool) *stepCode {
 		}
 	}
 	counts = counts[firstGroupStep:]
-	dropped := f.dropPhrases(counts, lacksMatches)
+	dropped := f.dropPhrases(counts)
 	for entry := range counts {
 		counts[entry] = f.inWholeSample(entry, counts[entry])
 	}
@@ -84,7 +79,8 @@ func (f *fitter) inWholeSample(entry int, steps int64) int64 {
 	}
 	// A word's other tokens take steps as its parsed ones do. If those are few, it is likely to take one in each passage.
 	c, parsed := f.counts[entry], int64(f.parsedTokens[entry])
-	tokens, weight := int64(c.tokens), int64(tune("weight", 2))
+	const weight = 2
+	tokens := int64(c.tokens)
 	rate := (steps<<16 + weight*(int64(c.passages)<<16)/max(tokens, 1)) / (parsed + weight)
 	// Any word that was a token gets a code, even if the sample has it only in phrases.
 	return max(steps+((tokens-parsed)*rate+1<<15)>>16+int64(c.given), 1)
@@ -97,9 +93,10 @@ func addLikelySteps(t *tally, inContext []uint32, total int, lacksMatches bool) 
 		byContext[s%classCount] += int(count)
 		total -= int(count)
 	}
-	shift := tune("prior", 15)
+	// These are the least shares of a context's steps.
+	spellingShare, matchShare := 1<<10, 1<<15
 	if lacksMatches {
-		shift = tune("prior1", 9)
+		matchShare = 1 << 9
 	}
 	for context, count := range append(byContext[:], total) {
 		if context == classCount {
@@ -107,9 +104,9 @@ func addLikelySteps(t *tally, inContext []uint32, total int, lacksMatches bool) 
 		}
 		for symbol := uint32(2 * spellStep); symbol < 2*firstGroupStep; symbol++ {
 			const likelySizes = 14
-			likely := count >> shift
+			likely := count / matchShare
 			if step := symbol / 2; step == spellStep {
-				likely = count >> tune("priors", 10)
+				likely = count / spellingShare
 			} else if size := (step - firstMatchStep) % distanceSizes; size >= likelySizes {
 				likely >>= 2 * (size - likelySizes + 1)
 			}
@@ -121,11 +118,8 @@ func addLikelySteps(t *tally, inContext []uint32, total int, lacksMatches bool) 
 }
 
 // dropPhrases gives the counts of the phrases that are too rare to their parts.
-func (f *fitter) dropPhrases(counts []int64, first bool) (dropped []bool) {
-	least := int64(tune("least", 2))
-	if first {
-		least = int64(tune("least1", 2))
-	}
+func (f *fitter) dropPhrases(counts []int64) (dropped []bool) {
+	const least = 2
 	dropped = make([]bool, len(counts))
 	for entry := len(counts) - 1; entry >= f.words.len(); entry-- {
 		if p := f.phrase(uint32(entry)); counts[entry] < least {
@@ -135,113 +129,4 @@ func (f *fitter) dropPhrases(counts []int64, first bool) (dropped []bool) {
 		}
 	}
 	return dropped
-}
-
-// rankOf has four ranks for each doubling.
-func rankOf(count int64) uint8 { return uint8(1 + 4*log2(count)/bit) }
-
-// chooseLabels groups the entries of each class by their counts. An entry that has no count gets no code.
-func chooseLabels(counts []int64, classes []uint8) []label {
-	// The key of an entry sorts it by class, and then by falling count.
-	const countBits = 34
-	var total int64
-	labels, keys := make([]label, len(counts)), make([]uint64, 0, len(counts))
-	for entry, count := range counts {
-		if labels[entry].class = classes[entry]; count > 0 {
-			keys = append(keys, (uint64(classes[entry])<<countBits|uint64(1<<countBits-1-count))<<pairBits|uint64(entry))
-			total += count
-		}
-	}
-	slices.Sort(keys)
-	// A group is as large as it can be while its members lose no more than this by having codes of one length.
-	maxLoss := max(total*bit>>tune("loss", 11), int64(tune("minloss", 100))*bit)
-	sorted := make([]int64, len(keys))
-	for i, key := range keys {
-		sorted[i] = counts[key%(1<<pairBits)]
-	}
-	for len(keys) > 0 {
-		members, _ := slices.BinarySearch(keys, (keys[0]>>(countBits+pairBits)+1)<<(countBits+pairBits))
-		starts, means := divideIntoGroups(sorted[:members], maxLoss)
-		for g, rank := len(means)-1, uint8(0); g >= 0; g-- {
-			rank = max(rankOf(means[g]), min(rank, 254)+1)
-			for _, key := range keys[starts[g]:starts[g+1]] {
-				labels[key%(1<<pairBits)].rank = rank
-			}
-		}
-		keys, sorted = keys[members:], sorted[members:]
-	}
-	return labels
-}
-
-// divideIntoGroups cuts falling counts into runs, each but the last of a power of two.
-func divideIntoGroups(counts []int64, maxLoss int64) (starts []int, means []int64) {
-	for start := 0; start < len(counts); {
-		var size int
-		var sum, entropy, mean int64
-		for i, count := range counts[start:] {
-			sum, entropy = sum+count, entropy+count*log2(count)
-			if n := i + 1; n&(n-1) == 0 || start+n == len(counts) {
-				if loss := entropy + sum*(int64(bits.Len(uint(n-1)))*bit-log2(sum)); loss > maxLoss && n > 1 {
-					break
-				}
-				size, mean = n, sum/int64(n)
-			}
-		}
-		starts, means = append(starts, start), append(means, mean)
-		start += size
-	}
-	return append(starts, len(counts)), means
-}
-
-// parse returns the steps that a packer would take for the sample, and counts the bytes that it would spell.
-func (f *fitter) parse(code *stepCode) [][]countedStep {
-	book := newPhrasebook(newDictionary(f.words, f.phrases, code.places), code.grouping, newModelEncoder(&code.model))
-	type worker struct {
-		parser
-		tokens   []uint32
-		repeats  repeatFinder
-		spelling byteCounts
-	}
-	workers, steps := make([]*worker, workerCount()), make([][]countedStep, len(f.passages))
-	inParallel(len(workers), len(f.passages), func(n, i int) {
-		if workers[n] == nil {
-			workers[n] = &worker{parser: parser{phrasebook: book}, repeats: repeatFinder{repeatCoding: spellingRepeats}}
-		}
-		w := workers[n]
-		w.tokens = append(w.tokens[:0], f.passages[i].Symbols...)
-		w.parse(w.tokens, f.entries)
-		w.repeats.start("")
-		for _, word := range w.spelled {
-			w.repeats.count(&w.spelling, f.strings.Text(word))
-		}
-		steps[i] = slices.Clone(w.countedSteps(f.passages[i].FinalSpace))
-	})
-	for _, w := range workers {
-		if w != nil {
-			w.spelling.addTo(&f.tallies[spellingModel])
-		}
-	}
-	return steps
-}
-
-// countedSteps is [parser.write] for counting. It overwrites the symbols.
-func (p *parser) countedSteps(finalSpace bool) []countedStep {
-	steps, context, matches := p.symbols[:0], uint32(plainContext), p.matches
-	for i := uint32(0); int(i) < len(p.symbols); {
-		entry, space := p.symbols[i]/2, p.symbols[i]%2
-		if len(matches) > 0 && matches[0].at == i {
-			m := matches[0]
-			step, _ := matchStep(m.length, m.distance)
-			steps = append(steps, countStep(step, space, context))
-			context, matches, i = contextAfterMatch(m.length), matches[1:], i+m.length
-			continue
-		}
-		step := firstGroupStep + entry
-		if entry >= p.spelledEntry() {
-			step = spellStep
-		}
-		steps = append(steps, countStep(step, space, context))
-		context, i = p.spent[i+1]%classCount, i+1
-	}
-	return append(steps, symbolOf(endStep, finalSpace)*classCount+context)
 }

@@ -2,6 +2,7 @@ package huffman
 
 import (
 	"encoding/binary"
+	"unicode/utf8"
 )
 
 const (
@@ -17,12 +18,14 @@ const (
 // A repeatCoding writes strings of bytes in which a part may repeat what came before.
 type repeatCoding struct {
 	shortest int // where a repeat starts to cost less than its bytes
-	hashed   int // the bytes by which an earlier place is found
+	// A character costs about the same in any script, so a repeat of fewer than these is not used.
+	characters int
+	hashed     int // the bytes by which an earlier place is found
 }
 
 // Metadata and extras often say the same many times within a document, and may repeat its id.
 // The words that version 2 spells may repeat those that the document has spelled before.
-var metaRepeats, spellingRepeats = repeatCoding{12, 8}, repeatCoding{5, 4}
+var metaRepeats, spellingRepeats = repeatCoding{12, 0, 8}, repeatCoding{7, 7, 6}
 
 // A repeat is bytes that also occur a distance earlier.
 type repeat struct{ length, distance int }
@@ -56,7 +59,7 @@ func (f *repeatFinder) each(text string, use func(context, symbol uint32, r repe
 		for from >= 0 && length < min(len(f.history)-next, maxRepeat) && f.history[from+length] == f.history[next+length] {
 			length++
 		}
-		if length < f.shortest {
+		if length < f.shortest || f.characters > 0 && utf8.RuneCount(f.history[next:next+length]) < f.characters {
 			length = 1
 			use(context, uint32(f.history[next]), repeat{})
 		} else {
