@@ -24,6 +24,7 @@ import (
 // A bench holds what the sections share.
 type bench struct {
 	corpus, noisy, python, model, texts, nltk, chart string
+	earlier, misfit                                  string
 	rounds                                           int
 	scratch                                          string // a folder
 	table                                            *tabwriter.Writer
@@ -58,6 +59,8 @@ func main() {
 	flag.StringVar(&b.model, "model", "", "the `folder` of a spaCy model with word vectors, for the sections speed and merge")
 	flag.StringVar(&b.texts, "texts", "", "a `folder` of files such as de.txt, with a few MB of paragraphs on lines, for the section languages")
 	flag.StringVar(&b.nltk, "nltk", "", "the `folder` of the NLTK data, with conll2002 and sentence_polarity unpacked, for the section models")
+	flag.StringVar(&b.earlier, "earlier", "", "the `runpipeline` of a release that writes packs of version 1, for the section packs")
+	flag.StringVar(&b.misfit, "misfit", "", "a `list` of the corpus's files; the section packs fits a codebook to the first, and packs the others with it")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many times corpuspack runs; the median counts")
 	only := flag.String("only", "speed,scaling,growth,memory,extremes,report,merge,packs,stalls,languages,tables", "the `sections` to run")
 	flag.Parse()
@@ -89,6 +92,9 @@ func (b *bench) run(ctx context.Context, chosen []string) (err error) {
 	}
 	if slices.Contains(chosen, "languages") && b.texts == "" {
 		return errors.New("the section languages needs --texts; give it, or choose sections with --only")
+	}
+	if slices.Contains(chosen, "packs") && slices.Contains([]string{b.earlier, b.model, b.noisy, b.texts}, "") {
+		return errors.New("the section packs needs --earlier, --model, --noisy and --texts; give them, or choose sections with --only")
 	}
 	if b.english, err = tokenizer.Load("en"); err != nil {
 		return err

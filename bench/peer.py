@@ -4,7 +4,7 @@ Usage: peer.py job INPUT OUTPUT [MODEL]   tokenize, and write a DocBin of ORTH a
        peer.py words NAME INPUT           tokenize with blingfire or gensim
        peer.py datatrove INPUT FOLDER     read, tokenize and write JSON Lines with datatrove
        peer.py each INPUT                 tokenize each text, timed alone
-       peer.py zstd INPUT                 compress each text alone with a dictionary, and time reading them
+       peer.py zstd INPUT FRAMES          compress each text alone with a dictionary, once, and time reading them
        peer.py gensim TABLE WORD...       load a table of word vectors, and find each word's ten neighbours
        peer.py blank FOLDER               time spacy.blank for each rule-based language, and save it
        peer.py lines CODE FILE            tokenize each line of a text
@@ -17,6 +17,7 @@ Start-up is not timed, nor but for datatrove is reading JSON Lines, which favour
 
 import json
 import multiprocessing
+import pickle
 import random
 import sys
 import time
@@ -101,20 +102,22 @@ def time_each(source: str) -> list[float]:
     return seconds
 
 
-def time_zstd(source: str) -> dict[str, float]:
-    texts = [record["text"].encode() for record in read_records(source)]
-    random.Random(0).shuffle(texts)
-    dictionary = zstandard.train_dictionary(112_640, [*texts[:10_000]])  # the size that the zstd command trains
-    compressor = zstandard.ZstdCompressor(level=19, dict_data=dictionary)
-    frames = [compressor.compress(text) for text in texts]
-    decompress = zstandard.ZstdDecompressor(dict_data=dictionary).decompress
+def time_zstd(source: str, kept: str) -> dict[str, float]:
+    if not Path(kept).exists():
+        texts = [record["text"].encode() for record in read_records(source)]
+        random.Random(0).shuffle(texts)
+        trained = zstandard.train_dictionary(112_640, [*texts[:10_000]])  # the size that the zstd command trains
+        compressor = zstandard.ZstdCompressor(level=19, dict_data=trained)
+        Path(kept).write_bytes(pickle.dumps([trained.as_bytes(), *map(compressor.compress, texts)]))
+    dictionary, *frames = pickle.loads(Path(kept).read_bytes())
+    decompress = zstandard.ZstdDecompressor(dict_data=zstandard.ZstdCompressionDict(dictionary)).decompress
     rounds = []
     for _ in range(5):
         started = time.perf_counter()
         for frame in frames:
             decompress(frame)
         rounds.append(time.perf_counter() - started)
-    return {"bytes": len(dictionary.as_bytes()) + sum(map(len, frames)), "seconds": sorted(rounds)[2]}
+    return {"bytes": len(dictionary) + sum(map(len, frames)), "seconds": sorted(rounds)[2]}
 
 
 def time_gensim(path: str, words: list[str]) -> dict[str, object]:
@@ -195,8 +198,8 @@ if __name__ == "__main__":
             json.dump(time_datatrove(source, folder), sys.stdout)
         case ["each", source]:
             json.dump(time_each(source), sys.stdout)
-        case ["zstd", source]:
-            json.dump(time_zstd(source), sys.stdout)
+        case ["zstd", source, kept]:
+            json.dump(time_zstd(source, kept), sys.stdout)
         case ["gensim", table, *words]:
             json.dump(time_gensim(table, words), sys.stdout)
         case ["blank", folder]:

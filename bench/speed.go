@@ -39,8 +39,6 @@ var (
 	}
 	onTheFirst = []comparison{
 		{"with vectors", "vectors", "spaCy", "spaCy vectors", "s"},
-		{"pack job", "pack", "gzip -6", "gzip", "s"}, {"pack job", "pack", "zstd -3", "zstd", "s"}, {"pack job", "pack", "xz -6", "xz", "s"},
-		{"with --codebook", "codebook", "gzip -6", "gzip", "s"}, {"decoding packs", "decode", "zstd with a dictionary", "dictionary", "s"},
 		{"two workers", "two", "one", "job", "s"}, {"whole job", "job", "a plain loop", "loop", "s"},
 		{"a tenth of ten times the corpus", "tenfold", "the corpus", "job", "s"}, {"its peak memory", "tenfold peak", "the corpus", "peak", "MB"},
 	}
@@ -55,8 +53,8 @@ func (b *bench) speed(ctx context.Context) error {
 		return err
 	}
 	b.row("one core\tcorpuspack\tbeside\ttheirs\ttheirs to ours")
-	f, err := b.compare(ctx, slices.Concat(onBothCorpora, onTheFirst), []step{b.timeDocBins, b.timeScaling, b.timeVectors, b.timePacks},
-		[]step{b.timeSpaCy, b.timeOtherTokenizers, b.timeTenfold, b.timeDatatrove, b.timeSpaCyWithVectors, b.timeCompressors})
+	f, err := b.compare(ctx, slices.Concat(onBothCorpora, onTheFirst), []step{b.timeDocBins, b.timeScaling, b.timeVectors},
+		[]step{b.timeSpaCy, b.timeOtherTokenizers, b.timeTenfold, b.timeDatatrove, b.timeSpaCyWithVectors})
 	if err == nil {
 		_, err = second.compare(ctx, onBothCorpora, []step{second.timeDocBins}, []step{second.timeSpaCy, second.timeOtherTokenizers, second.timeDatatrove})
 	}
@@ -88,11 +86,15 @@ func (b *bench) compare(ctx context.Context, rows []comparison, eachRound, once 
 		return nil, fmt.Errorf("corpuspack made %.0f tokens and spaCy %.0f, so they did not do the same work", ours, theirs)
 	}
 	b.row("%.1f MB of text, %d tokens, spaCy %s\t\t\t\t", megabytes(b.textBytes), b.peer.Tokens, b.peer.Version)
+	b.printComparisons(rows, f)
+	return f, nil
+}
+
+func (b *bench) printComparisons(rows []comparison, f figures) {
 	for _, c := range rows {
 		ours, theirs := median(f[c.ours]), median(f[c.theirs])
 		b.row("  %s\t%.3g %s\t%s\t%.3g %[3]s\t%.3[6]g", c.work, ours, c.unit, c.peer, theirs, theirs/ours)
 	}
-	return f, nil
 }
 
 // timeTokenizer gives the batches to a new tokenizer, on one core, and times only its part.
@@ -177,28 +179,6 @@ func (b *bench) timeDatatrove(ctx context.Context, f figures) error {
 	return b.timePeer(ctx, f, "datatrove", "datatrove", b.path(plainCopy), b.path("datatrove"))
 }
 
-func (b *bench) timeCompressors(ctx context.Context, f figures) (err error) {
-	for _, peer := range [][]string{{"gzip", "-6"}, {"zstd", "-3", "--single-thread"}, {"xz", "-6", "-T1"}} {
-		used, peerErr := measure(exec.CommandContext(ctx, peer[0], append(peer[1:], "-c", b.path(textCopy))...))
-		f.add(peer[0], used.seconds)
-		err = errors.Join(err, peerErr)
-	}
-	zstd, peerErr := b.zstdWithDictionary(ctx)
-	f.add("dictionary", zstd.Seconds)
-	return errors.Join(err, peerErr)
-}
-
-func (b *bench) timePacks(ctx context.Context, f figures) error {
-	counting, err := b.job(ctx, b.corpus, 1, "--format", dataset.Pack)
-	err = errors.Join(err, os.Rename(dataset.CodebookPath(b.path("out")), b.path("codebook")))
-	given, givenErr := b.job(ctx, b.corpus, 1, "--format", dataset.Pack, "--codebook", b.path("codebook"))
-	decoding, catErr := b.runpipeline(ctx, 1, "cat", b.path("out"), "--as", "text")
-	f.add("pack", counting.seconds)
-	f.add("codebook", given.seconds)
-	f.add("decode", decoding.seconds)
-	return errors.Join(err, givenErr, catErr)
-}
-
 func (b *bench) timeScaling(ctx context.Context, f figures) error {
 	two, err := b.job(ctx, b.corpus, 2)
 	f.add("two", two.seconds)
@@ -209,10 +189,17 @@ func (b *bench) timeScaling(ctx context.Context, f figures) error {
 	return errors.Join(err, loopErr)
 }
 
-func (b *bench) timeTenfold(ctx context.Context, f figures) (err error) {
+// copyTenfold makes the folder named tenfold.
+func (b *bench) copyTenfold() error {
+	err := os.RemoveAll(b.path("tenfold"))
 	for i := range 10 {
 		err = errors.Join(err, os.CopyFS(b.path(fmt.Sprint("tenfold/", i)), os.DirFS(b.corpus)))
 	}
+	return err
+}
+
+func (b *bench) timeTenfold(ctx context.Context, f figures) error {
+	err := b.copyTenfold()
 	job, jobErr := b.job(ctx, b.path("tenfold"), 1)
 	f.add("tenfold", job.seconds/10)
 	f.add("tenfold peak", megabytes(job.peakBytes))

@@ -21,8 +21,23 @@ import (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// This is the worked example of docs/formats.md. Its codebook is stored, so that it does not change with the fitting.
+// These are the worked examples of docs/formats.md. Their codebooks are stored, so that they do not change with the fitting.
 func TestBytesOfTheWorkedExample(t *testing.T) {
+	p, d := must(huffman.NewPacker(must(os.ReadFile("testdata/v2-example.codebook")))), words("a", "to be x or not x or")
+	d.Tokens[6].Space = false
+	batch, _ := batchOf(d).WithAttrs(document.TokenizerAttrs)
+	pack := must(p.PackBatch(batch))
+	if got, want := fmt.Sprintf("% x", pack), "43 50 41 4b 02 00 00 00 a0 09 09 9c 5e d9 75 ae 6a 9f 32 75 81 ee 15 30 "+
+		"07 00 00 00 00 00 00 00 13 00 00 00 00 00 00 00 01 00 00 00 40 00 00 00 f6 13 66 96 34 ee 67 ac "+
+		"8b 23 ef e9 94 f5 6f 82 40 00 00 00 04 cf 9c a6 51 72"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+	if got := must(readAll(p, pack)); !reflect.DeepEqual(got, []plainDoc{d}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestBytesOfTheWorkedExampleOfVersion1(t *testing.T) {
 	p := must(huffman.NewPacker(must(os.ReadFile("testdata/example.codebook"))))
 	d := plainDoc{ID: "a", Tokens: []plainToken{{Text: "to", Space: true}, {Text: "be", Space: true}, {Text: "x", Attrs: map[document.Attr]string{document.Norm: "to"}}}}
 	batch, _ := batchOf(d).WithAttrs(document.TokenizerAttrs)
@@ -108,18 +123,60 @@ func checkDamage(t *testing.T, file []byte, read func([]byte) error) {
 
 func TestEveryFlipAndCutIsPlaced(t *testing.T) {
 	docs := []plainDoc{words("a", "to be or not to be"), {}, words("b", "that is the question")}
-	codebook, p := codebookOf(docs...), packerOf(docs...)
-	checkDamage(t, codebook, func(file []byte) error {
-		_, err := huffman.NewPacker(file)
-		return err
-	})
-	checkDamage(t, must(p.PackBatch(batchOf(docs...))), func(file []byte) error {
-		got, err := readAll(p, file)
-		if len(got) > 0 && !reflect.DeepEqual(got, docs[:len(got)]) {
-			t.Fatalf("damage reads as %v", got)
+	for _, codebook := range [][]byte{codebookOf(docs...), must(os.ReadFile("testdata/example.codebook"))} {
+		checkDamage(t, codebook, func(file []byte) error {
+			_, err := huffman.NewPacker(file)
+			return err
+		})
+		p := must(huffman.NewPacker(codebook))
+		pack := must(p.PackBatch(batchOf(docs...)))
+		checkDamage(t, pack, func(file []byte) error {
+			got, err := readAll(p, file)
+			if len(got) > 0 && !reflect.DeepEqual(got, docs[:len(got)]) {
+				t.Fatalf("damage reads as %v", got)
+			}
+			return err
+		})
+		checkDamage(t, pack, func(file []byte) error {
+			f, err := huffman.Load(file)
+			for n := 0; err == nil && n < len(docs); n++ {
+				_, err = f.GetDetail(p, n, document.TextOnly)
+			}
+			return err
+		})
+	}
+}
+
+// A countingReader counts the reads of a file that is far away.
+type countingReader struct {
+	*bytes.Reader
+	reads int
+}
+
+func (r *countingReader) ReadAt(p []byte, offset int64) (int, error) {
+	r.reads++
+	return r.Reader.ReadAt(p, offset)
+}
+
+func TestPartsHaveAllTheDocumentsAndTakeOneReadEach(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	docs := make([]plainDoc, 5000)
+	for i := range docs {
+		docs[i] = words(fmt.Sprint(i), fmt.Sprintf("%x and %x or %x", random.Uint64(), random.Uint64(), random.Uint64()))
+	}
+	p := packerOf(words("", "and or"))
+	source := &countingReader{Reader: bytes.NewReader(must(p.PackBatch(batchOf(docs...))))}
+	parts := must(huffman.Open(source, source.Size())).Parts(p, document.Everything)
+	source.reads = 0
+	var got []plainDoc
+	for _, part := range parts {
+		for doc, err := range document.Each(part) {
+			got = append(got, plain(must(doc, err)))
 		}
-		return err
-	})
+	}
+	if !reflect.DeepEqual(got, docs) || len(parts) < 2 || source.reads != len(parts) {
+		t.Errorf("%d parts gave %d documents in %d reads", len(parts), len(got), source.reads)
+	}
 }
 
 func TestOnlyTheWantedRecordIsRead(t *testing.T) {
@@ -155,19 +212,25 @@ func FuzzPack(f *testing.F) {
 	})
 }
 
+// FuzzCodebook changes what the frames hold: one for version 2, and eight for version 1.
 func FuzzCodebook(f *testing.F) {
 	docs := []plainDoc{words("a", strings.Repeat("to be or not to be ", 20))}
 	decoder, encoder := must(zstd.NewReader(nil)), must(zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest)))
-	var s [8][]byte
-	for i, rest := 0, codebookOf(docs...)[8:]; len(rest) > 0; i++ {
-		size := binary.LittleEndian.Uint32(rest)
-		s[i], rest = must(decoder.DecodeAll(rest[4:4+size], nil)), rest[8+size:]
+	for _, seed := range [][]byte{codebookOf(docs...), must(os.ReadFile("testdata/v2-example.codebook")), must(os.ReadFile("testdata/example.codebook"))} {
+		var s [8][]byte
+		for i, rest := 0, seed[8:]; len(rest) > 0; i++ {
+			size := binary.LittleEndian.Uint32(rest)
+			s[i], rest = must(decoder.DecodeAll(rest[4:4+size], nil)), rest[8+size:]
+		}
+		f.Add(seed[4] == 1, s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7])
 	}
-	f.Add(s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7])
-	f.Fuzz(func(t *testing.T, a, b, c, d, e, g, h, i []byte) {
-		file := []byte("CPCB\x01\x00\x00\x00")
-		for _, section := range [][]byte{a, b, c, d, e, g, h, i} {
-			start, frame := len(file), encoder.EncodeAll(section, nil)
+	f.Fuzz(func(t *testing.T, isVersion1 bool, a, b, c, d, e, g, h, i []byte) {
+		file, frames := []byte("CPCB\x02\x00\x00\x00"), [][]byte{a}
+		if isVersion1 {
+			file[4], frames = 1, [][]byte{a, b, c, d, e, g, h, i}
+		}
+		for _, content := range frames {
+			start, frame := len(file), encoder.EncodeAll(content, nil)
 			file = append(binary.LittleEndian.AppendUint32(file, uint32(len(frame))), frame...)
 			file = binary.LittleEndian.AppendUint32(file, crc32.Checksum(file[start:], castagnoli))
 		}

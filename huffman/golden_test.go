@@ -14,8 +14,14 @@ import (
 
 // The files in testdata are never written again: every later build has to open them as they are.
 
-func TestVersion1OfExtrasAndACarriedCodebookOpens(t *testing.T) {
-	file, want := must(huffman.Load(must(os.ReadFile("testdata/v1-standalone.pack")))), doctest.StoredInVersion1()
+func TestEachVersionOfExtrasAndACarriedCodebookOpens(t *testing.T) {
+	for _, name := range []string{"v1-standalone.pack", "v2-standalone.pack"} {
+		t.Run(name, func(t *testing.T) { checkStandalone(t, name) })
+	}
+}
+
+func checkStandalone(t *testing.T, name string) {
+	file, want := must(huffman.Load(must(os.ReadFile("testdata/"+name)))), doctest.StoredInVersion1()
 	p := must(huffman.NewPacker(file.Codebook()))
 	if got := must(doctest.DescribeAll(document.Each(file.Batches(p)))); !slices.Equal(got, doctest.DescribeBatches(want)) || file.Attrs() != want.Tokens().Attrs() {
 		t.Errorf("got %v and\n%s", file.Attrs(), got)
@@ -31,13 +37,13 @@ func TestVersion1OfExtrasAndACarriedCodebookOpens(t *testing.T) {
 func TestALaterVersionIsRefused(t *testing.T) {
 	later := func(name string) []byte {
 		file := must(os.ReadFile(name))
-		file[4]++
+		file[4] = 3
 		return file
 	}
 	_, packErr := huffman.Load(later("testdata/annotated.pack"))
 	_, codebookErr := huffman.NewPacker(later("testdata/annotated.codebook"))
 	for kind, err := range map[string]error{"pack": packErr, "codebook": codebookErr} {
-		if err == nil || !strings.Contains(err.Error(), kind+" has version 2 and this build reads version 1") || !strings.Contains(err.Error(), "newer corpuspack") {
+		if err == nil || !strings.Contains(err.Error(), kind+" has version 3 and this build reads versions 1 to 2") || !strings.Contains(err.Error(), "newer corpuspack") {
 			t.Errorf("%s: got %v", kind, err)
 		}
 	}
@@ -50,4 +56,7 @@ func TestVersion1OfEveryAttributeOpens(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	must(0, must(huffman.Load(pack)).Verify(p))
+	if again := must(p.PackBatch(batchOf(must(readAll(p, pack))...))); string(again[56:]) != string(pack[56:]) || again[4] != 1 {
+		t.Error("its codebook no longer packs the same documents to the same records")
+	}
 }

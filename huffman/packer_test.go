@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -34,17 +35,33 @@ func checkRoundTrip(t *testing.T, p *huffman.Packer, docs ...plainDoc) {
 	if !reflect.DeepEqual(gathered, docs) || !reflect.DeepEqual(must(readAll(p, pack)), docs) {
 		t.Fatal("documents that come back alone do not come back together")
 	}
-	must(0, must(huffman.Load(pack)).Verify(p))
+	file := must(huffman.Load(pack))
+	must(0, file.Verify(p))
+	for i := range docs {
+		want, text, words := batch.Doc(i), must(file.GetDetail(p, i, document.TextOnly)), must(file.GetDetail(p, i, document.WordsOnly))
+		alone, _ := words.Batch()
+		var spelled strings.Builder
+		for n, word := range alone.Tokens().Words {
+			if spelled.WriteString(alone.Tokens().Lexemes.Text(word)); alone.Tokens().Spaces[n] {
+				spelled.WriteByte(' ')
+			}
+		}
+		if text.Record() != want.Record() || words.ID() != want.ID() || words.Len() != want.Len() || spelled.String() != want.Text() {
+			t.Fatalf("%.200v comes back as the text %.200v and the words %.200q", want.Record(), text.Record(), spelled.String())
+		}
+	}
 }
 
 func TestAnyDocumentsUnderAnyCodebook(t *testing.T) {
 	random := rand.New(rand.NewPCG(13, 14))
 	other := packerOf() // every attribute's code has one symbol
-	for range 40 {
+	version1 := must(huffman.NewPacker(must(os.ReadFile("testdata/annotated.codebook"))))
+	for range 30 {
 		docs := randomDocs(random)
 		own := packerOf(docs...)
 		checkRoundTrip(t, own, docs...)
 		checkRoundTrip(t, other, docs...)
+		checkRoundTrip(t, version1, docs...)
 		other = own
 	}
 }
@@ -106,14 +123,33 @@ func TestGivenAttributeFrequenciesAreUsed(t *testing.T) {
 	}
 }
 
-func TestContextsPay(t *testing.T) {
-	var cycle strings.Builder
-	for i := range 64 * 50 {
-		fmt.Fprint(&cycle, "w", i%64, " ")
+func TestPhrasesAndMatchesPay(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	size := func(p *huffman.Packer, text string) int {
+		return len(must(p.Pack(nil, batchOf(words("", text)).Doc(0))))
 	}
-	d := words("", cycle.String())
-	if size := len(must(packerOf(d).Pack(nil, batchOf(d).Doc(0)))); size > len(d.Tokens)/8+10 {
-		t.Errorf("%d words, each certain from the one before, take %d bytes", len(d.Tokens), size)
+	// Each of 64 sayings has words of its own.
+	var sayings, backwards string
+	docs := make([]plainDoc, 100)
+	for i := range docs {
+		sayings, backwards = "", ""
+		for _, n := range random.Perm(64)[:32] {
+			sayings += fmt.Sprintf("a%d b%[1]d c%[1]d d%[1]d ", n)
+			backwards += fmt.Sprintf("d%d c%[1]d b%[1]d a%[1]d ", n)
+		}
+		docs[i] = words(fmt.Sprint(i), sayings)
+	}
+	p := packerOf(docs...)
+	if once, unknown := size(p, sayings), size(p, backwards); once > 36 || unknown < 4*once {
+		t.Errorf("32 sayings of 64 take %d bytes, and backwards %d", once, unknown)
+	}
+	for _, text := range []string{backwards, "a-word-that-has-to-be-spelled "} {
+		if once, often := size(p, text), size(p, strings.Repeat(text, 5)); often > once+8 {
+			t.Errorf("%.30q takes %d bytes, and five times %d", text, once, often)
+		}
+	}
+	if got := size(p, strings.Repeat("=", 1000)); got > 20 {
+		t.Errorf("a rule of 1000 bytes takes %d", got)
 	}
 }
 
@@ -143,12 +179,16 @@ func TestWhatCouldNotBeReadBackIsNotPacked(t *testing.T) {
 
 func FuzzUnpack(f *testing.F) {
 	docs := randomDocs(rand.New(rand.NewPCG(3, 3)))
-	p := packerOf(docs...)
-	for doc := range batchOf(append(docs, words("a", "b"))...).Docs() {
-		f.Add(must(p.Pack(nil, doc)))
+	skewed := must(huffman.Load(must(os.ReadFile("testdata/v2-skewed.pack"))))
+	packers := []*huffman.Packer{packerOf(docs...), must(huffman.NewPacker(skewed.Codebook())), must(huffman.NewPacker(must(os.ReadFile("testdata/annotated.codebook"))))}
+	for i, p := range packers {
+		for doc := range batchOf(append(docs, words("a", "b"), plain(must(skewed.Get(packers[1], i))))...).Docs() {
+			f.Add(uint8(i), must(p.Pack(nil, doc)))
+		}
 	}
-	f.Fuzz(func(t *testing.T, record []byte) {
-		if doc, err := p.Unpack(record); err == nil {
+	f.Fuzz(func(t *testing.T, codebook uint8, record []byte) {
+		p := packers[int(codebook)%len(packers)]
+		if doc, err := p.Unpack(record); err == nil && doc.Len() < 10_000 {
 			if again := must(p.Unpack(must(p.Pack(nil, doc)))); !reflect.DeepEqual(plain(again), plain(doc)) {
 				t.Errorf("%v came back as %v", plain(doc), plain(again))
 			}

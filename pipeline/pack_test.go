@@ -1,9 +1,12 @@
 package pipeline_test
 
 import (
+	"fmt"
 	"maps"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -28,10 +31,61 @@ func TestSampleCorpusAsPacks(t *testing.T) {
 	}
 }
 
-func TestVersion1PacksOpen(t *testing.T) {
-	checkGolden(t, goldenPacks)
-	if !slices.EqualFunc(readAll(t, goldenPacks), readAll(t, goldenFolder), sameDoc) {
-		t.Error("their norms are not those of the DocBins")
+func TestPacksOfEachVersionOpen(t *testing.T) {
+	for _, folder := range []string{goldenPacks, "../testdata/golden/v2-pack"} {
+		checkGolden(t, folder)
+		if !slices.EqualFunc(readAll(t, folder), readAll(t, goldenFolder), sameDoc) {
+			t.Errorf("the norms of %s are not those of the DocBins", folder)
+		}
+	}
+}
+
+func TestAPackHasTheVersionOfItsCodebook(t *testing.T) {
+	want := readAll(t, goldenPacks)
+	converted := convert(t, pipeline.Options{Format: dataset.Pack}, goldenPacks)
+	for _, c := range []struct {
+		name, folder    string
+		version, copies int
+	}{
+		{"converted", converted, 2, 1},
+		{"under an old codebook", convert(t, pipeline.Options{Format: dataset.Pack, Codebook: filepath.Join(goldenPacks, "codebook")}, converted), 1, 1},
+		{"merged", mustMerge(t, "old", 1e6, goldenPacks), 1, 1},
+		{"merged with new ones", mustMerge(t, "both", 1e6, goldenPacks, converted), 2, 2},
+	} {
+		for name, content := range contents(t, c.folder) {
+			if name != "manifest.json" && int(content[4]) != c.version {
+				t.Errorf("%s: %s has version %d", c.name, name, content[4])
+			}
+		}
+		if !slices.EqualFunc(readAll(t, c.folder), slices.Repeat(want, c.copies), sameDoc) {
+			t.Errorf("%s: the documents differ", c.name)
+		}
+	}
+}
+
+func TestACodebookThatFitsBadlyIsNamed(t *testing.T) {
+	inputs, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
+	write := func(name, word string) []string {
+		var text strings.Builder
+		for i := range 60_000 {
+			fmt.Fprintf(&text, word+"%c", random.IntN(1<<random.IntN(10)), " \n"[min(i%20/19, 1)])
+		}
+		return []string{writeFile(t, inputs, name, text.String())}
+	}
+	warns := func(o pipeline.Options) bool {
+		o.Format, o.Input.DocPer = dataset.Pack, "line"
+		return strings.Contains(fmt.Sprint(mustRun(t, o).Warnings), "the codebook fits this text badly")
+	}
+	folder := t.TempDir()
+	if warns(pipeline.Options{Inputs: write("first.txt", "w%d"), Output: folder}) {
+		t.Error("a job warns of its own codebook")
+	}
+	for name, word := range map[string]string{"alike.txt": "w%d", "unlike.txt": "слово%d"} {
+		given := warns(pipeline.Options{Inputs: write(name, word), Output: t.TempDir(), Codebook: dataset.CodebookPath(folder)})
+		appended := warns(pipeline.Options{Inputs: write(name, word), Output: folder, Append: true})
+		if want := name == "unlike.txt"; given != want || appended != want {
+			t.Errorf("%s: a job warns: %v; an append: %v", name, given, appended)
+		}
 	}
 }
 
