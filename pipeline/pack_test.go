@@ -68,7 +68,7 @@ func TestACodebookThatFitsBadlyIsNamed(t *testing.T) {
 	write := func(name, word string) []string {
 		var text strings.Builder
 		for i := range 60_000 {
-			fmt.Fprintf(&text, word+"%c", random.IntN(1<<random.IntN(10)), " \n"[min(i%20/19, 1)])
+			fmt.Fprintf(&text, word+"%c", random.IntN(1<<random.IntN(10)), " \n"[i%200/199])
 		}
 		return []string{writeFile(t, inputs, name, text.String())}
 	}
