@@ -166,7 +166,21 @@ func (b *bench) timePackCommands(ctx context.Context, f figures, corpus, prefix 
 	return errors.Join(catErr, getErr)
 }
 
-// timeDecoding reads the folder named out in this process. The time includes checking it and making batches, but not opening its codebook.
+func readThrough(ctx context.Context, packs *dataset.Dataset, detail document.Detail) (err error) {
+	if detail == document.TextOnly {
+		nothing := func(dst []byte, _ document.Record) ([]byte, error) { return dst, nil }
+		for _, readErr := range packs.Print(ctx, func() func([]byte, document.Record) ([]byte, error) { return nothing }) {
+			err = errors.Join(err, readErr)
+		}
+		return err
+	}
+	for _, readErr := range packs.Batches(ctx) {
+		err = errors.Join(err, readErr)
+	}
+	return err
+}
+
+// timeDecoding reads the folder named out in this process. The time includes checking it, but not opening its codebook.
 func (b *bench) timeDecoding(ctx context.Context, f figures) (err error) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	for name, detail := range map[string]document.Detail{"text": document.TextOnly, "words": document.WordsOnly, "everything": document.Everything} {
@@ -176,9 +190,7 @@ func (b *bench) timeDecoding(ctx context.Context, f figures) (err error) {
 		}
 		_, err = packs.Get(ctx, 0)
 		started := time.Now()
-		for _, batchErr := range packs.Batches(ctx) {
-			err = errors.Join(err, batchErr)
-		}
+		err = errors.Join(err, readThrough(ctx, packs, detail))
 		f.add(name, time.Since(started).Seconds())
 		order := rand.New(rand.NewPCG(0, 0)).Perm(int(packs.Manifest().Documents))
 		started = time.Now()

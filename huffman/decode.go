@@ -18,23 +18,40 @@ var errBadRecord = errors.New("the record is not one that this codebook makes")
 
 // UnpackInto adds the document of a record, which it does not keep, to the buffer. A bad record empties the buffer.
 func (p *Packer) UnpackInto(b *Buffer, record []byte) error {
-	return p.unpack(b, record, maxDocumentBytes)
-}
-
-// unpack refuses a record that has more than so many bytes of text.
-func (p *Packer) unpack(b *Buffer, record []byte, limit int) error {
-	if b.batch == nil {
-		b.packer = p
-		b.batch = &document.Batch{}
-		b.spelled = vocab.NewLexemes(0)
-	} else if b.packer != p {
+	if b.batch != nil && b.packer != p {
 		return errors.New("the buffer holds the documents of another packer; take its batch first")
 	}
-	if b.r.reset(record); !b.readRecord(limit) {
-		b.empty()
+	if !b.decode(p, record, maxDocumentBytes) {
 		return errBadRecord
 	}
+	b.keep()
 	return nil
+}
+
+// decode makes a record's document the current one. It empties the buffer if the record is bad, or has more than limit bytes of text.
+func (b *Buffer) decode(p *Packer, record []byte, limit int) (ok bool) {
+	if b.batch == nil {
+		b.packer, b.batch, b.spelled = p, &document.Batch{}, vocab.NewLexemes(0)
+	}
+	b.r.reset(record)
+	if ok = b.readRecord(limit); !ok {
+		b.empty()
+	}
+	return ok
+}
+
+// record returns that of the current document, which is valid until the next is decoded.
+func (b *Buffer) record() document.Record {
+	return document.Record{ID: view.String(b.id), Text: view.String(b.text), Meta: view.String(b.meta[len(b.id):])}
+}
+
+// keep adds the current document to the batch.
+func (b *Buffer) keep() {
+	r := b.record()
+	b.ends = append(b.ends, uint32(len(b.words)))
+	b.bytes += len(r.Text) + len(r.Meta)
+	b.dataSize += len(r.ID) + len(r.Meta)
+	b.batch.Append(r)
 }
 
 // readRecord reads no further than the buffer's detail needs.
@@ -55,14 +72,7 @@ func (b *Buffer) readRecord(limit int) (ok bool) {
 	}
 	ok = ok && (b.detail == document.TextOnly || b.addTokens(limit))
 	ok = ok && (b.detail != document.Everything || b.readAttrs(models, first))
-	if !ok || b.r.left() < 0 {
-		return false
-	}
-	b.ends = append(b.ends, uint32(len(b.words)))
-	b.bytes += len(b.text) + len(meta)
-	b.dataSize += len(b.id) + len(meta)
-	b.batch.Append(document.Record{ID: view.String(b.id), Text: view.String(b.text), Meta: view.String(meta)})
-	return true
+	return ok && b.r.left() >= 0
 }
 
 // addTokens appends the decoded words to the columns.

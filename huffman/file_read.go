@@ -1,7 +1,6 @@
 package huffman
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -13,6 +12,15 @@ import (
 type readAhead struct {
 	data       []byte
 	start, end int
+}
+
+// readingTo returns one for the documents before a number.
+func (f *File) readingTo(n int) *readAhead {
+	a := &readAhead{}
+	if n > 0 {
+		_, a.end = f.bounds(n - 1)
+	}
+	return a
 }
 
 func (a *readAhead) read(f *File, start, end int) (_ []byte, err error) {
@@ -48,19 +56,25 @@ func (f *File) record(p *Packer, n int, ahead *readAhead) ([]byte, error) {
 	return checkRecord(record, start, n)
 }
 
-func (f *File) readInto(b *Buffer, p *Packer, n int, ahead *readAhead) error {
+// decode makes document n the buffer's current one.
+func (f *File) decode(b *Buffer, p *Packer, n int, ahead *readAhead) error {
 	record, err := f.record(p, n, ahead)
-	if err != nil {
+	if err == nil && !b.decode(p, record, int(min(f.h.TextBytes, maxDocumentBytes))) {
+		start, end := f.bounds(n)
+		return damage(start, end, "document %d: %v", n, errBadRecord)
+	}
+	return err
+}
+
+func (f *File) readInto(b *Buffer, p *Packer, n int, ahead *readAhead) error {
+	if err := f.decode(b, p, n, ahead); err != nil {
 		return err
 	}
-	if err = p.unpack(b, record, int(min(f.h.TextBytes, maxDocumentBytes))); errors.Is(err, errBadRecord) {
-		start, end := f.bounds(n)
-		return damage(start, end, "document %d: %v", n, err)
-	}
+	b.keep()
 	if b.omitNorms = true; b.detail == document.Everything {
 		b.declared, b.omitNorms = f.Attrs(), !f.Attrs().Has(document.Norm)
 	}
-	return err
+	return nil
 }
 
 // Get returns document n, counted from 0. It shares no memory with the file.
@@ -86,24 +100,55 @@ func (f *File) Batches(p *Packer) iter.Seq2[*document.Batch, error] {
 
 // Parts is [File.Batches] in consecutive sequences, which can be read in parallel, for a caller that may need less.
 func (f *File) Parts(p *Packer, detail document.Detail) (parts []iter.Seq2[*document.Batch, error]) {
-	const partBytes = document.BatchBytes / 6 // of records, which most often make one batch
-	for first, n := 0, 0; n < f.Len(); n++ {
-		start, _ := f.bounds(first)
-		if _, end := f.bounds(n); end-start >= partBytes || n == f.Len()-1 {
-			parts, first = append(parts, f.batches(p, first, n+1, detail)), n+1
-		}
+	for first, end := range f.parts() {
+		parts = append(parts, f.batches(p, first, end, detail))
 	}
 	return parts
+}
+
+// RecordParts is [File.Parts] for only the ids, texts and metadata. It makes no batches, and so a record is valid only until the next.
+func (f *File) RecordParts(p *Packer) (parts []iter.Seq2[document.Record, error]) {
+	for first, end := range f.parts() {
+		parts = append(parts, func(yield func(document.Record, error) bool) {
+			b, ahead := p.buffer(document.TextOnly), f.readingTo(end)
+			defer p.buffers.Put(b)
+			for n := first; n < end; n++ {
+				if err := f.decode(b, p, n, ahead); err != nil {
+					yield(document.Record{}, err)
+					return
+				}
+				if !yield(b.record(), nil) {
+					return
+				}
+			}
+		})
+	}
+	return parts
+}
+
+// parts yields ranges of documents, each of which most often makes one batch.
+func (f *File) parts() iter.Seq2[int, int] {
+	const partBytes = document.BatchBytes / 6
+	return func(yield func(first, end int) bool) {
+		for first, n := 0, 0; n < f.Len(); n++ {
+			start, _ := f.bounds(first)
+			if _, end := f.bounds(n); end-start >= partBytes || n == f.Len()-1 {
+				if !yield(first, n+1) {
+					return
+				}
+				first = n + 1
+			}
+		}
+	}
 }
 
 func (f *File) batches(p *Packer, first, end int, detail document.Detail) iter.Seq2[*document.Batch, error] {
 	return func(yield func(*document.Batch, error) bool) {
 		b := p.buffer(detail)
 		defer p.buffers.Put(b)
-		var ahead readAhead
+		ahead := f.readingTo(end)
 		for n := first; n < end; n++ {
-			_, ahead.end = f.bounds(end - 1)
-			if err := f.readInto(b, p, n, &ahead); err != nil {
+			if err := f.readInto(b, p, n, ahead); err != nil {
 				yield(nil, err)
 				return
 			}

@@ -1,7 +1,6 @@
 package huffman
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -117,13 +116,13 @@ func TestMatchesCannotPassTheLimit(t *testing.T) {
 	}
 	for name, record := range map[string][]byte{"symbols": manySymbols.end(false), "text": longWords.match(maxMatch, 1, false).end(false, strings.Repeat("x", 5000))} {
 		b := new(Buffer)
-		err := p.unpack(b, record, limit)
-		if held := cap(b.decoded.symbols) + cap(b.text) + cap(b.words); !errors.Is(err, errBadRecord) || held > 2*limit {
-			t.Errorf("too many %s: got %v, after making room for %d", name, err, held)
+		ok := b.decode(p, record, limit)
+		if held := cap(b.decoded.symbols) + cap(b.text) + cap(b.words); ok || held > 2*limit {
+			t.Errorf("too many %s: got %v, after making room for %d", name, ok, held)
 		}
 	}
 	exact := newRecordWriter(p).member(0, false).match(99, 1, false).end(false)
-	if p.unpack(new(Buffer), exact, 200) != nil || p.unpack(new(Buffer), exact, 199) == nil {
+	if !new(Buffer).decode(p, exact, 200) || new(Buffer).decode(p, exact, 199) {
 		t.Error("the limit is not that of the text's bytes")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 
 	"github.com/spf13/cobra"
 
@@ -31,15 +32,15 @@ func newCatCommand() *cobra.Command {
 		if err := as.check(); err != nil {
 			return err
 		}
-		return as.print(func(w *export.Printer) error { return cat(command.Context(), w, paths, as.detail()) })
+		return as.print(func(w *export.Printer) error { return cat(command.Context(), w, paths, as) })
 	}
 	return command
 }
 
-func cat(ctx context.Context, w *export.Printer, paths []string, detail document.Detail) (err error) {
+func cat(ctx context.Context, w *export.Printer, paths []string, as *formFlags) (err error) {
 	datasets := make([]*dataset.Dataset, len(paths))
 	for i, path := range paths {
-		if datasets[i], err = dataset.OpenDetail(ctx, path, detail); err != nil {
+		if datasets[i], err = dataset.Open(ctx, path); err != nil {
 			return err
 		}
 		warn(datasets[i].Warnings())
@@ -47,17 +48,27 @@ func cat(ctx context.Context, w *export.Printer, paths []string, detail document
 			return err
 		}
 	}
-	for _, d := range datasets {
-		for batch, err := range d.Batches(ctx) {
-			if err == nil {
-				err = w.Print(batch)
-			}
-			if err == nil {
-				err = w.EndFrame()
-			}
-			if err != nil {
-				return err
-			}
+	newForm := func() func([]byte, document.Record) ([]byte, error) { return export.RecordLines(as.as.chosen) }
+	for i := 0; i < len(datasets) && err == nil; i++ {
+		if as.detail() == document.TextOnly {
+			err = printFrames(w, datasets[i].Print(ctx, newForm), w.PrintLines)
+		} else {
+			err = printFrames(w, datasets[i].Batches(ctx), w.Print)
+		}
+	}
+	return err
+}
+
+func printFrames[T any](w *export.Printer, frames iter.Seq2[T, error], add func(T) error) error {
+	for frame, err := range frames {
+		if err == nil {
+			err = add(frame)
+		}
+		if err == nil {
+			err = w.EndFrame()
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

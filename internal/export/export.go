@@ -2,6 +2,8 @@
 package export
 
 import (
+	"fmt"
+
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/conllu"
 	"github.com/corpuspack/corpuspack/internal/labels"
@@ -20,6 +22,21 @@ func NewForm(name string, details *TokenDetails) Form {
 		"words":  (&wordLines{details: details}).append,
 		"conllu": new(conllu.Writer).Append,
 	}[name]
+}
+
+// RecordLines returns a function that appends a record and its newline, in a form whose detail is [document.TextOnly].
+func RecordLines(name string) func(dst []byte, r document.Record) ([]byte, error) {
+	if name == "text" {
+		return func(dst []byte, r document.Record) ([]byte, error) { return append(append(dst, r.Text...), '\n'), nil }
+	}
+	encoder := row.NewEncoder(row.Columns{})
+	return func(dst []byte, r document.Record) ([]byte, error) {
+		dst, err := encoder.Append(dst, &row.Row{Record: r})
+		if err != nil {
+			return nil, fmt.Errorf("document %q: %w", r.ID, err)
+		}
+		return append(dst, '\n'), nil
+	}
 }
 
 func appendText(dst []byte, doc document.Doc) ([]byte, error) { return append(dst, doc.Text()...), nil }

@@ -80,6 +80,12 @@ func (p *Printer) Print(batch *document.Batch) (err error) {
 	return err
 }
 
+// PrintLines adds whole lines that are in the printer's form already.
+func (p *Printer) PrintLines(lines []byte) error {
+	_, err := p.target().Write(lines)
+	return err
+}
+
 // EndFrame prints what has been added as a frame, which may be empty. It does nothing unless the printer is framed.
 func (p *Printer) EndFrame() error {
 	if p.frame == nil {

@@ -105,6 +105,8 @@ type RandomReader interface {
 type PartReader interface {
 	// Parts are consecutive, and may be read at the same time. Their batches may end elsewhere than those of [Reader.Batches].
 	Parts(document.Detail) []iter.Seq2[*document.Batch, error]
+	// RecordParts are like Parts, and yield records that are each valid until the next.
+	RecordParts() []iter.Seq2[document.Record, error]
 }
 
 // A Header is what the start of a shard says of it.

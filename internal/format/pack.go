@@ -96,6 +96,10 @@ func (r *packReader) Parts(detail document.Detail) []iter.Seq2[*document.Batch, 
 	return r.file.Parts(r.codebook.Packer, detail)
 }
 
+func (r *packReader) RecordParts() []iter.Seq2[document.Record, error] {
+	return r.file.RecordParts(r.codebook.Packer)
+}
+
 func (r *packReader) Get(n int, detail document.Detail) (document.Doc, error) {
 	return r.file.GetDetail(r.codebook.Packer, n, detail)
 }

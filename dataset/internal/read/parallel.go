@@ -9,14 +9,14 @@ import (
 
 type batchSeq = iter.Seq2[*document.Batch, error]
 
-// inOrder yields the batches of consecutive parts, while up to so many workers read ahead. Each holds
-// at most two batches that are not yet due. When the sequence ends, they have all stopped.
-func inOrder(parts []batchSeq, workers int) batchSeq {
+// inOrder yields the values of consecutive parts, while up to so many workers read ahead. Each keeps
+// so many values waiting, and then waits itself. When the sequence ends, they have all stopped.
+func inOrder[T any](parts []iter.Seq2[T, error], workers, waiting int) iter.Seq2[T, error] {
 	type result struct {
-		batch *document.Batch
+		value T
 		err   error
 	}
-	return func(yield func(*document.Batch, error) bool) {
+	return func(yield func(T, error) bool) {
 		var running sync.WaitGroup
 		stop := make(chan struct{})
 		defer running.Wait()
@@ -24,13 +24,13 @@ func inOrder(parts []batchSeq, workers int) batchSeq {
 		var queues []chan result
 		for due, part := range parts {
 			for len(queues) < min(due+workers+1, len(parts)) && workers > 1 {
-				ahead, queue := parts[len(queues)], make(chan result, 1)
+				ahead, queue := parts[len(queues)], make(chan result, waiting)
 				queues = append(queues, queue)
 				running.Go(func() {
 					defer close(queue)
-					for batch, err := range ahead {
+					for value, err := range ahead {
 						select {
-						case queue <- result{batch, err}:
+						case queue <- result{value, err}:
 						case <-stop:
 							return
 						}
@@ -38,16 +38,16 @@ func inOrder(parts []batchSeq, workers int) batchSeq {
 				})
 			}
 			if workers > 1 {
-				part = func(yield func(*document.Batch, error) bool) {
+				part = func(yield func(T, error) bool) {
 					for r := range queues[due] {
-						if !yield(r.batch, r.err) {
+						if !yield(r.value, r.err) {
 							return
 						}
 					}
 				}
 			}
-			for batch, err := range part {
-				if !yield(batch, err) || err != nil {
+			for value, err := range part {
+				if !yield(value, err) || err != nil {
 					return
 				}
 			}

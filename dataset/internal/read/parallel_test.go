@@ -33,7 +33,7 @@ func TestPartsComeInOrderAndNoneOutlivesTheSequence(t *testing.T) {
 			}
 			var got []int
 			var failure error
-			for batch, err := range inOrder(all, workers) {
+			for batch, err := range inOrder(all, workers, 1) {
 				if failure = err; err == nil {
 					got = append(got, batch.Position.Sequence)
 				}

@@ -189,43 +189,45 @@ func (s *OpenedShard) checkChecksum() error {
 // Batches checks the shard against its manifest, and then yields its documents. An error ends the sequence.
 // Where a batch ends never changes, since a job that takes the shard as input resumes by its batches.
 func (f ShardFile) Batches(ctx context.Context) iter.Seq2[*document.Batch, error] {
-	return f.read(ctx, format.Reader.Batches)
+	return whole(ctx, f, format.Reader.Batches)
 }
 
 // Scan is [ShardFile.Batches] for a reader that may need less, and does not mind where a batch ends. It uses up to so many cores.
 func (f ShardFile) Scan(ctx context.Context, detail document.Detail, workers int) iter.Seq2[*document.Batch, error] {
-	return f.read(ctx, func(r format.Reader) batchSeq {
+	return whole(ctx, f, func(r format.Reader) batchSeq {
 		if divisible, ok := r.(format.PartReader); ok {
-			return inOrder(divisible.Parts(detail), workers)
+			return inOrder(divisible.Parts(detail), workers, 1)
 		}
 		return r.Batches()
 	})
 }
 
-func (f ShardFile) read(ctx context.Context, batches func(format.Reader) batchSeq) batchSeq {
-	return func(yield func(*document.Batch, error) bool) {
+// whole opens a shard for as long as a sequence that reads all of it.
+func whole[T any](ctx context.Context, f ShardFile, read func(format.Reader) iter.Seq2[T, error]) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
 		s, err := f.Open(ctx, Whole)
 		if err != nil {
-			yield(nil, err)
+			yield(*new(T), err)
 			return
 		}
 		defer func() { _ = s.Close() }()
-		s.checked(ctx, batches(s.reader))(yield)
+		checked(ctx, s, read(s.reader))(yield)
 	}
 }
 
-func (s *OpenedShard) checked(ctx context.Context, batches batchSeq) batchSeq {
-	return func(yield func(*document.Batch, error) bool) {
+// checked compares a shard with its manifest before any of it is read, and names it in an error.
+func checked[T any](ctx context.Context, s *OpenedShard, values iter.Seq2[T, error]) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
 		if err := s.checkChecksum(); err != nil {
-			yield(nil, err)
+			yield(*new(T), err)
 			return
 		}
-		for batch, err := range batches {
+		for value, err := range values {
 			if err = cmp.Or(ctx.Err(), s.WithPath(err)); err != nil {
-				yield(nil, err)
+				yield(*new(T), err)
 				return
 			}
-			if !yield(batch, nil) {
+			if !yield(value, nil) {
 				return
 			}
 		}
@@ -261,7 +263,7 @@ func (s *OpenedShard) Describe(ctx context.Context) (shard manifest.Shard, err e
 	if s.Indexed != nil {
 		counts, err = s.Indexed.Counts(), s.checkChecksum()
 	} else {
-		counts, err = countBatches(s.checked(ctx, s.reader.Batches()))
+		counts, err = countBatches(checked(ctx, s, s.reader.Batches()))
 	}
 	if err != nil {
 		return shard, err
