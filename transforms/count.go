@@ -19,8 +19,8 @@ func init() {
 }
 
 // Count turns a tokenized PCollection<*document.Batch> into PCollection<*huffman.Counts>,
-// one for each bundle. Counts are exact, so their memory grows with the text:
-// count a sample, such as [input.Plan.Sample] gives.
+// one for each bundle. Their memory is bounded, and beyond about 128 MB of text
+// they keep only a part. So count a sample, such as [input.Plan.Sample] gives.
 func Count(s beam.Scope, batches beam.PCollection, options ...Option) beam.PCollection {
 	return beam.ParDo(enter(s, "Count", options), &countFn{JobID: jobID(options), Windowed: isWindowed(batches), Columns: settingsOf(options).columns}, batches)
 }
@@ -75,7 +75,7 @@ func (fn *countFn) FinishBundle(ctx context.Context, emit func(*huffman.Counts))
 	return nil
 }
 
-// MergeCounts combines PCollection<*huffman.Counts> into one, exactly.
+// MergeCounts combines PCollection<*huffman.Counts> into one, which does not depend on how they were divided.
 func MergeCounts(s beam.Scope, counts beam.PCollection, options ...Option) beam.PCollection {
 	return beam.Combine(enter(s, "MergeCounts", options), &mergeCountsFn{}, counts)
 }
