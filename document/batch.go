@@ -40,7 +40,9 @@ type Batch struct {
 	tokens            *Tokens
 	vectors           *Vectors
 	labels            []Labels
-	indexesAsRead     []int // nil until a document has been left out
+	origins           []Origin
+	hashesAsRead      []uint64 // of the texts; nil until those have been rewritten
+	indexesAsRead     []int    // nil until a document has been left out
 }
 
 // NewBatch returns a batch of the given records.

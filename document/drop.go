@@ -12,6 +12,8 @@ type Drop struct {
 	ID     string `json:"id"`
 	Step   string `json:"step"`
 	Reason string `json:"reason"`
+	// TextHash is [Doc.TextHash].
+	TextHash string `json:"text_hash,omitempty"`
 	// Index is the document's place in its batch as that was read. It keeps the drops of several steps in input order.
 	Index int `json:"-"`
 }
@@ -23,7 +25,7 @@ func (b *Batch) Drop(step string, reason func(Doc) string) *Batch {
 	kept := b.Filter(func(doc Doc) bool {
 		why := reason(doc)
 		if why != "" {
-			drops = append(drops, Drop{strings.Clone(doc.ID()), step, why, b.indexAsRead(doc.index)}) // the id must not keep its batch alive
+			drops = append(drops, doc.Dropped(step, why))
 		}
 		return why == ""
 	})
@@ -32,6 +34,11 @@ func (b *Batch) Drop(step string, reason func(Doc) string) *Batch {
 		slices.SortStableFunc(kept.Account.Drops, func(x, y Drop) int { return cmp.Compare(x.Index, y.Index) })
 	}
 	return kept
+}
+
+// Dropped returns the entry that [Batch.Drop] would make for the document. It does not keep the batch alive.
+func (d Doc) Dropped(step, reason string) Drop {
+	return Drop{ID: strings.Clone(d.ID()), Step: step, Reason: reason, TextHash: d.TextHash(), Index: d.batch.indexAsRead(d.index)}
 }
 
 // indexAsRead returns the place that document i had before any was left out of the batch.

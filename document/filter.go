@@ -40,11 +40,22 @@ func indexes(start, end int) (all []int) {
 
 func (b *Batch) copyOf(chosen []int) *Batch {
 	kept := &Batch{Position: b.Position, Account: b.Account}
+	textBytes := 0
+	for _, i := range chosen {
+		textBytes += len(b.texts.at(i))
+	}
+	kept.Grow(textBytes)
 	for _, i := range chosen {
 		kept.Append(b.Doc(i).Record())
 		kept.indexesAsRead = append(kept.indexesAsRead, b.indexAsRead(i))
 		if i < len(b.labels) {
 			kept.labels = append(kept.labels, b.labels[i])
+		}
+		if i < len(b.origins) {
+			kept.origins = append(kept.origins, b.origins[i])
+		}
+		if i < len(b.hashesAsRead) {
+			kept.hashesAsRead = append(kept.hashesAsRead, b.hashesAsRead[i])
 		}
 	}
 	if b.tokens != nil {

@@ -24,12 +24,15 @@ type wireBatch struct {
 	Vectors            *Vectors
 	Labels             []Labels
 	IndexesAsRead      []int
+	Origins            []Origin
+	HashesAsRead       []uint64
 }
 
 // MarshalBinary encodes a batch, with its lexemes, for another process of the
 // same build. It is not a storage format.
 func (b *Batch) MarshalBinary() ([]byte, error) {
 	wire := wireBatch{Position: b.Position, Account: b.Account, Vectors: b.vectors, Labels: b.labels, IndexesAsRead: b.indexesAsRead}
+	wire.Origins, wire.HashesAsRead = b.origins, b.hashesAsRead
 	for doc := range b.Docs() {
 		wire.Records = append(wire.Records, doc.Record())
 	}
@@ -60,6 +63,7 @@ func (b *Batch) UnmarshalBinary(data []byte) error {
 	*b = *NewBatch(wire.Records...)
 	b.Position, b.Account = wire.Position, wire.Account
 	b.labels, b.indexesAsRead = wire.Labels, wire.IndexesAsRead
+	b.origins, b.hashesAsRead = wire.Origins, wire.HashesAsRead
 	if !wire.Tokenized {
 		return nil
 	}

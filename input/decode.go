@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/corpuspack/corpuspack/document"
@@ -53,6 +54,7 @@ func (b *Block) firstDocuments(wanted int64) (*document.Batch, error) {
 		d.tokenized = document.NewBuilder()
 	}
 	var account document.Account
+	origins := make([]document.Origin, 0, min(wanted, int64(len(b.records))))
 	for i, start := 0, 0; i < len(b.records) && wanted > 0; i, start = i+1, b.records[i].end {
 		r := &b.records[i]
 		if r.loss != nil {
@@ -61,6 +63,7 @@ func (b *Block) firstDocuments(wanted int64) (*document.Batch, error) {
 			continue
 		} else if err := d.add(r, b.data[start:r.end]); err == nil {
 			account.Replaced += d.replaced
+			origins = append(origins, document.Origin{Path: r.path, File: r.name, Line: r.Line, Record: r.number, Byte: r.Byte})
 			wanted--
 		} else if o.SkipErrors {
 			account.Skips = append(account.Skips, err.skip(r.name, false))
@@ -72,7 +75,7 @@ func (b *Block) firstDocuments(wanted int64) (*document.Batch, error) {
 	if b.kind != rawText {
 		batch, _ = d.tokenized.Batch().WithAttrs(b.kind.attrs())
 	}
-	batch = batch.WithLabels(d.labels)
+	batch = batch.WithLabels(d.labels).WithOrigins(origins)
 	batch.Position, batch.Account = b.position, account
 	return batch, nil
 }
@@ -80,7 +83,7 @@ func (b *Block) firstDocuments(wanted int64) (*document.Batch, error) {
 func (b *Block) firstStored(wanted int64) (_ *document.Batch, err error) {
 	placed := *b.stored.Slice(0, int(min(wanted, int64(b.stored.Len()))))
 	placed.Position = b.position
-	batch := &placed
+	batch := placed.WithOrigins(slices.Repeat([]document.Origin{{Path: b.shard.path, File: b.shard.name}}, placed.Len()))
 	if b.options.labels().Any() || batch.Labels() != nil {
 		batch, err = b.labelStored(batch)
 	}
