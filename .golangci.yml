@@ -60,6 +60,15 @@ linters:
             - github.com/corpuspack/corpuspack/internal/rulefile
             - github.com/corpuspack/corpuspack/vocab
           deny: *project
+        clean:
+          list-mode: lax
+          files: ["**/clean/*.go", "!$test"]
+          allow:
+            - github.com/corpuspack/corpuspack/document
+            - github.com/corpuspack/corpuspack/internal/match
+            - github.com/corpuspack/corpuspack/internal/view
+            - github.com/corpuspack/corpuspack/tokenizer
+          deny: *project
         binder-and-huffman:
           list-mode: lax
           files: ["**/binder/**", "**/huffman/*.go", "!$test"]
