@@ -87,11 +87,18 @@ linters:
             - github.com/corpuspack/corpuspack/document
             - github.com/corpuspack/corpuspack/internal/commit
             - github.com/corpuspack/corpuspack/internal/decompress
+            - github.com/corpuspack/corpuspack/internal/fasttext
+            - github.com/corpuspack/corpuspack/internal/kernel
             - github.com/corpuspack/corpuspack/internal/mmap
             - github.com/corpuspack/corpuspack/internal/npy
             - github.com/corpuspack/corpuspack/internal/view
             - github.com/corpuspack/corpuspack/vectors/internal
             - github.com/corpuspack/corpuspack/vocab
+          deny: *project
+        fasttext:
+          list-mode: lax
+          files: ["**/internal/fasttext/*.go", "**/internal/kernel/*.go", "!$test"]
+          allow: [github.com/corpuspack/corpuspack/internal/kernel, github.com/corpuspack/corpuspack/internal/view]
           deny: *project
         dataset:
           list-mode: lax

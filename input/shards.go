@@ -22,6 +22,16 @@ func (f File) lacksTokens() bool {
 	return f.Listed != nil && f.Listed.Tokens == 0 && !format.InfoOfPath(f.Listed.Name).NeedsTokens
 }
 
+// FileWithTokens returns the first file that is known to have tokens without reading it: a shard or a treebank.
+func (p *Plan) FileWithTokens() (_ File, found bool) {
+	for _, file := range p.Files() {
+		if p.Options.isTreebank(file) || p.Options.isShard(file) && !file.lacksTokens() {
+			return file, true
+		}
+	}
+	return File{}, false
+}
+
 // cutShard passes on a shard's documents as they are, in blocks of their own.
 func (c *cutter) cutShard(ctx context.Context, file File) error {
 	if file.Stream {

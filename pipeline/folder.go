@@ -158,12 +158,13 @@ func (f *folderRun) read(s beam.Scope, plan *input.Plan) beam.PCollection {
 
 // documents returns a plan's documents after the steps that make them, in input order.
 func (f *folderRun) documents(s beam.Scope, plan *input.Plan) beam.PCollection {
-	label := f.labelOptions()
+	o := f.Options
+	o.Input.SkipErrors = o.Input.SkipErrors || plan.EstimatesLines() // the main pipeline finds the same faults, and knows their lines
+	label := o.labelOptions()
 	if f.foundLabels != nil {
 		label.Cats = f.foundLabels
 	}
-	label.SkipErrors = label.SkipErrors || plan.EstimatesLines() // the main pipeline finds the same faults, and knows their lines
-	return f.apply(s, f.withTokenizing(f.documentSteps(f.side, label)), f.read(s, plan))
+	return f.apply(s, o.withTokenizing(o.documentSteps(f.side, label)), f.read(s, plan))
 }
 
 func (r *run) apply(s beam.Scope, steps []transforms.Step, batches beam.PCollection) beam.PCollection {

@@ -22,6 +22,9 @@ func (r *run) reads() []string {
 	if !tokenizer.IsLanguage(r.Tokenizer) {
 		paths = append(paths, r.Tokenizer)
 	}
+	for _, classifier := range r.Classify {
+		paths = append(paths, classifier.Model)
+	}
 	for _, file := range r.plan.Files() {
 		paths = append(paths, file.Path)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/corpuspack/corpuspack/clean"
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
@@ -33,13 +34,22 @@ type Options struct {
 	Sentences bool
 	// Steps of your own come before all the built-in ones, in this order. The input is tokenized before the first that needs tokens.
 	Steps []transforms.Step
+	// Sample, unless it is 0, is the share of the texts to keep. Seed decides which.
+	Sample float64
+	// Classify adds the labels and scores of fastText classifiers to the metadata.
+	Classify []transforms.Classifier
+	// Where, unless it is empty, is a condition that a document must meet, as in [transforms.WhereOptions].
+	Where string
+	// Filters are some of [clean.Names], in the order in which they apply. FilterConfig is nil for datatrove's defaults.
+	Filters      []string
+	FilterConfig *clean.Config
 	// Align says what becomes of a span of Input.EntsKey that misses the edges of tokens: strict, the default, contract or expand.
 	Align string
 	// MaxTokens, unless it is 0, cuts longer documents into pieces.
 	MaxTokens int
 	// Holdout, unless it is 0, is the share of the texts that go to dev/ in the output. The rest go to train/.
 	Holdout float64
-	// Shuffle puts the documents in an order that depends only on their number and Seed, which Holdout uses too.
+	// Shuffle puts the documents in an order that depends only on their number and Seed, which Holdout and Sample use too.
 	Shuffle bool
 	Seed    uint32
 	// Format is dataset.DocBin, the default, dataset.Pack, "jsonl" or "parquet". The last two have tokens only if Attrs asks for them.
@@ -117,7 +127,7 @@ func (o Options) Validate() error {
 		return errors.New("--append does not go with --force, --merge or --limit; leave one out")
 	case slices.ContainsFunc(o.Steps, func(step transforms.Step) bool { return step == nil }):
 		return errors.New("a step is nil; leave it out")
-	case (o.Tokenizer != DefaultTokenizer || o.Lexicon != "") && !o.tokenizes():
+	case (o.Tokenizer != DefaultTokenizer || o.Lexicon != "") && !o.tokenizes() && len(o.Filters) == 0:
 		return fmt.Errorf("--tokenizer and --lexicon would not be used, since --format %s stores no tokens; add --attrs ORTH, or leave them out", o.Format)
 	case o.Workers < 0 || o.Workers > maxWorkers:
 		return fmt.Errorf("--workers is %d; give a number from 1 to %d", o.Workers, maxWorkers)
@@ -127,7 +137,7 @@ func (o Options) Validate() error {
 	} else if o.Sentences && !attrs.Has(document.SentStart) && (o.Attrs != "" || !o.storesTokens()) {
 		return errors.New("--sentences are stored as SENT_START; add that to --attrs")
 	}
-	return cmp.Or(layout.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkTraining(), o.checkRunner())
+	return cmp.Or(layout.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkChoosing(), o.checkTraining(), o.checkRunner())
 }
 
 func (o Options) checkTraining() error {
@@ -141,8 +151,8 @@ func (o Options) checkTraining() error {
 		return fmt.Errorf("--max-tokens is %d; give a number from 1", o.MaxTokens)
 	case !(0 <= o.Holdout && o.Holdout < 1):
 		return fmt.Errorf("--holdout is %v; give a share between 0 and 1, such as 0.1", o.Holdout)
-	case o.Seed != 0 && o.Holdout == 0 && !o.Shuffle:
-		return errors.New("--seed is for --holdout and --shuffle; add one")
+	case o.Seed != 0 && o.Holdout == 0 && !o.Shuffle && o.Sample == 0:
+		return errors.New("--seed is for --holdout and --shuffle, and for --sample; add one")
 	}
 	return cmp.Or(labels.Alignment(o.Align).Validate(), o.checkAppending())
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"github.com/corpuspack/corpuspack/internal/funnel"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/transforms"
 )
@@ -15,7 +16,7 @@ import (
 // maxFoundLabels is for a key that names the wrong field, since every document gets a score for every label.
 const maxFoundLabels = 10_000
 
-// A labelsPass reads all the input for its categories.
+// A labelsPass reads all the input for the categories of the documents that the job keeps.
 type labelsPass struct{}
 
 func (labelsPass) describe() passInfo {
@@ -27,7 +28,8 @@ func (labelsPass) describe() passInfo {
 
 func (l labelsPass) run(ctx context.Context, f *folderRun) error {
 	p, s := beam.NewPipelineWithRoot()
-	transforms.WriteLabels(s, f.path, f.read(s, f.plan.Whole()), f.inJob())
+	kept := f.apply(s, f.withTokenizingIfNeeded(f.choosingSteps()), f.read(s, f.plan.Whole()))
+	transforms.WriteLabels(s, f.path, kept, f.inJob())
 	if _, err := f.runPipeline(ctx, p, l.describe().artefact); err != nil {
 		return err
 	}
@@ -45,16 +47,18 @@ func (l labelsPass) run(ctx context.Context, f *folderRun) error {
 	return nil
 }
 
-// explainNoLabels blames the key only if the input has a record that can be read.
+// explainNoLabels blames the key only if the input has a record that can be read, and is kept.
 func (r *run) explainNoLabels(ctx context.Context) error {
-	docs, account, err := r.plan.Whole().First(ctx, 1)
+	t, err := r.try(ctx, r.job, r.plan.Whole(), func(t *Trial) bool { return t.Kept > 0 })
 	switch {
 	case err != nil:
 		return err
-	case len(docs) > 0:
+	case t.Kept > 0:
 		return fmt.Errorf("no record that can be read has a label in the field %q; check --cats-key, or list the labels with --labels", r.Input.CatsKey)
-	case len(account.Skips) > 0:
-		return fmt.Errorf("no record with a label can be read, and the first that was skipped is %v", account.Skips[0])
+	case len(t.Drops) > 0:
+		return funnel.EmptyError{Funnel: t.funnel()}
+	case t.Skipped > 0:
+		return fmt.Errorf("no record with a label can be read, and the first that was skipped is %v", t.FirstSkips[0])
 	default:
 		return r.errNoRecords()
 	}

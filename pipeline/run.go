@@ -149,7 +149,10 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if err := r.plan.TryFirstRecord(ctx); err != nil {
 		return err
 	}
-	if err := r.checkHasText(ctx); err != nil {
+	if err := cmp.Or(r.checkHasText(ctx), r.checkRewritable(r.plan)); err != nil {
+		return err
+	}
+	if err := r.tryFirstRecord(ctx); err != nil {
 		return err
 	}
 	return r.chooseAttrs(ctx)

@@ -35,6 +35,10 @@ func (o *Options) workerPaths() map[string]*string {
 	if !tokenizer.IsLanguage(o.Tokenizer) {
 		paths["--tokenizer"] = &o.Tokenizer
 	}
+	o.Classify = slices.Clone(o.Classify) // so that the caller's is not changed through these
+	for i := range o.Classify {
+		paths["--classify "+o.Classify[i].Name] = &o.Classify[i].Model
+	}
 	maps.DeleteFunc(paths, func(_ string, path *string) bool { return *path == "" })
 	return paths
 }

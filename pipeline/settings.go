@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
@@ -33,6 +34,9 @@ func (r *run) loadSettings(ctx context.Context) (s dataset.Settings, err error) 
 	s.Options["format"], s.Options["shard-size"] = r.Format, r.ShardSize
 	if attrs, err := document.ParseAttrs(r.Attrs); err == nil {
 		s.Options["attrs"] = attrs.String()
+	}
+	if order := r.funnelOrder(); len(order) > 0 {
+		s.Options[layout.FunnelOption] = strings.Join(order, ",")
 	}
 	if r.Merge {
 		s.Options["merge"] = true

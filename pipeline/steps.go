@@ -8,11 +8,25 @@ import (
 	"github.com/corpuspack/corpuspack/transforms"
 )
 
-// documentSteps returns the steps that make the documents of one side of the job, in their fixed order.
-// A new step is one line here. Tokenizing is not, since [withTokenizing] puts it where it is first needed.
-func (o Options) documentSteps(side string, label transforms.LabelOptions) []transforms.Step {
+// choosingSteps returns the steps that choose documents and clean them, in their fixed order. Every pass that reads the input has them.
+func (o Options) choosingSteps() []transforms.Step {
+	// The tokens that count are those of the text that is stored, so they are not known until that has been rewritten.
+	whereWaits := o.Where != "" && o.rewrites() && o.whereStep().NeedsTokens()
 	return slices.Concat(
 		o.Steps,
+		stepIf(o.Sample > 0, o.sampleStep()),
+		stepIf(len(o.Classify) > 0, o.classifyStep()),
+		stepIf(o.Where != "" && !whereWaits, o.whereStep()),
+		stepIf(len(o.Filters) > 0, o.filterStep()),
+		stepIf(whereWaits, o.whereStep()),
+	)
+}
+
+// documentSteps returns the steps that make the documents of one side of the job, in their fixed order.
+// A new step is one line here, or in [Options.choosingSteps]. Tokenizing is not, since [withTokenizing] puts it where it is first needed.
+func (o Options) documentSteps(side string, label transforms.LabelOptions) []transforms.Step {
+	return slices.Concat(
+		o.choosingSteps(),
 		stepIf(o.Holdout > 0, transforms.HoldOutOptions{Share: o.Holdout, Seed: uint64(o.Seed), Dev: side == dataset.Dev}),
 		stepIf(o.Input.CatsKey != "" || o.Input.EntsKey != "", label),
 		stepIf(o.MaxTokens > 0, transforms.CutOptions{MaxTokens: o.MaxTokens, EntsKey: o.Input.EntsKey}),
@@ -42,7 +56,21 @@ func (o Options) withTokenizing(steps []transforms.Step) []transforms.Step {
 	} else if at < 0 {
 		at = len(steps)
 	}
+	for i := len(o.Steps); i < at; i++ {
+		if filter, isFilter := steps[i].(transforms.FilterOptions); isFilter {
+			filter.KeepTokens = true // so that no text is tokenized twice
+			steps[i] = filter
+		}
+	}
 	return slices.Insert(steps, at, transforms.Step(transforms.TokenizeOptions{Rules: o.Tokenizer, Lexicon: o.Lexicon, Sentences: o.Sentences, SkipErrors: o.Input.SkipErrors}))
+}
+
+// withTokenizingIfNeeded is [Options.withTokenizing] for a pass that has no use for tokens itself.
+func (o Options) withTokenizingIfNeeded(steps []transforms.Step) []transforms.Step {
+	if slices.ContainsFunc(steps, transforms.Step.NeedsTokens) {
+		return o.withTokenizing(steps)
+	}
+	return steps
 }
 
 // tokenizes reports whether the format, a shuffle or any step needs tokens.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/funnel"
 	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
@@ -53,15 +53,6 @@ func (fn *collectFn) ProcessElement(ctx context.Context, _ []byte, records func(
 	return findJob(fn.JobID).fail(afterInput, err)
 }
 
-// An allDroppedError is [input.ErrNoDocuments] with a step as the likely cause.
-type allDroppedError struct{ step string }
-
-func (e allDroppedError) Error() string {
-	return fmt.Sprintf("no documents with any text are left, and the step %s has dropped some or all; check its settings", e.step)
-}
-
-func (allDroppedError) Unwrap() error { return input.ErrNoDocuments }
-
 func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 	plan, err := fn.Plan.load(ctx)
 	var settings dataset.Settings
@@ -73,19 +64,31 @@ func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 	}
 	// An append, whose splits follow others, may add nothing.
 	if plan.Splits[0].Number == 0 && !slices.ContainsFunc(records, func(r ShardRecord) bool { return r.Shard.TextBytes > 0 }) {
-		if i := slices.IndexFunc(records, func(r ShardRecord) bool { return r.Skipped > 0 }); i >= 0 {
-			return fmt.Errorf("%s %s", layout.AllSkipped, records[i].FirstSkip)
-		}
-		if i := slices.IndexFunc(records, func(r ShardRecord) bool { return len(r.Drops) > 0 }); i >= 0 {
-			step := slices.Min(slices.Collect(maps.Keys(records[i].Drops)))
-			return allDroppedError{step}
-		}
-		if part := settings.Options[layout.PartOption]; part != nil {
-			return fmt.Errorf("--holdout %v leaves no text for %v; give more documents, another share or another --seed, with --force", settings.Options[layout.HoldoutOption], part)
-		}
-		return fmt.Errorf("%v: %w", plan, input.ErrNoDocuments)
+		return errNoText(plan, settings, records)
 	}
 	return dataset.Commit(ctx, string(fn.Folder), settings, plan.Inputs(), records)
+}
+
+// errNoText explains why a job's records hold no text.
+func errNoText(plan *input.Plan, settings dataset.Settings, records []ShardRecord) error {
+	m := &dataset.Manifest{Settings: settings}
+	for _, record := range records {
+		m.Documents += record.Shard.Documents
+		m.Add(record.Losses)
+		m.Drops = m.Drops.Plus(record.Drops)
+	}
+	part := settings.Options[layout.PartOption]
+	switch {
+	case len(m.Drops) > 0:
+		side, _ := part.(string)
+		return funnel.EmptyError{Funnel: funnel.Of(m), Side: side, FirstSkip: m.FirstSkip}
+	case m.Skipped > 0:
+		return fmt.Errorf("%s %s", layout.AllSkipped, m.FirstSkip)
+	case part != nil:
+		return fmt.Errorf("--holdout %v leaves no text for %v; give more documents, another share or another --seed, with --force", settings.Options[layout.HoldoutOption], part)
+	default:
+		return fmt.Errorf("%v: %w", plan, input.ErrNoDocuments)
+	}
 }
 
 // covering returns the records in input order, each once, if they leave no gap in the plan.

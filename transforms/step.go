@@ -112,6 +112,26 @@ func Apply(s beam.Scope, step Step, batches beam.PCollection, options ...Option)
 	return apply(s.Scope("corpuspack."+transformName(step)), work[*document.Batch](stepWork{step}), batches, options)
 }
 
+// Chain returns a function that gives a batch to each of some steps in turn, outside a pipeline, as for a dry run.
+// It is valid until the job is closed. The steps must leave the documents whole and in their batch, as [HoldOut] and [Cut] do not.
+func (j *Job) Chain(ctx context.Context, steps ...Step) (func(*document.Batch) (*document.Batch, error), error) {
+	prepared := make([]Prepared, len(steps))
+	for i, step := range steps {
+		var err error
+		if prepared[i], err = step.Prepare(j.loading(ctx)); err != nil {
+			return nil, err
+		} else if prepared[i].Apply == nil {
+			return nil, fmt.Errorf("the step %s runs only in a pipeline; add it to one with transforms.Apply", step.Name())
+		}
+	}
+	return func(batch *document.Batch) (_ *document.Batch, err error) {
+		for i := 0; i < len(steps) && err == nil; i++ {
+			batch, err = stepWork{steps[i]}.applyChecked(prepared[i], batch)
+		}
+		return batch, err
+	}, nil
+}
+
 // applyStep is [Apply] for a step that has a transform of its own.
 func applyStep(s beam.Scope, step Step, batches beam.PCollection, options []Option) beam.PCollection {
 	return apply(enter(s, transformName(step), options), work[*document.Batch](stepWork{step}), batches, options)

@@ -11,33 +11,18 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/corpuspack/corpuspack/internal/fasttext"
 	"github.com/corpuspack/corpuspack/internal/view"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// A fastText model is its settings, its dictionary, a matrix with a row for each
+// isFastText knows a model by its start. A model is its settings, its dictionary, a matrix with a row for each
 // word and then each bucket of n-grams, and a matrix that only training needs.
 // Versions 11 and 12 start with the magic, and have a few more fields than older ones.
-const fastTextMagic = "\xBA\x16\x4F\x2F"
-
-type fastTextSettings struct {
-	Width, Window, Epochs, MinCount, Negatives, WordNgrams, Loss, Model, Buckets, MinN, MaxN, UpdateRate int32
-	Sampling                                                                                             float64
-	Entries, Words, Labels                                                                               int32
-	Tokens                                                                                               int64
-}
-
-const supervisedModel = 3
-
-func (s fastTextSettings) isPlausible() bool {
-	return 1 <= s.Loss && s.Loss <= 4 && 1 <= s.Model && s.Model <= supervisedModel &&
-		s.Words >= 0 && s.Labels >= 0 && s.Buckets >= 0 && s.Entries == s.Words+s.Labels
-}
-
 func isFastText(head []byte) bool {
-	var old fastTextSettings
+	var old fasttext.Settings
 	_, err := binary.Decode(head, binary.LittleEndian, &old)
-	return bytes.HasPrefix(head, []byte(fastTextMagic)) || err == nil && old.isPlausible()
+	return bytes.HasPrefix(head, []byte(fasttext.Magic)) || err == nil && old.IsPlausible()
 }
 
 // floret's models have fastText's magic, and two more settings after MaxN.
@@ -52,7 +37,7 @@ func hasFloretSettings(head []byte) bool {
 
 type fastTextReader struct {
 	*bufio.Reader
-	fastTextSettings
+	fasttext.Settings
 	version int32 // 0 for an old file
 }
 
@@ -99,7 +84,7 @@ func (l *loader) readFastText(in *bufio.Reader) error {
 }
 
 func (r *fastTextReader) readSettings() error {
-	if magic, _ := r.Peek(len(fastTextMagic)); string(magic) == fastTextMagic {
+	if magic, _ := r.Peek(len(fasttext.Magic)); string(magic) == fasttext.Magic {
 		var start [2]int32
 		if err := r.read(&start, "settings"); err != nil {
 			return err
@@ -109,17 +94,17 @@ func (r *fastTextReader) readSettings() error {
 			return fmt.Errorf("the fastText model has version %d, and 11 and 12 are supported; use its .vec file", r.version)
 		}
 	}
-	head, _ := r.Peek(binary.Size(r.fastTextSettings) + floretSettingsSize) // any fault comes again
+	head, _ := r.Peek(binary.Size(r.Settings) + floretSettingsSize) // any fault comes again
 	isFloret := hasFloretSettings(head)
-	if err := r.read(&r.fastTextSettings, "settings"); err != nil {
+	if err := r.read(&r.Settings, "settings"); err != nil {
 		return err
 	}
-	if !r.isPlausible() && isFloret {
+	if !r.IsPlausible() && isFloret {
 		return errors.New("this is floret's .bin model, which is not supported; give the .floret or .vec file that floret saves")
-	} else if !r.isPlausible() {
+	} else if !r.IsPlausible() {
 		return fmt.Errorf("the settings are not those of a fastText model; it is damaged, so %s", downloadAgain)
 	}
-	if r.version == 11 && r.Model == supervisedModel {
+	if r.version == 11 && r.Model == fasttext.Supervised {
 		r.MaxN = 0 // such models had no subwords, whatever they say
 	}
 	pruned := int64(-1)

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/corpuspack/corpuspack/vectors/internal/kernel"
+	"github.com/corpuspack/corpuspack/internal/kernel"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 

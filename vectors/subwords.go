@@ -5,6 +5,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/twmb/murmur3"
+
+	"github.com/corpuspack/corpuspack/internal/fasttext"
 )
 
 // maxNgram bounds the work for each character of a word.
@@ -82,21 +84,12 @@ func (c *composer) averageFastText(vector []float32, rows int, word string) {
 	for first := range characters {
 		for n := max(c.MinN, 1); n <= min(c.MaxN, characters-first); n++ {
 			if isMark := n == 1 && (first == 0 || first == characters-1); !isMark {
-				s.add(c.bucket(fastTextHash(c.ngram(first, n))))
+				s.add(c.bucket(fasttext.Hash(c.ngram(first, n))))
 				rows++
 			}
 		}
 	}
 	s.mean(rows)
-}
-
-// fastTextHash is 32-bit FNV-1a, except that fastText's bytes are signed.
-func fastTextHash(ngram []byte) uint32 {
-	hash := uint32(2166136261)
-	for _, b := range ngram {
-		hash = (hash ^ uint32(int8(b))) * 16777619
-	}
-	return hash
 }
 
 func (c *composer) bucket(hash uint32) []float32 {

@@ -1,6 +1,6 @@
 package vectors
 
-import "github.com/corpuspack/corpuspack/vectors/internal/kernel"
+import "github.com/corpuspack/corpuspack/internal/kernel"
 
 // zeroRow fills up a group. Adding it changes no sum that began at zero, not even in its sign.
 var zeroRow [MaxWidth]float32

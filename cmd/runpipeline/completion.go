@@ -40,7 +40,7 @@ func addCompletion(root *cobra.Command) {
 	eachFlag(root, func(command *cobra.Command, flag *pflag.Flag) {
 		complete := cobra.FixedCompletions(wordsOf(flag), cobra.ShellCompDirectiveNoFileComp)
 		switch placeholder, _ := pflag.UnquoteUsage(flag); placeholder {
-		case "PATH", "FILE", "DIR":
+		case "PATH", "FILE", "DIR", "NAME=PATH":
 			return
 		case "RULES":
 			complete = completeRules

@@ -17,12 +17,16 @@ import (
 	"github.com/corpuspack/corpuspack/internal/assets"
 	"github.com/corpuspack/corpuspack/internal/escape"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/funnel"
 	"github.com/corpuspack/corpuspack/internal/unsegmented"
 	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/tokenizer"
 )
 
 const shownFiles, shownDocuments, shownTokens = 20, 3, 12
+
+// triedRecords is how many are given to the steps that choose and clean.
+const triedRecords = 1000
 
 func dryRun(ctx context.Context, o pipeline.Options, watch bool) error {
 	rules, err := assets.Rules(ctx, o.Tokenizer)
@@ -90,18 +94,52 @@ func printPlan(ctx context.Context, plan *input.Plan, o pipeline.Options, rules 
 		fmt.Printf("Passes: %s\n", strings.Join(passes, ", "))
 	}
 	fmt.Printf("Steps: %s\n", strings.Join(steps, ", "))
+	if trial, err := pipeline.Try(ctx, plan, o, triedRecords); trial != nil {
+		err = cmp.Or(printDocuments(ctx, rules, trial.FirstKept), err)
+		warnOfSkips(trial.FirstSkips)
+		if err == nil {
+			err = printFunnel(plan, trial)
+		}
+		return cmp.Or(err, filesErr)
+	}
 	docs, account, err := pipeline.First(ctx, plan, o, shownDocuments)
+	err = cmp.Or(printDocuments(ctx, rules, docs), err)
+	warnOfSkips(account.Skips[:min(len(account.Skips), shownDocuments)])
+	if len(docs) == 0 && plan.Splits[0].Number == 0 {
+		err = cmp.Or(err, fmt.Errorf("%v: %w", plan, input.ErrNoDocuments))
+	}
+	return cmp.Or(err, filesErr)
+}
+
+// printFunnel fails if the trial shows that the job would.
+func printFunnel(plan *input.Plan, trial *pipeline.Trial) error {
+	f, l := funnel.New(trial.Order, trial.Kept, trial.Skipped, trial.Drops), listing{indent: "  "}
+	l.addFunnel(f)
+	which := "the first"
+	if trial.IsWhole {
+		which = "all"
+	}
+	_, err := fmt.Printf("\nTried on %s %s\n%s", which, figure.Count(f.Read, "record"), &l)
+	switch isAppend := plan.Splits[0].Number > 0; {
+	case trial.Kept > 0 || isAppend:
+	case trial.IsWhole && f.Read == 0:
+		return fmt.Errorf("%v: %w", plan, input.ErrNoDocuments)
+	case trial.IsWhole:
+		return errors.New("no document would be left, so the job would fail; try other settings")
+	default:
+		warn([]string{"none of these records is kept, and the job fails if no later one is"})
+	}
+	return err
+}
+
+func printDocuments(ctx context.Context, rules *tokenizer.Rules, docs []document.Doc) (err error) {
 	t := tokenizer.New(rules)
 	var sample unsegmented.Sample
 	for i := 0; i < len(docs) && ctx.Err() == nil; i++ {
 		err = cmp.Or(printDocument(t, docs[i], &sample), err)
 	}
 	warn(sample.Warnings())
-	warnOfSkips(account.Skips[:min(len(account.Skips), shownDocuments)])
-	if len(docs) == 0 && plan.Splits[0].Number == 0 {
-		err = cmp.Or(err, fmt.Errorf("%v: %w", plan, input.ErrNoDocuments))
-	}
-	return cmp.Or(err, filesErr)
+	return err
 }
 
 // printFiles looks into every file, and lists the first. It returns the first fault that would fail the job.

@@ -31,6 +31,7 @@ type jobCommand struct {
 	options                pipeline.Options
 	dryRun, quiet, verbose bool
 	watch                  bool
+	filterConfig           string
 	settle                 time.Duration
 }
 
@@ -64,6 +65,10 @@ The output folder is finished when it has a manifest.json.`,
 
   # Labelled records, as train/ and dev/ for spacy train
   runpipeline --input labelled.jsonl --cats-key label --ents-key spans --holdout 0.1 --shuffle --output out
+
+  # Clean web pages: the English ones that pass FineWeb's filters
+  runpipeline --input crawl --classify lang=lid.176.bin --where 'lang == "en" and lang_score > 0.65' \
+    --filter gopher-repetition,gopher-quality,c4,fineweb --format jsonl --output clean
 
   # A treebank, for spacy train
   runpipeline --input en_ewt-ud-train.conllu --output train
@@ -116,6 +121,7 @@ func (j *jobCommand) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&j.options.Output, "output", "", "the `DIR` for the shards and their manifest")
 	addInputFlags(flags, &j.options.Input)
 	addTokenizerFlags(flags, &j.options)
+	j.addChoosingFlags(flags)
 	addTrainingFlags(flags, &j.options)
 	flags.Var((*nonEmpty)(&j.options.Vectors.Path), "vectors", "store each document's mean word vector, from the table or spaCy model at `PATH`")
 	addFallbackFlag(flags, &j.options.Vectors.FallbackLower)
@@ -133,7 +139,7 @@ func (j *jobCommand) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&j.options.Append, "append", false, "add the inputs that a finished folder lacks, under its options")
 	flags.BoolVar(&j.watch, "watch", false, "keep appending the files that arrive in the input, until Ctrl-C")
 	flags.DurationVar(&j.settle, "settle", pipeline.DefaultSettle, "with --watch, the `TIME` for which a file must stand still before it is taken")
-	flags.BoolVar(&j.dryRun, "dry-run", false, "show the files, their formats, the plan and the first documents, and write nothing")
+	flags.BoolVar(&j.dryRun, "dry-run", false, "show the files, their formats, the plan, the first documents and what the steps would drop, and write nothing")
 	flags.BoolVar(&j.quiet, "quiet", false, "print only warnings and errors")
 	flags.BoolVar(&j.verbose, "verbose", false, "also print Beam's logs")
 	addBeamFlags(flags)
@@ -175,6 +181,9 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 		if err := inheritFlags(command.Context(), command.Flags(), j.options.Output); err != nil {
 			return failed(err)
 		}
+	}
+	if err := j.loadFilterConfig(command.Context()); err != nil {
+		return err
 	}
 	if err := j.check(command.Flags()); err != nil {
 		return err
@@ -296,7 +305,7 @@ func inheritFlags(ctx context.Context, flags *pflag.FlagSet, folder string) erro
 
 // takesPath reports whether there is such a flag, and its usage calls its value a FILE or a PATH.
 func takesPath(flag *pflag.Flag) bool {
-	return flag != nil && (strings.Contains(flag.Usage, "`FILE`") || strings.Contains(flag.Usage, "`PATH`"))
+	return flag != nil && (strings.Contains(flag.Usage, "`FILE`") || strings.Contains(flag.Usage, "PATH`"))
 }
 
 func tuneRuntime(workers int) {

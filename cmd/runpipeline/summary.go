@@ -16,6 +16,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/escape"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/funnel"
 	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline"
@@ -167,14 +168,25 @@ func (l *listing) addLosses(m *dataset.Manifest) {
 	if m.Skipped > 0 {
 		l.add("skipped", describeSkips(m.Losses))
 	}
-	for _, step := range slices.Sorted(maps.Keys(m.Drops)) {
-		l.addCounts(fmt.Sprintf("dropped by %.40s", step), m.Drops[step])
+	if len(m.Drops) > 0 {
+		l.addFunnel(funnel.Of(m))
 	}
 	if m.Replaced > 0 {
 		l.add("replaced", figure.Count(m.Replaced, "bad character"))
 	}
 	if m.PassedOver > 0 {
 		l.add("passed over", figure.Count(m.PassedOver, "file"))
+	}
+}
+
+func (l *listing) addFunnel(f funnel.Funnel) {
+	if !f.IsCut {
+		l.add("funnel", f.Counts())
+	}
+	for _, stage := range f.Stages {
+		if stage.Dropped > 0 {
+			l.add(fmt.Sprintf("dropped by %.40s", stage.Step), stage.Why())
+		}
 	}
 }
 

@@ -29,7 +29,7 @@ func addTrainingFlags(flags *pflag.FlagSet, o *pipeline.Options) {
 		return nil
 	})
 	flags.BoolVar(&o.Shuffle, "shuffle", false, "write the documents in a random order")
-	flags.Func("seed", "the `N` that decides --holdout and --shuffle (default 0)", func(text string) error {
+	flags.Func("seed", "the `N` that decides --sample, --holdout and --shuffle (default 0)", func(text string) error {
 		seed, err := strconv.ParseUint(text, 10, 32)
 		o.Seed = uint32(seed)
 		if err != nil {

@@ -18,8 +18,15 @@ func Part(key uint64, parts int) int {
 
 // IsHeldOut reports whether a text is among a share of all texts. Under one seed, a larger share holds a smaller one.
 func IsHeldOut(seed uint64, share float64, text string) bool {
-	return float64(Key(seed, vocab.ID(text))>>11) < share*(1<<53)
+	return isAmong(share, Key(seed, vocab.ID(text)))
 }
+
+// IsSampled is [IsHeldOut] for another choice, which is independent of that one under any seeds.
+func IsSampled(seed uint64, share float64, text string) bool {
+	return isAmong(share, scramble(Key(seed, vocab.ID(text))))
+}
+
+func isAmong(share float64, key uint64) bool { return float64(key>>11) < share*(1<<53) }
 
 const golden = 0x9E3779B97F4A7C15
 

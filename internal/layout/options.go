@@ -28,6 +28,8 @@ const (
 	LabelsOption = "labels"
 	// LabelColumnsOption lists the columns that a table has for labels, if it has any. No flag sets it.
 	LabelColumnsOption = "label-columns"
+	// FunnelOption has the names under which the built-in steps drop documents, in order, with commas between them. No flag sets it.
+	FunnelOption = "funnel"
 	// TokenRowsOption makes a job without vectors write a vocabulary.
 	TokenRowsOption = "token-rows"
 )
