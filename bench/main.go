@@ -46,6 +46,7 @@ var sections = []section{
 	{"report", (*bench).report},
 	{"merge", (*bench).merge}, {"packs", (*bench).packs}, {"stalls", (*bench).stalls}, {"languages", (*bench).languages},
 	{"tables", (*bench).tables},
+	{"filters", (*bench).filters},
 	{"training", (*bench).training}, {"models", (*bench).models},
 }
 

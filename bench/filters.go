@@ -1,0 +1,159 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/corpuspack/corpuspack/clean"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input"
+)
+
+//go:embed filters_peer.py
+var filtersScript string
+
+const (
+	// filterSampleBytes is about as much text as datatrove gets through in a minute with one filter.
+	filterSampleBytes = 16_000_000
+	// fineWebConfig is JSON for the peer, and YAML for us.
+	fineWebConfig = `{"c4": {"filter_no_terminal_punct": false}}`
+)
+
+// A filterResult is the processor's time for a job, and the documents and the bytes of text that it has kept.
+type filterResult struct {
+	Seconds          float64
+	Documents, Bytes int64
+}
+
+// filters runs each filter, and FineWeb's chain, from zstd to zstd. Both programs get the same sample, and must keep the same.
+func (b *bench) filters(ctx context.Context) error {
+	const sample = "sample.jsonl.zst"
+	sampleBytes, err := b.writeSample(ctx, sample, int((b.textBytes-1)/filterSampleBytes)+1)
+	if err != nil {
+		return err
+	}
+	b.row("one core, %.1f MB of text\tdocuments kept\tcorpuspack\tdatatrove\tratio", megabytes(sampleBytes))
+	for _, names := range append(clean.Names(), strings.Join(clean.Names(), ",")) {
+		config := "{}"
+		if strings.Contains(names, ",") {
+			config = fineWebConfig
+		}
+		var seconds []float64
+		var theirs filterResult
+		for round := range b.rounds {
+			if round == b.rounds/2 {
+				peer := exec.CommandContext(ctx, b.python, "-c", filtersScript, b.path(sample), b.path("peer-"+names), config, names)
+				if _, err := ask(peer, &theirs); err != nil {
+					return err
+				}
+			}
+			used, err := b.filterJob(ctx, sample, names, config)
+			if err != nil {
+				return err
+			}
+			seconds = append(seconds, used.seconds)
+		}
+		if ours, err := b.keptByJob(ctx); err != nil {
+			return err
+		} else if ours.Documents != theirs.Documents || ours.Bytes != theirs.Bytes {
+			return fmt.Errorf("%s: we keep %d documents of %d bytes, and datatrove %d of %d", names, ours.Documents, ours.Bytes, theirs.Documents, theirs.Bytes)
+		}
+		b.row("%s\t%d\t%.2f s\t%.1f s\t%.0f", names, theirs.Documents, median(seconds), theirs.Seconds, theirs.Seconds/median(seconds))
+	}
+	b.row("")
+	return b.filterGrowth(ctx)
+}
+
+// filterGrowth sets a huge document beside one of a quarter of its size. Its thresholds drop nothing, so that every check is made.
+func (b *bench) filterGrowth(ctx context.Context) error {
+	const lenient = `{dup_line_frac: 0, dup_line_char_frac: 0, top_n_grams: [[2, 2], [3, 3], [4, 4]], dup_n_grams: [[5, 1], [10, 1]],
+		max_doc_words: 0, max_non_alpha_words_ratio: 0, min_stop_words: 0, filter_no_terminal_punct: false, min_num_sentences: 1,
+		line_punct_thr: 0, short_line_thr: 1, new_line_ratio: 1}`
+	b.row("one document, every filter\ttime\tratio to a quarter of it\tpeak memory")
+	for _, doc := range []struct {
+		name  string
+		parts int
+		part  func(int) string
+	}{
+		{"100 MB of one word", 20_000_000, func(int) string { return "word " }},
+		{"a million short lines", 1_000_000, func(i int) string { return fmt.Sprintf("This is line %d.\n", i) }},
+	} {
+		var used [2]usage
+		for i, parts := range []int{doc.parts / 4, doc.parts} {
+			err := b.create("huge.txt", func(w io.Writer) (err error) {
+				for n := 0; n < parts && err == nil; n++ {
+					_, err = io.WriteString(w, doc.part(n))
+				}
+				return err
+			})
+			if err == nil {
+				used[i], err = b.filterJob(ctx, "huge.txt", strings.Join(clean.Names(), ","), lenient, "--input-format", "text", "--max-doc-size", "200MB")
+			}
+			if err != nil {
+				return err
+			}
+		}
+		b.row("%s\t%.2f s\t%.1f\t%.0f MB", doc.name, used[1].seconds, used[1].seconds/used[0].seconds, megabytes(used[1].peakBytes))
+	}
+	return nil
+}
+
+// writeSample writes one in so many of the corpus's documents.
+func (b *bench) writeSample(ctx context.Context, name string, every int) (textBytes int64, err error) {
+	err = b.create(name, func(w io.Writer) error {
+		compressed, err := zstd.NewWriter(w)
+		if err != nil {
+			return err
+		}
+		count := 0
+		err = eachBatch(ctx, b.plan, func(batch *document.Batch) (err error) {
+			for doc := range batch.Docs() {
+				if count++; count%every == 0 {
+					textBytes += int64(len(doc.Text()))
+					err = errors.Join(err, writeRecord(compressed, doc.ID(), doc.Text()))
+				}
+			}
+			return err
+		})
+		return errors.Join(err, compressed.Close())
+	})
+	return textBytes, err
+}
+
+// filterJob writes the folder named out. Its seconds are the processor's, as the peer's are.
+func (b *bench) filterJob(ctx context.Context, source, names, config string, flags ...string) (usage, error) {
+	if err := errors.Join(os.RemoveAll(b.path("out")), os.WriteFile(b.path("filters.yml"), []byte(config), 0o600)); err != nil {
+		return usage{}, err
+	}
+	flags = append(flags, "--input", b.path(source), "--output", b.path("out"), "--format", "jsonl", "--workers", "1")
+	command := exec.CommandContext(ctx, b.path("runpipeline"), append(flags, "--filter", names, "--filter-config", b.path("filters.yml"))...)
+	command.Env = append(os.Environ(), "GOMAXPROCS=1")
+	used, err := measure(command)
+	if err == nil {
+		used.seconds = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
+	}
+	return used, err
+}
+
+func (b *bench) keptByJob(ctx context.Context) (kept filterResult, _ error) {
+	plan, err := input.NewPlan(ctx, []string{b.path("out")}, input.Options{})
+	if err != nil {
+		return kept, err
+	}
+	err = eachBatch(ctx, plan, func(batch *document.Batch) error {
+		kept.Documents += int64(batch.Len())
+		kept.Bytes += int64(batch.TextBytes())
+		return nil
+	})
+	return kept, err
+}
