@@ -104,7 +104,6 @@ func checkRewritable(batch *document.Batch) error {
 
 // enforce returns the documents that the filters keep, with their new texts, and enters the others in the account.
 func (o FilterOptions) enforce(judgement clean.Judgement, batch *document.Batch) (*document.Batch, error) {
-	places := placesAsRead(batch)
 	account := batch.Account
 	account.Skips, account.Drops = slices.Clip(account.Skips), slices.Clone(account.Drops)
 	var chosen []int
@@ -115,55 +114,27 @@ func (o FilterOptions) enforce(judgement clean.Judgement, batch *document.Batch)
 			chosen = append(chosen, i)
 			isRewritten = isRewritten || verdict.Text != doc.Text()
 		case verdict.Err == nil:
-			account.Drops = append(account.Drops, document.Drop{ID: places[i].ID, Step: verdict.Filter, Reason: verdict.Reason, Index: places[i].Index})
+			account.Drops = append(account.Drops, doc.Dropped(verdict.Filter, verdict.Reason))
 		case o.SkipErrors:
-			account.Skips = append(account.Skips, document.Skip{ID: places[i].ID, Cause: verdict.Err.Error()})
+			account.Skips = append(account.Skips, document.Skip{ID: strings.Clone(doc.ID()), Cause: verdict.Err.Error()})
 		default:
 			return nil, fmt.Errorf("document %q: %w", doc.ID(), verdict.Err)
 		}
 	}
 	slices.SortStableFunc(account.Drops, func(x, y document.Drop) int { return cmp.Compare(x.Index, y.Index) })
 
-	var kept document.Batch
+	kept := *batch.Select(chosen)
 	if isRewritten {
-		kept = *selectRewritten(batch, chosen, places, judgement)
-	} else {
-		kept = *batch.Select(chosen)
+		kept = *kept.WithTexts(func(doc document.Doc) string {
+			_, i := doc.Batch()
+			return judgement.Verdict(chosen[i]).Text
+		})
 	}
-	kept.Position, kept.Account = batch.Position, account
+	kept.Account = account
 	if o.KeepTokens && kept.Tokens() == nil {
 		if tokens := judgement.Tokens(); tokens != nil {
 			return kept.WithTokens(tokens), nil
 		}
 	}
 	return &kept, nil
-}
-
-// placesAsRead returns each document's id, and its place before any was left out of the batch.
-func placesAsRead(batch *document.Batch) []document.Drop {
-	bare := *batch
-	bare.Account = document.Account{}
-	return bare.Drop("", func(document.Doc) string { return "any" }).Account.Drops
-}
-
-// selectRewritten is [document.Batch.Select] with the new texts. Empty records stand in for the documents that are
-// gone, so that the others keep their places, by which the drops of later steps are put in order.
-func selectRewritten(batch *document.Batch, chosen []int, places []document.Drop, judgement clean.Judgement) *document.Batch {
-	made := document.NewBatch()
-	made.Grow(batch.TextBytes())
-	var labels []document.Labels
-	var kept []int
-	for _, i := range chosen {
-		for made.Len() < places[i].Index {
-			made.Append(document.Record{})
-		}
-		if i < len(batch.Labels()) {
-			labels = append(append(labels, make([]document.Labels, made.Len()-len(labels))...), batch.Labels()[i])
-		}
-		record := batch.Doc(i).Record()
-		record.Text = judgement.Verdict(i).Text
-		kept = append(kept, made.Len())
-		made.Append(record)
-	}
-	return made.WithLabels(labels).Select(kept)
 }
