@@ -212,3 +212,14 @@ func TestOracleLanguages(t *testing.T) {
 		})
 	}
 }
+
+func TestOracleCases(t *testing.T) {
+	t.Parallel()
+	var all []trial
+	var texts []string
+	for _, c := range cases {
+		all = append(all, trial{[]string{c.filter}, fmt.Appendf(nil, `{%q: %s}`, c.filter, c.config), "en"})
+		texts = append(texts, c.text)
+	}
+	compareTexts(t, loadTokenizer(t, "en"), all, texts)
+}

@@ -125,12 +125,13 @@ func (p *configParser) unknownName(key *yaml.Node, filter string) error {
 // set gives a parameter a value. If that does not fit, it returns the node at fault and what it should be.
 func (p parameter) set(node *yaml.Node) (bad *yaml.Node, expected string) {
 	// As in datatrove, None turns one of Gopher's limits off, and leaves a list of words at its default.
-	isNone := node.ShortTag() == "!!null" || node.Value == "None" && node.Style == 0
+	// A value that is missing is more likely a slip.
+	isNone := node.ShortTag() == "!!null" && node.Value != "" || node.Value == "None" && node.Style == 0
 	isOff := isNone && (p.filter == qualityName || p.filter == repetitionName)
 	fits := false
 	switch value := p.value.Addr().Interface().(type) {
 	case *bool:
-		fits, expected = !isNone && node.Decode(value) == nil, "true or false"
+		fits, expected = node.ShortTag() != "!!null" && node.Decode(value) == nil, "true or false"
 	case *int:
 		*value, fits = wholeNumber(node)
 		fits, expected = fits || isOff, "a whole number"
