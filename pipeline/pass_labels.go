@@ -49,7 +49,7 @@ func (l labelsPass) run(ctx context.Context, f *folderRun) error {
 
 // explainNoLabels blames the key only if the input has a record that can be read, and is kept.
 func (r *run) explainNoLabels(ctx context.Context) error {
-	t, err := r.try(ctx, r.job, r.plan.Whole(), func(t *Trial) bool { return t.Kept > 0 })
+	t, err := r.try(ctx, r.job, r.plan.Whole(), func(t *Trial) bool { return t.Kept > 0 || len(t.Drops) == 0 && t.Skipped >= maxPreviewSkips })
 	switch {
 	case err != nil:
 		return err

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -11,27 +12,63 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/escape"
 )
 
-func newDroppedCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "dropped PATH",
-		Short:   "List the documents that a job's steps have dropped, and why",
-		Example: "  runpipeline dropped out | jq -r .reason | sort | uniq -c",
-		RunE:    onDataset(printDrops),
-	}
+type droppedCommand struct {
+	texts  bool
+	inputs []string
 }
 
-func printDrops(ctx context.Context, path string, d *dataset.Dataset) error {
+func newDroppedCommand() *cobra.Command {
+	c := &droppedCommand{}
+	command := &cobra.Command{
+		Use:   "dropped PATH [--texts [--input PATH ...]]",
+		Short: "List the documents that a job's steps have dropped, and why",
+		Example: `  runpipeline dropped out | jq -r .reason | sort | uniq -c
+  runpipeline dropped out --texts --input data/crawl | head`,
+		PreRunE: func(*cobra.Command, []string) error {
+			if len(c.inputs) > 0 && !c.texts {
+				return errors.New("--input is where the texts are found; add --texts")
+			}
+			return nil
+		},
+		RunE: onDataset(c.run),
+	}
+	command.Flags().BoolVar(&c.texts, "texts", false, "also print each text, which is read from the job's input again")
+	command.Flags().StringArrayVar(&c.inputs, "input", nil, "with --texts, each `PATH` that the job was given (default: the same names in the current folder)")
+	return command
+}
+
+// A droppedLine is a drop as it is printed.
+type droppedLine struct {
+	document.Drop `json:",inline"`
+	Text          *string `json:"text,omitzero"`
+}
+
+func (c *droppedCommand) run(ctx context.Context, path string, d *dataset.Dataset) (err error) {
 	if d.Manifest() == nil {
 		return fmt.Errorf("%s: only a job's manifest knows what was dropped, and there is none here; name the output folder", path)
 	}
+	var texts *textFinder
+	if c.texts && len(d.Manifest().Drops) > 0 {
+		if texts, err = newTextFinder(ctx, path, d.Manifest(), c.inputs); err != nil {
+			return err
+		}
+		defer texts.close()
+	}
 	out := bufio.NewWriter(os.Stdout)
 	for drop, err := range d.Drops(ctx) {
-		line, _ := json.Marshal(drop) // it was read from JSON
+		line := droppedLine{Drop: drop}
+		line.TextHash = ""
+		if err == nil && texts != nil {
+			line.Text = new("")
+			*line.Text, err = texts.find(drop)
+		}
 		if err == nil {
-			_, err = out.Write(append(escape.JSON(line, 0), '\n'))
+			encoded, _ := json.Marshal(line) // it is all valid UTF-8
+			_, err = out.Write(append(escape.JSON(encoded, 0), '\n'))
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			_ = out.Flush()

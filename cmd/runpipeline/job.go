@@ -284,12 +284,7 @@ func inheritFlags(ctx context.Context, flags *pflag.FlagSet, folder string) erro
 		return nil //nolint:nilerr // the job makes the folder, or says what is wrong with it
 	}
 	for name, value := range m.Options {
-		text := fmt.Sprint(value)
-		if number, isNumber := value.(float64); isNumber {
-			text = strconv.FormatFloat(number, 'f', -1, 64)
-		} else if list, isList := value.([]any); isList {
-			text = joinLabels(list)
-		}
+		text := flagText(value)
 		isPath := takesPath(flags.Lookup(name)) || name == "tokenizer" && !tokenizer.IsLanguage(text)
 		if isPath && !flags.Changed(name) && name != "codebook" {
 			return fmt.Errorf("%s: the folder was made with --%s %s; give that again", folder, name, text)
@@ -301,6 +296,18 @@ func inheritFlags(ctx context.Context, flags *pflag.FlagSet, folder string) erro
 		}
 	}
 	return nil
+}
+
+// flagText gives an option of a manifest as its flag takes it.
+func flagText(value any) string {
+	switch value := value.(type) {
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	case []any:
+		return joinLabels(value)
+	default:
+		return fmt.Sprint(value)
+	}
 }
 
 // takesPath reports whether there is such a flag, and its usage calls its value a FILE or a PATH.

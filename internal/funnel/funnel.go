@@ -39,7 +39,7 @@ type Reason struct {
 func New(order []string, kept, skipped int64, drops document.DropCounts) Funnel {
 	f := Funnel{Read: kept + skipped + drops.Total(), Skipped: skipped}
 	others := slices.DeleteFunc(slices.Sorted(maps.Keys(drops)), func(step string) bool { return slices.Contains(order, step) })
-	left := f.Read - skipped
+	left := f.Sound()
 	for _, step := range append(others, order...) {
 		stage := Stage{Step: step}
 		for name, count := range drops[step] {
@@ -65,11 +65,14 @@ func Of(m *manifest.Manifest) Funnel {
 	return f
 }
 
+// Sound counts the records that were not skipped.
+func (f Funnel) Sound() int64 { return f.Read - f.Skipped }
+
 // Counts is as in "100 read, 98 after skips, 40 after where".
 func (f Funnel) Counts() string {
 	counts := []string{figure.Number(f.Read) + " read"}
 	if f.Skipped > 0 {
-		counts = append(counts, figure.Number(f.Read-f.Skipped)+" after skips")
+		counts = append(counts, figure.Number(f.Sound())+" after skips")
 	}
 	for _, stage := range f.Stages {
 		counts = append(counts, fmt.Sprintf("%s after %.40s", figure.Number(stage.Left), stage.Step))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/funnel"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -30,8 +31,10 @@ type Report struct {
 
 // New reads the dataset that was opened at path, on every core, and keeps so many sample documents.
 func New(ctx context.Context, path string, d *dataset.Dataset, samples int) (*Report, error) {
-	if err := d.CheckTokens(ctx); err != nil {
-		return nil, err
+	// A folder without tokens still has a page if there is a funnel to show.
+	noTokens := d.CheckTokens(ctx)
+	if noTokens != nil && (d.Manifest() == nil || d.Manifest().HasTokens() || len(d.Manifest().Drops) == 0) {
+		return nil, noTokens
 	}
 	m, err := d.Describe(ctx)
 	if err != nil {
@@ -46,8 +49,8 @@ func New(ctx context.Context, path string, d *dataset.Dataset, samples int) (*Re
 	for _, f := range folders {
 		r.Shards += len(f.Shards)
 	}
-	if r.Skips, err = readCauses(ctx, d.Skips(ctx)); err != nil {
-		return nil, err
+	if r.Skips, err = readCauses(ctx, d.Skips(ctx)); err != nil || noTokens != nil {
+		return r, err
 	}
 	s := newSurvey(samples, m.Labels)
 	defer s.counter.Close()
@@ -65,6 +68,9 @@ func New(ctx context.Context, path string, d *dataset.Dataset, samples int) (*Re
 func (r *Report) KnowsSkips() bool {
 	return len(r.Manifest.Inputs) > 0 && r.Manifest.Options[layout.CommandOption] == nil
 }
+
+// Funnel is what the job's steps have dropped.
+func (r *Report) Funnel() funnel.Funnel { return funnel.Of(r.Manifest) }
 
 //go:embed page.html page.css
 var files embed.FS
