@@ -55,7 +55,8 @@ func numberedJob(t *testing.T, first, last int) (o pipeline.Options, wantDrops [
 	for n := first; n <= last; n++ {
 		fmt.Fprintf(&lines, "{\"id\": \"%d\", \"text\": \"%[1]d is a number.\"}\n", n)
 		if i := slices.IndexFunc([]int{5, 3}, func(of int) bool { return n%of == 0 }); i >= 0 {
-			wantDrops = append(wantDrops, document.Drop{ID: fmt.Sprint(n), Step: []string{"multiples-of-5", "multiples-of-3"}[i], Reason: []string{"even", "odd"}[n%2]})
+			doc := document.NewBatch(document.Record{ID: fmt.Sprint(n), Text: fmt.Sprint(n, " is a number.")}).Doc(0)
+			wantDrops = append(wantDrops, doc.Dropped([]string{"multiples-of-5", "multiples-of-3"}[i], []string{"even", "odd"}[n%2]))
 		}
 	}
 	o.Inputs = []string{writeFile(t, t.TempDir(), fmt.Sprint(first, ".jsonl"), lines.String())}
@@ -152,7 +153,7 @@ var behaviours = map[string]func(*document.Batch) (*document.Batch, error){
 	},
 	"has not kept a batch's Position": func(*document.Batch) (*document.Batch, error) { return document.NewBatch(), nil },
 	"panic: by mistake":               func(*document.Batch) (*document.Batch, error) { panic("by mistake") },
-	"the step named has dropped": func(b *document.Batch) (*document.Batch, error) {
+	"left no documents with any text: 300 read, 0 after named": func(b *document.Batch) (*document.Batch, error) {
 		return b.Drop("named", func(document.Doc) string { return "any" }), nil
 	},
 	"the batch at {0 1 ": func(b *document.Batch) (*document.Batch, error) {

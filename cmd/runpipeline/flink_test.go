@@ -55,6 +55,7 @@ func TestClusterFlinkNamesAWrongWorkerCommand(t *testing.T) {
 type heldJob struct {
 	bucket, local string
 	workers       workerIDs
+	steps         []string // flags
 
 	mu       sync.Mutex
 	released []string
@@ -110,7 +111,7 @@ func (j *heldJob) writeInput(t *testing.T, lastLine string) {
 }
 
 func (j *heldJob) args(f servers.Flink, out string, more ...string) []string {
-	return slices.Concat(onFlink(f, more...), j.workers.flags, []string{"--input", j.bucket + "/in", "--shard-size", "20KB", "--output", out})
+	return slices.Concat(onFlink(f, more...), j.workers.flags, j.steps, []string{"--input", j.bucket + "/in", "--shard-size", "20KB", "--output", out})
 }
 
 func (j *heldJob) release(keys ...string) {
@@ -135,7 +136,7 @@ func (j *heldJob) isReleased(key string) bool {
 func (j *heldJob) checkUnbroken(t *testing.T, out string) {
 	t.Helper()
 	unbroken := t.TempDir()
-	mustExec(t, "--input", j.local, "--shard-size", "20KB", "--output", unbroken)
+	mustExec(t, slices.Concat(j.steps, []string{"--input", j.local, "--shard-size", "20KB", "--output", unbroken})...)
 	checkSameShards(t, out, shardsOf(t, unbroken))
 }
 
@@ -205,6 +206,23 @@ func (j *heldJob) startPartway(t *testing.T, args []string, out string) *running
 		return len(shards) > 0
 	})
 	return command
+}
+
+// The workers load the model from the store. They are killed once they have committed some shards.
+func TestClusterFlinkAccountsForEveryRecordAfterAKill(t *testing.T) {
+	flink, s := servers.EmbeddedFlink(t), servers.Stores(t)[0]
+	s.Misbehave(t, holdDownloads)
+	j, out := newHeldJob(t, s, goodLine), t.TempDir()
+	j.steps = choosingFlags(t, servers.Upload(t, "../../testdata/languages.ftz", j.bucket), 20)
+	command := j.startPartway(t, j.args(flink, out), out)
+	j.workers.signal(syscall.SIGKILL)
+	checkEnds(t, command, time.Now(), exitFailed, "a worker was killed or has crashed")
+	j.releaseAll()
+	if messages := mustExec(t, j.args(flink, out)...); !strings.Contains(messages, "were done already") {
+		t.Errorf("nothing was resumed: %s", messages)
+	}
+	checkAccounted(t, out, 9003)
+	j.checkUnbroken(t, out)
 }
 
 // Without Flink's REST API nothing tells Flink to stop, so only the run's id keeps the workers from going on.

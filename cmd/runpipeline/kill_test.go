@@ -16,6 +16,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/corpuspack/corpuspack/dataset"
 )
 
 // writeCorpus makes a gzip file, which resumes by reading past, and a plain one, which is divided.
@@ -88,8 +90,8 @@ func killSoonAfter(t *testing.T, files int, delay time.Duration, out string, arg
 	return !command.ProcessState.Exited()
 }
 
-// checkKills kills a job again and again, as a cluster might, in copies of the folder start.
-func checkKills(t *testing.T, random *rand.Rand, kills int, start string, job []string, whileBroken func(out string)) {
+// checkKills kills a job again and again, as a cluster might, in copies of the folder start. It returns the last copy.
+func checkKills(t *testing.T, random *rand.Rand, kills int, start string, job []string, whileBroken func(out string)) string {
 	t.Helper()
 	newFolder := func() (out string, args []string) {
 		out = t.TempDir()
@@ -124,6 +126,7 @@ func checkKills(t *testing.T, random *rand.Rand, kills int, start string, job []
 			t.Fatalf("the bytes are not an unbroken run's: %s", strings.Join(slices.Sorted(maps.Keys(got)), " "))
 		}
 	}
+	return out
 }
 
 func TestAKilledJobResumes(t *testing.T) {
@@ -140,4 +143,38 @@ func TestAKilledJobResumes(t *testing.T) {
 			checkKills(t, random, 10, old, more, func(out string) { mustExec(t, "verify", out) })
 		})
 	}
+}
+
+// choosingFlags make each step drop some of the short texts of these tests, and make others bad records.
+func choosingFlags(t *testing.T, model string, longestWord int) []string {
+	t.Helper()
+	config := filepath.Join(t.TempDir(), "filters.yml")
+	settings := "c4: {min_num_sentences: 1, min_words_per_line: 1, max_word_length: %d}\n"
+	if err := os.WriteFile(config, fmt.Appendf(nil, settings, longestWord), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return []string{
+		"--sample", "0.9", "--classify", "lang=" + model, "--filter", "c4", "--filter-config", config, "--on-error", "skip",
+		"--where", `lang_score > 0 and (doc.text contains "77" ? absent : doc.text not contains "5")`,
+	}
+}
+
+// checkAccounted wants every record to be written, skipped or dropped, and some in each of those ways.
+func checkAccounted(t *testing.T, folder string, read int64) {
+	t.Helper()
+	m, err := dataset.ReadManifest(t.Context(), folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	listed := strings.Count(mustExec(t, "dropped", folder), "\n")
+	if m.Documents+m.Skipped+int64(listed) != read || m.Skipped == 0 || len(m.Drops) != 3 {
+		t.Errorf("of %d records, %d are written, %d skipped and %d listed as dropped: %v", read, m.Documents, m.Skipped, listed, m.Drops)
+	}
+}
+
+func TestAKilledJobAccountsForEveryRecord(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(1, 2))
+	job := append(choosingFlags(t, "../../testdata/languages.ftz", 5), "--input", writeCorpus(t, random, "may"), "--format", "jsonl", "--shard-size", "8KB")
+	checkAccounted(t, checkKills(t, random, 20, t.TempDir(), job, func(string) {}), 6000)
 }

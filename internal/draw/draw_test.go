@@ -35,3 +35,18 @@ func TestSharesAreFairAndNested(t *testing.T) {
 		t.Errorf("%d of %d are held out, and %d under another seed too", held, texts, underBoth)
 	}
 }
+
+func TestASampleIsIndependentOfTheHeldOutShare(t *testing.T) {
+	var sampled, held int
+	for i := range 50_000 {
+		if text := fmt.Sprint(i); IsSampled(0, 0.1, text) {
+			if sampled++; IsHeldOut(0, 0.1, text) {
+				held++
+			}
+		}
+	}
+	// These are near 5,000 and 500. Any change in them would move stored documents.
+	if sampled != 5070 || held != 487 {
+		t.Errorf("%d are sampled, and %d of those are held out", sampled, held)
+	}
+}

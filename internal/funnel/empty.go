@@ -15,7 +15,7 @@ type EmptyError struct {
 }
 
 func (e EmptyError) Error() string {
-	cause := "the steps have dropped every document that has any text"
+	cause := "the steps have left no documents with any text"
 	if e.Side != "" {
 		cause = fmt.Sprintf("the steps and --holdout leave no text for %s", e.Side)
 	}

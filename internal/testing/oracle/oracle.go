@@ -2,7 +2,7 @@
 //
 // CORPUSPACK_PYTHON names a Python that has requirements.txt installed,
 // CORPUSPACK_DATA a folder of corpora, and CORPUSPACK_MODELS one in which spaCy's
-// English models are installed. A test that lacks what it needs fails.
+// English models are installed. CORPUSPACK_FASTTEXT is fastText's command. A test that lacks what it needs fails.
 package oracle
 
 import (
@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -97,4 +98,17 @@ func setting(t *testing.T, name string) string {
 		t.Fatalf("%s is not set; see docs/testing.md", name)
 	}
 	return value
+}
+
+// FastText runs fastText's own command on some input, and returns what it prints. It is quick, so its answers are not kept.
+func FastText(t *testing.T, stdin string, args ...string) string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), setting(t, "CORPUSPACK_FASTTEXT"), args...)
+	var stderr bytes.Buffer
+	command.Stdin, command.Stderr = strings.NewReader(stdin), &stderr
+	printed, err := command.Output()
+	if err != nil {
+		t.Fatalf("fasttext %v: %v\n%s", args, err, &stderr)
+	}
+	return string(printed)
 }
