@@ -105,14 +105,15 @@ func (f *c4Filter) keepLines(w *workspace, doc *candidate, lines iter.Seq[string
 	w.kept = slices.Grow(w.kept[:0], len(doc.Text))
 	for line := range lines {
 		line = strip(line)
-		if !f.hasFitWords(line) {
-			continue
-		}
+		cited := line // its words are counted with their citations
 		if f.RemoveCitations && strings.Contains(line, "[") {
 			w.uncited = appendWithoutCitations(w.uncited[:0], line)
 			line = view.String(w.uncited)
 		}
 		if f.FilterNoTerminalPunct && !endsSentence(line) {
+			continue
+		}
+		if !hasWords(cited, f.MinWordsPerLine) || f.MaxWordLength != -1 && hasLongWord(cited, f.MaxWordLength) {
 			continue
 		}
 		w.lower = appendLower(w.lower[:0], line)
@@ -140,18 +141,35 @@ func (f *c4Filter) keepLines(w *workspace, doc *candidate, lines iter.Seq[string
 	return string(w.kept), count
 }
 
-// hasFitWords reports whether a line has enough words, and none too long. These words are what lies between white space.
-func (f *c4Filter) hasFitWords(line string) bool {
-	mayBeTooLong := f.MaxWordLength != -1 && len(line) > f.MaxWordLength
-	count := 0
-	for word := range strings.FieldsFuncSeq(line, match.IsSpace) {
-		if count++; !mayBeTooLong && count >= f.MinWordsPerLine {
+// hasWords reports whether a line has at least so many. C4's words are what lies between white space.
+func hasWords(line string, count int) bool {
+	for range strings.FieldsFuncSeq(line, match.IsSpace) {
+		if count--; count <= 0 {
 			break
-		} else if mayBeTooLong && len(word) > f.MaxWordLength && length(word) > f.MaxWordLength {
-			return false
 		}
 	}
-	return count >= f.MinWordsPerLine
+	return count <= 0
+}
+
+// hasLongWord reports whether a word has more characters than a limit.
+func hasLongWord(line string, limit int) bool {
+	// No word that ends within the next limit bytes is too long.
+	for limit >= 0 && len(line) > limit {
+		space := strings.LastIndexByte(line[:limit+1], ' ')
+		if space < 0 {
+			break
+		}
+		line = line[space+1:]
+	}
+	if len(line) <= limit {
+		return false
+	}
+	for word := range strings.FieldsFuncSeq(line, match.IsSpace) {
+		if len(word) > limit && length(word) > limit {
+			return true
+		}
+	}
+	return false
 }
 
 func endsSentence(line string) bool {

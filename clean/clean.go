@@ -22,6 +22,8 @@ import (
 type Tokenizer interface {
 	// TokenizeBatch returns the same documents with tokens.
 	TokenizeBatch(*document.Batch) (*document.Batch, error)
+	// MaxTokenSpan returns the most that one token can join of the parts of a text between white space, or 0 if there is no limit.
+	MaxTokenSpan() int
 }
 
 // A filter sets the verdicts of the documents that it rejects.

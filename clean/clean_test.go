@@ -74,12 +74,22 @@ At last it reaches an estuary that shelters thousands of birds.`
 	}{
 		{strings.Join(Names(), " "), text, len(text)},
 		{"c4", text, 0},
+		{"fineweb", text, 0},
 		{"gopher-quality c4 gopher-repetition fineweb", "Menu\n" + text, len("Menu\n") + 2*len(text)},
 	} {
 		counting := &countingTokenizer{Tokenizer: tok}
 		got := judgeAll(t, counting, strings.Fields(c.names), DefaultConfig(), []string{c.text})[0]
 		if !got.Kept() || got.Text != text || counting.bytes != c.want {
 			t.Errorf("%s: %d bytes are tokenized, want %d: %+v", c.names, counting.bytes, c.want, got)
+		}
+	}
+}
+
+func TestATokenWithSpacesIsOneWord(t *testing.T) {
+	config, text := mustParse(t, "{short_line_thr: 1, line_punct_thr: 0}"), []string{"EE. UU. EE. UU. EE. UU.\n"}
+	for language, want := range map[string]string{"es": "list_ratio", "xx": ""} {
+		if got := judgeAll(t, loadTokenizer(t, language), []string{fineWebName}, config, text)[0]; got.Reason != want {
+			t.Errorf("%s: %+v", language, got)
 		}
 	}
 }

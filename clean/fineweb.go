@@ -3,6 +3,8 @@ package clean
 import (
 	"slices"
 	"strings"
+
+	"github.com/corpuspack/corpuspack/internal/match"
 )
 
 // FineWeb has the parameters of datatrove's FineWebQualityFilter.
@@ -39,7 +41,8 @@ func (p *FineWeb) compile() (filter, error) {
 func (f *fineWebFilter) judge(w *workspace, docs []*candidate) {
 	var open []*candidate
 	for _, doc := range docs {
-		if doc.Reason = f.checkLines(&w.counter, doc.Text); doc.Reason == "" {
+		doc.Reason = f.checkLines(&w.counter, doc.Text)
+		if doc.Reason == "" && !f.isSurelyNoList(doc.Text, w.tokenizer.MaxTokenSpan()) {
 			open = append(open, doc)
 		}
 	}
@@ -52,6 +55,21 @@ func (f *fineWebFilter) judge(w *workspace, docs []*candidate) {
 			doc.Reason = "list_ratio"
 		}
 	}
+}
+
+// isSurelyNoList reports whether a text has enough words for its newlines, however it is tokenized. That spares
+// most texts the tokenizer. It counts the parts between white space, of which so many make at least one word.
+func (f *fineWebFilter) isSurelyNoList(text string, partsPerWord int) bool {
+	newlines, words, parts := strings.Count(text, "\n"), 0, 0
+	for range strings.FieldsFuncSeq(text, match.IsSpace) {
+		if parts++; parts == partsPerWord {
+			words, parts = words+1, 0
+			if ratio(newlines, words) <= f.NewLineRatio {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (f *fineWebFilter) checkLines(c *counter, text string) (reason string) {

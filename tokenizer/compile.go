@@ -116,6 +116,7 @@ func (r *Rules) addSpecialCase(key string, parts []rulefile.Token) {
 	for i, part := range parts {
 		word := r.words.Add(part.Text)
 		tokens[i] = r.tokenFor(word)
+		r.specials.widest = max(r.specials.widest, len(strings.FieldsFunc(part.Text, match.IsSpace)))
 		if part.Norm != "" {
 			tokens[i] = r.withNorm(word, part.Norm)
 		}

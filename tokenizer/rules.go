@@ -38,6 +38,10 @@ func (r *Rules) Fingerprint() string { return r.fingerprint }
 // Language returns the code of the language that the rules are for, extend or were saved with, or "" if nothing says.
 func (r *Rules) Language() string { return r.language }
 
+// MaxTokenSpan returns the most that one token can join of the parts of a text between whitespace. It is 1 unless
+// a special case has a token such as "EE. UU.". With it, a count of those parts gives a lower bound on the tokens.
+func (r *Rules) MaxTokenSpan() int { return max(r.specials.widest, 1) }
+
 // WithSpecialCases returns rules that also cut each of these texts into its tokens, which
 // must spell it. Their Space is not used. A case replaces any other of the same text.
 func (r *Rules) WithSpecialCases(cases map[string][]document.Token) (*Rules, error) {

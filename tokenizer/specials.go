@@ -3,6 +3,8 @@ package tokenizer
 type specialCases struct {
 	tokens  map[string][]token
 	longest int
+	// widest is the most runs of other characters than whitespace that one of their tokens has.
+	widest int
 	// outlines has a bit for the outline of each, which spares most texts a look-up.
 	outlines [1 << 16 / 64]uint64
 }

@@ -79,6 +79,9 @@ func newTokenizer(rules *Rules, maxWords, buckets int) *Tokenizer {
 	return t
 }
 
+// MaxTokenSpan is [Rules.MaxTokenSpan] of the tokenizer's rules.
+func (t *Tokenizer) MaxTokenSpan() int { return t.rules.MaxTokenSpan() }
+
 // Tokenize returns the document for one text, which must be valid UTF-8.
 func (t *Tokenizer) Tokenize(text string) (document.Doc, error) {
 	batch, err := t.TokenizeBatch(document.NewBatch(document.Record{Text: text}))
