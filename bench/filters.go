@@ -12,8 +12,6 @@ import (
 	"os/exec"
 	"strings"
 
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/corpuspack/corpuspack/clean"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
@@ -22,12 +20,8 @@ import (
 //go:embed filters_peer.py
 var filtersScript string
 
-const (
-	// filterSampleBytes is about as much text as datatrove gets through in a minute with one filter.
-	filterSampleBytes = 16_000_000
-	// fineWebConfig is JSON for the peer, and YAML for us.
-	fineWebConfig = `{"c4": {"filter_no_terminal_punct": false}}`
-)
+// fineWebConfig is JSON for the peer, and YAML for us.
+const fineWebConfig = `{"c4": {"filter_no_terminal_punct": false}}`
 
 // A filterResult is the processor's time for a job, and the documents and the bytes of text that it has kept.
 type filterResult struct {
@@ -35,14 +29,10 @@ type filterResult struct {
 	Documents, Bytes int64
 }
 
-// filters runs each filter, and FineWeb's chain, from zstd to zstd. Both programs get the same sample, and must keep the same.
+// filters runs each filter, and FineWeb's chain, from the corpus's own files to JSON Lines in zstd. Both programs must keep the same.
 func (b *bench) filters(ctx context.Context) error {
-	const sample = "sample.jsonl.zst"
-	sampleBytes, err := b.writeSample(ctx, sample, int((b.textBytes-1)/filterSampleBytes)+1)
-	if err != nil {
-		return err
-	}
-	b.row("one core, %.1f MB of text\tdocuments kept\tcorpuspack\tdatatrove\tratio", megabytes(sampleBytes))
+	fmt.Fprintf(os.Stderr, "Running datatrove five times on %.1f MB of text, which takes minutes each time.\n", megabytes(b.textBytes))
+	b.row("one core, %.1f MB of text\tdocuments kept\tcorpuspack\tdatatrove\tratio", megabytes(b.textBytes))
 	for _, names := range append(clean.Names(), strings.Join(clean.Names(), ",")) {
 		config := "{}"
 		if strings.Contains(names, ",") {
@@ -52,12 +42,12 @@ func (b *bench) filters(ctx context.Context) error {
 		var theirs filterResult
 		for round := range b.rounds {
 			if round == b.rounds/2 {
-				peer := exec.CommandContext(ctx, b.python, "-c", filtersScript, b.path(sample), b.path("peer-"+names), config, names)
+				peer := exec.CommandContext(ctx, b.python, "-c", filtersScript, b.corpus, b.path("peer-"+names), config, names)
 				if _, err := ask(peer, &theirs); err != nil {
 					return err
 				}
 			}
-			used, err := b.filterJob(ctx, sample, names, config)
+			used, err := b.filterJob(ctx, b.corpus, names, config)
 			if err != nil {
 				return err
 			}
@@ -97,7 +87,7 @@ func (b *bench) filterGrowth(ctx context.Context) error {
 				return err
 			})
 			if err == nil {
-				used[i], err = b.filterJob(ctx, "huge.txt", strings.Join(clean.Names(), ","), lenient, "--input-format", "text", "--max-doc-size", "200MB")
+				used[i], err = b.filterJob(ctx, b.path("huge.txt"), strings.Join(clean.Names(), ","), lenient, "--input-format", "text", "--max-doc-size", "200MB")
 			}
 			if err != nil {
 				return err
@@ -108,34 +98,12 @@ func (b *bench) filterGrowth(ctx context.Context) error {
 	return nil
 }
 
-// writeSample writes one in so many of the corpus's documents.
-func (b *bench) writeSample(ctx context.Context, name string, every int) (textBytes int64, err error) {
-	err = b.create(name, func(w io.Writer) error {
-		compressed, err := zstd.NewWriter(w)
-		if err != nil {
-			return err
-		}
-		count := 0
-		err = eachBatch(ctx, b.plan, func(batch *document.Batch) (err error) {
-			for doc := range batch.Docs() {
-				if count++; count%every == 0 {
-					textBytes += int64(len(doc.Text()))
-					err = errors.Join(err, writeRecord(compressed, doc.ID(), doc.Text()))
-				}
-			}
-			return err
-		})
-		return errors.Join(err, compressed.Close())
-	})
-	return textBytes, err
-}
-
 // filterJob writes the folder named out. Its seconds are the processor's, as the peer's are.
 func (b *bench) filterJob(ctx context.Context, source, names, config string, flags ...string) (usage, error) {
 	if err := errors.Join(os.RemoveAll(b.path("out")), os.WriteFile(b.path("filters.yml"), []byte(config), 0o600)); err != nil {
 		return usage{}, err
 	}
-	flags = append(flags, "--input", b.path(source), "--output", b.path("out"), "--format", "jsonl", "--workers", "1")
+	flags = append(flags, "--input", source, "--output", b.path("out"), "--format", "jsonl", "--workers", "1")
 	command := exec.CommandContext(ctx, b.path("runpipeline"), append(flags, "--filter", names, "--filter-config", b.path("filters.yml"))...)
 	command.Env = append(os.Environ(), "GOMAXPROCS=1")
 	used, err := measure(command)

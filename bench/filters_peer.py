@@ -2,15 +2,14 @@
 
 Usage: filters_peer.py INPUT OUTPUT CONFIG NAMES
 
-CONFIG is JSON, with parameters by filter, and NAMES are separated by commas. The seconds are the processor's.
-Python's start-up, its imports and the loading of spaCy are not timed.
+INPUT and OUTPUT are folders. CONFIG is JSON, with parameters by filter, and NAMES are separated by commas.
+The seconds are the processor's. Python's start-up, its imports and the loading of spaCy are not timed.
 """
 
 import json
 import sys
 import time
 from importlib import import_module
-from pathlib import Path
 
 CLASSES = {
     "gopher-repetition": "GopherRepetitionFilter",
@@ -20,11 +19,9 @@ CLASSES = {
 }
 
 
-def time_filters(source: Path, folder: str, config: dict[str, dict[str, object]], names: list[str]) -> dict[str, float]:
+def time_filters(source: str, folder: str, config: dict[str, dict[str, object]], names: list[str]) -> dict[str, float]:
     filters = import_module("datatrove.pipeline.filters")
-    reader = import_module("datatrove.pipeline.readers").JsonlReader(
-        str(source.parent), glob_pattern=source.name, recursive=False
-    )
+    reader = import_module("datatrove.pipeline.readers").JsonlReader(source, glob_pattern="*.jsonl*")
     documents = reader.run()
     for name in names:
         documents = getattr(filters, CLASSES[name])(**config.get(name, {})).run(documents)
@@ -42,6 +39,6 @@ def time_filters(source: Path, folder: str, config: dict[str, dict[str, object]]
 if __name__ == "__main__":
     match sys.argv[1:]:
         case [source, folder, config, names]:
-            json.dump(time_filters(Path(source), folder, json.loads(config), names.split(",")), sys.stdout)
+            json.dump(time_filters(source, folder, json.loads(config), names.split(",")), sys.stdout)
         case _:
             sys.exit(__doc__)

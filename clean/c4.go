@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/internal/match"
 	"github.com/corpuspack/corpuspack/internal/view"
@@ -143,10 +144,13 @@ func (f *c4Filter) keepLines(w *workspace, doc *candidate, lines iter.Seq[string
 
 // hasWords reports whether a line has at least so many. C4's words are what lies between white space.
 func hasWords(line string, count int) bool {
-	for range strings.FieldsFuncSeq(line, match.IsSpace) {
-		if count--; count <= 0 {
+	afterSpace := true
+	for _, r := range line {
+		isSpace := r == ' ' || (r < ' ' || r >= utf8.RuneSelf) && match.IsSpace(r)
+		if count -= oneIf(afterSpace) &^ oneIf(isSpace); count <= 0 {
 			break
 		}
+		afterSpace = isSpace
 	}
 	return count <= 0
 }

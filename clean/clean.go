@@ -91,6 +91,7 @@ type candidate struct {
 // A workspace has what the filters reuse from one document to the next.
 type workspace struct {
 	tokenizer Tokenizer
+	batch     *document.Batch // as it was given
 	counter   counter
 	ngrams    ngrams
 	// Buffers of C4.
@@ -99,30 +100,34 @@ type workspace struct {
 
 var workspaces = sync.Pool{New: func() any { return &workspace{} }}
 
+// release keeps the workspace for later, unless a huge document has made it huge.
+func (w *workspace) release() {
+	if w.batch.TextBytes() <= 8*document.BatchBytes {
+		w.tokenizer, w.batch, w.counter.text, w.ngrams.words = nil, nil, "", words{}
+		workspaces.Put(w)
+	}
+}
+
 // A Judgement is a chain's result for a batch.
 type Judgement struct{ docs []candidate }
 
 // Judge decides about each document of a batch by its text alone. Any tokens that the batch has are not used.
 func (c *Chain) Judge(t Tokenizer, batch *document.Batch) Judgement {
-	w := workspaces.Get().(*workspace)
-	w.tokenizer = t
 	docs, open := make([]candidate, batch.Len()), make([]*candidate, batch.Len())
 	for i := range docs {
 		docs[i].Text, open[i] = batch.Doc(i).Text(), &docs[i]
 	}
 	for i, f := range c.filters {
+		w := workspaces.Get().(*workspace)
+		w.tokenizer, w.batch = t, batch
 		f.judge(w, open)
+		w.release()
 		for _, doc := range open {
 			if doc.Reason != "" {
 				doc.Filter = c.names[i]
 			}
 		}
 		open = slices.DeleteFunc(open, func(doc *candidate) bool { return !doc.Kept() })
-	}
-	// The pool must not keep the tokenizer or the batch alive, nor the buffers of a huge document.
-	w.tokenizer, w.counter.text, w.ngrams.words = nil, "", words{}
-	if batch.TextBytes() <= 8*document.BatchBytes {
-		workspaces.Put(w)
 	}
 	return Judgement{docs}
 }

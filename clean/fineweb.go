@@ -3,8 +3,6 @@ package clean
 import (
 	"slices"
 	"strings"
-
-	"github.com/corpuspack/corpuspack/internal/match"
 )
 
 // FineWeb has the parameters of datatrove's FineWebQualityFilter.
@@ -58,19 +56,30 @@ func (f *fineWebFilter) judge(w *workspace, docs []*candidate) {
 }
 
 // isSurelyNoList reports whether a text has enough words for its newlines, however it is tokenized. That spares
-// most texts the tokenizer. It counts the parts between white space, of which so many make at least one word.
+// most texts the tokenizer. It counts parts between white space, of which so many make at least one word.
 func (f *fineWebFilter) isSurelyNoList(text string, partsPerWord int) bool {
-	newlines, words, parts := strings.Count(text, "\n"), 0, 0
-	for range strings.FieldsFuncSeq(text, match.IsSpace) {
-		if parts++; parts == partsPerWord {
-			words, parts = words+1, 0
-			if ratio(newlines, words) <= f.NewLineRatio {
-				return true
-			}
+	const stride = 128 // bytes between looks at the ratio
+	newlines, parts, afterSpace := strings.Count(text, "\n"), 0, 1
+	for rest := text; rest != "" && partsPerWord > 0; rest = rest[min(stride, len(rest)):] {
+		for _, b := range []byte(rest[:min(stride, len(rest))]) {
+			parts += afterSpace & int(startsNoSpace[b])
+			afterSpace = oneIf(b == ' ') | oneIf(b == '\n')
+		}
+		if ratio(newlines, parts/partsPerWord) <= f.NewLineRatio {
+			return true
 		}
 	}
 	return false
 }
+
+// startsNoSpace is 1 for each byte that starts no white space character.
+var startsNoSpace = func() (table [256]uint8) {
+	const wideSpaceLeads = "\xC2\xE1\xE2\xE3"
+	for b := range table {
+		table[b] = uint8(oneIf(b > ' ' && strings.IndexByte(wideSpaceLeads, byte(b)) < 0))
+	}
+	return table
+}()
 
 func (f *fineWebFilter) checkLines(c *counter, text string) (reason string) {
 	c.reset(text, len(text)/bytesPerLine)

@@ -10,7 +10,7 @@ package clean
 // sum and base^-i at the start of each word, the hash of any run of words is one subtraction and one multiplication.
 
 import (
-	"math/bits"
+	"iter"
 	"slices"
 
 	"github.com/corpuspack/corpuspack/internal/view"
@@ -44,33 +44,72 @@ func hashBetween(start, end *boundary) uint64 {
 	return uint64((end.sum-start.sum)*start.inverse) * spread
 }
 
-// ngrams measures the repetition in one document's words.
-type ngrams struct {
-	words      words
-	boundaries []boundary
-
-	seen    []uint64
-	buckets []int
-	joined  []byte
-	starts  []uint32 // in joined
+// A cursor goes through a document's words.
+type cursor struct {
+	at    boundary
+	power uint32 // the inverse of at.inverse
 }
 
-func (g *ngrams) reset(ws words) {
-	boundaries := slices.Grow(g.boundaries[:0], len(ws.tokens)+1)[:len(ws.tokens)+1]
-	at, power, count := boundary{inverse: 1}, uint32(1), 0
-	for _, token := range ws.tokens {
-		w := &ws.described[token]
-		boundaries[count] = at
+var firstWord = cursor{boundary{inverse: 1}, 1}
+
+// advance appends the start of each word among some tokens, and the end of the last.
+func (c *cursor) advance(dst []boundary, tokens []uint32, described []word) []boundary {
+	at, power, count := c.at, c.power, len(dst)
+	dst = slices.Grow(dst, len(tokens)+1)[:count+len(tokens)+1]
+	for _, token := range tokens {
+		w := &described[token]
+		dst[count] = at
 		count += int(min(w.chars, 1))
 		at = boundary{at.sum + w.hash.sum*power, at.inverse * w.hash.inverse, at.chars + w.chars}
 		power *= w.hash.power
 	}
-	boundaries[count] = at
-	g.words, g.boundaries = ws, boundaries[:count+1]
+	dst[count], c.at, c.power = at, at, power
+	return dst[:count+1]
 }
 
-// count returns the number of words.
-func (g *ngrams) count() int { return len(g.boundaries) - 1 }
+// windowTokens bounds the boundaries that are held at once.
+const windowTokens = 1 << 16
+
+// ngrams measures the repetition in one document's words.
+type ngrams struct {
+	words        words
+	count, chars int // of the words
+	// window is the most tokens whose boundaries are kept. Those of a longer document are made again for each pass.
+	window     int
+	boundaries []boundary
+
+	seen   []uint64
+	joined []byte
+	starts []uint32 // in joined
+}
+
+func (g *ngrams) reset(ws words, window int) {
+	g.words, g.window, g.count, g.chars = ws, window, 0, 0
+	c := firstWord
+	for tokens := range slices.Chunk(ws.tokens, window) {
+		g.boundaries = c.advance(g.boundaries[:0], tokens, ws.described)
+		g.count, g.chars = g.count+len(g.boundaries)-1, int(c.at.chars)
+	}
+}
+
+// all yields the starts and the ends of every n-gram, in order and in one or more runs. There must be n words.
+func (g *ngrams) all(n int) iter.Seq2[[]boundary, []boundary] {
+	return func(yield func(starts, ends []boundary) bool) {
+		if len(g.words.tokens) <= g.window {
+			yield(g.boundaries[:len(g.boundaries)-n], g.boundaries[n:])
+			return
+		}
+		c, open := firstWord, g.boundaries[:0] // the starts of the n-grams that have not ended yet
+		for tokens := range slices.Chunk(g.words.tokens, g.window) {
+			b := c.advance(open, tokens, g.words.described)
+			ended := max(len(b)-n, 0)
+			if ended > 0 && !yield(b[:ended], b[n:]) {
+				return
+			}
+			open = append(b[:0], b[ended:len(b)-1]...)
+		}
+	}
+}
 
 // topChars returns the characters in all occurrences of the commonest n-gram, with spaces between its words. There must be n words.
 func (g *ngrams) topChars(c *counter, n int) int {
@@ -83,20 +122,21 @@ func (g *ngrams) topChars(c *counter, n int) int {
 }
 
 // topCharsBound is at least topChars. It adds up the n-grams' characters by hash, in a few buckets, and takes the fullest.
-func (g *ngrams) topCharsBound(n int) (bound int) {
-	const bucketBits = 8
-	g.buckets = slices.Grow(g.buckets[:0], 1<<bucketBits)
-	buckets := (*[1 << bucketBits]int)(g.buckets[:1<<bucketBits])
-	clear(buckets[:])
-	ends := g.boundaries[n:]
-	starts := g.boundaries[:len(ends)]
+func (g *ngrams) topCharsBound(n int) int {
+	var totals buckets
+	for starts, ends := range g.all(n) {
+		totals.add(starts, ends, n-1)
+	}
+	return slices.Max(totals[:])
+}
+
+type buckets [256]int
+
+func (b *buckets) add(starts, ends []boundary, spaces int) {
 	for i := range ends {
 		start, end := &starts[i], &ends[i]
-		bucket := &buckets[hashBetween(start, end)>>(64-bucketBits)]
-		*bucket += int(end.chars-start.chars) + n - 1
-		bound = max(bound, *bucket)
+		b[hashBetween(start, end)>>56] += int(end.chars-start.chars) + spaces
 	}
-	return bound
 }
 
 // repeatedChars returns the characters of the n-grams that have come before, with nothing between their words. After
@@ -105,7 +145,7 @@ func (g *ngrams) repeatedChars(c *counter, n int) (chars int) {
 	starts := g.join(c, "")
 	for i := 0; i+n < len(starts); {
 		if c.add(int(starts[i]), int(starts[i+n])) {
-			chars += int(g.boundaries[i+n].chars - g.boundaries[i].chars)
+			chars += length(c.text[starts[i]:starts[i+n]])
 			i += n
 		} else {
 			i++
@@ -114,33 +154,43 @@ func (g *ngrams) repeatedChars(c *counter, n int) (chars int) {
 	return chars
 }
 
-// repeatedCharsBound is at least repeatedChars. It counts the characters that are in any n-gram that a Bloom filter may have seen before.
-func (g *ngrams) repeatedCharsBound(n int) (bound int) {
-	ends := g.boundaries[n:]
-	starts := g.boundaries[:len(ends)]
-	// An n-gram has three bits in one element, and an element has two n-grams at most, on average.
-	indexBits := bits.Len(uint(len(ends) / 2))
-	g.seen = slices.Grow(g.seen[:0], 1<<indexBits)[:1<<indexBits]
+// repeatedCharsBound is at least repeatedChars, since it remembers every n-gram and passes over none.
+func (g *ngrams) repeatedCharsBound(n int) int {
+	size := g.count/2 + 1
+	g.seen = slices.Grow(g.seen[:0], size)[:size]
 	clear(g.seen)
-	seen, counted := g.seen, uint32(0)
+	cover := coverage{seen: g.seen}
+	for starts, ends := range g.all(n) {
+		cover.add(starts, ends)
+	}
+	return int(cover.chars)
+}
+
+// coverage counts the characters that are in any n-gram that may have been seen before.
+type coverage struct {
+	seen           []uint64 // a Bloom filter, in which an n-gram has three bits of one element
+	chars, counted uint32   // counted is where the last such n-gram has ended
+}
+
+func (c *coverage) add(starts, ends []boundary) {
+	seen := c.seen
 	for i := range ends {
 		start, end := &starts[i], &ends[i]
 		hash := hashBetween(start, end)
 		element := &seen[hash>>32*uint64(len(seen))>>32]
 		mask := uint64(1)<<(hash>>20&63) | 1<<(hash>>26&63) | 1<<(hash>>32&63)
 		if *element&mask == mask {
-			bound += int(end.chars - max(start.chars, counted))
-			counted = end.chars
+			c.chars += end.chars - max(start.chars, c.counted)
+			c.counted = end.chars
 		}
 		*element |= mask
 	}
-	return bound
 }
 
 // join starts a counter on the words, each followed by a separator. It returns where each word starts, and where the text ends.
 func (g *ngrams) join(c *counter, separator string) []uint32 {
-	joined := slices.Grow(g.joined[:0], int(g.boundaries[g.count()].chars)+g.count()*len(separator))
-	starts := append(slices.Grow(g.starts[:0], len(g.boundaries)), 0)
+	joined := slices.Grow(g.joined[:0], g.chars+g.count*len(separator))
+	starts := append(slices.Grow(g.starts[:0], g.count+1), 0)
 	for text := range g.words.texts() {
 		joined = append(append(joined, text...), separator...)
 		starts = append(starts, uint32(len(joined)))

@@ -39,6 +39,9 @@ func length(s string) int {
 
 // strip is str.strip.
 func strip(s string) string {
+	for s != "" && s[0] == ' ' { // indented lines are common
+		s = s[1:]
+	}
 	if s != "" && isVisibleASCII(s[0]) && isVisibleASCII(s[len(s)-1]) {
 		return s
 	}

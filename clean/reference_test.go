@@ -228,11 +228,17 @@ func checkAgainstReference(t *testing.T, tok *tokenizer.Tokenizer, seed uint64, 
 			}
 		}
 	}
-	w := &workspace{tokenizer: tok}
-	for _, text := range texts {
-		w.ngrams.reset(w.tokenize([]*candidate{{Verdict: Verdict{Text: text}}})[0].words())
+	w := &workspace{tokenizer: tok, batch: batchOf()}
+	for i, text := range texts {
+		ws := w.tokenize([]*candidate{{Verdict: Verdict{Text: text}}})[0].words()
+		w.ngrams.reset(ws, windowTokens)
+		var windowed ngrams
+		windowed.reset(ws, 1+i%9)
 		words, _ := r.split(text)
 		for g, n := &w.ngrams, 1; n <= min(len(words), 6); n++ {
+			if windowed.topCharsBound(n) != g.topCharsBound(n) || windowed.repeatedCharsBound(n) != g.repeatedCharsBound(n) {
+				t.Fatalf("the bounds on the %d-grams of %q depend on the window", n, text)
+			}
 			if got, bound, want := g.topChars(&w.counter, n), g.topCharsBound(n), plainTopChars(words, n); got != want || bound < want {
 				t.Fatalf("the top %d-gram of %q has %d characters and a bound of %d, want %d", n, text, got, bound, want)
 			}

@@ -53,7 +53,7 @@ func (f *repetitionFilter) judge(w *workspace, docs []*candidate) {
 		}
 	}
 	for _, doc := range w.tokenize(open) {
-		w.ngrams.reset(doc.words())
+		w.ngrams.reset(doc.words(), windowTokens)
 		doc.Reason = f.checkNGrams(&w.ngrams, &w.counter, length(doc.Text))
 	}
 }
@@ -102,13 +102,13 @@ const bytesPerLine = 50
 func (f *repetitionFilter) checkNGrams(g *ngrams, c *counter, chars int) (reason string) {
 	for i, limit := range f.TopNGrams {
 		isOver := func(part int) bool { return ratio(part, chars) > limit.Fraction }
-		if limit.N <= g.count() && isOver(g.topCharsBound(limit.N)) && isOver(g.topChars(c, limit.N)) {
+		if limit.N <= g.count && isOver(g.topCharsBound(limit.N)) && isOver(g.topChars(c, limit.N)) {
 			return f.topReasons[i]
 		}
 	}
 	for i, limit := range f.DupNGrams {
 		isOver := func(part int) bool { return ratio(part, chars) > limit.Fraction }
-		if isOver(0) || limit.N <= g.count() && isOver(g.repeatedCharsBound(limit.N)) && isOver(g.repeatedChars(c, limit.N)) {
+		if isOver(0) || limit.N <= g.count && isOver(g.repeatedCharsBound(limit.N)) && isOver(g.repeatedChars(c, limit.N)) {
 			return f.dupReasons[i]
 		}
 	}

@@ -52,21 +52,30 @@ func (w *workspace) tokenize(docs []*candidate) []*candidate {
 	}
 	for i, doc := range lacking {
 		err := w.tokenizeTogether(lacking[i : i+1])
-		doc.Err = cmp.Or(errors.Unwrap(err), err) // without the id, which these batches lack
+		doc.Err = cmp.Or(errors.Unwrap(err), err) // without the id, which a copy lacks
 	}
 	return slices.DeleteFunc(slices.Clone(docs), func(doc *candidate) bool { return doc.Err != nil })
 }
 
-func (w *workspace) tokenizeTogether(docs []*candidate) error {
-	batch, bytes := document.NewBatch(), 0
-	for _, doc := range docs {
-		bytes += len(doc.Text)
+// batchOf returns a batch of the documents' texts. It copies them only if they are not just those that were given.
+func (w *workspace) batchOf(docs []*candidate) *document.Batch {
+	isSame, bytes := len(docs) == w.batch.Len(), 0
+	for i, doc := range docs {
+		isSame, bytes = isSame && doc.Text == w.batch.Doc(i).Text(), bytes+len(doc.Text)
 	}
+	if isSame {
+		return w.batch
+	}
+	batch := document.NewBatch()
 	batch.Grow(bytes)
 	for _, doc := range docs {
 		batch.Append(document.Record{Text: doc.Text})
 	}
-	batch, err := w.tokenizer.TokenizeBatch(batch)
+	return batch
+}
+
+func (w *workspace) tokenizeTogether(docs []*candidate) error {
+	batch, err := w.tokenizer.TokenizeBatch(w.batchOf(docs))
 	if err != nil {
 		return err
 	}
