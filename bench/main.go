@@ -47,6 +47,7 @@ var sections = []section{
 	{"report", (*bench).report},
 	{"merge", (*bench).merge}, {"packs", (*bench).packs}, {"stalls", (*bench).stalls}, {"languages", (*bench).languages},
 	{"tables", (*bench).tables},
+	{"filters", (*bench).filters},
 	{"training", (*bench).training}, {"models", (*bench).models},
 }
 

@@ -1,0 +1,142 @@
+package transforms
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/corpuspack/corpuspack/clean"
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/document"
+)
+
+func init() { RegisterStep(FilterOptions{}) }
+
+// FilterOptions are a chain of the filters of package [clean], as a [Step]. A document that one of them
+// drops is entered under that filter's name, with datatrove's reason.
+//
+// The step tokenizes for itself, and only the texts that need it, so it goes before [Tokenize].
+type FilterOptions struct {
+	// Names are those of the filters, in the order in which they apply.
+	Names []string
+	// Config is nil for datatrove's defaults.
+	Config *clean.Config
+	// Rules and Lexicon are the tokenizer's, as in [TokenizeOptions].
+	Rules, Lexicon string
+	// SkipErrors means that a document that cannot be tokenized is skipped, and does not fail the pipeline.
+	SkipErrors bool
+	// KeepTokens hands on the tokens of a batch, if the filters have made them all, so that [Tokenize] need not make them again.
+	// Set it only if that comes later, with the same rules and lexicon.
+	KeepTokens bool
+}
+
+// Name is that of the step.
+func (FilterOptions) Name() string { return "filter" }
+
+// NeedsTokens is false.
+func (FilterOptions) NeedsTokens() bool { return false }
+
+// Check returns an error if a filter is unknown, is named twice, or has a setting that it cannot use.
+func (o FilterOptions) Check() error {
+	_, err := o.chain()
+	return err
+}
+
+// Rewrites reports whether the step may change texts. It then fails on documents that have tokens or offsets already.
+func (o FilterOptions) Rewrites() bool {
+	chain, err := o.chain()
+	return err == nil && chain.Rewrites()
+}
+
+func (o FilterOptions) chain() (*clean.Chain, error) {
+	return clean.NewChain(o.Names, *cmp.Or(o.Config, new(clean.DefaultConfig())))
+}
+
+// Identity has the names, those of their parameters that are not the defaults, and the tokenizer's rules.
+func (o FilterOptions) Identity(ctx context.Context) (dataset.Settings, error) {
+	chain, err := o.chain()
+	if err != nil {
+		return dataset.Settings{}, err
+	}
+	s, err := TokenizeOptions{Rules: o.Rules, Lexicon: o.Lexicon}.Identity(ctx)
+	if err != nil {
+		return s, err
+	}
+	s.Options["filter"] = strings.Join(o.Names, ",")
+	if settings := chain.Settings(); settings != "" {
+		s.Options["filter-config"] = settings
+	}
+	return s, nil
+}
+
+// Prepare loads the rules.
+func (o FilterOptions) Prepare(ctx context.Context) (Prepared, error) {
+	chain, err := o.chain()
+	if err != nil {
+		return Prepared{}, err
+	}
+	t, err := loadRuleTokenizer(ctx, o.Rules, o.Lexicon)
+	return Prepared{Apply: func(batch *document.Batch) (*document.Batch, error) {
+		if chain.Rewrites() {
+			if err := checkRewritable(batch); err != nil {
+				return nil, err
+			}
+		}
+		return o.enforce(chain.Judge(t, batch), batch)
+	}}, err
+}
+
+func (r *ruleTokenizer) MaxTokenSpan() int { return r.rules.MaxTokenSpan() }
+
+// checkRewritable refuses documents that have anything that points into their texts.
+func checkRewritable(batch *document.Batch) error {
+	const message = "document %q has %s, which would not fit the text that the filter c4 rewrites; leave c4 out, or give it only the texts"
+	if batch.Len() > 0 && batch.Tokens() != nil {
+		return fmt.Errorf(message, batch.Doc(0).ID(), "tokens")
+	}
+	for i, labels := range batch.Labels() {
+		if len(labels.Entities)+len(labels.Stored.Entities)+len(labels.Stored.Groups) > 0 {
+			return fmt.Errorf(message, batch.Doc(i).ID(), "the offsets of entities or spans")
+		}
+	}
+	return nil
+}
+
+// enforce returns the documents that the filters keep, with their new texts, and enters the others in the account.
+func (o FilterOptions) enforce(judgement clean.Judgement, batch *document.Batch) (*document.Batch, error) {
+	account := batch.Account
+	account.Skips, account.Drops = slices.Clip(account.Skips), slices.Clone(account.Drops)
+	var chosen []int
+	isRewritten := false
+	for i := range batch.Len() {
+		switch doc, verdict := batch.Doc(i), judgement.Verdict(i); {
+		case verdict.Kept():
+			chosen = append(chosen, i)
+			isRewritten = isRewritten || verdict.Text != doc.Text()
+		case verdict.Err == nil:
+			account.Drops = append(account.Drops, doc.Dropped(verdict.Filter, verdict.Reason))
+		case o.SkipErrors:
+			account.Skips = append(account.Skips, document.Skip{ID: strings.Clone(doc.ID()), Cause: verdict.Err.Error()})
+		default:
+			return nil, fmt.Errorf("document %q: %w", doc.ID(), verdict.Err)
+		}
+	}
+	slices.SortStableFunc(account.Drops, func(x, y document.Drop) int { return cmp.Compare(x.Index, y.Index) })
+
+	kept := *batch.Select(chosen)
+	if isRewritten {
+		kept = *kept.WithTexts(func(doc document.Doc) string {
+			_, i := doc.Batch()
+			return judgement.Verdict(chosen[i]).Text
+		})
+	}
+	kept.Account = account
+	if o.KeepTokens && kept.Tokens() == nil {
+		if tokens := judgement.Tokens(); tokens != nil {
+			return kept.WithTokens(tokens), nil
+		}
+	}
+	return &kept, nil
+}
