@@ -24,6 +24,7 @@ import (
 // A bench holds what the sections share.
 type bench struct {
 	corpus, noisy, python, model, texts, nltk, chart string
+	fastText                                         string
 	rounds                                           int
 	scratch                                          string // a folder
 	table                                            *tabwriter.Writer
@@ -47,6 +48,7 @@ var sections = []section{
 	{"merge", (*bench).merge}, {"packs", (*bench).packs}, {"stalls", (*bench).stalls}, {"languages", (*bench).languages},
 	{"tables", (*bench).tables},
 	{"filters", (*bench).filters},
+	{"classify", (*bench).classify},
 	{"training", (*bench).training}, {"models", (*bench).models},
 }
 
@@ -59,6 +61,7 @@ func main() {
 	flag.StringVar(&b.model, "model", "", "the `folder` of a spaCy model with word vectors, for the sections speed and merge")
 	flag.StringVar(&b.texts, "texts", "", "a `folder` of files such as de.txt, with a few MB of paragraphs on lines, for the section languages")
 	flag.StringVar(&b.nltk, "nltk", "", "the `folder` of the NLTK data, with conll2002 and sentence_polarity unpacked, for the section models")
+	flag.StringVar(&b.fastText, "fasttext", "fasttext", "fastText's `command`, for the section classify")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many times corpuspack runs; the median counts")
 	only := flag.String("only", "speed,scaling,growth,memory,extremes,report,merge,packs,stalls,languages,tables", "the `sections` to run")
 	flag.Parse()
