@@ -150,13 +150,13 @@ func (r *reader) dictionary(s Settings) (d dictionary, bucketRows int) {
 	if !r.check(-1 <= pruned && pruned <= int(s.Buckets), "keeps more buckets than there are") || !r.has(smallestEntry*int(s.Entries)) {
 		return d, 0
 	}
-	d.entries, d.words = newTable(int(s.Entries)), make([]string, 0, s.Words)
+	d.entries, d.words = newTable[uint64](int(s.Entries)), make([]string, 0, s.Words)
 	for entry := int32(0); entry < s.Entries && r.err == nil; entry++ {
 		text := view.String(r.bytes(bytes.IndexByte(r.rest, 0)))
 		r.bytes(1)
 		count, isLabel := r.integer(8), r.flag()
 		r.check(isLabel == (entry >= s.Words), "mixes words and labels")
-		r.check(d.entries.add(Hash(text), entry), "repeats a word")
+		r.check(d.entries.add(Hash(text), entry, head(text)), "repeats a word")
 		if isLabel {
 			d.labels, d.labelCounts = append(d.labels, strings.ToValidUTF8(text, "\uFFFD")), append(d.labelCounts, int64(count))
 		} else {
@@ -166,10 +166,10 @@ func (r *reader) dictionary(s Settings) (d dictionary, bucketRows int) {
 	if pruned < 0 || !r.has(bytesPerPair*pruned) {
 		return d, int(s.Buckets)
 	}
-	d.kept = new(newTable(pruned))
+	d.kept = new(newTable[struct{}](pruned))
 	for range pruned {
 		if bucket, row := r.integer(4), r.integer(4); r.check(0 <= row && row < pruned, "names a row that is not there") {
-			r.check(d.kept.add(uint32(bucket), int32(row)), "repeats a bucket")
+			r.check(d.kept.add(uint32(bucket), int32(row), struct{}{}), "repeats a bucket")
 		}
 	}
 	return d, pruned
