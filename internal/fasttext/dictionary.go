@@ -19,14 +19,15 @@ type dictionary struct {
 }
 
 // find returns the index of a word or a label, or -1.
-func (d *dictionary) find(word string, hash uint32) int32 {
-	start := head(word)
-	for i := d.entries.start(hash); ; i++ {
-		slot := d.entries.at(i)
-		if slot.value < 0 || slot.key == hash && slot.extra == start && (len(word) < headBytes || d.text(slot.value) == word) {
-			return slot.value
+func (d *dictionary) find(w *word) int32 {
+	slot, start := w.first, head(w.text)
+	for next := d.entries.start(w.hash) + 1; slot.value >= 0; next++ {
+		if slot.key == w.hash && slot.extra == start && (len(w.text) < headBytes || d.text(slot.value) == w.text) {
+			break
 		}
+		slot = *d.entries.at(next)
 	}
+	return slot.value
 }
 
 const headBytes = 8

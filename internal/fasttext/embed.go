@@ -11,6 +11,7 @@ import (
 type predictor struct {
 	*Classifier
 	hidden []float32
+	words  []word  // that wait to be looked up
 	rows   []int32 // that wait to be added to hidden
 	added  int
 	hashes []uint32 // of the text's words
@@ -44,11 +45,15 @@ func (p *predictor) embed(text string) bool {
 		if text[start:end] == endOfLine {
 			break // fastText reads no further
 		} else if end > start {
-			p.addWord(text[start:end], hash)
+			p.words = append(p.words, word{text: text[start:end], hash: hash})
+		}
+		if len(p.words) == wordsAtOnce {
+			p.addWords()
 		}
 		start = end
 	}
-	p.addWord(endOfLine, Hash(endOfLine))
+	p.words = append(p.words, word{text: endOfLine, hash: Hash(endOfLine)})
+	p.addWords()
 	p.addWordNgrams()
 	p.flush()
 	scale := float32(1 / float64(max(p.added, 1)))
@@ -58,9 +63,31 @@ func (p *predictor) embed(text string) bool {
 	return p.added > 0
 }
 
-func (p *predictor) addWord(word string, hash uint32) {
+// A word is one of a text, with the first slot of the dictionary that it may be in.
+type word struct {
+	text  string
+	hash  uint32
+	first slot[uint64]
+}
+
+const wordsAtOnce = 64
+
+// addWords fetches all the words' slots before it looks at any, so that their waits on memory overlap.
+func (p *predictor) addWords() {
+	entries := &p.dictionary.entries
+	for i := range p.words {
+		p.words[i].first = *entries.at(entries.start(p.words[i].hash))
+	}
+	for i := range p.words {
+		w := &p.words[i]
+		p.addWord(w.text, w.hash, p.dictionary.find(w))
+	}
+	clear(p.words) // they would keep the text alive
+	p.words = p.words[:0]
+}
+
+func (p *predictor) addWord(word string, hash uint32, entry int32) {
 	d := &p.dictionary
-	entry := d.find(word, hash)
 	if int(entry) >= len(d.words) || entry < 0 && strings.HasPrefix(word, labelPrefix) {
 		return
 	}
