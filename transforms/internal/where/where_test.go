@@ -1,11 +1,10 @@
-package where_test
+package where
 
 import (
 	"strings"
 	"testing"
 
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/transforms/internal/where"
 )
 
 const meta = `{"year":2020,"cell":"2020","nine":"9","ten":" 10 ","one":"1","onef":"1.0","zip":"01234","zip2":"1234","empty":"","nothing":null,` +
@@ -14,7 +13,7 @@ const meta = `{"year":2020,"cell":"2020","nine":"9","ten":" 10 ","one":"1","onef
 	`"info":{"site":{"rank":7}},"flat.name":1,"content-type":"html","doc":5,"type":"t","twice":1,"twice":2,"a\u0062":1}`
 
 func try(source string) (bool, error) {
-	e, err := where.Compile(source)
+	e, err := Compile(source)
 	if err != nil {
 		return false, err
 	}
@@ -50,7 +49,7 @@ func TestConditions(t *testing.T) {
 
 func TestBadRecords(t *testing.T) {
 	for source, want := range map[string]string{
-		`yaer > 1`:           `there is no field yaer; the record has "year", "cell"`,
+		`years > 1`:          `there is no field years; the record has "year", "cell"`,
 		`lang == en`:         "put it in quotes",
 		`text contains "a"`:  "write doc.text",
 		`info.site.x == 1`:   "there is no field info.site.x",
@@ -70,7 +69,7 @@ func TestBadRecords(t *testing.T) {
 		`len(year) > 1`:      "not text or a list",
 		`any(lang, # == "")`: "not a list",
 	} {
-		if _, err := where.Compile(source); err != nil {
+		if _, err := Compile(source); err != nil {
 			t.Errorf("%s: %v", source, err)
 		} else if _, err := try(source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v", source, err)
@@ -97,7 +96,7 @@ func TestRefusedBeforeAnyDocument(t *testing.T) {
 		`info[lang] == 1`:     "not a key",
 		`"a" + 1 > 1`:         "is text, where a number is needed",
 	} {
-		if _, err := where.Compile(source); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Compile(source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v", source, err)
 		}
 	}
