@@ -46,14 +46,17 @@ func newFitter(c *Counts) *fitter {
 		f.passages = append(f.passages, c.sample.Strata[i].Passages...)
 		f.tallies.addAll(&c.sample.Strata[i].Tallies, nil)
 	}
+	// A frequency that was given in parts has to saturate before it is added to any total.
+	f.tallies[wordModel].compact()
 	slices.SortFunc(f.passages, func(a, b passage) int {
 		if a.Hash != b.Hash {
 			return cmp.Compare(a.Hash, b.Hash)
 		}
 		// One text may have been tokenized in two ways.
-		return slices.CompareFunc(a.Symbols, b.Symbols, func(x, y uint32) int {
+		bySymbols := slices.CompareFunc(a.Symbols, b.Symbols, func(x, y uint32) int {
 			return cmp.Or(strings.Compare(f.strings.Text(x/2), f.strings.Text(y/2)), cmp.Compare(x%2, y%2))
 		})
+		return cmp.Or(bySymbols, cmp.Compare(symbolOf(endStep, a.FinalSpace), symbolOf(endStep, b.FinalSpace)))
 	})
 	return f
 }

@@ -81,9 +81,9 @@ func (p *phraseFinder) divide(all []passage) {
 	for _, passage := range all {
 		total += len(passage.Symbols) + 1
 	}
-	starts := []int{0}
+	starts, workers := []int{0}, workerCount()
 	for n, before := 0, 0; n < len(all); n++ {
-		if before += len(all[n].Symbols) + 1; before*workerCount() >= total*len(starts) {
+		if before += len(all[n].Symbols) + 1; before*workers >= total*len(starts) {
 			starts = append(starts, n+1)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 )
 
-// workerCount is limited, since each worker has tables of several megabytes.
+// workerCount is limited, since each worker has tables of several megabytes. It can change between calls, with a container's share of the cores.
 func workerCount() int { return min(runtime.GOMAXPROCS(0), 16) }
 
 // inParallel does so many tasks, on up to so many workers, each of which takes the next that is due.

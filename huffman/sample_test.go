@@ -2,6 +2,7 @@ package huffman
 
 import (
 	"bytes"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"testing"
@@ -53,6 +54,30 @@ func TestASampleIsBoundedAndTheSameHoweverItIsCounted(t *testing.T) {
 			if !bytes.Equal(merged.Codebook(), want) {
 				t.Errorf("under %v, the codebook of %d workers differs", most, workers)
 			}
+		}
+	}
+}
+
+func TestFrequenciesSaturateHoweverTheyAreGiven(t *testing.T) {
+	once, often := NewCounts(), NewCounts()
+	once.AddWord("word", true, math.MaxUint32)
+	for range 6 {
+		often.AddWord("word", true, math.MaxUint32)
+	}
+	if !bytes.Equal(once.Codebook(), often.Codebook()) {
+		t.Error("the codebook depends on counts beyond the greatest")
+	}
+}
+
+func TestPassagesThatDifferOnlyInTheFinalSpaceHaveAnOrder(t *testing.T) {
+	for _, first := range []bool{false, true} {
+		c := NewCounts()
+		symbols := []uint32{symbolOf(c.strings.Add("word"), false)}
+		for _, finalSpace := range []bool{first, !first} {
+			c.sample.stratumOf(1).add(passage{1, symbols, finalSpace})
+		}
+		if newFitter(c).passages[0].FinalSpace {
+			t.Errorf("after one with the space %v, that with a space is first", first)
 		}
 	}
 }
