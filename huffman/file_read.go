@@ -59,7 +59,7 @@ func (f *File) record(p *Packer, n int, ahead *readAhead) ([]byte, error) {
 // decode makes document n the buffer's current one.
 func (f *File) decode(b *Buffer, p *Packer, n int, ahead *readAhead) error {
 	record, err := f.record(p, n, ahead)
-	if err == nil && !b.decode(p, record, int(min(f.h.TextBytes, maxDocumentBytes))) {
+	if err == nil && !b.decode(p, record, maxDocumentBytes) {
 		start, end := f.bounds(n)
 		return damage(start, end, "document %d: %v", n, errBadRecord)
 	}

@@ -239,3 +239,19 @@ func FuzzCodebook(f *testing.F) {
 		}
 	})
 }
+
+// Such a pack's header counts no text, since only its records know that.
+func TestWordsThatArePackedWithoutTheirTextAreRead(t *testing.T) {
+	want := words("a", "to be or not")
+	textless := document.NewBatch(document.Record{ID: want.ID}).WithTokens(batchOf(want).Tokens())
+	for _, name := range []string{"example", "v2-example"} {
+		p := must(huffman.NewPacker(must(os.ReadFile("testdata/" + name + ".codebook"))))
+		file := must(huffman.Load(must(p.PackBatch(textless))))
+		if doc, err := file.Get(p, 0); err != nil || doc.Text() != "to be or not " {
+			t.Errorf("under the codebook %s: %v", name, err)
+		}
+		if err := file.Verify(p); err == nil || !strings.Contains(err.Error(), "the pack's header counts 4 tokens in 0 bytes") {
+			t.Errorf("under the codebook %s, verifying gives %v", name, err)
+		}
+	}
+}
