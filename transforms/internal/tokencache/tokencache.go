@@ -13,8 +13,8 @@ import (
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// maxBytes bounds the temporary file.
-const maxBytes = 400_000_000
+// maxBytes bounds the temporary file. It is a variable only for the tests.
+var maxBytes int64 = 400_000_000
 
 // A Cache finds tokens by their texts and their tokenizer, so it cannot give others than the tokenizer would.
 // If its temporary file fails, it only saves less time. The zero value keeps nothing. It may be shared between goroutines.
@@ -130,8 +130,11 @@ func (s *columns) tokens() *document.Tokens {
 func (c *Cache) put(k key, s *columns) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	start := c.file.Size()
-	if !c.keeping || start > maxBytes {
+	start, end := c.file.Size(), c.file.Size()
+	for _, column := range s.asBytes() {
+		end += int64(len(column))
+	}
+	if !c.keeping || end > maxBytes {
 		return
 	}
 	for _, column := range s.asBytes() {
@@ -144,7 +147,7 @@ func (c *Cache) put(k key, s *columns) {
 	if c.kept == nil {
 		c.kept = map[key]entry{}
 	}
-	c.kept[k] = entry{start, c.file.Size(), len(s.words), len(s.norms), len(s.lexemes), len(s.texts)}
+	c.kept[k] = entry{start, end, len(s.words), len(s.norms), len(s.lexemes), len(s.texts)}
 }
 
 func (c *Cache) take(k key, documents int) (_ *columns, ok bool) {
