@@ -24,8 +24,11 @@ func (r *run) misfitWarnings(ctx context.Context, folder string, m *dataset.Mani
 		return nil // the job is done, and does not fail for want of advice
 	}
 	batches, text := probe(ctx, folder, r.addedShards(m))
+	if text < leastText {
+		return nil
+	}
 	saving, err := ownCodebookSaves(codebook.Packer, batches)
-	if err != nil || text < leastText || saving < leastSaving {
+	if err != nil || saving < leastSaving {
 		return nil
 	}
 	remedy := "to fit one to all the folder's documents, give the folder as the --input of a job with --format pack and without --codebook"
