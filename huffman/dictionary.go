@@ -65,7 +65,8 @@ func symbolOf(n uint32, space bool) uint32 {
 type dictionary struct {
 	words   wordList
 	phrases []phrase
-	// places has each entry's number in decoded symbols, from 0. The numbers after the last are for spelled words.
+	// places has, by entry, the number that stands for it in decoded symbols. Places count from 0, and the
+	// members of a group have consecutive ones. Those after the last are for a document's spelled words.
 	places []uint32
 
 	lexemes func() *vocab.Lexemes

@@ -9,12 +9,12 @@ import (
 
 // expansions hold what each entry of a dictionary stands for: its text, or the symbols of its words.
 type expansions[T byte | uint32] struct {
-	cells []cell // by place; then a long one, so that there is always one
+	cells []cell // by place. The last, at that of the first spelled word, is marked as long and holds nothing.
 	long  []T
 }
 
 // A cell has an expansion and, in its last byte, the length of that. So most symbols take one read from memory, and one copy of a fixed size.
-// If the expansion does not fit, the cell has its start in long, and its last byte is isLong.
+// If the expansion does not fit, the cell has its start in long (4 bytes) and then its length, and its last byte is isLong.
 type cell [16]byte
 
 const isLong = 0x80
@@ -37,6 +37,7 @@ func (x *expansions[T]) set(place uint32, expansion []T) {
 	c[4], c[15], x.long = uint8(len(expansion)), isLong, append(x.long, expansion...)
 }
 
+// cellTokens is how many symbols fit in a cell.
 const cellTokens = 4
 
 func (x *expansions[T]) longAt(place uint32) []T {

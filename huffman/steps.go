@@ -48,8 +48,6 @@ type label struct {
 
 func (l label) hasCode() bool { return l.class != 0 && l.rank != 0 }
 
-func (l label) context() uint8 { return l.class % classCount }
-
 // key orders the groups, with the entries that have no code at 0.
 func (l label) key() int {
 	if !l.hasCode() {

@@ -39,7 +39,7 @@ func newRecordWriter(p *Packer) *recordWriter {
 	return w
 }
 
-// member writes a step of the group of the word "be", whose first member that is.
+// member writes a step of the group whose first member is the word "be".
 func (w *recordWriter) member(n uint32, space bool) *recordWriter {
 	c := w.book.entries[1]
 	w.book.writeStep(&w.w, w.context, symbolOf(uint32(c.step), space), n, uint(c.bits))
@@ -83,6 +83,7 @@ func TestStepsThatNoPackerWrites(t *testing.T) {
 	}{
 		"a match that overlaps itself":   {steps().member(0, false).match(3, 1, true).end(false), "be be be be"},
 		"a long one":                     {steps().spell().member(0, true).match(5, 2, false).end(true, "x"), "x bex bex bex "},
+		"each member of a group":         {steps().member(3, false).member(2, true).member(1, false).member(0, true).end(false), "to ornot be"},
 		"the longest":                    {steps().member(0, false).match(maxMatch, 1, false).end(false), strings.Repeat("be", 1+maxMatch)},
 		"a longer one":                   {steps().member(0, false).match(maxMatch+1, 1, false).end(false), ""},
 		"a length near 2^31":             {steps().member(0, false).match(1<<31-1, 1, false).end(false), ""},
