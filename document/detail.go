@@ -8,6 +8,6 @@ const (
 	Everything Detail = iota
 	// TextOnly is its id, metadata and text.
 	TextOnly
-	// WordsOnly is its id, metadata, words and spaces. Its text may be empty, so its batch need not pass [Batch.CheckTokens].
+	// WordsOnly is its id, metadata, words and spaces. Its text may be empty, so it is not to be stored again.
 	WordsOnly
 )

@@ -15,7 +15,9 @@ import (
 // The new codebook's size counts against it and it has seen little, so it wins only if the other fits badly.
 func (r *run) misfitWarnings(ctx context.Context, folder string, m *dataset.Manifest) []string {
 	const leastText, leastSaving = 100_000, 0.1
-	fittedToAll := r.codebook == nil && r.earlier == nil && m.TextBytes <= sampleBytes
+	// The sample is taken before any document is dropped.
+	textRead := float64(m.TextBytes) * (1 + float64(m.Drops.Total())/float64(max(m.Documents, 1)))
+	fittedToAll := r.codebook == nil && r.earlier == nil && textRead <= sampleBytes
 	if !format.InfoOf(r.Format).NeedsCodebook || fittedToAll {
 		return nil
 	}
