@@ -46,7 +46,7 @@ func (e *Expr) compile(node ast.Node) (t term, err error) {
 	case *ast.ArrayNode:
 		t, err = e.list(n.Nodes)
 	case *ast.IdentifierNode:
-		if value, isConstant := constants[n.Value]; isConstant {
+		if value, isNamed := constants[n.Value]; isNamed {
 			t = constant(anyKind, value)
 		} else {
 			t, err = e.field(n)

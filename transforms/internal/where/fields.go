@@ -29,10 +29,24 @@ func (e *Expr) field(node ast.Node) (term, error) {
 	case len(path) > 1 && path[0] == "meta":
 		path = path[1:]
 	default:
-		return e.property(source, path)
+		t, err := e.property(source, path)
+		return remembered(source, t), err
 	}
 	e.Fields = append(e.Fields, path[0])
-	return lookingUp(source, path, func(s scope) any { return object(s.doc.Meta()) }), nil
+	return remembered(source, lookingUp(source, path, func(s scope) any { return object(s.doc.Meta()) })), nil
+}
+
+// remembered is for a term that depends on the document alone. It is evaluated once for all the items of a list.
+func remembered(source string, t term) term {
+	return term{kind: t.kind, value: func(s scope) (any, error) {
+		r, isKnown := s.known[source]
+		if !isKnown {
+			if r.value, r.err = t.value(s); s.known != nil {
+				s.known[source] = r
+			}
+		}
+		return r.value, r.err
+	}}
 }
 
 func splitPath(node ast.Node) (root ast.Node, path []string, _ error) {
@@ -119,7 +133,7 @@ func (m *missingError) Error() string {
 	if len(names) > 0 {
 		has = strings.Join(names, ", ")
 	}
-	remedy := fmt.Sprintf("give it a default, as in (%.100s ?? 0), or if it is meant as text, put it in quotes", m.source)
+	remedy := fmt.Sprintf("give it a default, as in (%.100s ?? 0) or (%.100[1]s ?? \"\"), or if it is meant as text, put it in quotes", m.source)
 	if m.source == "id" || m.source == "text" {
 		remedy = "write doc." + m.source
 	}

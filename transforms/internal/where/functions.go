@@ -7,9 +7,19 @@ import (
 	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
+
+	"github.com/corpuspack/corpuspack/internal/match"
+	"github.com/corpuspack/corpuspack/vocab"
 )
 
-var textFunctions = map[string]func(string) string{"lower": strings.ToLower, "upper": strings.ToUpper, "trim": strings.TrimSpace}
+// textFunctions are Python's lower, upper and strip.
+var textFunctions = map[string]func(string) string{
+	"lower": vocab.Lower,
+	"upper": func(text string) string { return cases.Upper(language.Und).String(text) },
+	"trim":  func(text string) string { return strings.TrimFunc(text, match.IsSpace) },
+}
 
 var argumentCounts = map[string]int{"has": 1, "len": 1, "lower": 1, "upper": 1, "trim": 1, "any": 2, "all": 2, "none": 2}
 
@@ -22,6 +32,9 @@ func (e *Expr) call(name string, arguments []ast.Node) (term, error) {
 	}
 	switch name {
 	case "has":
+		if name, isText := arguments[0].(*ast.StringNode); isText {
+			return term{}, fmt.Errorf("has is given the text %.100s, and not a field; leave out the quotes, or write has(doc.meta[%.100[1]s])", name)
+		}
 		orNil := &ast.BinaryNode{Operator: "??", Left: arguments[0], Right: &ast.NilNode{}}
 		return e.binary(&ast.BinaryNode{Operator: "!=", Left: orNil, Right: &ast.NilNode{}})
 	case "len":
@@ -65,6 +78,9 @@ func (e *Expr) quantifier(name string, listNode, testNode ast.Node) (term, error
 	decisive, ifFound := name != "all", name == "any"
 	return term{kind: truthKind, value: func(s scope) (any, error) {
 		list, err := items(s)
+		if s.known == nil {
+			s.known = map[string]result{}
+		}
 		for _, s.item = range list {
 			if holds, err := test(s); err != nil || holds == decisive {
 				return ifFound, err

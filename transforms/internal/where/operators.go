@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
@@ -29,6 +30,10 @@ func (e *Expr) binary(n *ast.BinaryNode) (term, error) {
 	if left, isUnary := n.Left.(*ast.UnaryNode); isUnary && left.Operator == "not" {
 		return term{}, fmt.Errorf("not applies only to %.100s; put the whole comparison after it in parentheses", left.Node)
 	}
+	// SQL puts the names of columns in double quotes.
+	if left, isText := n.Left.(*ast.StringNode); isText && isConstant(n.Right) {
+		return term{}, fmt.Errorf("%.200s is the same for every document; name a field without quotes, or as doc.meta[%.100s]", n, left)
+	}
 	switch n.Operator {
 	case "==", "!=":
 		return e.comparison(n, func(a, b any) (bool, bool) {
@@ -49,6 +54,21 @@ func (e *Expr) binary(n *ast.BinaryNode) (term, error) {
 		return e.match(n)
 	default:
 		return term{}, errUnsupported(n)
+	}
+}
+
+// isConstant reports whether a node is a literal, or a list of those.
+func isConstant(node ast.Node) bool {
+	switch n := node.(type) {
+	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.NilNode:
+		return true
+	case *ast.IdentifierNode:
+		_, isNamed := constants[n.Value]
+		return isNamed
+	case *ast.ArrayNode:
+		return !slices.ContainsFunc(n.Nodes, func(item ast.Node) bool { return !isConstant(item) })
+	default:
+		return false
 	}
 }
 
@@ -118,6 +138,8 @@ func (e *Expr) match(n *ast.BinaryNode) (term, error) {
 	literal, isLiteral := n.Right.(*ast.StringNode)
 	if !isLiteral {
 		return term{}, fmt.Errorf("%.100s is not a pattern; put one in quotes after matches", n.Right)
+	} else if strings.Contains(literal.Value, "\b") {
+		return term{}, fmt.Errorf("in quotes, the \\b of %.100s is a backspace; put the pattern in backquotes", literal)
 	}
 	pattern, err := regexp.Compile(literal.Value)
 	if err != nil {

@@ -39,6 +39,9 @@ func asTruth(value any) (truth, ok bool) {
 // isBlank reports whether a value is null or an empty cell.
 func isBlank(value any) bool { return value == nil || value == "" }
 
+// isNothing is [isBlank], or the expression's own "".
+func isNothing(value any) bool { return isBlank(value) || value == quoted("") }
+
 // equal is not ok for values that have nothing in common, such as a word and a number. Only a blank can be compared with any value.
 func equal(a, b any) (same, ok bool) {
 	textA, isTextA := asText(a)
@@ -48,8 +51,8 @@ func equal(a, b any) (same, ok bool) {
 	switch {
 	case isTextA && isTextB && (textA == textB || looksLikeCode(textA) || looksLikeCode(textB)):
 		return textA == textB, true
-	case isBlank(a) || isBlank(b):
-		return isBlank(a) && isBlank(b), true
+	case isNothing(a) || isNothing(b):
+		return isNothing(a) && isNothing(b), true
 	case isTruthA || isTruthB:
 		truthA, okA := asTruth(a)
 		truthB, okB := asTruth(b)
@@ -65,8 +68,11 @@ func looksLikeCode(text string) bool {
 	return hasLeadingZero || len(text) > maxDigits || strings.ContainsAny(text, "eE")
 }
 
-// order compares two numbers, or else two texts, by code points.
+// order compares two numbers, or else two texts, by code points. An empty cell has no order, since it is what CSV has for null.
 func order(a, b any) (sign int, ok bool) {
+	if isBlank(a) || isBlank(b) {
+		return 0, false
+	}
 	numberA, isNumberA := asNumber(a)
 	numberB, isNumberB := asNumber(b)
 	if isNumberA && isNumberB {
@@ -75,7 +81,7 @@ func order(a, b any) (sign int, ok bool) {
 	textA, isTextA := asText(a)
 	textB, isTextB := asText(b)
 	if isTextA && isTextB {
-		// A number beside a blank or a word is a table with a gap in it, and not text to be sorted.
+		// A number beside a word is a table with a gap in it, and not text to be sorted.
 		_, isQuotedA := a.(quoted)
 		_, isQuotedB := b.(quoted)
 		return strings.Compare(textA, textB), isQuotedA || isQuotedB || isNumberA == isNumberB
@@ -83,17 +89,20 @@ func order(a, b any) (sign int, ok bool) {
 	return 0, false
 }
 
-// isIn is not ok for a list none of whose items can be compared with the value.
+// isIn is not ok for a list none of whose items can be compared with the value, besides null and "", which can with any.
 func isIn(value, container any) (found, ok bool) {
 	if list, isList := asList(container); isList {
+		allNothing := true
 		for _, item := range list {
 			same, isComparable := equal(value, item)
 			if same && isComparable {
 				return true, true
 			}
-			ok = ok || isComparable
+			if !isNothing(item) {
+				allNothing, ok = false, ok || isComparable
+			}
 		}
-		return false, ok || len(list) == 0
+		return false, ok || allNothing
 	}
 	part, isText := asText(value)
 	if members, isObject := container.(object); isObject {

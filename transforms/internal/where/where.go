@@ -7,7 +7,6 @@ package where
 
 import (
 	"errors"
-	"fmt"
 	"math/big"
 	"slices"
 	"strings"
@@ -34,6 +33,14 @@ type Expr struct {
 type scope struct {
 	doc  document.Doc
 	item any // of the list that any, all or none is going through
+	// known has the values of the terms that have been looked up, once a list is being gone through.
+	// Otherwise each of its items would have the whole record decoded again.
+	known map[string]result
+}
+
+type result struct {
+	value any
+	err   error
 }
 
 // Compile returns an error that gives the cause and the remedy.
@@ -55,7 +62,11 @@ func Compile(source string) (*Expr, error) {
 func (e *Expr) Keeps(doc document.Doc) (bool, error) { return e.test(scope{doc: doc}) }
 
 func parse(source string) (ast.Node, error) {
-	masked, integers := maskBigIntegers(source)
+	tokens, _ := lexer.Lex(file.NewSource(source)) // the parser reports any fault
+	if err := findSlip([]rune(source), tokens); err != nil {
+		return nil, err
+	}
+	masked, integers := maskBigIntegers(source, tokens)
 	tree, err := parser.Parse(masked)
 	if fault, found := errors.AsType[*file.Error](err); found {
 		remedy := `write a condition such as year >= 2020 and lang == "en"`
@@ -63,8 +74,10 @@ func parse(source string) (ast.Node, error) {
 			remedy = "compare with =="
 		} else if strings.Contains(fault.Message, "(??)") {
 			fault.Message, remedy = "?? is mixed with another operator", "put it in parentheses, as in (year ?? 0) > 2020"
+		} else if strings.Contains(fault.Message, "invalid char escape") {
+			remedy = "put text that has backslashes in backquotes, as in `\\d+`"
 		}
-		return nil, fmt.Errorf("at character %d: %s; %s", fault.From+1, fault.Message, remedy)
+		return nil, errAt(fault.From, fault.Message, remedy)
 	} else if err != nil {
 		return nil, err
 	}
@@ -76,9 +89,8 @@ func parse(source string) (ast.Node, error) {
 type bigIntegers map[int]*big.Int
 
 // maskBigIntegers turns each such literal into a name of the same length, for [bigIntegers.Visit] to replace.
-func maskBigIntegers(source string) (string, bigIntegers) {
+func maskBigIntegers(source string, tokens []lexer.Token) (string, bigIntegers) {
 	masked, integers := []rune(source), bigIntegers{}
-	tokens, _ := lexer.Lex(file.NewSource(source)) // the parser reports any fault
 	for _, token := range tokens {
 		n, isInteger := new(big.Int).SetString(strings.ReplaceAll(token.Value, "_", ""), 10)
 		if token.Kind == lexer.Number && isInteger && !n.IsInt64() {

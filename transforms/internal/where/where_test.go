@@ -26,7 +26,7 @@ func TestConditions(t *testing.T) {
 		`cell == 2020`, `cell > 999`, `cell == "2020"`, `cell < "999"`, `nine < ten`, `ten == 10`, `one == onef`, `cell + 1 == 2021`,
 		`zip != zip2`, `zip != "1234"`, `zip == 1234`, `one != "1.0"`, `lang != cell`, `cell in [2019, 2020]`, `cell not in ["x", 1]`,
 		`odd != 9007199254740992`, `odd > 9007199254740992.0`, `big == 18446744073709551615`, `big != 18446744073709551614`,
-		`bigcell + 1 == big`, `big % 10 == 5`, `big * big > big`, `9223372036854775807 + 1 > 0`, `huge > big`, `"ü" != "" and -big == -18446744073709551615`,
+		`bigcell + 1 == big`, `big % 10 == 5`, `big * big > big`, `9223372036854775807 + 1 > 0`, `huge > big`, `lang != "ü" and -big == -18446744073709551615`,
 		`7 / 2 == 3.5`, `-7 % 3 == 2`, `7 % -3 == -2`, `-7.5 % 2 == 0.5`,
 		`(absent ?? 1) == 1`, `(empty ?? 1) == 1`, `(nothing ?? absent ?? 1) == 1`, `(year ?? 1) == 2020`, `(info.x.y ?? 1) == 1`, `info?.x == nil`,
 		`has(year)`, `has(tags)`, `not has(absent)`, `not has(empty)`, `!has(nothing)`, `not (has(absent) and absent > 1)`, `flag or absent`,
@@ -36,6 +36,10 @@ func TestConditions(t *testing.T) {
 		`url contains "example"`, `url startsWith "https"`, `url not endsWith "y"`, "url matches `^\\w+://a\\.`", `day >= "2021"`, `upper(lang) == "EN"`,
 		`info.site.rank == 7`, `flat.name == 1`, `doc.meta["content-type"] == "html"`, `doc.meta.doc == 5`, `type == "t"`, `twice == 2`, `ab == 1`,
 		`tags[1] == "b"`, `len(tags) == 3`, `any(links, .to == "x")`, `all(links, has(#.to))`, `none(["de"], # == lang)`,
+		`nothing == ""`, `empty == null`, `year != ""`, `(absent ?? "") != 1`, `year not in [null, ""]`, `nothing in ["en", ""]`, `(empty ?? "") < "2021"`,
+		`upper(doc.text) == "GRÜSSE"`, `lower("ΟΔΟΣ İ") == "οδος i̇"`, `trim("\x1c a\u00a0") == "a"`,
+		`url contains "://" /* a // b */`, `year > 2021 - 10 - 10`, `"a" in (tags ?? [])`, "url matches `\\bexample\\b`", `"en" in [lang]`,
+		`all(tags, lang == "en" and (absent ?? 1) == 1 and any(links, .to != lang))`,
 		`doc.id == "42"`, `doc.id == 42`, `doc.chars == 5`, `len(doc.text) == 5`, `lower(doc.text) == "grüße"`, `doc.tokens == 0`,
 	} {
 		if holds, err := try(source); !holds || err != nil {
@@ -49,25 +53,29 @@ func TestConditions(t *testing.T) {
 
 func TestBadRecords(t *testing.T) {
 	for source, want := range map[string]string{
-		`years > 1`:          `there is no field years; the record has "year", "cell"`,
-		`lang == en`:         "put it in quotes",
-		`text contains "a"`:  "write doc.text",
-		`info.site.x == 1`:   "there is no field info.site.x",
-		`tags[3] == 1`:       "there is no field tags[3]",
-		`empty > 1`:          `cannot compare the text "" with 1; give the field a default`,
-		`empty < nine`:       "give the field a default",
-		`nothing > 1`:        "cannot compare null with 1",
-		`day > 2020`:         `cannot compare the text "2021-03-04" with 2020`,
-		`lang == 1`:          "cannot compare",
-		`year == "2020"`:     "cannot compare",
-		`tags == "a"`:        "cannot compare a list",
-		`lang in [1, 2]`:     "cannot compare",
-		`year`:               "year is 2020, and not true or false",
-		`year contains "2"`:  "year is 2020, and not text",
-		`year / 0 > 1`:       "has no value for 2020 and 0",
-		`huge - huge > 1`:    "has no value",
-		`len(year) > 1`:      "not text or a list",
-		`any(lang, # == "")`: "not a list",
+		`years > 1`:              `there is no field years; the record has "year", "cell"`,
+		`lang == en`:             "put it in quotes",
+		`text contains "a"`:      "write doc.text",
+		`info.site.x == 1`:       "there is no field info.site.x",
+		`tags[3] == 1`:           "there is no field tags[3]",
+		`empty > 1`:              `cannot compare the text "" with 1; give the field a default`,
+		`empty < nine`:           "give the field a default",
+		`empty < "2021"`:         "give the field a default",
+		`empty < day`:            "give the field a default",
+		`year in ["2020", null]`: "cannot compare",
+		`absent == "en"`:         `as in (absent ?? 0) or (absent ?? "")`,
+		`nothing > 1`:            "cannot compare null with 1",
+		`day > 2020`:             `cannot compare the text "2021-03-04" with 2020`,
+		`lang == 1`:              "cannot compare",
+		`year == "2020"`:         "cannot compare",
+		`tags == "a"`:            "cannot compare a list",
+		`lang in [1, 2]`:         "cannot compare",
+		`year`:                   "year is 2020, and not true or false",
+		`year contains "2"`:      "year is 2020, and not text",
+		`year / 0 > 1`:           "has no value for 2020 and 0",
+		`huge - huge > 1`:        "has no value",
+		`len(year) > 1`:          "not text or a list",
+		`any(lang, # == "")`:     "not a list",
 	} {
 		if _, err := Compile(source); err != nil {
 			t.Errorf("%s: %v", source, err)
@@ -79,26 +87,56 @@ func TestBadRecords(t *testing.T) {
 
 func TestRefusedBeforeAnyDocument(t *testing.T) {
 	for source, want := range map[string]string{
-		``:                    "at character 1",
-		`year = 2020`:         "at character 6",
-		`year >`:              "write a condition such as",
-		`year ?? 0 > 1`:       "put it in parentheses",
-		`not lang == "en"`:    "put the whole comparison after it in parentheses",
-		`doc.chars`:           "is a number, where true or false is needed",
-		`doc.words > 1`:       "doc.words is not known",
-		`now() > 1`:           "there is no function now",
-		`url.lower() == ""`:   "there is no function",
-		`len() > 1`:           "takes 1",
-		`url matches "("`:     "RE2",
-		`url matches lang`:    "not a pattern",
-		`year in 1..99999999`: "not supported",
-		`let a = 1; a > 0`:    "not supported",
-		`info[lang] == 1`:     "not a key",
-		`"a" + 1 > 1`:         "is text, where a number is needed",
+		``:                             "at character 1",
+		`year = 2020`:                  "at character 6",
+		`year > 20300 // 10`:           "at character 14: // would make a comment",
+		"lang != 'ü' // 10\n and flag": "at character 13: // would make a comment",
+		`year > 1 /* a */ // 10`:       "// would make a comment",
+		`year > 2021-03-04`:            "at character 8: 2021-03-04 would be a subtraction; put a date in quotes",
+		`lang in ("en")`:               "use brackets",
+		`year not in (1, 2)`:           "use brackets",
+		`"lang" != "en"`:               "name a field without quotes",
+		`"lang" not in ["en"]`:         "name a field without quotes",
+		`"lang" != None`:               "name a field without quotes",
+		`has("absent")`:                `write has(doc.meta["absent"])`,
+		`url matches "\bx"`:            "put the pattern in backquotes",
+		`url matches "\d"`:             "in backquotes",
+		`year >`:                       "write a condition such as",
+		`year ?? 0 > 1`:                "put it in parentheses",
+		`not lang == "en"`:             "put the whole comparison after it in parentheses",
+		`doc.chars`:                    "is a number, where true or false is needed",
+		`doc.words > 1`:                "doc.words is not known",
+		`now() > 1`:                    "there is no function now",
+		`url.lower() == ""`:            "there is no function",
+		`len() > 1`:                    "takes 1",
+		`url matches "("`:              "RE2",
+		`url matches lang`:             "not a pattern",
+		`year in 1..99999999`:          "not supported",
+		`let a = 1; a > 0`:             "not supported",
+		`info[lang] == 1`:              "not a key",
+		`"a" + 1 > 1`:                  "is text, where a number is needed",
 	} {
 		if _, err := Compile(source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v", source, err)
 		}
+	}
+}
+
+// Decoding the record for each item would take quadratic time, and shows as an allocation for each pair of items.
+func TestARecordIsDecodedOnceForAList(t *testing.T) {
+	const items = 300
+	e, err := Compile(`any(links, len(links) == 0)`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	doc := document.NewBatch(document.Record{Meta: `{"links":[` + strings.Repeat(`"link",`, items) + `"last"]}`}).Doc(0)
+	allocations := testing.AllocsPerRun(1, func() {
+		if holds, err := e.Keeps(doc); holds || err != nil {
+			t.Errorf("it gives %t, %v", holds, err)
+		}
+	})
+	if allocations > 20*items {
+		t.Errorf("%v allocations for %d items", allocations, items)
 	}
 }
 
