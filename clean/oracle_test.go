@@ -92,7 +92,7 @@ func compare(t *testing.T, tok *tokenizer.Tokenizer, all []trial, texts []string
 func compareCorpus(t *testing.T, folder string, every int) {
 	files, _ := filepath.Glob(filepath.Join(folder, "*.jsonl*"))
 	if len(files) == 0 {
-		t.Fatalf("%q has no JSON Lines; see docs/filters.md", folder)
+		t.Fatalf("%q has no JSON Lines; see docs/testing.md", folder)
 	}
 	tok := loadTokenizer(t, "en")
 	for _, file := range files {
