@@ -138,13 +138,15 @@ func (f *folderRun) fill(ctx context.Context) (cluster.Counters, error) {
 	return f.counters, err
 }
 
-// addCounters counts the input's size once, however often it is read.
+// addCounters counts the size of the input and of its text once, however often it is read.
 func addCounters(sum, next cluster.Counters) {
-	inputBytes := max(sum["input_bytes"], next["input_bytes"])
 	for name, count := range next {
-		sum[name] += count
+		if name == "input_bytes" || name == "text_bytes" {
+			sum[name] = max(sum[name], count)
+		} else {
+			sum[name] += count
+		}
 	}
-	sum["input_bytes"] = inputBytes
 }
 
 // read is the start of every pipeline that reads the input, so that a limit ends them all at the same record.

@@ -47,11 +47,20 @@ func (o ClassifyOptions) Fields() (names []string) {
 
 var classifierName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
+// isFieldName is false for a name that means something else in a record or in a condition, as id, in and null do.
+func isFieldName(name string) bool {
+	if !classifierName.MatchString(name) || name == "id" || name == "text" {
+		return false
+	}
+	fields, _ := WhereOptions{Expression: name}.Fields()
+	return len(fields) == 1
+}
+
 // Check refuses names that would clash, or that an expression could not use. It reads no model.
 func (o ClassifyOptions) Check() error {
 	for _, c := range o.Classifiers {
-		if !classifierName.MatchString(c.Name) || slices.Contains([]string{"id", "text", "doc"}, c.Name) {
-			return fmt.Errorf("--classify cannot add a field named %q; give a name of letters, digits and _ other than id, text and doc, as in lang=lid.176.bin", c.Name)
+		if !isFieldName(c.Name) {
+			return fmt.Errorf("--classify cannot add a field named %q; give a name of letters, digits and _ other than id, text, doc and the words of --where, as in lang=lid.176.bin", c.Name)
 		} else if c.Model == "" || c.Model == storage.Stdin {
 			return fmt.Errorf("--classify %s has no model; name a file, as in %[1]s=model.bin", c.Name)
 		}

@@ -59,15 +59,16 @@ func (o WhereOptions) Prepare(context.Context) (Prepared, error) {
 	e, err := o.compile()
 	return Prepared{Apply: func(batch *document.Batch) (*document.Batch, error) {
 		account := batch.Account
-		account.Skips, account.Drops = slices.Clip(account.Skips), slices.Clone(account.Drops)
+		account.Drops = slices.Clone(account.Drops)
 		var chosen []int
+		var skips []document.Skip
 		for i := range batch.Len() {
 			doc := batch.Doc(i)
 			switch keep, err := e.Keeps(doc); {
 			case err != nil && !o.SkipErrors:
 				return nil, recordError(doc, fmt.Errorf("--where: %w", err))
 			case err != nil:
-				account.Skips = append(account.Skips, recordSkip(doc, "--where: "+err.Error()))
+				skips = append(skips, recordSkip(doc, "--where: "+err.Error()))
 			case keep:
 				chosen = append(chosen, i)
 			default:
@@ -75,10 +76,39 @@ func (o WhereOptions) Prepare(context.Context) (Prepared, error) {
 			}
 		}
 		slices.SortStableFunc(account.Drops, func(x, y document.Drop) int { return cmp.Compare(x.Index, y.Index) })
+		account.Skips = mergeSkips(batch, skips)
 		kept := *batch.Select(chosen)
 		kept.Account = account
 		return &kept, nil
 	}}, err
+}
+
+// mergeSkips returns the skips that a batch has already and some of its documents' together, in input order.
+// The place of a file that has given the batch no document is not known, so its skips come as early as they can.
+func mergeSkips(batch *document.Batch, more []document.Skip) (merged []document.Skip) {
+	earlier := batch.Account.Skips
+	if len(more) == 0 {
+		return earlier
+	}
+	fileOrder := map[string]int{} // from 1
+	for doc := range batch.Docs() {
+		if file := doc.Origin().File; fileOrder[file] == 0 {
+			fileOrder[file] = len(fileOrder) + 1
+		}
+	}
+	for len(earlier) > 0 && len(more) > 0 {
+		a, b := earlier[0], more[0]
+		isFirst := fileOrder[a.File] < fileOrder[b.File]
+		if a.File == b.File {
+			isFirst = !a.RestOfFile && cmp.Or(a.Record, a.Line) <= cmp.Or(b.Record, b.Line)
+		}
+		if isFirst {
+			merged, earlier = append(merged, a), earlier[1:]
+		} else {
+			merged, more = append(merged, b), more[1:]
+		}
+	}
+	return slices.Concat(merged, earlier, more)
 }
 
 // recordSkip names the record that a document was read from. One from a shard has no line, and is named by its id.

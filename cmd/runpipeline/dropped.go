@@ -14,6 +14,7 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/escape"
+	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
 type droppedCommand struct {
@@ -50,6 +51,12 @@ type droppedLine struct {
 func (c *droppedCommand) run(ctx context.Context, path string, d *dataset.Dataset) (err error) {
 	if d.Manifest() == nil {
 		return fmt.Errorf("%s: only a job's manifest knows what was dropped, and there is none here; name the output folder", path)
+	}
+	switch options := d.Manifest().Options; {
+	case options[layout.PartOption] == dataset.Dev:
+		warn([]string{path + " is a held-out set, and what its job has dropped is listed in the folder above it; name that one"})
+	case options[layout.CommandOption] != nil:
+		warn([]string{path + " is a merge, which keeps no list of what was dropped; name the folders that were merged"})
 	}
 	var texts *textFinder
 	if c.texts && len(d.Manifest().Drops) > 0 {

@@ -16,6 +16,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/escape"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
 // onDataset makes a command's function of one that needs its only argument opened.
@@ -84,8 +85,7 @@ func describe(ctx context.Context, path string, m *dataset.Manifest) string {
 	}
 	var flags []string
 	for _, name := range slices.Sorted(maps.Keys(m.Options)) {
-		value, _ := json.Marshal(m.Options[name]) // it came from JSON
-		flags = append(flags, fmt.Sprintf("%s=%s", name, value))
+		flags = append(flags, name+"="+layout.OptionText(m.Options, name))
 	}
 	if len(flags) > 0 {
 		l.add("options", strings.Join(flags, " "))

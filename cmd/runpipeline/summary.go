@@ -18,6 +18,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/internal/funnel"
 	"github.com/corpuspack/corpuspack/internal/labels"
+	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/tokenizer"
@@ -38,7 +39,16 @@ func stored(ctx context.Context, path string, m *dataset.Manifest) string {
 	if withCodebook {
 		files += " and a codebook"
 	}
-	return fmt.Sprintf("%s in %s, %s of the text", figure.Size(bytes), files, figure.Ratio(bytes, m.TextBytes))
+	text := "the text"
+	if isChosen(m) {
+		text += " that is kept"
+	}
+	return fmt.Sprintf("%s in %s, %s of %s", figure.Size(bytes), files, figure.Ratio(bytes, m.TextBytes), text)
+}
+
+// isChosen reports whether a folder's job has steps that may have dropped or shortened texts.
+func isChosen(m *dataset.Manifest) bool {
+	return m.Options[layout.FunnelOption] != nil || len(m.Drops) > 0
 }
 
 // addStored describes a folder, or each of its parts. The vectors are those of the first.
@@ -112,7 +122,21 @@ func summarize(ctx context.Context, w io.Writer, folder string, result *pipeline
 	for _, input := range m.Inputs[len(earlier.Inputs):] {
 		inputBytes += input.Bytes
 	}
-	l.add("in", fmt.Sprintf("%s in %s, holding %s of text", figure.Size(max(inputBytes, result.InputBytes)), figure.Count(len(m.Inputs)-len(earlier.Inputs), "file"), figure.Size(text)))
+	// A manifest counts only the text that is written. Of any other, all that is known is what this run has read.
+	held, read := text, text-kept.TextBytes
+	isAllKnown := m.Options[layout.LimitOption] == nil
+	if isChosen(m) {
+		held, read = result.Counters["text_bytes"], result.Counters["text_bytes"]
+		isAllKnown = isAllKnown && read > 0 && result.InputBytes >= inputBytes && len(result.Resumed) == 0
+	}
+	in := fmt.Sprintf("%s in %s", figure.Size(max(inputBytes, result.InputBytes)), figure.Count(len(m.Inputs)-len(earlier.Inputs), "file"))
+	if isAllKnown {
+		in += fmt.Sprintf(", holding %s of text", figure.Size(held))
+	}
+	l.add("in", in)
+	if !isAllKnown || isChosen(m) {
+		l.add("kept", figure.Size(text)+" of text")
+	}
 	if result.Earlier != nil {
 		l.add("appended", fmt.Sprintf("%s, to the %s that it had", figure.Count(m.Documents-earlier.Documents, "document"), figure.Number(earlier.Documents)))
 	}
@@ -120,7 +144,11 @@ func summarize(ctx context.Context, w io.Writer, folder string, result *pipeline
 		l.add("resumed", fmt.Sprintf("%s in %s were done already", figure.Count(kept.Documents, "document"), figure.Count(len(result.Resumed), "shard")))
 	}
 	l.addStored(ctx, "out", folder, m)
-	l.add("speed", fmt.Sprintf("%s/s of text, %.2f s in all", figure.Size(int64(float64(text-kept.TextBytes)/elapsed.Seconds())), elapsed.Seconds()))
+	if read == 0 && isChosen(m) {
+		l.add("time", fmt.Sprintf("%.2f s", elapsed.Seconds()))
+	} else {
+		l.add("speed", fmt.Sprintf("%s/s of text, %.2f s in all", figure.Size(int64(float64(read)/elapsed.Seconds())), elapsed.Seconds()))
+	}
 	_, _ = fmt.Fprintf(w, "Wrote %s to %s\n%s", contents(m), printable(folder), &l)
 }
 
@@ -180,7 +208,7 @@ func (l *listing) addLosses(m *dataset.Manifest) {
 }
 
 func (l *listing) addFunnel(f funnel.Funnel) {
-	if !f.IsCut {
+	if !f.HasOnlyDrops {
 		l.add("funnel", f.Counts())
 	}
 	for _, stage := range f.Stages {

@@ -15,14 +15,14 @@ type EmptyError struct {
 }
 
 func (e EmptyError) Error() string {
-	cause := "the steps have left no documents with any text"
+	cause := "the steps have left no documents with any text:"
 	if e.Side != "" {
-		cause = fmt.Sprintf("the steps and --holdout leave no text for %s", e.Side)
+		cause = fmt.Sprintf("the steps and --holdout leave no text for %s: besides any that are held out,", e.Side)
 	}
 	if e.FirstSkip != "" {
 		e.FirstSkip = "; the first that was skipped is " + e.FirstSkip
 	}
-	return fmt.Sprintf("%s: %v%s; try other settings with --dry-run, and then run them with --force", cause, e.Funnel, e.FirstSkip)
+	return fmt.Sprintf("%s %v%s; try other settings with --dry-run, and then run them with --force", cause, e.Funnel, e.FirstSkip)
 }
 
 // Unwrap returns [input.ErrNoDocuments].

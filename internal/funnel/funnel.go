@@ -18,8 +18,9 @@ import (
 type Funnel struct {
 	Read, Skipped int64
 	Stages        []Stage // in the order of the steps
-	// IsCut means that documents were cut into pieces. Only the pieces are counted, so Read and Left are not known.
-	IsCut bool
+	// HasOnlyDrops means that Read and Left are not known. Either documents were cut, and only the
+	// pieces are counted, or the folder is one side of a held-out set, and the other has some of those that are left.
+	HasOnlyDrops bool
 }
 
 // A Stage is what one step has done.
@@ -61,7 +62,7 @@ func Of(m *manifest.Manifest) Funnel {
 		order = strings.Split(steps, ",")
 	}
 	f := New(order, m.Documents, m.Skipped, m.Drops)
-	f.IsCut = m.Options["max-tokens"] != nil
+	f.HasOnlyDrops = m.Options["max-tokens"] != nil || m.Options[layout.PartOption] != nil
 	return f
 }
 

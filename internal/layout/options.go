@@ -3,6 +3,7 @@ package layout
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 )
 
 // The options in a manifest that say what a bad record is, and what to do with one. Each is left out at its default.
@@ -51,6 +52,9 @@ func OptionText[V any](settings map[string]V, key string) string {
 	if !given {
 		return NotGiven
 	}
-	encoded, _ := json.Marshal(value) // a manifest holds it
-	return string(encoded)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // messages show it, and a condition has < and >
+	_ = encoder.Encode(value)    // a manifest holds it
+	return strings.TrimSuffix(text.String(), "\n")
 }
