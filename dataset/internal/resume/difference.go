@@ -49,6 +49,7 @@ func compare(m *manifest.Manifest, job Job, how comparison) *difference {
 	if how == finished && job.Options[layout.LabelsOption] == nil {
 		free = append(free, layout.LabelsOption)
 	}
+	free = append(free, layout.FunnelOption) // it follows from other options, which are the ones to name
 	if d := firstDifference("the option", m.Options, job.Options, free); d != nil {
 		return d
 	}
