@@ -84,6 +84,18 @@ linters:
             - github.com/corpuspack/corpuspack/vectors/internal
             - github.com/corpuspack/corpuspack/vocab
           deny: *project
+        dedup:
+          list-mode: lax
+          files: ["**/dedup/*.go", "!$test"]
+          allow:
+            - github.com/corpuspack/corpuspack/document
+            - github.com/corpuspack/corpuspack/internal/extsort
+            - github.com/corpuspack/corpuspack/internal/figure
+            - github.com/corpuspack/corpuspack/internal/match
+            - github.com/corpuspack/corpuspack/internal/spill
+            - github.com/corpuspack/corpuspack/internal/view
+            - github.com/corpuspack/corpuspack/vocab
+          deny: *project
         dataset:
           list-mode: lax
           files: ["**/dataset/**", "**/internal/format/*.go", "**/internal/fence/*.go", "**/internal/layout/*.go", "**/internal/replace/*.go", "**/internal/status/*.go", "**/internal/shard/*.go", "!$test"]
