@@ -60,6 +60,15 @@ linters:
             - github.com/corpuspack/corpuspack/internal/rulefile
             - github.com/corpuspack/corpuspack/vocab
           deny: *project
+        clean:
+          list-mode: lax
+          files: ["**/clean/*.go", "!$test"]
+          allow:
+            - github.com/corpuspack/corpuspack/document
+            - github.com/corpuspack/corpuspack/internal/match
+            - github.com/corpuspack/corpuspack/internal/view
+            - github.com/corpuspack/corpuspack/tokenizer
+          deny: *project
         binder-and-huffman:
           list-mode: lax
           files: ["**/binder/**", "**/huffman/*.go", "!$test"]
@@ -78,6 +87,8 @@ linters:
             - github.com/corpuspack/corpuspack/document
             - github.com/corpuspack/corpuspack/internal/commit
             - github.com/corpuspack/corpuspack/internal/decompress
+            - github.com/corpuspack/corpuspack/internal/fasttext
+            - github.com/corpuspack/corpuspack/internal/kernel
             - github.com/corpuspack/corpuspack/internal/mmap
             - github.com/corpuspack/corpuspack/internal/npy
             - github.com/corpuspack/corpuspack/internal/view
@@ -95,6 +106,11 @@ linters:
             - github.com/corpuspack/corpuspack/internal/spill
             - github.com/corpuspack/corpuspack/internal/view
             - github.com/corpuspack/corpuspack/vocab
+          deny: *project
+        fasttext:
+          list-mode: lax
+          files: ["**/internal/fasttext/*.go", "**/internal/kernel/*.go", "!$test"]
+          allow: [github.com/corpuspack/corpuspack/internal/kernel, github.com/corpuspack/corpuspack/internal/view]
           deny: *project
         dataset:
           list-mode: lax
