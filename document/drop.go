@@ -12,6 +12,12 @@ type Drop struct {
 	ID     string `json:"id"`
 	Step   string `json:"step"`
 	Reason string `json:"reason"`
+	// Kept is the id of the document that stays in place of a duplicate. OtherLabels means that their labels differ.
+	Kept        string `json:"kept,omitempty"`
+	OtherLabels bool   `json:"other_labels,omitzero"`
+	// Match is the id of the excluded text that the document overlaps, and MatchFile is where that is.
+	Match     string `json:"match,omitempty"`
+	MatchFile string `json:"match_file,omitempty"`
 	// TextHash is [Doc.TextHash].
 	TextHash string `json:"text_hash,omitempty"`
 	// Index is the document's place in its batch as that was read. It keeps the drops of several steps in input order.
@@ -21,13 +27,23 @@ type Drop struct {
 // Drop returns the batch without the documents for which reason is not empty, and enters each in the batch's account.
 // A reason is a short name for a rule, such as "too_short", since documents are counted by it.
 func (b *Batch) Drop(step string, reason func(Doc) string) *Batch {
+	return b.DropAs(func(doc Doc) (Drop, bool) {
+		if why := reason(doc); why != "" {
+			return doc.Dropped(step, why), true
+		}
+		return Drop{}, false
+	})
+}
+
+// DropAs is [Batch.Drop] for a step that adds to the entries that [Doc.Dropped] gives.
+func (b *Batch) DropAs(entry func(Doc) (drop Drop, isDropped bool)) *Batch {
 	var drops []Drop
 	kept := b.Filter(func(doc Doc) bool {
-		why := reason(doc)
-		if why != "" {
-			drops = append(drops, doc.Dropped(step, why))
+		drop, isDropped := entry(doc)
+		if isDropped {
+			drops = append(drops, drop)
 		}
-		return why == ""
+		return !isDropped
 	})
 	if len(drops) > 0 {
 		kept.Account.Drops = slices.Concat(b.Account.Drops, drops)
@@ -40,6 +56,9 @@ func (b *Batch) Drop(step string, reason func(Doc) string) *Batch {
 func (d Doc) Dropped(step, reason string) Drop {
 	return Drop{ID: strings.Clone(d.ID()), Step: step, Reason: reason, TextHash: d.TextHash(), Index: d.batch.indexAsRead(d.index)}
 }
+
+// IndexAsRead returns the place that the document had in its batch before any was left out.
+func (d Doc) IndexAsRead() int { return d.batch.indexAsRead(d.index) }
 
 // indexAsRead returns the place that document i had before any was left out of the batch.
 func (b *Batch) indexAsRead(i int) int {

@@ -29,9 +29,9 @@ func (o Options) filterStep() transforms.FilterOptions {
 // rewrites reports whether a filter may change the texts.
 func (o Options) rewrites() bool { return len(o.Filters) > 0 && o.filterStep().Rewrites() }
 
-// funnelOrder returns the names under which the built-in steps drop documents, in order.
-func (o Options) funnelOrder() (names []string) {
-	for _, step := range o.choosingSteps()[len(o.Steps):] {
+// funnelOrder returns the names under which the built-in ones among some steps drop documents, in order.
+func (o Options) funnelOrder(steps []transforms.Step) (names []string) {
+	for _, step := range steps[len(o.Steps):] {
 		switch step := step.(type) {
 		case transforms.ClassifyOptions:
 		case transforms.FilterOptions:

@@ -64,6 +64,7 @@ func (f *folderRun) begin(ctx context.Context) (err error) {
 	job.Force = f.Force && !job.IsPart // the folder above has been cleared
 	// The held-out side has no account of what was lost in reading, and so cannot tell which shards a more tolerant job would change.
 	job.Entangled = f.side == dataset.Dev || anyPass(f.passes, func(p passInfo) bool { return p.needsAllInput })
+	job.Entangled = job.Entangled || anyPass(f.inputPasses(), func(p passInfo) bool { return p.choosesDocuments })
 	if f.plan != nil {
 		job.Inputs, job.Reads = f.plan.Inputs(), f.reads()
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/clean"
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/dedup"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/format"
@@ -43,6 +44,13 @@ type Options struct {
 	// Filters are some of [clean.Names], in the order in which they apply. FilterConfig is nil for datatrove's defaults.
 	Filters      []string
 	FilterConfig *clean.Config
+	// NotIn are files, folders or globs. A document that overlaps any of their texts is dropped, as in [transforms.NotInOptions].
+	// NotInKey is the field that has those texts, if it is not Input.TextKey.
+	NotIn    []string
+	NotInKey string
+	// Dedup, unless it is empty, is [transforms.DedupExact] or [transforms.DedupNear], which takes MinHash.
+	Dedup   string
+	MinHash dedup.MinHash
 	// Align says what becomes of a span of Input.EntsKey that misses the edges of tokens: strict, the default, contract or expand.
 	Align string
 	// MaxTokens, unless it is 0, cuts longer documents into pieces.
@@ -127,7 +135,7 @@ func (o Options) Validate() error {
 		return errors.New("--append does not go with --force, --merge or --limit; leave one out")
 	case slices.ContainsFunc(o.Steps, func(step transforms.Step) bool { return step == nil }):
 		return errors.New("a step is nil; leave it out")
-	case (o.Tokenizer != DefaultTokenizer || o.Lexicon != "") && !o.tokenizes() && len(o.Filters) == 0:
+	case (o.Tokenizer != DefaultTokenizer || o.Lexicon != "") && !o.tokenizes() && len(o.Filters) == 0 && !o.comparesWords():
 		return fmt.Errorf("--tokenizer and --lexicon would not be used, since --format %s stores no tokens; add --attrs ORTH, or leave them out", o.Format)
 	case o.Workers < 0 || o.Workers > maxWorkers:
 		return fmt.Errorf("--workers is %d; give a number from 1 to %d", o.Workers, maxWorkers)
@@ -137,7 +145,7 @@ func (o Options) Validate() error {
 	} else if o.Sentences && !attrs.Has(document.SentStart) && (o.Attrs != "" || !o.storesTokens()) {
 		return errors.New("--sentences are stored as SENT_START; add that to --attrs")
 	}
-	return cmp.Or(layout.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkChoosing(), o.checkTraining(), o.checkRunner())
+	return cmp.Or(layout.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkChoosing(), o.checkDedup(), o.checkTraining(), o.checkRunner())
 }
 
 func (o Options) checkTraining() error {

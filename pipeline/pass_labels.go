@@ -28,7 +28,7 @@ func (labelsPass) describe() passInfo {
 
 func (l labelsPass) run(ctx context.Context, f *folderRun) error {
 	p, s := beam.NewPipelineWithRoot()
-	kept := f.apply(s, f.withTokenizingIfNeeded(f.choosingSteps()), f.read(s, f.plan.Whole()))
+	kept := f.apply(s, f.withTokenizingIfNeeded(f.keepingSteps()), f.read(s, f.plan.Whole()))
 	transforms.WriteLabels(s, f.path, kept, f.inJob())
 	if _, err := f.runPipeline(ctx, p, l.describe().artefact); err != nil {
 		return err

@@ -25,6 +25,8 @@ type passInfo struct {
 	readsInput bool
 	// needsAllInput means that a change in any input may change the artefact, and so every shard. A repair then keeps none.
 	needsAllInput bool
+	// choosesDocuments means that this holds for the folders inside the job's too, whose settings do not show the artefact.
+	choosesDocuments bool
 	// whyNoAppend is nil if an append can use the artefact that the folder has.
 	whyNoAppend error
 	// isStored, if set, reports whether a folder has the artefact from an earlier run.
@@ -33,7 +35,10 @@ type passInfo struct {
 
 // inputPasses returns the passes whose artefacts serve both sides of a held-out set. They come first.
 func (o Options) inputPasses() []pass {
-	return passIf(o.Input.CatsKey != "" && len(o.Input.Labels) == 0, labelsPass{})
+	return slices.Concat(
+		passIf(o.Dedup != "", dedupPass{}),
+		passIf(o.Input.CatsKey != "" && len(o.Input.Labels) == 0, labelsPass{}),
+	)
 }
 
 // folderPasses returns the passes for each folder of shards, in order. A new pass is one line here.

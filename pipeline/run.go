@@ -76,10 +76,12 @@ type run struct {
 	inputAttrs   document.AttrSet // the columns that the input has
 	attrs        transforms.Option
 	labelColumns document.LabelKinds
+	notInFiles   []input.File
 	earlier      *dataset.Manifest // of the folder that is appended to
 
-	attempt     dataset.Run
-	foundLabels []string
+	attempt      dataset.Run
+	foundLabels  []string
+	passWarnings []string
 }
 
 func newRun(o Options) *run {
@@ -143,7 +145,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if err := r.chooseLabelColumns(ctx); err != nil || r.plan == nil {
 		return err
 	}
-	if err := r.checkOutputIsNoInput(ctx); err != nil {
+	if err := cmp.Or(r.checkOutputIsNoInput(ctx), r.findNotInFiles(ctx)); err != nil {
 		return err
 	}
 	if err := r.plan.TryFirstRecord(ctx); err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -39,6 +40,10 @@ func (o *Options) workerPaths() map[string]*string {
 	for i := range o.Classify {
 		paths["--classify "+o.Classify[i].Name] = &o.Classify[i].Model
 	}
+	o.NotIn = slices.Clone(o.NotIn)
+	for i := range o.NotIn {
+		paths["--not-in"+strings.Repeat(" ", i)] = &o.NotIn[i] // each needs a key of its own
+	}
 	maps.DeleteFunc(paths, func(_ string, path *string) bool { return *path == "" })
 	return paths
 }
@@ -66,13 +71,16 @@ func (o Options) checkRunner() error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
 		if !storage.IsRemote(*paths[name]) {
-			return fmt.Errorf("%s %s is local, and the workers' containers cannot see it; %s", name, *paths[name], remedy)
+			return fmt.Errorf("%s %s is local, and the workers' containers cannot see it; %s", strings.TrimSpace(name), *paths[name], remedy)
 		}
 	}
 	return nil
 }
 
-func (o Options) takesStreams() bool { return o.Runner != Flink && cluster.InProcess(o.Runner) }
+func (o Options) takesStreams() bool { return o.isLocal() }
+
+// isLocal reports whether the runner is this process, and so holds in memory all that crosses a shuffle.
+func (o Options) isLocal() bool { return o.Runner != Flink && cluster.InProcess(o.Runner) }
 
 // anchored returns options whose paths mean the same in a worker's own working folder. The inputs
 // stay as they are, since ids derive from their spelling.

@@ -35,7 +35,10 @@ func (r *run) loadSettings(ctx context.Context) (s dataset.Settings, err error) 
 	if attrs, err := document.ParseAttrs(r.Attrs); err == nil {
 		s.Options["attrs"] = attrs.String()
 	}
-	if order := r.funnelOrder(); len(order) > 0 {
+	if r.NotInKey != "" {
+		s.Options["not-in-key"] = r.NotInKey
+	}
+	if order := r.funnelOrder(r.keepingSteps()); len(order) > 0 {
 		s.Options[layout.FunnelOption] = strings.Join(order, ",")
 	}
 	if r.Merge {

@@ -19,14 +19,20 @@ func (o Options) choosingSteps() []transforms.Step {
 		stepIf(o.Where != "" && !whereWaits, o.whereStep()),
 		stepIf(len(o.Filters) > 0, o.filterStep()),
 		stepIf(whereWaits, o.whereStep()),
+		stepIf(len(o.NotIn) > 0, o.notInStep()),
 	)
+}
+
+// keepingSteps returns the choosing steps, and then the one that drops duplicates, which needs its pass.
+func (o Options) keepingSteps() []transforms.Step {
+	return append(o.choosingSteps(), stepIf(o.Dedup != "", o.dedupStep())...)
 }
 
 // documentSteps returns the steps that make the documents of one side of the job, in their fixed order.
 // A new step is one line here, or in [Options.choosingSteps]. Tokenizing is not, since [withTokenizing] puts it where it is first needed.
 func (o Options) documentSteps(side string, label transforms.LabelOptions) []transforms.Step {
 	return slices.Concat(
-		o.choosingSteps(),
+		o.keepingSteps(),
 		stepIf(o.Holdout > 0, transforms.HoldOutOptions{Share: o.Holdout, Seed: uint64(o.Seed), Dev: side == dataset.Dev}),
 		stepIf(o.Input.CatsKey != "" || o.Input.EntsKey != "", label),
 		stepIf(o.MaxTokens > 0, transforms.CutOptions{MaxTokens: o.MaxTokens, EntsKey: o.Input.EntsKey}),
@@ -55,6 +61,9 @@ func (o Options) withTokenizing(steps []transforms.Step) []transforms.Step {
 		return steps
 	} else if at < 0 {
 		at = len(steps)
+	}
+	if dedupAt := slices.IndexFunc(steps, isDedupStep); dedupAt >= 0 && o.tokenizingMayFail() {
+		at = min(at, dedupAt)
 	}
 	for i := len(o.Steps); i < at; i++ {
 		if filter, isFilter := steps[i].(transforms.FilterOptions); isFilter {

@@ -43,7 +43,7 @@ func Try(ctx context.Context, plan *input.Plan, o Options, records int64) (*Tria
 }
 
 func (o Options) try(ctx context.Context, job *transforms.Job, plan *input.Plan, isEnough func(*Trial) bool) (*Trial, error) {
-	t := &Trial{Order: o.funnelOrder()}
+	t := &Trial{Order: o.funnelOrder(o.choosingSteps())}
 	apply, err := job.Chain(ctx, o.withTokenizingIfNeeded(o.choosingSteps())...)
 	if err != nil {
 		return t, err

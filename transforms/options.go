@@ -74,7 +74,7 @@ func WritingTo(folder string) Option {
 // FailingLater makes [Read] and any step leave their faults to a [FailAtEarliest] that is added to the
 // pipeline after them, in any scope. If none is, each fails the pipeline at its first fault.
 func FailingLater() Option {
-	return option("FailingLater", "Read Apply Tokenize Filter HoldOut Label Cut AttachVectors AttachRows Encode Bind Pack", func(s *settings) { s.failLater = true })
+	return option("FailingLater", "Read Apply Tokenize Filter HoldOut Label Cut AttachVectors AttachRows FindDuplicates Encode Bind Pack", func(s *settings) { s.failLater = true })
 }
 
 // failingAtOnce is for the transforms that are used on unbounded streams, where nothing can wait for all the faults. [FailingLater] overrides it.
@@ -97,6 +97,7 @@ type settings struct {
 	sentences, skipFailures bool
 	failLater, failAtOnce   bool
 	reportsProgress, serial bool
+	groupsByShuffle         bool
 	limitAfter              *limitCheck
 	columns                 columnChoice
 	labelColumns            document.LabelKinds

@@ -19,6 +19,7 @@ var flagWords = map[string][]string{
 	"quote-escape":     {"backslash", "double"},
 	"invalid":          {"fail", "replace"},
 	"on-error":         {"fail", "skip"},
+	"dedup":            {"exact", "near"},
 	"align":            {"strict", "contract", "expand"},
 	"vectors-fallback": {"lower"},
 	"format":           format.Names(),

@@ -70,6 +70,9 @@ The output folder is finished when it has a manifest.json.`,
   runpipeline --input crawl --classify lang=lid.176.bin --where 'lang == "en" and lang_score > 0.65' \
     --filter gopher-repetition,gopher-quality,c4,fineweb --format jsonl --output clean
 
+  # Without near copies, or anything that overlaps a test set
+  runpipeline --input crawl --dedup near --not-in test.jsonl --output out
+
   # A treebank, for spacy train
   runpipeline --input en_ewt-ud-train.conllu --output train
 
@@ -122,6 +125,7 @@ func (j *jobCommand) addFlags(flags *pflag.FlagSet) {
 	addInputFlags(flags, &j.options.Input)
 	addTokenizerFlags(flags, &j.options)
 	j.addChoosingFlags(flags)
+	addDedupFlags(flags, &j.options)
 	addTrainingFlags(flags, &j.options)
 	flags.Var((*nonEmpty)(&j.options.Vectors.Path), "vectors", "store each document's mean word vector, from the table or spaCy model at `PATH`")
 	addFallbackFlag(flags, &j.options.Vectors.FallbackLower)

@@ -30,7 +30,7 @@ func (m *Manifest) Check() error {
 	if err := m.checkShards(); err != nil {
 		return err
 	}
-	return cmp.Or(m.checkParts(), m.checkTotals(), m.checkSplits(), m.checkLosses(), m.checkDrops())
+	return cmp.Or(m.checkParts(), m.checkTotals(), m.checkSplits(), m.checkLosses(), m.checkDrops(), m.checkSignatures())
 }
 
 // isOurs tells a manifest of ours, even a damaged one, from another program's file of that name.
@@ -139,6 +139,15 @@ func (m *Manifest) checkSplits() error {
 		}
 		if len(inputs) == 0 || inputs[0].Splits[0] > split {
 			return fmt.Errorf("none of its inputs has the split of %s", shard.Name)
+		}
+	}
+	return nil
+}
+
+func (m *Manifest) checkSignatures() error {
+	for _, file := range m.Signatures {
+		if !layout.SignaturesPattern.MatchString(file.Name) {
+			return fmt.Errorf("%q is not the name of a file of signatures", file.Name)
 		}
 	}
 	return nil

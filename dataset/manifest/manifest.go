@@ -33,6 +33,8 @@ type Manifest struct {
 	Vectors *VectorInfo         `json:"vectors,omitempty"`
 	// Vocabulary has the words of token rows that have no vectors.
 	Vocabulary *File `json:"vocabulary,omitempty"`
+	// Signatures are what an append needs in order to find the copies of the folder's documents.
+	Signatures []File `json:"signatures,omitempty"`
 	// Parts stand in place of shards, in a folder with a held-out set.
 	Parts  []Part  `json:"parts,omitempty"`
 	Inputs []Input `json:"inputs"`

@@ -76,7 +76,7 @@ func IsStandalone(path string) bool { return format.InfoOfPath(path).Standalone 
 func IsJobFile(name string) bool {
 	fixed := []string{ManifestName, CodebookName, SkippedName, DroppedName, VocabularyName, BegunName, RunName, ReplacedName, FoundLabelsName}
 	numbered := []*regexp.Regexp{BesidePattern, SpoolPattern, DealtPattern, CountsPattern}
-	return slices.Contains(fixed, name) || IsShard(name) || IsRecord(name) || slices.ContainsFunc(numbered, func(p *regexp.Regexp) bool { return p.MatchString(name) })
+	return slices.Contains(fixed, name) || IsShard(name) || IsRecord(name) || IsDedupFile(name) || slices.ContainsFunc(numbered, func(p *regexp.Regexp) bool { return p.MatchString(name) })
 }
 
 // IsRecord reports whether a name is that of the record of a shard, or of another file of a job.

@@ -30,6 +30,7 @@ type source struct {
 // readSources reads the start of every input, and refuses what cannot be merged.
 func (m *merge) readSources(ctx context.Context) (warnings []string, err error) {
 	manifests := map[string]*manifest.Manifest{} // by folder
+	var deduplicated []string
 	for _, path := range m.Inputs {
 		d, err := read.Find(ctx, path)
 		if err != nil {
@@ -42,6 +43,9 @@ func (m *merge) readSources(ctx context.Context) (warnings []string, err error) 
 		if d.Manifest != nil && d.Manifest.Drops != nil {
 			warnings = append(warnings, fmt.Sprintf("%s lists %d of that job's documents as dropped; keep it, since the merge does not", storage.Join(path, layout.DroppedName), d.Manifest.Drops.Total()))
 		}
+		if d.Manifest != nil && d.Manifest.Options[layout.DedupOption] != nil {
+			deduplicated = append(deduplicated, path)
+		}
 		for _, file := range d.Shards {
 			s, err := m.newSource(ctx, file, manifests)
 			if err != nil {
@@ -49,6 +53,9 @@ func (m *merge) readSources(ctx context.Context) (warnings []string, err error) 
 			}
 			m.sources = append(m.sources, s)
 		}
+	}
+	if len(deduplicated) > 0 && len(m.Inputs) > 1 {
+		warnings = append(warnings, fmt.Sprintf("%s was made with --dedup, and a merge does not look for copies across its inputs; to drop those, run them as the --input of one job, with --dedup", deduplicated[0]))
 	}
 	at := slices.IndexFunc(m.sources, (*source).hasText)
 	if at < 0 {

@@ -44,16 +44,18 @@ func CheckFiles(ctx context.Context, folder string, m *manifest.Manifest) error 
 
 // checkSizes fails unless every file in the manifest is there, with the size that it gives.
 func checkSizes(ctx context.Context, folder string, m *manifest.Manifest) error {
+	var files []manifest.File
 	for _, shard := range m.Shards {
-		for _, file := range shard.AllFiles() {
-			path := storage.Join(folder, file.Name)
-			info, err := storage.Stat(ctx, path)
-			if err == nil && info.Size != file.Bytes {
-				err = fmt.Errorf("%s: the file has %d bytes, and the manifest says %d", path, info.Size, file.Bytes)
-			}
-			if err != nil {
-				return fmt.Errorf("%w; %s", err, layout.RestoreFile)
-			}
+		files = append(files, shard.AllFiles()...)
+	}
+	for _, file := range append(files, m.Signatures...) {
+		path := storage.Join(folder, file.Name)
+		info, err := storage.Stat(ctx, path)
+		if err == nil && info.Size != file.Bytes {
+			err = fmt.Errorf("%s: the file has %d bytes, and the manifest says %d", path, info.Size, file.Bytes)
+		}
+		if err != nil {
+			return fmt.Errorf("%w; %s", err, layout.RestoreFile)
 		}
 	}
 	return nil

@@ -23,6 +23,11 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 		if err := checkVocabulary(ctx, d.Path, d.Manifest); err != nil {
 			faults = append(faults, err)
 		}
+		for _, file := range d.Manifest.Signatures {
+			if _, err := openListed(ctx, d.Path, file); err != nil {
+				faults = append(faults, err)
+			}
+		}
 	}
 	if d.Manifest != nil && d.Manifest.Parts != nil {
 		if err := cmp.Or(CheckFiles(ctx, d.Path, d.Manifest), checkInputsOfParts(ctx, d.Path, d.Manifest)); err != nil {

@@ -32,7 +32,8 @@ type Begun struct {
 	RunID                      string
 
 	resumed          bool
-	ownCodebookGiven bool // the job is to pack with the codebook that is in its folder already
+	signatures       []string // the names of the files of the search for duplicates that stay
+	ownCodebookGiven bool     // the job is to pack with the codebook that is in its folder already
 }
 
 // Begin readies a folder for a job, as dataset.Begin describes.

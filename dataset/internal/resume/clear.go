@@ -17,6 +17,7 @@ import (
 // namesToKeep returns the names that stay when a job begins: those of a finished job that it appends to, and what it resumes.
 func (f *inventory) namesToKeep(begun *Begun, appends bool) map[string]bool {
 	names := []string{layout.BegunName} // it is replaced in one step
+	names = append(names, begun.signatures...)
 	if appends {
 		names = append(append(names, layout.ManifestName), folderFiles(f.finished)...)
 	}

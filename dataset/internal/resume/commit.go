@@ -66,6 +66,9 @@ func Commit(ctx context.Context, folder string, settings manifest.Settings, inpu
 	if m.Vocabulary, err = describeVocabulary(ctx, folder, m); err != nil {
 		return err
 	}
+	if m.Signatures, err = listSignatures(ctx, folder, m, earlier); err != nil {
+		return err
+	}
 	for _, l := range lists {
 		if err := l.extend(ctx, folder, earlier, records); err != nil {
 			return err

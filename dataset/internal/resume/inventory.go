@@ -172,7 +172,7 @@ func (f *inventory) readFileRecords(ctx context.Context) error {
 	return nil
 }
 
-// isWorkFile reports whether the job that is under way writes a hidden file of this name.
+// isWorkFile reports whether the job that is under way writes a work file of this name.
 // Such a file is its own, since the job would not have begun if one had been there.
 func (f *inventory) isWorkFile(name string) bool {
 	switch {
@@ -182,6 +182,8 @@ func (f *inventory) isWorkFile(name string) bool {
 		return false
 	case layout.CountsPattern.MatchString(name):
 		return true
+	case layout.IsDedupFile(name):
+		return f.begun.Options[layout.DedupOption] != nil
 	case name == layout.FoundLabelsName:
 		return f.begun.Options["cats-key"] != nil
 	default:
@@ -250,6 +252,9 @@ func folderFiles(m *manifest.Manifest) (names []string) {
 	}
 	if m.Vocabulary != nil {
 		names = append(names, layout.VocabularyName)
+	}
+	for _, file := range m.Signatures {
+		names = append(names, file.Name)
 	}
 	for _, l := range lists {
 		if l.Lines(m) > 0 {

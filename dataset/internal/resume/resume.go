@@ -51,6 +51,9 @@ func (f *inventory) resume(ctx context.Context, job Job) (*Begun, error) {
 	}
 	begun.HasCodebook = f.has(layout.CodebookName) && (len(begun.Done)+len(begun.Ahead) > 0 || len(changed) == 0 && !takesMore)
 	begun.HasVocabulary = len(changed) == 0 && !takesMore && f.has(layout.VocabularyName)
+	if !takesMore {
+		begun.signatures = resumableSignatures(f.begun, changed)
+	}
 	begun.resumed = true
 	if formatOf(job.Settings).NeedsCodebook && !f.has(layout.CodebookName) {
 		begun.Done = nil

@@ -1,0 +1,98 @@
+package transforms
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/dedup"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/layout"
+	"github.com/corpuspack/corpuspack/transforms/internal/signatures"
+)
+
+func init() { RegisterStep(DedupOptions{}) }
+
+// The methods of finding duplicates. Each is also the reason for which a copy is dropped.
+const (
+	DedupExact = "exact" // the same text
+	DedupNear  = "near"  // a MinHash band in common
+)
+
+// DedupOptions say how to find duplicates, which takes two pipelines on one plan. The first has [FindDuplicates]. In the second,
+// the options are a [Step] that drops all but the earliest document of each cluster. The steps before must be the same in both.
+type DedupOptions struct {
+	Method string
+	// MinHash, and the tokenizer's Rules and Lexicon, are for [DedupNear].
+	MinHash        dedup.MinHash
+	Rules, Lexicon string
+	// Folder is the output, which [dataset.Begin] has readied with the step's identity among its settings.
+	Folder string
+}
+
+// Name is that of the step.
+func (DedupOptions) Name() string { return "dedup" }
+
+// NeedsTokens is false.
+func (DedupOptions) NeedsTokens() bool { return false }
+
+// Check refuses an unknown method, or parameters that it cannot use.
+func (o DedupOptions) Check() error {
+	switch {
+	case o.Method != DedupNear && o.MinHash != dedup.MinHash{}:
+		return errors.New("--dedup-bands, --dedup-band-size and --dedup-ngram are for MinHash; add --dedup near")
+	case o.Method != DedupNear && o.Method != DedupExact:
+		return fmt.Errorf("--dedup %q is not known; use %s or %s", o.Method, DedupExact, DedupNear)
+	}
+	return o.MinHash.Validate()
+}
+
+// Identity has the method, and for MinHash its parameters and the tokenizer's rules.
+func (o DedupOptions) Identity(ctx context.Context) (dataset.Settings, error) {
+	if err := o.Check(); err != nil || o.Method == DedupExact {
+		return dataset.Settings{Options: map[string]any{layout.DedupOption: o.Method}}, err
+	}
+	s, err := TokenizeOptions{Rules: o.Rules, Lexicon: o.Lexicon}.Identity(ctx)
+	if err != nil {
+		return s, err
+	}
+	m := o.MinHash.WithDefaults()
+	s.Options[layout.DedupOption] = o.Method
+	s.Options["dedup-bands"], s.Options["dedup-band-size"], s.Options["dedup-ngram"] = m.Bands, m.BandSize, m.NGram
+	return s, nil
+}
+
+func (o DedupOptions) keysPerDocument() int {
+	if o.Method == DedupExact {
+		return 1
+	}
+	return o.MinHash.WithDefaults().Bands
+}
+
+// Prepare opens what [FindDuplicates] has committed. That knows a document by its place in the input, since ids may repeat.
+func (o DedupOptions) Prepare(ctx context.Context) (Prepared, error) {
+	found, err := layout.ReadComparison(ctx, o.Folder)
+	if err != nil {
+		return Prepared{}, err
+	}
+	ctx = context.WithoutCancel(ctx) // a runner may end it after the setup, and the file is read later
+	all, err := signatures.OpenCopies(ctx, o.Folder, found.Copies.Name)
+	return Prepared{Apply: func(batch *document.Batch) (*document.Batch, error) {
+		copies, err := all.In(ctx, batch.Position)
+		if err != nil || len(copies) == 0 {
+			return batch, err
+		}
+		return batch.DropAs(func(doc document.Doc) (document.Drop, bool) {
+			at, isCopy := slices.BinarySearchFunc(copies, doc.IndexAsRead(), func(c signatures.Copy, index int) int { return c.Index - index })
+			if !isCopy {
+				return document.Drop{}, false
+			}
+			drop := doc.Dropped(o.Name(), o.Method)
+			drop.Kept, drop.OtherLabels = strings.Clone(copies[at].KeptID), copies[at].OtherLabels
+			return drop, true
+		}), nil
+	}}, err
+}

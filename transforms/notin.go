@@ -1,0 +1,170 @@
+package transforms
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/dedup"
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/extsort"
+	"github.com/corpuspack/corpuspack/internal/storage"
+)
+
+func init() { RegisterStep(NotInOptions{}) }
+
+// NotInOptions are a [Step] that drops each document that shares a normalized 12-gram with
+// any of some texts, or is one that is too short to have any. Each process holds a [dedup.Index] of them.
+type NotInOptions struct {
+	// Paths are files, folders or globs, which are read as Input says.
+	Paths []string
+	Input input.Options
+	// Rules and Lexicon are the tokenizer's, as in [TokenizeOptions].
+	Rules, Lexicon string
+}
+
+// Name is that of the step.
+func (NotInOptions) Name() string { return "not-in" }
+
+// NeedsTokens is false.
+func (NotInOptions) NeedsTokens() bool { return false }
+
+// Check refuses paths that cannot be read by every worker. It reads none.
+func (o NotInOptions) Check() error {
+	if len(o.Paths) == 0 || slices.Contains(o.Paths, "") || slices.Contains(o.Paths, storage.Stdin) {
+		return errors.New("--not-in is empty or is standard input; name a file, a folder or a glob")
+	}
+	return nil
+}
+
+// Files finds the files of the paths.
+func (o NotInOptions) Files(ctx context.Context) ([]input.File, error) {
+	plan, err := o.plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Files(), nil
+}
+
+func (o NotInOptions) plan(ctx context.Context) (*input.Plan, error) {
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
+	plan, err := input.NewPlan(ctx, o.Paths, o.Input)
+	if err != nil {
+		return nil, fmt.Errorf("--not-in: %w", err)
+	}
+	files := plan.Files()
+	if i := slices.IndexFunc(files, func(f input.File) bool { return f.Stream }); i >= 0 {
+		return nil, fmt.Errorf("--not-in: %s: this is a pipe, which can be read only once; save it to a file", files[i])
+	}
+	return plan, nil
+}
+
+// Identity has the names of the paths, a fingerprint of their texts, and the tokenizer's rules.
+func (o NotInOptions) Identity(ctx context.Context) (dataset.Settings, error) {
+	s, err := TokenizeOptions{Rules: o.Rules, Lexicon: o.Lexicon}.Identity(ctx)
+	if err != nil {
+		return s, err
+	}
+	texts, _, err := o.load(ctx)
+	if err != nil {
+		return s, err
+	}
+	var names []string
+	for _, path := range o.Paths {
+		names = append(names, fileName(path))
+	}
+	s.Options["not-in"], s.Fingerprints["texts of --not-in"] = names, texts.Fingerprint()
+	return s, nil
+}
+
+// Prepare reads the texts.
+func (o NotInOptions) Prepare(ctx context.Context) (Prepared, error) {
+	texts, t, err := o.load(ctx)
+	return Prepared{Apply: func(batch *document.Batch) (*document.Batch, error) {
+		overlaps := maps.Collect(texts.index.Overlaps(t, batch))
+		return batch.DropAs(func(doc document.Doc) (document.Drop, bool) {
+			_, i := doc.Batch()
+			overlap, found := overlaps[i]
+			if !found {
+				return document.Drop{}, false
+			}
+			drop := doc.Dropped(o.Name(), "shared_12_gram")
+			if overlap.IsWhole {
+				drop.Reason = "same_short_text"
+			}
+			drop.Match, drop.MatchFile = texts.names[overlap.Text].id, texts.names[overlap.Text].file
+			return drop, true
+		}), nil
+	}}, err
+}
+
+// excludedTexts are those that a [NotInOptions] names.
+type excludedTexts struct {
+	index       dedup.Index
+	names       []textName
+	fingerprint string
+}
+
+type textName struct{ file, id string }
+
+func (e *excludedTexts) Fingerprint() string { return e.fingerprint }
+
+func (o NotInOptions) load(ctx context.Context) (*excludedTexts, *ruleTokenizer, error) {
+	t, err := loadRuleTokenizer(ctx, o.Rules, o.Lexicon)
+	if err != nil {
+		return nil, nil, err
+	}
+	texts, err := load(ctx, slices.Clone(o.Paths), []any{o.Input, t.Fingerprint()}, func() (*excludedTexts, error) { return o.read(ctx, t) })
+	return texts, t, err
+}
+
+func (o NotInOptions) read(ctx context.Context, t dedup.Tokenizer) (*excludedTexts, error) {
+	plan, err := o.plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	texts, hash, textBytes := &excludedTexts{}, sha256.New(), 0
+	var fields []byte
+	for _, file := range plan.Files() {
+		alone := input.Plan{Options: plan.Options, Splits: []input.Split{{Files: []input.File{file}}}}
+		for batch, err := range alone.Batches(ctx) {
+			if err != nil {
+				return nil, explainExcluded(err)
+			}
+			if err := texts.index.Add(t, batch); err != nil {
+				return nil, fmt.Errorf("--not-in: %s: %w; give it fewer, and run the output through a second job with the rest", file, err)
+			}
+			for doc := range batch.Docs() {
+				texts.names = append(texts.names, textName{file.Name, strings.Clone(doc.ID())})
+				fields = extsort.AppendString(extsort.AppendString(extsort.AppendString(fields[:0], file.Name), doc.ID()), doc.Text())
+				hash.Write(fields)
+			}
+			textBytes += batch.TextBytes()
+		}
+	}
+	if textBytes == 0 {
+		return nil, fmt.Errorf("--not-in: %v: there is no text here; check the path", plan)
+	}
+	texts.fingerprint = fmt.Sprintf("%.16x", hash.Sum(nil))
+	return texts, nil
+}
+
+// explainExcluded names the flags that apply to these texts. None of them is ever skipped, since its copies would then stay in the corpus.
+func explainExcluded(err error) error {
+	if !input.IsDataError(err) {
+		return fmt.Errorf("--not-in: %w", err)
+	}
+	message := strings.ReplaceAll(err.Error(), "--text-key", "--not-in-key")
+	if cause, remedy, _ := strings.Cut(message, "; "); strings.Contains(remedy, "--on-error") || strings.Contains(remedy, "--input-format") {
+		message = cause + "; mend the file"
+	}
+	return errors.New("--not-in: " + message)
+}
