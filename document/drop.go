@@ -41,11 +41,16 @@ func (b *Batch) DropAs(entry func(Doc) (drop Drop, isDropped bool)) *Batch {
 	kept := b.Filter(func(doc Doc) bool {
 		drop, isDropped := entry(doc)
 		if isDropped {
+			if len(drops) == cap(drops) { // append grows a long slice in small steps
+				drops = slices.Grow(drops, min(3*len(drops), b.Len()-doc.index))
+			}
 			drops = append(drops, drop)
 		}
 		return !isDropped
 	})
-	if len(drops) > 0 {
+	if len(drops) > 0 && len(b.Account.Drops) == 0 {
+		kept.Account.Drops = slices.Clip(drops)
+	} else if len(drops) > 0 {
 		kept.Account.Drops = slices.Concat(b.Account.Drops, drops)
 		slices.SortStableFunc(kept.Account.Drops, func(x, y Drop) int { return cmp.Compare(x.Index, y.Index) })
 	}

@@ -1,7 +1,8 @@
 package document
 
 import (
-	"fmt"
+	"encoding/binary"
+	"encoding/hex"
 
 	"github.com/corpuspack/corpuspack/vocab"
 )
@@ -32,7 +33,11 @@ func (d Doc) Origin() Origin {
 
 // TextHash identifies the text that the document had when it was read. Ids need not be unique,
 // so this is what finds a dropped document in the input again.
-func (d Doc) TextHash() string { return fmt.Sprintf("%016x", d.textHash()) }
+func (d Doc) TextHash() string {
+	var hash [8]byte
+	binary.BigEndian.PutUint64(hash[:], d.textHash())
+	return hex.EncodeToString(hash[:])
+}
 
 func (d Doc) textHash() uint64 {
 	if d.index < len(d.batch.hashesAsRead) {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/dedup"
@@ -86,12 +84,14 @@ func (o DedupOptions) Prepare(ctx context.Context) (Prepared, error) {
 			return batch, err
 		}
 		return batch.DropAs(func(doc document.Doc) (document.Drop, bool) {
-			at, isCopy := slices.BinarySearchFunc(copies, doc.IndexAsRead(), func(c signatures.Copy, index int) int { return c.Index - index })
-			if !isCopy {
+			for len(copies) > 0 && copies[0].Index < doc.IndexAsRead() {
+				copies = copies[1:]
+			}
+			if len(copies) == 0 || copies[0].Index != doc.IndexAsRead() {
 				return document.Drop{}, false
 			}
 			drop := doc.Dropped(o.Name(), o.Method)
-			drop.Kept, drop.OtherLabels = strings.Clone(copies[at].KeptID), copies[at].OtherLabels
+			drop.Kept, drop.OtherLabels = copies[0].KeptID, copies[0].OtherLabels
 			return drop, true
 		}), nil
 	}}, err

@@ -70,11 +70,7 @@ func (p Piece) skipSize() (bytes int64) {
 	for _, skip := range p.contents.Account.Skips {
 		bytes += int64(max(usualSkipBytes, len(skip.File)+len(skip.ID)))
 	}
-	const bytesPerDrop = 64
-	for _, drop := range p.contents.Account.Drops {
-		bytes += int64(bytesPerDrop + len(drop.ID))
-	}
-	return bytes
+	return bytes + p.contents.Drops.Size()
 }
 
 func (p Piece) vectorSize() (bytes int64) {

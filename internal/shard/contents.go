@@ -17,12 +17,15 @@ type Contents struct {
 	// Attrs are the columns, and Dropped those of the batches that had values and were left out.
 	Attrs, Dropped document.AttrSet
 	Vectors        []*VectorData // of the documents in order, if they have any
-	Account        document.Account
+	// Account has no drops, since those are encoded.
+	Account document.Account
+	Drops   Drops
 }
 
 // Encode returns the contents of one batch.
 func Encode(f format.Format, batch *document.Batch, o format.EncodeOptions) (c Contents, err error) {
 	c = Contents{Format: f.Info().Name, Codebook: o.Codebook.Fingerprint(), Counts: format.Count(batch), Account: batch.Account}
+	c.Drops, c.Account.Drops = encodeDrops(batch.Account.Drops), nil
 	switch tokens, vectors := batch.Tokens(), batch.Vectors(); {
 	case o.Tokens && tokens == nil:
 		return c, batch.CheckTokens()
@@ -56,6 +59,7 @@ func Join(all []Contents) (joined Contents, err error) {
 		joined.Attrs |= c.Attrs
 		joined.Dropped |= c.Dropped
 		joined.Account.Add(c.Account)
+		joined.Drops.add(c.Drops)
 		joined.Vectors = append(joined.Vectors, c.Vectors...)
 	}
 	f, err := format.Lookup(joined.Format)

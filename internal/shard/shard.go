@@ -9,7 +9,6 @@ import (
 	"io"
 
 	"github.com/corpuspack/corpuspack/dataset/manifest"
-	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/format"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -32,9 +31,9 @@ func Write(ctx context.Context, folder string, at manifest.ShardRecord, c Conten
 		return at, fmt.Errorf("%s: split %d needs more than %d shards; raise --shard-size", folder, at.First.Split, maxPerSplit)
 	}
 	at.Attrs, at.Dropped = c.Attrs, c.Dropped
-	at.Labels, at.Drops = c.Account.Labels, document.CountDrops(c.Account.Drops)
+	at.Labels, at.Drops = c.Account.Labels, c.Drops.Counts
 	at.Enter(c.Account)
-	w := &writer{folder, Record{ShardRecord: at, Skips: c.Account.Skips, Drops: c.Account.Drops}}
+	w := &writer{folder, Record{ShardRecord: at, Skips: c.Account.Skips, drops: c.Drops}}
 	err := layout.CheckNotFinished(ctx, folder)
 	switch {
 	case err != nil:

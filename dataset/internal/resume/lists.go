@@ -17,17 +17,19 @@ import (
 type list struct {
 	read.List
 	inShard func(manifest.ShardRecord) int64 // the number of lines
-	encode  func(*json.Encoder, shard.Record) error
+	write   func(ctx context.Context, w io.Writer, folder string, r shard.Record) error
 }
 
 var lists = []list{
-	{read.Skips, func(r manifest.ShardRecord) int64 { return r.Skipped }, func(e *json.Encoder, r shard.Record) error { return encodeEach(e, r.Skips) }},
-	{read.Drops, func(r manifest.ShardRecord) int64 { return r.Drops.Total() }, func(e *json.Encoder, r shard.Record) error { return encodeEach(e, r.Drops) }},
+	{read.Skips, func(r manifest.ShardRecord) int64 { return r.Skipped }, writeSkips},
+	{read.Drops, func(r manifest.ShardRecord) int64 { return r.Drops.Total() }, shard.CopyDrops},
 }
 
-func encodeEach[T any](encoder *json.Encoder, lines []T) (err error) {
-	for i := 0; i < len(lines) && err == nil; i++ {
-		err = encoder.Encode(lines[i])
+func writeSkips(_ context.Context, w io.Writer, _ string, r shard.Record) (err error) {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	for i := 0; i < len(r.Skips) && err == nil; i++ {
+		err = encoder.Encode(r.Skips[i])
 	}
 	return err
 }
@@ -42,11 +44,9 @@ func (l list) extend(ctx context.Context, folder string, earlier *manifest.Manif
 		if err := l.CopyTo(ctx, w, folder, earlier); err != nil {
 			return err
 		}
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
 		for stored, err := range readRecords(ctx, folder, records) {
 			if err == nil {
-				err = l.encode(encoder, stored)
+				err = l.write(ctx, w, folder, stored)
 			}
 			if err != nil {
 				return err

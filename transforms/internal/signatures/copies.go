@@ -126,9 +126,8 @@ func (c *Copies) In(ctx context.Context, at document.Position) (found []Copy, _ 
 			return nil, err
 		}
 		start := sort.Search(len(copies), func(i int) bool { return copies[i].batch.compare(batch) >= 0 })
-		for i := start; i < len(copies) && copies[i].batch == batch; i++ {
-			found = append(found, copies[i])
-		}
+		end := sort.Search(len(copies), func(i int) bool { return copies[i].batch.compare(batch) > 0 })
+		found = append(found, copies[start:max(start, end)]...)
 	}
 	return found, nil
 }
@@ -176,6 +175,8 @@ func (c *Copies) readBlock(ctx context.Context, number int) (copies []Copy, _ er
 		if err != nil {
 			return nil, err
 		}
+		const usualRecordBytes = 16
+		copies = slices.Grow(copies, len(data)/usualRecordBytes)
 		for d := (decoder{data: slices.Clone(data)}); d.hasMore(); {
 			next := Copy{document: uint32(d.number()), kept: uint32(d.number()), batch: d.place()}
 			next.Index, next.OtherLabels, next.KeptID = int(d.number()), d.number()&1 != 0, view.String(d.bytes())

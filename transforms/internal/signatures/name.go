@@ -12,7 +12,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/view"
 )
 
-const sortMemory = 32 << 20
+const sortMemory = 8 << 20
 
 var byEarlier = extsort.Format[dedup.Link]{
 	Compare: func(a, b dedup.Link) int { return cmp.Compare(a.Earlier, b.Earlier) },
