@@ -47,6 +47,7 @@ var sections = []section{
 	{"merge", (*bench).merge}, {"packs", (*bench).packs}, {"stalls", (*bench).stalls}, {"languages", (*bench).languages},
 	{"tables", (*bench).tables},
 	{"filters", (*bench).filters},
+	{"dedup", (*bench).dedup}, {"dedup-scaling", (*bench).dedupScaling},
 	{"training", (*bench).training}, {"models", (*bench).models},
 }
 
