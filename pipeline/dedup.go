@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"cmp"
-	"context"
 	"errors"
 
 	"github.com/corpuspack/corpuspack/dedup"
@@ -31,7 +30,7 @@ func (o Options) stepsBeforeDedup() []transforms.Step {
 	return o.withTokenizingIfNeeded(o.choosingSteps())
 }
 
-// notInStep reads its texts as the input's are read, but detects their format, and skips none.
+// notInStep reads its texts as the input's are read, but detects their format, and skips none. None can be in the output folder, which may be cleared.
 func (o Options) notInStep() transforms.NotInOptions {
 	in := o.Input
 	return transforms.NotInOptions{Paths: o.NotIn, Rules: o.Tokenizer, Lexicon: o.Lexicon, Input: input.Options{
@@ -51,14 +50,6 @@ func (o Options) checkDedup() (err error) {
 		return cmp.Or(err, o.notInStep().Check())
 	} else if o.NotInKey != "" {
 		return errors.New("--not-in-key is for the texts of --not-in; add that")
-	}
-	return err
-}
-
-// findNotInFiles adds them to those that clearing the folder must spare.
-func (r *run) findNotInFiles(ctx context.Context) (err error) {
-	if len(r.NotIn) > 0 {
-		r.notInFiles, err = r.notInStep().Files(ctx)
 	}
 	return err
 }

@@ -25,7 +25,7 @@ func (r *run) reads() []string {
 	for _, classifier := range r.Classify {
 		paths = append(paths, classifier.Model)
 	}
-	for _, file := range append(r.plan.Files(), r.notInFiles...) {
+	for _, file := range r.plan.Files() {
 		paths = append(paths, file.Path)
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })

@@ -76,7 +76,6 @@ type run struct {
 	inputAttrs   document.AttrSet // the columns that the input has
 	attrs        transforms.Option
 	labelColumns document.LabelKinds
-	notInFiles   []input.File
 	earlier      *dataset.Manifest // of the folder that is appended to
 
 	attempt      dataset.Run
@@ -145,7 +144,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if err := r.chooseLabelColumns(ctx); err != nil || r.plan == nil {
 		return err
 	}
-	if err := cmp.Or(r.checkOutputIsNoInput(ctx), r.findNotInFiles(ctx)); err != nil {
+	if err := r.checkOutputIsNoInput(ctx); err != nil {
 		return err
 	}
 	if err := r.plan.TryFirstRecord(ctx); err != nil {

@@ -43,15 +43,6 @@ func (o NotInOptions) Check() error {
 	return nil
 }
 
-// Files finds the files of the paths.
-func (o NotInOptions) Files(ctx context.Context) ([]input.File, error) {
-	plan, err := o.plan(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return plan.Files(), nil
-}
-
 func (o NotInOptions) plan(ctx context.Context) (*input.Plan, error) {
 	if err := o.Check(); err != nil {
 		return nil, err

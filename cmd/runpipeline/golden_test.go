@@ -27,6 +27,11 @@ func TestEveryGoldenFolderOpensAndTakesAnAppend(t *testing.T) {
 		args, want := []string{"--input", more, "--append", "--output", folder}, mustExec(t, "cat", folder, "--as", "text")
 		if m, _ := dataset.ReadManifest(t.Context(), folder); m.Options["vectors"] != nil {
 			args = append(args, "--vectors", "../../testdata/vectors.txt")
+		} else if m.Options["cats-key"] != nil {
+			args[1] = filepath.Join(t.TempDir(), "more.jsonl")
+			if err := os.WriteFile(args[1], []byte(`{"text": "One more.", "label": "news"}`), 0o600); err != nil {
+				t.Fatal(err)
+			}
 		}
 		if refusals[name] != "" {
 			mustFail(t, refusals[name], args...)

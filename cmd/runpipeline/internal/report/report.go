@@ -27,6 +27,8 @@ type Report struct {
 	Sizes    []bar
 	Skips    []cause
 	Samples  []sample
+
+	Duplicates duplicates
 }
 
 // New reads the dataset that was opened at path, on every core, and keeps so many sample documents.
@@ -54,12 +56,19 @@ func New(ctx context.Context, path string, d *dataset.Dataset, samples int) (*Re
 	}
 	s := newSurvey(samples, m.Labels)
 	defer s.counter.Close()
+	defer s.sortedKeys.Close()
 	if err := s.read(ctx, d); err != nil {
 		return nil, err
 	}
 	r.Lengths = describeLengths(s.lengths)
 	r.Labels = describeLabels(s.labels, m.Documents, folders)
 	r.Samples = s.numberedSamples()
+	if r.Duplicates, err = countDuplicates(ctx, s); err == nil && samples > 0 {
+		err = r.Duplicates.showTexts(d.BatchesByShard(ctx))
+	}
+	if err != nil {
+		return nil, err
+	}
 	r.Words, err = describeWords(ctx, s)
 	return r, err
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"runtime"
@@ -9,7 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/dedup"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/extsort"
 	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/wordcount"
 )
@@ -39,10 +42,12 @@ type findings struct {
 	lengths map[int64]int64 // documents by their tokens; n tokens have under √(2n) lengths
 	samples best[sample]
 	labels  document.LabelTally // its runs mean nothing
+	// textKeys are those that have not been sorted yet.
+	textKeys []textKey
 }
 
 func newFindings(samples int) findings {
-	return findings{map[int64]int64{}, best[sample]{most: samples, order: byDraw}, labels.NewTally()}
+	return findings{lengths: map[int64]int64{}, samples: best[sample]{most: samples, order: byDraw}, labels: labels.NewTally()}
 }
 
 func (f *findings) add(other *findings) {
@@ -59,13 +64,14 @@ func (f *findings) add(other *findings) {
 type survey struct {
 	findings
 	counter           *wordcount.Counter
+	sortedKeys        *extsort.Sorter[textKey]
 	tokens, documents starts
 	// The labels that the job counted stand, since it did so before it cut any document.
 	listed document.LabelTally
 }
 
 func newSurvey(samples int, listed document.LabelTally) *survey {
-	s := &survey{findings: newFindings(samples), counter: wordcount.NewCounter(), listed: listed}
+	s := &survey{findings: newFindings(samples), counter: wordcount.NewCounter(), sortedKeys: extsort.New(textKeyFormat, 0, ""), listed: listed}
 	s.labels.Add(listed)
 	return s
 }
@@ -85,7 +91,7 @@ func (s *survey) read(ctx context.Context, d *dataset.Dataset) error {
 					return err
 				}
 			}
-			return tally.Flush()
+			return cmp.Or(tally.Flush(), s.sortKeys(&found[worker], 1))
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -111,10 +117,14 @@ func (s *survey) readShard(shard int64, batches iter.Seq2[*document.Batch, error
 		for doc := range batch.Docs() {
 			f.lengths[int64(doc.Len())]++
 			f.drawSample(doc, shard<<placeBits+documents)
+			f.textKeys = append(f.textKeys, textKey{dedup.ExactKey(doc.Text()), shard<<placeBits + documents})
 			if s.listed.Cats == nil {
 				labels.Count(&f.labels, topCats(doc))
 			}
 			documents++
+		}
+		if err := s.sortKeys(f, keysPerRun); err != nil {
+			return err
 		}
 		if s.listed.Entities == nil {
 			countEntities(f.labels.Entities, batch.Tokens())
