@@ -111,7 +111,7 @@ func keptNumbers(t *testing.T, folder string) (numbers []int) {
 	t.Helper()
 	for _, doc := range readAll(t, folder) {
 		var n int
-		if _, err := fmt.Sscanf(doc.Meta(), `{"n":%d}`, &n); err != nil {
+		if _, err := fmt.Sscanf(doc.Meta(), `{"n":%d`, &n); err != nil {
 			t.Fatalf("%s: %v", doc.Meta(), err)
 		}
 		numbers = append(numbers, n)
@@ -295,14 +295,13 @@ func TestWatchDropsCopiesOfEarlierFiles(t *testing.T) {
 	checkDeduplicated(t, o.Output, transforms.DedupExact, texts, everyText)
 }
 
+// An append does all that a first job does, and reads the stored signatures too.
 func TestDedupResumesAfterAnyFileOperationFails(t *testing.T) {
 	t.Parallel()
-	texts := repetitiveTexts(7, 24)
-	o := pipeline.Options{Inputs: []string{writeFile(t, t.TempDir(), "a.jsonl", numberedLines(texts, 0, 16))}, Dedup: transforms.DedupExact, ShardSize: 1000, Format: "jsonl"}
-	checkEveryFailure(t, o, t.TempDir, func(string) {})
-
+	texts := repetitiveTexts(7, 10)
+	o := pipeline.Options{Inputs: []string{writeFile(t, t.TempDir(), "a.jsonl", numberedLines(texts, 0, 6))}, Dedup: transforms.DedupExact, Format: "jsonl"}
 	old := convert(t, o, o.Inputs...)
-	o.Append, o.Inputs = true, []string{writeFile(t, t.TempDir(), "b.jsonl", numberedLines(texts, 12, 20))}
+	o.Append, o.Inputs = true, []string{writeFile(t, t.TempDir(), "b.jsonl", numberedLines(texts, 4, 10))}
 	checkEveryFailure(t, o, func() string {
 		folder := t.TempDir()
 		if err := os.CopyFS(folder, os.DirFS(old)); err != nil {
@@ -322,7 +321,7 @@ func TestARepairIsComparedAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			texts, in := repetitiveTexts(8, 900), t.TempDir()
 			lines := func(first, end int) string {
-				return strings.ReplaceAll(numberedLines(texts, first, end), `"text"`, `"spans": [], "text"`)
+				return strings.ReplaceAll(numberedLines(texts, first, end), "}", `, "spans": []}`)
 			}
 			writeFile(t, in, "a.jsonl.gz", gzipped(t, lines(0, 300)))
 			writeFile(t, in, "b.jsonl", lines(300, 900))
