@@ -369,3 +369,15 @@ func TestAMoreTolerantJobIsComparedAgain(t *testing.T) {
 		t.Error("the record that was skipped at first is not the one that is kept")
 	}
 }
+
+func TestATextThatCannotBeTokenizedIsNeverTheOneThatStays(t *testing.T) {
+	rules, refused := t.TempDir(), "one two three four "+strings.Repeat("a", 40_000)
+	writeFile(t, rules, "a.rules", "infixes\n (?=a*b)")
+	in := writeFile(t, t.TempDir(), "a.jsonl", numberedLines([]string{refused, refused, strings.ToUpper(refused)}, 0, 3))
+	forEachMethod(t, func(t *testing.T, method string) {
+		o := pipeline.Options{Inputs: []string{in}, Output: t.TempDir(), Dedup: method, Tokenizer: rules, Input: input.Options{SkipErrors: true}}
+		if m := mustRun(t, o).Manifest; m.Documents != 1 || m.Skipped != 2 {
+			t.Errorf("%d documents are written and %d skipped, with the drops %v", m.Documents, m.Skipped, m.Drops)
+		}
+	})
+}
