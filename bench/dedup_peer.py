@@ -2,7 +2,8 @@
 
 Usage: dedup_peer.py INPUT WORK
 
-Both are folders. The seconds are the processor's. Python's start-up, its imports and the loading of spaCy are not timed.
+Both are folders. The seconds are the processor's.
+Python's start-up, its imports and the loading of spaCy are not timed.
 """
 
 import json

@@ -80,7 +80,7 @@ func (c *Clusters) joinRange(ctx context.Context, f *forest, r int) {
 		return
 	}
 	f.reset(uint32(r) << c.rangeBits)
-	for link := range c.file.take(ctx, &c.outgoing[r]) {
+	for link := range c.file.take(ctx, &c.outgoing[r], f.prefetch) {
 		if below, found := f.join(link); found {
 			c.file.add(&c.outgoing[below.Copy>>c.rangeBits], below)
 		}
@@ -100,10 +100,10 @@ func (c *Clusters) resolveRange(ctx context.Context, f *forest, r int) bool {
 		return false
 	}
 	f.reset(uint32(r) << c.rangeBits)
-	for link := range c.file.take(ctx, &c.resolved[r]) {
+	for link := range c.file.take(ctx, &c.resolved[r], f.prefetch) {
 		f.parents[link.Copy-f.first] = link.Earlier
 	}
-	for link := range c.file.take(ctx, &c.incoming[r]) {
+	for link := range c.file.take(ctx, &c.incoming[r], f.prefetch) {
 		c.file.add(&c.resolved[link.Copy>>c.rangeBits], Link{link.Copy, f.target(link.Earlier)})
 	}
 	return true
@@ -113,6 +113,7 @@ func (c *Clusters) resolveRange(ctx context.Context, f *forest, r int) bool {
 type forest struct {
 	first   uint32
 	parents []uint32
+	touched uint32 // only keeps the compiler from dropping the loads that fill it
 }
 
 func (f *forest) reset(first uint32) {
@@ -120,6 +121,15 @@ func (f *forest) reset(first uint32) {
 	for i := range f.parents {
 		f.parents[i] = first + uint32(i)
 	}
+}
+
+// prefetch loads what some links will need, so that the waits for memory overlap.
+func (f *forest) prefetch(links []Link) {
+	last, touched := uint32(len(f.parents)-1), uint32(0)
+	for _, link := range links {
+		touched += f.parents[min(link.Copy-f.first, last)] + f.parents[min(link.Earlier-f.first, last)]
+	}
+	f.touched = touched
 }
 
 // target returns what a document of the range points to.

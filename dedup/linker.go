@@ -27,7 +27,8 @@ type entry struct {
 func compareEntries(a, b entry) int {
 	switch {
 	case a.high != b.high:
-		return cmp.Compare(a.high, b.high)
+		_, isLess := bits.Sub64(a.high, b.high, 0) // a branch would be guessed wrong half the time
+		return 1 - 2*int(isLess)
 	case a.low != b.low:
 		return cmp.Compare(a.low, b.low)
 	default:

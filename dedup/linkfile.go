@@ -41,13 +41,17 @@ func (f *linkFile) add(list *linkList, link Link) {
 	list.last = list.last[:0]
 }
 
-// take yields the links of a list, and empties it. Other lists may be added to meanwhile.
-func (f *linkFile) take(ctx context.Context, list *linkList) iter.Seq[Link] {
+// take yields the links of a list, and empties it. Other lists may be added to meanwhile. It first shows each few links to prefetch.
+func (f *linkFile) take(ctx context.Context, list *linkList, prefetch func([]Link)) iter.Seq[Link] {
+	const linksAtOnce = 64
 	return func(yield func(Link) bool) {
 		taken := *list
 		*list = linkList{}
 		for links := taken.last; f.err == nil; taken.offsets = taken.offsets[1:] {
-			for _, link := range links {
+			for i, link := range links {
+				if i%linksAtOnce == 0 {
+					prefetch(links[i:min(i+linksAtOnce, len(links))])
+				}
 				if !yield(link) {
 					return
 				}

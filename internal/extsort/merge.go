@@ -87,11 +87,11 @@ func (f Format[T]) mergeTo(ctx context.Context, runs []Stored, yield func(T, err
 	return nil
 }
 
-// siftDown restores a heap whose first cursor has changed.
+// siftDown restores a heap whose first cursor has changed. It chooses a child without a branch, which would be guessed wrong half the time.
 func (f Format[T]) siftDown(heap []*cursor[T]) {
 	for parent, child := 0, 1; child < len(heap); parent, child = child, 2*child+1 {
-		if child+1 < len(heap) && f.Compare(heap[child+1].item, heap[child].item) < 0 {
-			child++
+		if child+1 < len(heap) {
+			child += int(uint64(f.Compare(heap[child+1].item, heap[child].item)) >> 63)
 		}
 		if f.Compare(heap[parent].item, heap[child].item) <= 0 {
 			return
