@@ -78,8 +78,9 @@ type run struct {
 	labelColumns document.LabelKinds
 	earlier      *dataset.Manifest // of the folder that is appended to
 
-	attempt     dataset.Run
-	foundLabels []string
+	attempt      dataset.Run
+	foundLabels  []string
+	passWarnings []string
 }
 
 func newRun(o Options) *run {
