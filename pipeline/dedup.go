@@ -10,7 +10,7 @@ import (
 )
 
 func (o Options) dedupStep() transforms.DedupOptions {
-	return transforms.DedupOptions{Method: o.Dedup, MinHash: o.MinHash, Rules: o.Tokenizer, Lexicon: o.Lexicon, Folder: o.Output}
+	return transforms.DedupOptions{Method: o.Dedup, MinHash: o.MinHash, Rules: o.Tokenizer, Lexicon: o.Lexicon, Label: o.labelOptions(), Folder: o.Output}
 }
 
 func isDedupStep(step transforms.Step) bool {

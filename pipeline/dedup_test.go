@@ -370,6 +370,29 @@ func TestAMoreTolerantJobIsComparedAgain(t *testing.T) {
 	}
 }
 
+func TestARecordWithBadSpansIsNeverTheOneThatStays(t *testing.T) {
+	line := func(n int, city string, end int) string {
+		return fmt.Sprintf(`{"id": "%d", "text": "We flew to %s in May.", "n": %d, "spans": [[11, %d, "LOC"]]}`+"\n", n, city, n, end)
+	}
+	forEachMethod(t, func(t *testing.T, method string) {
+		const good, bad = 16, 14
+		in := t.TempDir()
+		writeFile(t, in, "a.jsonl", line(0, "Dakar", good)+line(1, "Paris", bad)+line(2, "Paris", good)+line(3, "Paris", good)+line(4, "Paris", bad)+line(5, "Tunis", bad))
+		o := pipeline.Options{Inputs: []string{in}, Output: t.TempDir(), Dedup: method, Where: "n > 0", Input: input.Options{EntsKey: "spans"}}
+		if _, err := pipeline.Run(t.Context(), o); err == nil || !strings.Contains(err.Error(), "line 2") {
+			t.Fatalf("got %v", err)
+		}
+		o.Input.SkipErrors = true // it goes on from the same signatures
+		mustRun(t, o)
+		writeFile(t, in, "repaired.jsonl", line(6, "Tunis", good))
+		o.Append = true
+		skipped, kept, drops := mustRun(t, o).Manifest.Skipped, keptNumbers(t, o.Output), dropsOf(t, o.Output, "dedup")
+		if skipped != 3 || !slices.Equal(kept, []int{2, 6}) || len(drops) != 1 || drops[0].ID != "3" || drops[0].Kept != "2" {
+			t.Errorf("%v are kept and %d skipped, with the drops %+v", kept, skipped, drops)
+		}
+	})
+}
+
 func TestATextThatCannotBeTokenizedIsNeverTheOneThatStays(t *testing.T) {
 	rules, refused := t.TempDir(), "one two three four "+strings.Repeat("a", 40_000)
 	writeFile(t, rules, "a.rules", "infixes\n (?=a*b)")

@@ -27,6 +27,9 @@ type DedupOptions struct {
 	// MinHash, and the tokenizer's Rules and Lexicon, are for [DedupNear].
 	MinHash        dedup.MinHash
 	Rules, Lexicon string
+	// Label is the step that stores spans later, if there is one. It needs Rules and Lexicon too.
+	// A document whose spans it will refuse is not compared, so that it is never the one that is kept.
+	Label LabelOptions
 	// Folder is the output, which [dataset.Begin] has readied with the step's identity among its settings.
 	Folder string
 }

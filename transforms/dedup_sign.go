@@ -22,11 +22,42 @@ type signing struct{ Options DedupOptions }
 
 func (s signing) prepare(ctx context.Context) (batchFunc[signatures.Batch], error) {
 	eachDocument, err := s.Options.keysOfDocuments(ctx)
+	if err != nil {
+		return nil, err
+	}
+	storable, err := s.Options.storableDocuments(ctx)
 	return func(batch *document.Batch) (result[signatures.Batch], error) {
+		batch, err := storable(batch)
+		if err != nil {
+			return result[signatures.Batch]{}, err
+		}
 		signed := signatures.NewBatch(batch, s.Options.keysPerDocument())
 		eachDocument(batch, func(doc document.Doc, keys []dedup.Key) { signed.Add(doc, keys, labels.Hash(doc)) })
 		signed.End()
 		return undivided(batch, signed), nil
+	}, err
+}
+
+// storableDocuments returns a function that leaves out the documents whose spans do not fit their tokens. The main pipeline
+// skips those, or fails at them. The signatures are the same either way, since a job that has failed may go on with skipping.
+func (o DedupOptions) storableDocuments(ctx context.Context) (func(*document.Batch) (*document.Batch, error), error) {
+	if !o.Label.Entities {
+		return func(batch *document.Batch) (*document.Batch, error) { return batch, nil }, nil
+	}
+	tokenizing, err := TokenizeOptions{Rules: o.Rules, Lexicon: o.Lexicon, SkipErrors: true}.Prepare(ctx)
+	return func(batch *document.Batch) (*document.Batch, error) {
+		fitting, err := tokenizing.Apply(batch)
+		if err == nil {
+			fitting, err = o.Label.withFittingSpans(fitting)
+		}
+		if err != nil {
+			return nil, err
+		}
+		fits := map[int]bool{}
+		for doc := range fitting.Docs() {
+			fits[doc.IndexAsRead()] = true
+		}
+		return batch.Filter(func(doc document.Doc) bool { return fits[doc.IndexAsRead()] }), nil // it still has the cats
 	}, err
 }
 

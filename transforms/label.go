@@ -68,6 +68,17 @@ func (o LabelOptions) Prepare(context.Context) (Prepared, error) {
 	}}, scheme.Align.Validate()
 }
 
+// withFittingSpans skips the documents of a tokenized batch whose spans the step would refuse. The others get
+// their entities, but no cats, since [Read] has checked those and they can take much memory.
+func (o LabelOptions) withFittingSpans(batch *document.Batch) (*document.Batch, error) {
+	found := slices.Clone(batch.Labels())
+	for i := range found {
+		found[i].Cats = nil
+	}
+	o.Cats, o.SkipErrors = nil, true
+	return labels.Apply(batch.WithLabels(found), o.scheme())
+}
+
 // errorAt returns the error for the record, or the stored document, that some labels are from.
 func errorAt(from document.Labels, cause error) *input.Error {
 	at := from.Place

@@ -2,13 +2,11 @@ package transforms
 
 import (
 	"context"
-	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
-	"github.com/corpuspack/corpuspack/internal/labels"
 )
 
 // LimitingAfter makes [Read] leave out of [input.Options].Limit the records that [Tokenize] with these rules,
@@ -42,17 +40,11 @@ func (j *Job) Kept(ctx context.Context, rules, lexiconPath string, label LabelOp
 
 func (c limitCheck) prepare(ctx context.Context) (input.KeptFunc, error) {
 	t, err := loadRuleTokenizer(c.Loader.attach(ctx), c.Rules, c.Lexicon)
-	c.Label.Cats = nil // Read has checked those, and they can take much memory
-	scheme := c.Label.scheme()
 	return func(batch *document.Batch) (*document.Batch, error) {
 		kept, err := tokenize(t, batch, true)
-		if err != nil || !scheme.Entities || !scheme.Skip {
+		if err != nil || !c.Label.Entities || !c.Label.SkipErrors {
 			return kept, err
 		}
-		found := slices.Clone(kept.Labels())
-		for i := range found {
-			found[i].Cats = nil
-		}
-		return labels.Apply(kept.WithLabels(found), scheme)
+		return c.Label.withFittingSpans(kept)
 	}, err
 }
