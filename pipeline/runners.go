@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -30,7 +30,7 @@ var ErrStillRunning = cluster.ErrStillRunning
 // ServeIfWorker makes a program its own worker binary. Call it first in main: it returns at once, unless a runner has started this process.
 func ServeIfWorker() { cluster.ServeIfWorker() }
 
-// workerPaths are those that the workers open, besides the input's.
+// workerPaths are those that the workers open, besides those of the input and of --not-in.
 func (o *Options) workerPaths() map[string]*string {
 	paths := map[string]*string{"--output": &o.Output, "--vectors": &o.Vectors.Path, "--lexicon": &o.Lexicon}
 	if !tokenizer.IsLanguage(o.Tokenizer) {
@@ -39,10 +39,6 @@ func (o *Options) workerPaths() map[string]*string {
 	o.Classify = slices.Clone(o.Classify) // so that the caller's is not changed through these
 	for i := range o.Classify {
 		paths["--classify "+o.Classify[i].Name] = &o.Classify[i].Model
-	}
-	o.NotIn = slices.Clone(o.NotIn)
-	for i := range o.NotIn {
-		paths["--not-in"+strings.Repeat(" ", i)] = &o.NotIn[i] // each needs a key of its own
 	}
 	maps.DeleteFunc(paths, func(_ string, path *string) bool { return *path == "" })
 	return paths
@@ -66,12 +62,14 @@ func (o Options) checkRunner() error {
 		remedy += ", or if every worker mounts it, --environment_type PROCESS"
 	}
 	paths := o.workerPaths()
-	if i := slices.IndexFunc(o.Inputs, func(path string) bool { return !storage.IsRemote(path) }); i >= 0 {
-		paths["--input"] = &o.Inputs[i]
+	for name, list := range map[string][]string{"--input": o.Inputs, "--not-in": o.NotIn} {
+		if i := slices.IndexFunc(list, func(path string) bool { return !storage.IsRemote(path) }); i >= 0 {
+			paths[name] = &list[i]
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
 		if !storage.IsRemote(*paths[name]) {
-			return fmt.Errorf("%s %s is local, and the workers' containers cannot see it; %s", strings.TrimSpace(name), *paths[name], remedy)
+			return fmt.Errorf("%s %s is local, and the workers' containers cannot see it; %s", name, *paths[name], remedy)
 		}
 	}
 	return nil
@@ -89,8 +87,21 @@ func (o Options) anchored() Options {
 		for _, path := range o.workerPaths() {
 			*path = storage.Absolute(*path)
 		}
+		o.NotIn = slices.Clone(o.NotIn)
+		for i, path := range o.NotIn {
+			o.NotIn[i] = absoluteAsSpelled(path)
+		}
 	}
 	return o
+}
+
+// absoluteAsSpelled returns an absolute path or glob whose files keep their names, which ids and fingerprints derive from.
+// A name starts with the last folder that is spelled out, so the dot keeps the working folder out of those of "*.jsonl".
+func absoluteAsSpelled(path string) string {
+	if storage.IsRemote(path) || filepath.IsAbs(path) {
+		return path
+	}
+	return storage.Absolute(".") + "/./" + path
 }
 
 // anchor does that for the files of a plan.
