@@ -33,7 +33,7 @@ func readParts(ctx context.Context, folder string, m *manifest.Manifest) (parts 
 	return parts, nil
 }
 
-// CheckFiles fails unless all that the manifest lists is there, at its size.
+// CheckFiles fails unless all that a reader needs of what the manifest lists is there, at its size.
 func CheckFiles(ctx context.Context, folder string, m *manifest.Manifest) error {
 	parts, err := readParts(ctx, folder, m)
 	for i, part := range parts {
@@ -42,13 +42,22 @@ func CheckFiles(ctx context.Context, folder string, m *manifest.Manifest) error 
 	return cmp.Or(err, checkSizes(ctx, folder, m), checkCodebook(ctx, folder, m), checkVocabulary(ctx, folder, m))
 }
 
-// checkSizes fails unless every file in the manifest is there, with the size that it gives.
+// CheckSignatures fails unless the files that only an append needs are there, at their sizes.
+func CheckSignatures(ctx context.Context, folder string, m *manifest.Manifest) error {
+	return checkSizesOf(ctx, folder, m.Signatures)
+}
+
+// checkSizes fails unless every shard's files are there, with the sizes that the manifest gives.
 func checkSizes(ctx context.Context, folder string, m *manifest.Manifest) error {
 	var files []manifest.File
 	for _, shard := range m.Shards {
 		files = append(files, shard.AllFiles()...)
 	}
-	for _, file := range append(files, m.Signatures...) {
+	return checkSizesOf(ctx, folder, files)
+}
+
+func checkSizesOf(ctx context.Context, folder string, files []manifest.File) error {
+	for _, file := range files {
 		path := storage.Join(folder, file.Name)
 		info, err := storage.Stat(ctx, path)
 		if err == nil && info.Size != file.Bytes {

@@ -177,7 +177,7 @@ func (f *inventory) checkFinished(ctx context.Context, job Job) error {
 	}
 	d := compare(f.finished, job, how)
 	if d == nil {
-		return read.CheckFiles(ctx, f.path, f.finished)
+		return cmp.Or(read.CheckFiles(ctx, f.path, f.finished), read.CheckSignatures(ctx, f.path, f.finished))
 	} else if d.kind == newInput {
 		remedy = "pass --append to add it, or --force to start again"
 	}
