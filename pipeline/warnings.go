@@ -27,6 +27,14 @@ func (r *run) vectorWarnings(ctx context.Context) (warnings []string) {
 	return warnings
 }
 
+// notInWarnings says which files of the test sets give nothing to compare with.
+func (r *run) notInWarnings(ctx context.Context) (warnings []string) {
+	if len(r.NotIn) > 0 {
+		warnings, _ = r.job.NotInWarnings(ctx, r.notInStep()) // they have been loaded
+	}
+	return warnings
+}
+
 // resultWarnings takes the manifest of the finished job. Of a held-out set, it looks at the words of the side that is trained on.
 func (r *run) resultWarnings(ctx context.Context, m *dataset.Manifest) (warnings []string, err error) {
 	warnings, folder := slices.Concat(r.passWarnings, r.labelWarnings(m)), r.Output

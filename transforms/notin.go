@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/extsort"
+	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -39,6 +41,9 @@ func (NotInOptions) NeedsTokens() bool { return false }
 func (o NotInOptions) Check() error {
 	if len(o.Paths) == 0 || slices.Contains(o.Paths, "") || slices.Contains(o.Paths, storage.Stdin) {
 		return errors.New("--not-in is empty or is standard input; name a file, a folder or a glob")
+	}
+	if err := o.Input.Validate(); err != nil {
+		return errors.New(strings.ReplaceAll(err.Error(), "--text-key", "--not-in-key"))
 	}
 	return nil
 }
@@ -97,11 +102,24 @@ func (o NotInOptions) Prepare(ctx context.Context) (Prepared, error) {
 	}}, err
 }
 
+// NotInWarnings says what is odd about the files of a [NotInOptions], such as one that gives no text to compare with.
+func (j *Job) NotInWarnings(ctx context.Context, o NotInOptions) (warnings []string, _ error) {
+	texts, _, err := o.load(j.loading(ctx))
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range texts.warnings {
+		warnings = append(warnings, "--not-in: "+warning)
+	}
+	return warnings, nil
+}
+
 // excludedTexts are those that a [NotInOptions] names.
 type excludedTexts struct {
 	index       dedup.Index
 	names       []textName
 	fingerprint string
+	warnings    []string
 }
 
 type textName struct{ file, id string }
@@ -122,9 +140,12 @@ func (o NotInOptions) read(ctx context.Context, t dedup.Tokenizer) (*excludedTex
 	if err != nil {
 		return nil, err
 	}
-	texts, hash, textBytes := &excludedTexts{}, sha256.New(), 0
+	texts, hash, textBytes := &excludedTexts{warnings: plan.Warnings}, sha256.New(), 0
 	var fields []byte
+	var account document.Account
+	var empty []input.File
 	for _, file := range plan.Files() {
+		bytesBefore, passedBefore := textBytes, account.PassedOver
 		alone := input.Plan{Options: plan.Options, Splits: []input.Split{{Files: []input.File{file}}}}
 		for batch, err := range alone.Batches(ctx) {
 			if err != nil {
@@ -139,14 +160,33 @@ func (o NotInOptions) read(ctx context.Context, t dedup.Tokenizer) (*excludedTex
 				hash.Write(fields)
 			}
 			textBytes += batch.TextBytes()
+			account.Add(batch.Account)
+		}
+		if textBytes == bytesBefore && account.PassedOver == passedBefore {
+			empty = append(empty, file)
 		}
 	}
-	if textBytes == 0 {
+	if account.PassedOver > 0 {
+		texts.warnings = append(texts.warnings, fmt.Sprintf("passed over %s as binary, hidden or a link; the first is %s; convert any that holds test texts to JSON Lines",
+			figure.Count(account.PassedOver, "file"), account.FirstPassedOver))
+	}
+	if len(empty) > 0 {
+		texts.warnings = append(texts.warnings, fmt.Sprintf("there is no text in %s; the first is %s", figure.Count(int64(len(empty)), "file"), empty[0]))
+	}
+	if textBytes == 0 && account.PassedOver > 0 {
+		return nil, fmt.Errorf("--not-in: %s: this is binary, hidden or a link, and no other file has any text; convert the texts to JSON Lines", account.FirstPassedOver)
+	} else if textBytes == 0 {
 		return nil, fmt.Errorf("--not-in: %v: there is no text here; check the path", plan)
 	}
 	texts.fingerprint = fmt.Sprintf("%.16x", hash.Sum(nil))
 	return texts, nil
 }
+
+// These match the ends of remedies that are for the job's input alone.
+var (
+	skippingRemedy = regexp.MustCompile(`, or pass --on-error skip$`)
+	formatRemedy   = regexp.MustCompile(`,( or pass)? --input-format [^;]*$`)
+)
 
 // explainExcluded names the flags that apply to these texts. None of them is ever skipped, since its copies would then stay in the corpus.
 func explainExcluded(err error) error {
@@ -154,8 +194,6 @@ func explainExcluded(err error) error {
 		return fmt.Errorf("--not-in: %w", err)
 	}
 	message := strings.ReplaceAll(err.Error(), "--text-key", "--not-in-key")
-	if cause, remedy, _ := strings.Cut(message, "; "); strings.Contains(remedy, "--on-error") || strings.Contains(remedy, "--input-format") {
-		message = cause + "; mend the file"
-	}
-	return errors.New("--not-in: " + message)
+	message = skippingRemedy.ReplaceAllString(message, "")
+	return errors.New("--not-in: " + formatRemedy.ReplaceAllString(message, ", or convert the file to JSON Lines"))
 }
