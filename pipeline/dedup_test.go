@@ -90,7 +90,7 @@ func earliestCopies(t *testing.T, method string, texts []string, isChosen func(n
 
 func everyText(int) bool { return true }
 
-func dropsOf(t *testing.T, folder, step string) (drops []document.Drop) {
+func droppedCopies(t *testing.T, folder string) (drops []document.Drop) {
 	t.Helper()
 	d, err := dataset.Open(t.Context(), folder)
 	if err != nil {
@@ -99,7 +99,7 @@ func dropsOf(t *testing.T, folder, step string) (drops []document.Drop) {
 	for drop, err := range d.Drops(t.Context()) {
 		if err != nil {
 			t.Fatal(err)
-		} else if drop.Step == step {
+		} else if drop.Step == "dedup" {
 			drops = append(drops, drop)
 		}
 	}
@@ -131,7 +131,7 @@ func checkDeduplicated(t *testing.T, folder, method string, texts []string, isCh
 			wantKept = append(wantKept, n)
 		}
 	}
-	for _, drop := range dropsOf(t, folder, "dedup") {
+	for _, drop := range droppedCopies(t, folder) {
 		gotDrops = append(gotDrops, fmt.Sprintln(drop.ID, drop.Reason, drop.Kept))
 	}
 	if got := keptNumbers(t, folder); !slices.Equal(got, wantKept) || !slices.Equal(gotDrops, wantDrops) || len(wantDrops) == 0 {
@@ -247,7 +247,7 @@ func TestAppendsCompareWithAllThatTheFolderHasSeen(t *testing.T) {
 			writeFile(t, in, fmt.Sprintf("%05d.jsonl", end), numberedLines(texts, end-perMonth, end))
 			mustRun(t, o)
 			// An append decides on its documents as one job on all the months so far would.
-			earliest, drops := earliestCopies(t, method, texts[:end], everyText), dropsOf(t, o.Output, "dedup")
+			earliest, drops := earliestCopies(t, method, texts[:end], everyText), droppedCopies(t, o.Output)
 			for n := end - perMonth; n < end; n++ {
 				if earliest[n] == n {
 					want = append(want, n)
@@ -365,7 +365,7 @@ func TestAMoreTolerantJobIsComparedAgain(t *testing.T) {
 	}
 	o.Input.ReplaceInvalid = true
 	mustRun(t, o)
-	if !slices.ContainsFunc(dropsOf(t, o.Output, "dedup"), func(d document.Drop) bool { return d.ID == "second" && d.Kept == "first" }) {
+	if !slices.ContainsFunc(droppedCopies(t, o.Output), func(d document.Drop) bool { return d.ID == "second" && d.Kept == "first" }) {
 		t.Error("the record that was skipped at first is not the one that is kept")
 	}
 }
@@ -386,7 +386,7 @@ func TestARecordWithBadSpansIsNeverTheOneThatStays(t *testing.T) {
 		mustRun(t, o)
 		writeFile(t, in, "repaired.jsonl", line(6, "Tunis", good))
 		o.Append = true
-		skipped, kept, drops := mustRun(t, o).Manifest.Skipped, keptNumbers(t, o.Output), dropsOf(t, o.Output, "dedup")
+		skipped, kept, drops := mustRun(t, o).Manifest.Skipped, keptNumbers(t, o.Output), droppedCopies(t, o.Output)
 		if skipped != 3 || !slices.Equal(kept, []int{2, 6}) || len(drops) != 1 || drops[0].ID != "3" || drops[0].Kept != "2" {
 			t.Errorf("%v are kept and %d skipped, with the drops %+v", kept, skipped, drops)
 		}
