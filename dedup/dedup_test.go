@@ -123,6 +123,21 @@ func TestIndex(t *testing.T) {
 	}
 }
 
+func TestAShortTextIsFoundWholeInsideADocument(t *testing.T) {
+	english := newTokenizer(t, "en")
+	var index dedup.Index
+	if err := index.Add(english, batchOf("What is the capital of France?", "What is the capital of the state of Ohio?", "Who wrote the Iliad?", "One is less than two.")); err != nil {
+		t.Fatal(err)
+	}
+	got := maps.Collect(index.Overlaps(english, batchOf(
+		"A quiz for all the family. WHAT is the capital of France? It is Paris, as all of you know.", "So what is the capital of the state of Ohio",
+		"What is the capital of Spain? Not France.", "What is the capital of the state of", "Guess who wrote the Iliad.", "who wrote the iliad", "one is less than two",
+	)))
+	if want := map[int]dedup.Overlap{0: {IsWhole: true}, 1: {Text: 1, IsWhole: true}, 5: {Text: 2, IsWhole: true}, 6: {Text: 3, IsWhole: true}}; !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 // A pickyTokenizer fails on any batch that has a certain word.
 type pickyTokenizer struct{ dedup.Tokenizer }
 

@@ -3,6 +3,7 @@ package dedup
 import (
 	"fmt"
 	"iter"
+	"math/bits"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -13,6 +14,8 @@ import (
 const (
 	// overlapWords is the length of the n-grams that an index holds.
 	overlapWords = 12
+	// A shorter text is looked for inside documents if it has so many words. One of fewer, such as "yes", would be in most.
+	leastQuotedWords = 5
 	// maxIndexEntries take about 1.2 GB.
 	maxIndexEntries = 50_000_000
 )
@@ -23,24 +26,30 @@ type Index struct {
 	texts int
 	// These give the first text that has a hash: of a 12-gram, or of all of a text that has none.
 	ngrams, short map[uint64]uint32
+	// lengths has a bit for the number of words of each short text, by the hash of its first leastQuotedWords.
+	lengths map[uint64]uint16
 }
 
 // An Overlap is what a document has in common with a text of an [Index].
 type Overlap struct {
 	// Text is its number from 0, in the order in which the texts were added.
 	Text int
-	// IsWhole means that both are too short for a 12-gram, and are the same after normalizing.
+	// IsWhole means that the text is too short for a 12-gram, and the document has all of it. If the text has
+	// under five words, the document has nothing else.
 	IsWhole bool
 }
 
 // Add enters the texts of a batch. It fails once the index has over 50 million different 12-grams and short texts.
 func (x *Index) Add(t Tokenizer, batch *document.Batch) error {
 	if x.ngrams == nil {
-		x.ngrams, x.short = map[uint64]uint32{}, map[uint64]uint32{}
+		x.ngrams, x.short, x.lengths = map[uint64]uint32{}, map[uint64]uint32{}, map[uint64]uint16{}
 	}
 	for i, w := range wordsOf(t, batch) {
 		if w.len() < overlapWords {
 			x.enter(x.short, wholeHash(w, batch.Doc(i)))
+			if w.len() >= leastQuotedWords {
+				x.lengths[w.hash(0, leastQuotedWords)] |= 1 << w.len()
+			}
 		}
 		for first := range w.ngrams(overlapWords) {
 			x.enter(x.ngrams, w.hash(first, overlapWords))
@@ -66,22 +75,37 @@ func wholeHash(w *words, doc document.Doc) uint64 {
 	return w.hash(0, w.len())
 }
 
-// Overlaps yields the index of each document of a batch that overlaps a text. It gives the first text that has the document's first shared 12-gram.
+// Overlaps yields the index of each document of a batch that overlaps a text. It gives the first text that has
+// the document's first shared 12-gram, or else the first short text in the document.
 func (x *Index) Overlaps(t Tokenizer, batch *document.Batch) iter.Seq2[int, Overlap] {
 	return func(yield func(int, Overlap) bool) {
 		for i, w := range wordsOf(t, batch) {
 			var text uint32
 			var found bool
-			isWhole := w.len() < overlapWords
-			if isWhole {
-				text, found = x.short[wholeHash(w, batch.Doc(i))]
-			}
 			for first := 0; first < w.ngrams(overlapWords) && !found; first++ {
 				text, found = x.ngrams[w.hash(first, overlapWords)]
+			}
+			isWhole := !found
+			if isWhole {
+				text, found = x.findShort(w, batch.Doc(i))
 			}
 			if found && !yield(i, Overlap{int(text), isWhole}) {
 				return
 			}
 		}
 	}
+}
+
+func (x *Index) findShort(w *words, doc document.Doc) (text uint32, found bool) {
+	if w.len() < leastQuotedWords {
+		text, found = x.short[wholeHash(w, doc)]
+	}
+	for first := 0; first < w.ngrams(leastQuotedWords) && len(x.lengths) > 0 && !found; first++ {
+		for lengths := x.lengths[w.hash(first, leastQuotedWords)]; lengths != 0 && !found; lengths &= lengths - 1 {
+			if length := bits.TrailingZeros16(lengths); first+length <= w.len() {
+				text, found = x.short[w.hash(first, length)]
+			}
+		}
+	}
+	return text, found
 }

@@ -94,7 +94,7 @@ func (o NotInOptions) Prepare(ctx context.Context) (Prepared, error) {
 			}
 			drop := doc.Dropped(o.Name(), "shared_12_gram")
 			if overlap.IsWhole {
-				drop.Reason = "same_short_text"
+				drop.Reason = "whole_short_text"
 			}
 			drop.Match, drop.MatchFile = texts.names[overlap.Text].id, texts.names[overlap.Text].file
 			return drop, true
