@@ -71,10 +71,12 @@ func TestPrismShufflesNoDocuments(t *testing.T) {
 	if share := shuffled("--merge", "/0", pipeline.Options{Merge: true}); share < 0.5 {
 		t.Fatalf("the meter has missed the documents that --merge shuffles: %.2g", share)
 	}
-	for name, o := range map[string]pipeline.Options{"DocBins": {}, "with vectors": {Vectors: withTokenRows}, "packs": {Format: "pack"}} {
+	// Fitting a codebook shuffles the words of a sample, whose bound the tests of package huffman check.
+	shuffled("packs, with their sample", "/0", pipeline.Options{Format: "pack"})
+	packs := pipeline.Options{Format: "pack", Codebook: "../testdata/golden/v2-pack/codebook"}
+	for name, o := range map[string]pipeline.Options{"DocBins": {}, "with vectors": {Vectors: withTokenRows}, "packs under a given codebook": packs} {
 		once, tenfold := shuffled(name, "/0", o), shuffled(name, "", o)
-		// Counts follow the distinct words and pairs of a sample.
-		if o.Format == "" && max(once, tenfold) > 0.01 || o.Format == "pack" && tenfold > once/3 {
+		if max(once, tenfold) > 0.01 {
 			t.Errorf("%s: %.2g of the text is shuffled, and %.2g of ten times the text", name, once, tenfold)
 		}
 	}
