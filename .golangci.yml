@@ -107,6 +107,17 @@ linters:
             - github.com/corpuspack/corpuspack/internal/view
             - github.com/corpuspack/corpuspack/vocab
           deny: *project
+        matcher:
+          list-mode: lax
+          files: ["**/matcher/**", "!$test"]
+          allow:
+            - github.com/corpuspack/corpuspack/document
+            - github.com/corpuspack/corpuspack/internal/match
+            - github.com/corpuspack/corpuspack/internal/view
+            - github.com/corpuspack/corpuspack/matcher/internal
+            - github.com/corpuspack/corpuspack/tokenizer
+            - github.com/corpuspack/corpuspack/vocab
+          deny: *project
         fasttext:
           list-mode: lax
           files: ["**/internal/fasttext/*.go", "**/internal/kernel/*.go", "!$test"]

@@ -51,6 +51,7 @@ var sections = []section{
 	{"filters", (*bench).filters},
 	{"dedup", (*bench).dedup}, {"dedup-scaling", (*bench).dedupScaling},
 	{"classify", (*bench).classify},
+	{"search", (*bench).search}, {"iob", (*bench).iob}, {"python", (*bench).fromPython},
 	{"training", (*bench).training}, {"models", (*bench).models},
 }
 

@@ -53,6 +53,8 @@ type Options struct {
 	MinHash dedup.MinHash
 	// Align says what becomes of a span of Input.EntsKey that misses the edges of tokens: strict, the default, contract or expand.
 	Align string
+	// Patterns, unless it is empty, is the path of a file of patterns, which set entities as spaCy's EntityRuler does.
+	Patterns string
 	// MaxTokens, unless it is 0, cuts longer documents into pieces.
 	MaxTokens int
 	// Holdout, unless it is 0, is the share of the texts that go to dev/ in the output. The rest go to train/.
@@ -145,7 +147,7 @@ func (o Options) Validate() error {
 	} else if o.Sentences && !attrs.Has(document.SentStart) && (o.Attrs != "" || !o.storesTokens()) {
 		return errors.New("--sentences are stored as SENT_START; add that to --attrs")
 	}
-	return cmp.Or(layout.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkChoosing(), o.checkDedup(), o.checkTraining(), o.checkRunner())
+	return cmp.Or(layout.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkChoosing(), o.checkDedup(), o.checkTraining(), o.checkPatterns(), o.checkRunner())
 }
 
 func (o Options) checkTraining() error {

@@ -35,6 +35,7 @@ func (o Options) documentSteps(side string, label transforms.LabelOptions) []tra
 		o.keepingSteps(),
 		stepIf(o.Holdout > 0, transforms.HoldOutOptions{Share: o.Holdout, Seed: uint64(o.Seed), Dev: side == dataset.Dev}),
 		stepIf(o.Input.CatsKey != "" || o.Input.EntsKey != "", label),
+		stepIf(o.Patterns != "", o.patternsStep()),
 		stepIf(o.MaxTokens > 0, transforms.CutOptions{MaxTokens: o.MaxTokens, EntsKey: o.Input.EntsKey}),
 	)
 }

@@ -109,7 +109,7 @@ The output folder is finished when it has a manifest.json.`,
 		}
 		return err
 	})
-	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newDroppedCommand(), newMergeCommand(), newInspectCommand(), newVerifyCommand(), newVocabCommand(), newReportCommand(), newVectorsCommand())
+	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newSearchCommand(), newDroppedCommand(), newMergeCommand(), newInspectCommand(), newVerifyCommand(), newVocabCommand(), newReportCommand(), newVectorsCommand())
 	addCompletion(root)
 	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
 		unquoteForCompletion(command)
@@ -127,6 +127,7 @@ func (j *jobCommand) addFlags(flags *pflag.FlagSet) {
 	j.addChoosingFlags(flags)
 	addDedupFlags(flags, &j.options)
 	addTrainingFlags(flags, &j.options)
+	flags.Var((*nonEmpty)(&j.options.Patterns), "patterns", "set entities as spaCy's EntityRuler would, from a JSON Lines `FILE` of phrases and token patterns")
 	flags.Var((*nonEmpty)(&j.options.Vectors.Path), "vectors", "store each document's mean word vector, from the table or spaCy model at `PATH`")
 	addFallbackFlag(flags, &j.options.Vectors.FallbackLower)
 	addMaxRowsFlag(flags, &j.options.Vectors.Options)
