@@ -41,26 +41,9 @@ func (d *Dataset) CountWords(ctx context.Context) (*WordCounts, error) {
 	if err := d.CheckTokens(ctx); err != nil {
 		return nil, err
 	}
-	counter := wordcount.NewCounter()
-	defer counter.Close()
-	c, tally := &WordCounts{}, counter.NewTally()
-	for batch, err := range d.batchesOf(ctx, d.found.Shards, document.WordsOnly, runtime.GOMAXPROCS(0)) {
-		if err == nil {
-			err = tally.Add(batch, c.Tokens)
-		}
-		if err != nil {
-			return nil, err
-		}
-		c.Tokens += int64(len(batch.Tokens().Words))
-		c.Documents += int64(batch.Len())
-	}
-	if err := tally.Flush(); err != nil {
-		return nil, err
-	}
-	ranking, err := counter.Rank(ctx)
+	ranking, totals, err := wordcount.Count(ctx, d.batchesOf(ctx, d.found.Shards, document.WordsOnly, runtime.GOMAXPROCS(0)))
 	if err != nil {
 		return nil, err
 	}
-	c.Types, c.ranking = ranking.Types, ranking
-	return c, nil
+	return &WordCounts{ranking.Types, totals.Tokens, totals.Documents, ranking}, nil
 }

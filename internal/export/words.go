@@ -4,10 +4,7 @@ import (
 	"bufio"
 	"io"
 	"strconv"
-	"strings"
-	"unicode/utf8"
 
-	"github.com/corpuspack/corpuspack/internal/escape"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
@@ -28,12 +25,12 @@ func NewWordTable(w io.Writer, lexicon *vocab.Lexicon) *WordTable {
 // Write prints a word.
 func (t *WordTable) Write(word vocab.Word) error {
 	tokens, documents := word.Counts()
-	line := appendCell(t.line[:0], word.Text())
+	line := AppendCell(t.line[:0], word.Text())
 	line = append(strconv.AppendInt(line, tokens, 10), '\t')
 	line = append(strconv.AppendInt(line, documents, 10), '\t')
 	line = append(strconv.AppendFloat(line, float64(word.LogProb()), 'f', 4, 32), '\t')
 	for _, text := range []string{word.Lower(), word.Norm(), word.Shape(), word.Prefix(), word.Suffix()} {
-		line = appendCell(line, text)
+		line = AppendCell(line, text)
 	}
 	line = append(strconv.AppendInt(line, int64(word.Length()), 10), '\t')
 	start := len(line)
@@ -49,19 +46,3 @@ func (t *WordTable) Write(word vocab.Word) error {
 
 // Close writes what is buffered.
 func (t *WordTable) Close() error { return t.out.Flush() }
-
-// appendCell escapes what would break the table, drive a terminal, open a quotation or run as a formula.
-func appendCell(dst []byte, text string) []byte {
-	if text[0] == '"' || len(text) > 1 && strings.ContainsAny(text[:1], "=+-@") {
-		dst = append(dst, '\\')
-	}
-	for _, r := range text {
-		if r == '\\' || escape.Needed(r) {
-			quoted := strconv.QuoteToASCII(string(r))
-			dst = append(dst, quoted[1:len(quoted)-1]...)
-		} else {
-			dst = utf8.AppendRune(dst, r)
-		}
-	}
-	return append(dst, '\t')
-}

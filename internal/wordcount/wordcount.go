@@ -1,4 +1,4 @@
-// Package wordcount counts words exactly, in bounded memory: what does not fit is sorted in temporary files.
+// Package wordcount counts words and n-grams exactly, in bounded memory: what does not fit is sorted in temporary files.
 package wordcount
 
 import (
