@@ -109,7 +109,7 @@ The output folder is finished when it has a manifest.json.`,
 		}
 		return err
 	})
-	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newSearchCommand(), newDroppedCommand(), newMergeCommand(), newInspectCommand(), newVerifyCommand(), newVocabCommand(), newReportCommand(), newVectorsCommand())
+	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newSearchCommand(), newNearestCommand(), newDroppedCommand(), newMergeCommand(), newInspectCommand(), newVerifyCommand(), newVocabCommand(), newReportCommand(), newVectorsCommand())
 	addCompletion(root)
 	root.PersistentPreRun = func(command *cobra.Command, _ []string) {
 		unquoteForCompletion(command)
