@@ -18,7 +18,8 @@ import (
 // allocated on the word of a length.
 type decoder struct {
 	*msgpack.Decoder
-	source recorder
+	source  recorder
+	scratch []byte
 }
 
 type byteSource interface {
@@ -138,12 +139,18 @@ func (d *decoder) bytes(dst []byte) ([]byte, error) {
 	return dst, err
 }
 
-func (d *decoder) text() (string, error) {
-	text, err := d.DecodeString()
-	if err == nil && !utf8.ValidString(text) {
+// textInto reads a string into a buffer, which it returns.
+func (d *decoder) textInto(buffer []byte) ([]byte, error) {
+	text, err := d.bytes(buffer[:0])
+	if err == nil && !utf8.Valid(text) {
 		err = fmt.Errorf("the string %.100q is not valid UTF-8", text)
 	}
 	return text, err
+}
+
+func (d *decoder) text() (string, error) {
+	text, err := d.textInto(nil)
+	return string(text), err
 }
 
 // checkMap fails unless a value is empty, or is exactly one map.

@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
+
 	"github.com/corpuspack/corpuspack/internal/spill"
+	"github.com/corpuspack/corpuspack/internal/view"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
@@ -49,9 +52,10 @@ func (o *outline) readField(s *stream, key string) (err error) {
 	case key == "attrs":
 		return o.readAttrs(s)
 	case key == "strings":
-		return s.each(func() error {
-			text, err := s.text()
-			o.strings.Add(text)
+		var text []byte
+		return s.each(func() (err error) {
+			text, err = s.textInto(text)
+			o.strings.Add(view.String(text))
 			return err
 		})
 	case c == tokensColumn:
@@ -78,14 +82,37 @@ func (o *outline) spill(s *stream, c column) error {
 		}
 		return s.copy(&o.spilled, size)
 	}
+	count, err := s.DecodeArrayLen()
 	var entry []byte
-	return s.each(func() (err error) {
-		if entry, err = s.raw(entry[:0]); err == nil {
+	for kept := &o.columns[c].entries; err == nil && *kept < int64(count); {
+		buffered, _ := s.plain.Peek(s.plain.Buffered())
+		size, entries := simpleEntries(buffered, int64(count)-*kept)
+		if entries > 0 {
+			_, err = o.spilled.Write(buffered[:size])
+			_, _ = s.plain.Discard(size)
+		} else if entry, err = s.raw(entry[:0]); err == nil {
 			_, err = o.spilled.Write(entry)
 		}
-		o.columns[c].entries++
-		return err
-	})
+		*kept += max(entries, 1)
+	}
+	return err
+}
+
+// simpleEntries measures the entries, up to a limit, that some bytes start with and whose ends can be found without decoding them.
+func simpleEntries(data []byte, limit int64) (size int, count int64) {
+	for ; count < limit && size+len(knownSpaces) <= len(data); count++ {
+		switch next := data[size:]; {
+		case next[0] == emptyMap[0]:
+			size++
+		case next[0] == msgpcode.Bin8 && 2+int(next[1]) <= len(next):
+			size += 2 + int(next[1])
+		case string(next[:len(knownSpaces)]) == knownSpaces:
+			size += len(knownSpaces)
+		default:
+			return size, count
+		}
+	}
+	return size, count
 }
 
 // cursor reads a column other than the rows from its start.

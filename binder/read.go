@@ -2,20 +2,16 @@ package binder
 
 import (
 	"bufio"
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
-	"math/bits"
 	"slices"
 
 	"github.com/klauspost/compress/flate"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/view"
-	"github.com/corpuspack/corpuspack/vocab"
 )
 
 // Read yields the documents of a DocBin, or of spaCy 2.0's Binder, in batches, with
@@ -29,8 +25,13 @@ import (
 // strings. A checksum of the whole file is verified before any document is yielded.
 // Large columns go through a temporary file.
 func Read(file io.ReaderAt, size int64, name string) iter.Seq2[*document.Batch, error] {
+	return ReadDetail(file, size, name, document.Everything)
+}
+
+// ReadDetail is [Read] for a caller that needs less of each document. The rest is neither decoded nor checked.
+func ReadDetail(file io.ReaderAt, size int64, name string, detail document.Detail) iter.Seq2[*document.Batch, error] {
 	return func(yield func(*document.Batch, error) bool) {
-		r := &reader{name: name}
+		r := &reader{name: name, detail: detail}
 		defer r.spilled.Close()
 		err := r.open(file, size)
 		for err == nil && r.doc < r.documents() {
@@ -61,22 +62,20 @@ func Verify(file io.ReaderAt, size int64) error {
 type reader struct {
 	outline
 	name    string
+	detail  document.Detail
 	cursors [columnCount]*bufio.Reader
 	entries [columnCount]*decoder
 	doc     int64 // the next
 	// The last batch is likely to be like the next.
 	lastTokens int64
 	lastText   int
-	hasNorms   bool // they have been added to the strings
 
-	// Of the open batch.
-	cells  []cell
-	used   vocab.Selection
-	recent []recentString
+	cells  []cell // of the open batch
+	recent *recentStrings
 
 	rows        []uint64
 	text, entry []byte
-	userData    userDataWriter
+	userData    userDataReader
 }
 
 func (r *reader) open(file io.ReaderAt, size int64) error {
@@ -97,10 +96,10 @@ func (r *reader) open(file io.ReaderAt, size int64) error {
 		r.entries[c] = newDecoder(r.cursors[c])
 	}
 	r.lastTokens = r.Tokens / max(r.documents()/document.BatchDocs, 1)
-	r.recent = make([]recentString, min(1<<bits.Len64(uint64(r.Tokens)), mostRecentStrings))
+	r.recent = newRecentStrings(r.strings)
 	if s.jumped {
 		s.file.Reset(s.indexed.rows)
-		r.cursors[tokensColumn] = bufio.NewReader(flate.NewReader(s.file))
+		r.cursors[tokensColumn] = bufio.NewReaderSize(flate.NewReader(s.file), 32<<10)
 		return nil
 	}
 	if s, err = openStream(file, size); err != nil {
@@ -112,12 +111,15 @@ func (r *reader) open(file io.ReaderAt, size int64) error {
 
 func (r *reader) nextBatch() (*document.Batch, error) {
 	batch := &document.Batch{}
-	t := &document.Tokens{OmitNorms: !r.Attrs().Has(document.Norm)}
-	r.used.Reset(r.strings.Lexemes())
-	clear(r.recent)
+	attrs := r.Attrs()
+	if r.detail != document.Everything {
+		attrs = 0
+	}
+	t := &document.Tokens{OmitNorms: !attrs.Has(document.Norm)}
+	r.recent.startBatch()
 	r.cells = r.cells[:0]
 	room := min(r.Tokens, document.BatchTokens+document.BatchTokens/8, r.lastTokens+r.lastTokens/4)
-	for _, attr := range r.Attrs().Columns() {
+	for _, attr := range attrs.Columns() {
 		r.cells = append(r.cells, cell{attr, slices.Index(r.Columns, attr), make([]uint32, 0, room)})
 	}
 	t.Spaces = make([]bool, 0, room)
@@ -129,10 +131,8 @@ func (r *reader) nextBatch() (*document.Batch, error) {
 	}
 	for ; r.doc < r.documents() && !isFull(); r.doc++ {
 		record, extras, err := r.nextDocument(t)
-		if _, isSound := errors.AsType[unlistedError](err); isSound {
-			return nil, fmt.Errorf("document %d: %w", r.doc+1, err)
-		} else if err != nil {
-			return nil, damaged(fmt.Errorf("document %d: %w", r.doc+1, err))
+		if err != nil {
+			return nil, r.blameDocument(err)
 		}
 		batch.Append(record)
 		t.Ends = append(t.Ends, uint32(len(t.Spaces)))
@@ -140,8 +140,11 @@ func (r *reader) nextBatch() (*document.Batch, error) {
 		size += len(record.Text) + len(record.Meta) + extras.Size()
 		dataSize += document.DataSize(record, &extras)
 	}
+	r.lastTokens, r.lastText = int64(len(t.Spaces)), batch.TextBytes()
+	if r.detail == document.TextOnly {
+		return batch, nil
+	}
 	r.finishColumns(t)
-	r.lastTokens, r.lastText = int64(len(t.Words)), batch.TextBytes()
 	batch = batch.WithTokens(t)
 	for i := range batch.Len() {
 		if err := batch.Doc(i).CheckAnnotations(); err != nil {
@@ -151,8 +154,16 @@ func (r *reader) nextBatch() (*document.Batch, error) {
 	return batch, nil
 }
 
+func (r *reader) blameDocument(cause error) error {
+	err := fmt.Errorf("document %d: %w", r.doc+1, cause)
+	if _, isSound := errors.AsType[unlistedError](cause); isSound {
+		return err
+	}
+	return damaged(err)
+}
+
 func (r *reader) finishColumns(t *document.Tokens) {
-	t.Lexemes = r.used.Lexemes()
+	t.Lexemes = r.recent.used.Lexemes()
 	t.Words = r.cells[0].values
 	if t.OmitNorms {
 		t.Norms = make([]uint32, len(t.Words))
@@ -181,57 +192,4 @@ func (r *reader) nextDocument(t *document.Tokens) (record document.Record, extra
 	}
 	record.Text = view.String(r.text)
 	return record, extras, err
-}
-
-// readExtras returns the next document without its text.
-func (r *reader) readExtras() (record document.Record, x document.Extras, err error) {
-	has := func(c column) bool { return err == nil && r.doc < r.columns[c].entries }
-	if has(catsColumn) {
-		r.entry, err = r.entries[catsColumn].raw(r.entry[:0])
-		if string(r.entry) != emptyMap {
-			x.Cats = string(r.entry)
-			err = cmp.Or(err, checkMap("its cats", x.Cats))
-		}
-	}
-	if has(flagsColumn) {
-		x.UnknownSpaces, err = r.entries[flagsColumn].hasUnknownSpaces()
-	}
-	if has(spanGroupsColumn) {
-		if r.entry, err = r.entries[spanGroupsColumn].bytes(r.entry[:0]); err == nil {
-			x.SpanGroups, err = decodeSpanGroups(r.entry, r.strings)
-		}
-		if err != nil {
-			err = fmt.Errorf("its span groups cannot be read (%w)", err)
-		}
-	}
-	r.entry = r.entry[:0]
-	if has(userDataColumn) {
-		r.entry, err = r.entries[userDataColumn].bytes(r.entry)
-	}
-	if err != nil {
-		return record, x, err
-	}
-	record, hasID := readUserData(r.entry)
-	// What the id and the metadata would give anyway is not kept twice.
-	if !hasID || r.userData.encode(record) != nil || !bytes.Equal(r.userData.entry.Bytes(), r.entry) {
-		x.OwnUserData, x.UserData = true, string(r.entry)
-	}
-	if !hasID && r.name != "" {
-		record.ID = fmt.Sprint(r.name, ":", r.doc+1)
-	}
-	return record, x, checkMap("its user data", x.UserData)
-}
-
-func (d *decoder) hasUnknownSpaces() (unknown bool, err error) {
-	err = d.eachField(func(key string) (err error) {
-		if key != "has_unknown_spaces" {
-			return d.skip(0)
-		}
-		unknown, err = d.DecodeBool()
-		return err
-	})
-	if err != nil {
-		return false, fmt.Errorf("its flags cannot be read (%w)", err)
-	}
-	return unknown, nil
 }

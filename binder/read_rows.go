@@ -16,39 +16,6 @@ type cell struct {
 	values []uint32
 }
 
-// A recentString has all that a token needs of its string in half a cache line,
-// where the file's tables would take four reads from memory.
-type recentString struct {
-	id              uint64
-	inFile, inBatch uint32   // its indexes
-	short           [15]byte // its text and a space, if they fit
-	length          uint8    // of that text, or 0
-}
-
-const mostRecentStrings = 1 << 15
-
-func (r *reader) slotOf(id uint64) *recentString { return &r.recent[id&uint64(len(r.recent)-1)] }
-
-// fill reports whether the id is among the file's strings, or the norms that spaCy would add to them.
-func (r *reader) fill(slot *recentString, id uint64) bool {
-	index, found := r.strings.Find(id)
-	if !found && !r.hasNorms {
-		r.hasNorms = true
-		r.strings.AddNorms()
-		r.used.Extend()
-		index, found = r.strings.Find(id)
-	}
-	if !found {
-		return false
-	}
-	*slot = recentString{id: id, inFile: index, inBatch: r.used.Select(index)}
-	if text := r.strings.Lexemes().Text(index); len(text) < len(slot.short) {
-		slot.length = uint8(copy(slot.short[:], text))
-		slot.short[slot.length] = ' '
-	}
-	return true
-}
-
 // An unlistedError is for a sound file whose labels only the model that made it can name.
 type unlistedError struct{ error }
 
@@ -79,13 +46,15 @@ func (r *reader) readTokens(t *document.Tokens, done, count int, allSpaced bool)
 	if err != nil {
 		return err
 	}
-	for _, flag := range flags {
-		t.Spaces = append(t.Spaces, flag != 0 || allSpaced)
+	t.Spaces = slices.Grow(t.Spaces, count)[:len(t.Spaces)+count]
+	spaces := t.Spaces[len(t.Spaces)-count:]
+	for i, flag := range flags[:len(spaces)] {
+		spaces[i] = flag != 0 || allSpaced
 	}
 	if _, err := r.cursors[spacesColumn].Discard(count); err != nil {
 		return err
 	}
-	err = r.readWords(&r.cells[0], t.Spaces[len(t.Spaces)-count:], done)
+	err = r.readWords(&r.cells[0], spaces, done)
 	for i := 1; i < len(r.cells) && err == nil; i++ {
 		err = r.readCells(&r.cells[i], done)
 	}
@@ -95,13 +64,15 @@ func (r *reader) readTokens(t *document.Tokens, done, count int, allSpaced bool)
 // readWords also spells them out in the text.
 func (r *reader) readWords(c *cell, spaces []bool, done int) error {
 	ids, width, text, words := r.rows[c.place:], len(r.Columns), r.text, c.values
+	r.recent.touch(ids, width)
 	for i, space := range view.Bytes(spaces) {
 		id := ids[i*width]
-		word := r.slotOf(id)
-		if word.id != id && !r.fill(word, id) {
+		word := r.recent.find(id)
+		if word == nil {
 			return r.errUnlisted(c.attr, done+i, id)
+		} else if r.detail != document.TextOnly {
+			words = append(words, r.recent.number(word))
 		}
-		words = append(words, word.inBatch)
 		switch end := len(text); {
 		case word.length > 0 && cap(text)-end >= len(word.short):
 			*(*[15]byte)(text[end : end+15]) = word.short
@@ -122,10 +93,9 @@ func (r *reader) readCells(c *cell, done int) error {
 		id := r.rows[at]
 		value := uint32(id) // of a number, spaCy too reads the low half
 		if !isNumber && id != 0 {
-			slot := r.slotOf(id)
-			switch {
-			case slot.id == id || r.fill(slot, id):
-				value = slot.inBatch
+			switch slot := r.recent.find(id); {
+			case slot != nil:
+				value = r.recent.number(slot)
 			case c.attr == document.Norm:
 				value = 0 // it came from a model's table, where spaCy looks up a norm that is not set
 			default:

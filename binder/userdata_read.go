@@ -4,40 +4,91 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"strconv"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/view"
 )
 
-// readUserData returns the id and the metadata in one entry of user_data. What JSON has no form for is null.
-func readUserData(entry []byte) (record document.Record, hasID bool) {
-	d := newDecoder(bytes.NewReader(entry))
+// A userDataReader turns entries of user_data into ids and JSON metadata.
+type userDataReader struct {
+	entry, value     sliceDecoder
+	key, raw         []byte
+	id, meta, asJSON []byte
+	writer           userDataWriter
+}
+
+// A sliceDecoder is a decoder that is given one slice after another.
+type sliceDecoder struct {
+	source bytes.Reader
+	*decoder
+}
+
+func (d *sliceDecoder) of(data []byte) *decoder {
+	if d.decoder == nil {
+		d.decoder = newDecoder(&d.source)
+	}
+	d.source.Reset(data)
+	return d.decoder
+}
+
+// idAlone returns the id in an entry that has nothing else, if it is written as we write a short one.
+func idAlone(entry []byte) (id string, ok bool) {
+	rest, found := bytes.CutPrefix(entry, []byte("\x81\xa2id"))
+	switch {
+	case !found || len(rest) == 0:
+		return "", false
+	case msgpcode.IsFixedString(rest[0]) && int(rest[0]&msgpcode.FixedStrMask) == len(rest)-1:
+		id = view.String(rest[1:])
+	case rest[0] == msgpcode.Str8 && len(rest)-2 > int(msgpcode.FixedStrMask) && int(rest[1]) == len(rest)-2:
+		id = view.String(rest[2:])
+	default:
+		return "", false
+	}
+	return id, utf8.ValidString(id)
+}
+
+// read returns the id and the metadata in an entry, valid as long as that is and until the next. What JSON has no form for is null.
+func (u *userDataReader) read(entry []byte) (record document.Record, hasID bool) {
+	if id, ok := idAlone(entry); ok {
+		return document.Record{ID: id}, true
+	}
+	u.id, u.meta = u.id[:0], u.meta[:0]
+	d := u.entry.of(entry)
 	count, err := d.DecodeMapLen()
-	var key, value []byte
 	for ; err == nil && count > 0; count-- {
-		if key, err = d.raw(key[:0]); err == nil {
-			value, err = d.raw(value[:0])
+		if u.key, err = d.raw(u.key[:0]); err == nil {
+			u.raw, err = d.raw(u.raw[:0])
 		}
-		isID := string(key) == "\xa2id"
-		if err != nil || !isID && string(key) != "\xa4meta" {
+		isID := string(u.key) == "\xa2id"
+		if err != nil || !isID && string(u.key) != "\xa4meta" {
 			continue
 		}
-		switch json, err := appendJSON(nil, newDecoder(bytes.NewReader(value)), 0); {
+		json, err := appendJSON(u.asJSON[:0], u.value.of(u.raw), 0)
+		switch u.asJSON = json; {
 		case err != nil || string(json) == "null":
 		case isID && json[0] == '"':
-			json, _ = jsontext.AppendUnquote(nil, json) // it has just been quoted
-			fallthrough
+			u.id, _ = jsontext.AppendUnquote(u.id[:0], json) // it has just been quoted
+			hasID = true
 		case isID:
-			record.ID, hasID = string(json), true
+			u.id, hasID = append(u.id[:0], json...), true
 		case json[0] == '{':
-			record.Meta = string(json)
+			u.meta = append(u.meta[:0], json...)
 		default:
-			record.Meta = fmt.Sprintf(`{"meta":%s}`, json)
+			u.meta = fmt.Appendf(u.meta[:0], `{"meta":%s}`, json)
 		}
 	}
-	return record, hasID
+	return document.Record{ID: view.String(u.id), Meta: view.String(u.meta)}, hasID
+}
+
+// isAllOf reports whether the record's id and metadata would be written as this very entry.
+func (u *userDataReader) isAllOf(record document.Record, entry []byte) bool {
+	_, isAlone := idAlone(entry)
+	return isAlone || u.writer.encode(record) == nil && bytes.Equal(u.writer.entry.Bytes(), entry)
 }
 
 // appendJSON appends the decoder's next value as JSON.
@@ -78,19 +129,22 @@ func appendJSON(dst []byte, d *decoder, depth int) ([]byte, error) {
 	return append(dst, brackets[1]), err
 }
 
-func appendScalar(dst []byte, d *decoder, code byte) ([]byte, error) {
+func appendScalar(dst []byte, d *decoder, code byte) (_ []byte, err error) {
 	if msgpcode.IsBin(code) || msgpcode.IsExt(code) {
 		return append(dst, "null"...), d.Skip() // JSON has no form for it
+	}
+	if msgpcode.IsString(code) {
+		if d.scratch, err = d.bytes(d.scratch[:0]); err != nil {
+			return nil, err
+		}
+		return jsontext.AppendQuote(dst, d.scratch)
 	}
 	value, err := d.DecodeInterfaceLoose()
 	switch value := value.(type) {
 	case nil:
 		return append(dst, "null"...), err
-	case string:
-		if err != nil {
-			return nil, err
-		}
-		return jsontext.AppendQuote(dst, value)
+	case int64:
+		return strconv.AppendInt(dst, value, 10), err
 	case float64:
 		if math.IsNaN(value) || math.IsInf(value, 0) {
 			return jsontext.AppendQuote(dst, fmt.Sprint(value))
