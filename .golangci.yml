@@ -40,6 +40,7 @@ linters:
           list-mode: lax
           files: ["**/vocab/*.go", "**/internal/lang/*.go", "**/internal/rulefile/*.go", "!$test"]
           allow:
+            - github.com/corpuspack/corpuspack/internal/hugepage
             - github.com/corpuspack/corpuspack/internal/lang
             - github.com/corpuspack/corpuspack/internal/match
             - github.com/corpuspack/corpuspack/internal/rulefile
@@ -55,9 +56,11 @@ linters:
           files: ["**/tokenizer/**", "!$test"]
           allow:
             - github.com/corpuspack/corpuspack/document
+            - github.com/corpuspack/corpuspack/internal/hugepage
             - github.com/corpuspack/corpuspack/internal/lang
             - github.com/corpuspack/corpuspack/internal/match
             - github.com/corpuspack/corpuspack/internal/rulefile
+            - github.com/corpuspack/corpuspack/internal/view
             - github.com/corpuspack/corpuspack/vocab
           deny: *project
         clean:

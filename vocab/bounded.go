@@ -21,11 +21,16 @@ func NewBoundedStore(limit int) *BoundedStore {
 // Pin makes the present words and their indexes permanent.
 func (s *BoundedStore) Pin() { s.pinned = s.lexemes.Len() }
 
+// IsFull reports whether the words that are not pinned are over the limit.
+func (s *BoundedStore) IsFull() bool {
+	return s.lexemes.Len()-s.pinned > s.limit || s.lexemes.bytesFrom(s.pinned) > s.limit*bytesPerWord
+}
+
 // Trim forgets every word that is not pinned, if they are over the limit, and
 // reports whether it did. Nothing else invalidates an index, so the owner calls
 // it when it holds none.
 func (s *BoundedStore) Trim() bool {
-	if s.lexemes.Len()-s.pinned <= s.limit && s.lexemes.bytesFrom(s.pinned) <= s.limit*bytesPerWord {
+	if !s.IsFull() {
 		return false
 	}
 	s.lexemes.truncate(s.pinned)

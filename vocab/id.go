@@ -5,6 +5,8 @@
 // one with a size bound. A [Lexicon] gives words their attributes, flags and probabilities.
 package vocab
 
+import "encoding/binary"
+
 // ID returns spaCy's id for a string: its number if it is one of the 457
 // reserved symbols (the empty string is 0), and otherwise its hash.
 func ID(s string) uint64 {
@@ -25,18 +27,18 @@ func hash(s string) uint64 {
 		shift      = 47
 	)
 	h := seed ^ uint64(len(s))*multiplier
-	for ; len(s) >= 8; s = s[8:] {
-		k := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-			uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+	b := []byte(s) // it is only read, so it is not copied
+	for ; len(b) >= 8; b = b[8:] {
+		k := binary.LittleEndian.Uint64(b)
 		k *= multiplier
 		k ^= k >> shift
 		h = (h ^ k*multiplier) * multiplier
 	}
-	if len(s) > 0 {
-		for i := range len(s) {
-			h ^= uint64(s[i]) << (8 * i)
-		}
-		h *= multiplier
+	// The last bytes are read by loads that may overlap, since the end of a loop over them could not be guessed.
+	if n := uint(len(b)); n >= 4 {
+		h = (h ^ (uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<(8*(n-4)))) * multiplier
+	} else if n > 0 {
+		h = (h ^ (uint64(b[0]) | uint64(b[n/2])<<(8*(n/2)) | uint64(b[n-1])<<(8*(n-1)))) * multiplier
 	}
 	h ^= h >> shift
 	h *= multiplier

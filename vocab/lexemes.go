@@ -1,6 +1,7 @@
 package vocab
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/corpuspack/corpuspack/internal/view"
@@ -60,12 +61,30 @@ func (t *Lexemes) Append(l Lexeme) uint32 {
 	return uint32(t.Len() - 1)
 }
 
-// touch reads a lexeme's entry and the start of its text, to bring them into the processor's cache.
-func (t *Lexemes) touch(i uint32) int {
-	if start := t.entries[i].end; start < len(t.text) {
-		return int(t.text[start]) + t.entries[i+1].end
+// appendFrom is [Lexemes.Append] for lexeme i of another table. It copies a short text as 16 bytes, which needs no call and no branch on its length.
+func (t *Lexemes) appendFrom(source *Lexemes, i uint32) {
+	start, e, at := source.entries[i].end, source.entries[i+1], len(t.text)
+	if length := e.end - start; length <= 16 && start+16 <= len(source.text) && at+16 <= cap(t.text) {
+		*(*[16]byte)(t.text[at : at+16]) = [16]byte(source.text[start:])
+		t.text = t.text[:at+length]
+	} else {
+		t.text = append(t.text, source.text[start:e.end]...)
 	}
-	return 0
+	t.entries = append(t.entries, entry{e.id, len(t.text)})
+}
+
+// touchAll reads some lexemes' entries, and then the starts of their texts, to bring them into the processor's cache.
+func (t *Lexemes) touchAll(indexes []uint32) {
+	sum := 0
+	for _, i := range indexes {
+		sum += t.entries[i].end + t.entries[i+1].end
+	}
+	for _, i := range indexes {
+		if start := t.entries[i].end; start < len(t.text) {
+			sum += int(t.text[start])
+		}
+	}
+	runtime.KeepAlive(sum)
 }
 
 // bytesFrom returns the length of the text of lexeme n and all after it.

@@ -1,7 +1,6 @@
 package vocab
 
 import (
-	"runtime"
 	"slices"
 )
 
@@ -39,6 +38,23 @@ func (s *Selection) Select(index uint32) uint32 {
 	return s.numbers[index]
 }
 
+// SelectAll replaces each of some indexes, none of them 0, by what [Selection.Select] returns for it.
+func (s *Selection) SelectAll(indexes []uint32) {
+	// Whether a word is new cannot be guessed, so this does not branch on it.
+	count := len(s.selected)
+	selected := slices.Grow(s.selected, min(len(indexes), s.source.Len())+1)
+	selected, numbers := selected[:cap(selected)], s.numbers
+	for i, index := range indexes {
+		number := numbers[index]
+		isNew := uint32(int64(number)-1) >> 31
+		selected[count] = index
+		count += int(isNew)
+		number |= uint32(count) & -isNew
+		numbers[index], indexes[i] = number, number
+	}
+	s.selected = selected[:count]
+}
+
 // Lexemes returns a new table of the lexemes selected.
 func (s *Selection) Lexemes() *Lexemes {
 	table := NewLexemes(0)
@@ -48,15 +64,13 @@ func (s *Selection) Lexemes() *Lexemes {
 
 // AppendTo appends the lexemes selected to a table, in the order of their new indexes.
 func (s *Selection) AppendTo(table *Lexemes) {
-	bytes, touched := 0, 0
-	for _, index := range s.selected {
-		bytes += len(s.source.Text(index))
-		touched += s.source.touch(index)
-	}
-	runtime.KeepAlive(touched)
-	table.text = slices.Grow(table.text, bytes)
+	const likelyBytes, group = 8, 128
+	table.text = slices.Grow(table.text, likelyBytes*len(s.selected))
 	table.entries = slices.Grow(table.entries, len(s.selected))
-	for _, index := range s.selected {
-		table.Append(s.source.At(index))
+	for indexes := range slices.Chunk(s.selected, group) {
+		s.source.touchAll(indexes)
+		for _, index := range indexes {
+			table.appendFrom(s.source, index)
+		}
 	}
 }

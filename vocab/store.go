@@ -2,7 +2,9 @@ package vocab
 
 import (
 	"math/bits"
-	"runtime"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/internal/hugepage"
 )
 
 // A StringStore gives each distinct string an index, and finds strings by
@@ -11,8 +13,8 @@ import (
 // Make one with [NewStringStore].
 type StringStore struct {
 	lexemes *Lexemes
-	// slots is an open-addressed table of indexes, at most half full. Zero marks
-	// a free slot, so the empty string is never in it.
+	// slots is an open-addressed table, at most half full. A slot's low bits are an index. Those that no index needs
+	// are bits of the id, so that a search reads few other lexemes. Zero marks a free slot, so the empty string is never in it.
 	slots []uint32
 }
 
@@ -34,12 +36,12 @@ func (s *StringStore) AddLexeme(l Lexeme) uint32 {
 	}
 	slot := s.slotOf(l)
 	if s.slots[slot] != 0 {
-		return s.slots[slot]
+		return s.indexIn(slot)
 	}
 	index := s.lexemes.Append(l)
-	s.slots[slot] = index
+	s.slots[slot] = s.tag(l.ID) | index
 	if 2*s.lexemes.Len() > len(s.slots) {
-		s.slots = make([]uint32, 2*len(s.slots))
+		s.slots = hugepage.Make[uint32](2 * len(s.slots))
 		s.fillSlots()
 	}
 	return index
@@ -58,7 +60,7 @@ func (s *StringStore) Find(id uint64) (index uint32, found bool) {
 		return 0, true
 	}
 	for slot := s.home(id); s.slots[slot] != 0; slot = s.following(slot) {
-		if index := s.slots[slot]; s.lexemes.ID(index) == id {
+		if index := s.indexIn(slot); s.hasTag(slot, id) && s.lexemes.ID(index) == id {
 			return index, true
 		}
 	}
@@ -78,29 +80,58 @@ func (s *StringStore) AddAll(lexemes *Lexemes) []uint32 {
 
 // IndexAll returns the index of each lexeme of a table, or 0 for one that is not here.
 func (s *StringStore) IndexAll(lexemes *Lexemes) []uint32 {
-	// A look-up is three reads from memory, each waiting for the last. In a short
-	// loop for each, the processor has the reads of many lexemes under way at once.
-	const group = 256
-	indexes, touched := make([]uint32, lexemes.Len()), 0
-	for first := 0; first < len(indexes); first += group {
-		found := indexes[first:min(first+group, len(indexes))]
+	indexes := make([]uint32, lexemes.Len())
+	var ids [lookUpGroup]uint64
+	for first := 0; first < len(indexes); first += lookUpGroup {
+		found := indexes[first:min(first+lookUpGroup, len(indexes))]
 		for i := range found {
-			found[i] = s.slots[s.home(lexemes.ID(uint32(first+i)))]
+			ids[i] = lexemes.ID(uint32(first + i))
 		}
-		for _, index := range found {
-			touched += s.lexemes.touch(index)
-		}
+		s.touchAll(ids[:len(found)])
 		for i := range found {
 			found[i], _ = s.Index(lexemes.At(uint32(first + i)))
 		}
 	}
-	runtime.KeepAlive(touched)
 	return indexes
+}
+
+// AddTexts adds some strings, faster than one at a time, and appends their indexes.
+func (s *StringStore) AddTexts(indexes []uint32, texts []string) []uint32 {
+	var ids [lookUpGroup]uint64
+	for some := range slices.Chunk(texts, lookUpGroup) {
+		for i, text := range some {
+			ids[i] = ID(text)
+		}
+		s.touchAll(ids[:len(some)])
+		for i, text := range some {
+			indexes = append(indexes, s.AddLexeme(Lexeme{text, ids[i]}))
+		}
+	}
+	return indexes
+}
+
+const lookUpGroup = 64
+
+// touchAll brings what the look-ups of some ids will need into the processor's cache. A look-up is three reads from memory, each
+// waiting for the last. In a short loop for each, the processor has the reads of many lexemes under way at once.
+func (s *StringStore) touchAll(ids []uint64) {
+	var likely [lookUpGroup]uint32
+	for i, id := range ids {
+		likely[i] = s.slots[s.home(id)]
+	}
+	for i, id := range ids {
+		slot := s.home(id)
+		for s.slots[slot] != 0 && !s.hasTag(slot, id) {
+			slot = s.following(slot)
+		}
+		likely[i] = s.indexIn(slot)
+	}
+	s.lexemes.touchAll(likely[:len(ids)])
 }
 
 // Index returns the index of a lexeme, if it has been added.
 func (s *StringStore) Index(l Lexeme) (index uint32, found bool) {
-	index = s.slots[s.slotOf(l)]
+	index = s.indexIn(s.slotOf(l))
 	return index, index != 0 || l.Text == ""
 }
 
@@ -108,7 +139,7 @@ func (s *StringStore) Index(l Lexeme) (index uint32, found bool) {
 func (s *StringStore) slotOf(l Lexeme) int {
 	slot := s.home(l.ID)
 	for ; s.slots[slot] != 0; slot = s.following(slot) {
-		if index := s.slots[slot]; s.lexemes.ID(index) == l.ID && s.lexemes.Text(index) == l.Text {
+		if index := s.indexIn(slot); s.hasTag(slot, l.ID) && s.lexemes.ID(index) == l.ID && s.lexemes.Text(index) == l.Text {
 			break
 		}
 	}
@@ -121,6 +152,16 @@ func (s *StringStore) home(id uint64) int {
 	return int(slot)
 }
 
+func (s *StringStore) indexBits() uint32 { return uint32(len(s.slots) - 1) }
+
+func (s *StringStore) indexIn(slot int) uint32 { return s.slots[slot] & s.indexBits() }
+
+func (s *StringStore) tag(id uint64) uint32 { return uint32(id) &^ s.indexBits() }
+
+func (s *StringStore) hasTag(slot int, id uint64) bool {
+	return s.slots[slot]&^s.indexBits() == s.tag(id)
+}
+
 func (s *StringStore) following(slot int) int { return (slot + 1) & (len(s.slots) - 1) }
 
 // fillSlots enters every lexeme in an empty table of slots.
@@ -130,6 +171,6 @@ func (s *StringStore) fillSlots() {
 		for s.slots[slot] != 0 {
 			slot = s.following(slot)
 		}
-		s.slots[slot] = index
+		s.slots[slot] = s.tag(s.lexemes.ID(index)) | index
 	}
 }
