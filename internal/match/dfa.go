@@ -67,32 +67,39 @@ func newDFA(p *program, a *alphabet, g goal, common *shared) *dfa {
 // scan runs the automaton from position at, in the program's direction, and
 // returns where the match ends, or -1. With mustAdvance, an empty one does not count.
 func (d *dfa) scan(s string, at int, mustAdvance bool) int {
-	backwards := d.program.direction == backward
+	if d.budget.Spent() {
+		return -1
+	}
 	var flags startFlags
-	if backwards && at == len(s) || !backwards && at == 0 {
+	step, origin := 1, 0
+	if d.program.direction == backward {
+		step, origin = -1, len(s)
+	}
+	if at == origin {
 		flags = atEdge
 	}
 	if mustAdvance {
 		flags |= notEmpty
 	}
-	end, from := -1, at
-	for row := d.starts[flags]; row != deadRow && !d.budget.Spent(); {
+	end, from, behind := -1, at, step>>1 // the next byte is at+behind
+	for row := d.starts[flags]; row != deadRow; {
 		var c class
-		var step int
-		switch {
-		case !backwards && at < len(s) && s[at] < utf8.RuneSelf:
-			c, step = d.alphabet.direct[s[at]], 1
-		case !backwards:
-			c, step = d.alphabet.after(s, at)
-		case at > 0 && s[at-1] < utf8.RuneSelf:
-			c, step = d.alphabet.direct[s[at-1]], -1
+		width := 1
+		switch next := at + behind; {
+		case uint(next) >= uint(len(s)):
+			c = edge
+		case s[next] < utf8.RuneSelf:
+			c = d.alphabet.direct[s[next]]
+		case step > 0:
+			c, width = d.alphabet.after(s, at)
 		default:
-			c, step = d.alphabet.before(s, at)
-			step = -step
+			c, width = d.alphabet.before(s, at)
 		}
 		m := d.table[row+int(c)]
 		if m <= unknown {
-			m = d.resolve(m, row, c, s, at)
+			if m = d.resolve(m, row, c, s, at); d.budget.Spent() {
+				break
+			}
 		}
 		if m&1 != 0 {
 			end = at
@@ -100,10 +107,15 @@ func (d *dfa) scan(s string, at int, mustAdvance bool) int {
 				break
 			}
 		}
-		row, at = int(m>>1), at+step
+		row, at = int(m>>1), at+step*width
 	}
-	d.budget.Steps -= int64(1 + max(at-from, from-at))
+	d.budget.Steps -= int64(1 + step*(at-from))
 	return end
+}
+
+// isHopeless reports whether a scan from the text's edge is known to fail at once on a byte.
+func (d *dfa) isHopeless(first byte) bool {
+	return first < utf8.RuneSelf && d.table[d.starts[atEdge]+int(d.alphabet.direct[first])] == dead
 }
 
 // longText is where remembering failures starts to pay.

@@ -1,6 +1,8 @@
 package match
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"sync"
 	"unicode"
@@ -25,8 +27,20 @@ var shortLetters = sync.OnceValue(func() (table *[0x800]bool) {
 
 // LeadingLetters returns how many bytes at the start of s are letters and combining marks.
 func LeadingLetters(s string) int {
-	short := shortLetters()
-	for at := 0; at < len(s); {
+	at := 0
+	for ; at+8 <= len(s); at += 8 {
+		if others := notASCIILetters(binary.LittleEndian.Uint64([]byte(s[at : at+8]))); others != 0 {
+			at += bits.TrailingZeros64(others) / 8
+			break
+		}
+	}
+	for at < len(s) && s[at]|0x20-'a' < 26 {
+		at++
+	}
+	if at == len(s) || s[at] < utf8.RuneSelf {
+		return at
+	}
+	for short := shortLetters(); at < len(s); {
 		r, width := rune(s[at]), 1
 		if r >= 0xC0 && r < 0xE0 && at+1 < len(s) {
 			r, width = r&0x1F<<6|rune(s[at+1]&0x3F), 2
@@ -39,6 +53,14 @@ func LeadingLetters(s string) int {
 		at += width
 	}
 	return len(s)
+}
+
+// notASCIILetters sets the top bit of each of eight bytes that is not from A to Z, in either case.
+func notASCIILetters(bytes uint64) uint64 {
+	const ones, topBits = 0x0101010101010101, 0x8080808080808080
+	lower := bytes&^topBits | 0x20*ones
+	// A sum carries into a byte's top bit just if its other seven reach the bound.
+	return (bytes | ^(lower + (0x80-'a')*ones) | (lower + (0x7F-'z')*ones)) & topBits
 }
 
 // SparesLetters reports whether the pattern is known to match nowhere in a text that is all [LeadingLetters].

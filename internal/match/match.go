@@ -95,9 +95,15 @@ func (m *Matcher) Match(s string) bool {
 func (m *Matcher) Search(s string) (Span, bool) {
 	// Before a final newline $ holds in two places, and the backward scan knows one.
 	if m.longest != nil && !strings.HasSuffix(s, "\n") {
+		if s != "" && m.longest.isHopeless(s[len(s)-1]) {
+			return Span{}, false
+		}
 		if start := m.longest.scan(s, len(s), false); start >= 0 {
 			return Span{start, len(s)}, true
 		}
+		return Span{}, false
+	}
+	if m.pattern.onlyAtStart && s != "" && m.first.isHopeless(s[0]) {
 		return Span{}, false
 	}
 	m.first.forgetFailures()

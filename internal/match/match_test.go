@@ -198,3 +198,18 @@ func TestIsSpaceAgreesWithThePatterns(t *testing.T) {
 		}
 	}
 }
+
+func TestLeadingLettersStopAtAnyOtherCharacterInAnyPlace(t *testing.T) {
+	for r := range rune(0x900) {
+		for before := range 18 {
+			start := "AZazAZazAZazAZazAZ"[:before]
+			text, want := start+string(r)+"zZaAzZaAz", len(start)
+			if unicode.IsLetter(r) || unicode.IsMark(r) {
+				want = len(text)
+			}
+			if got := match.LeadingLetters(text); got != want {
+				t.Fatalf("%q starts with %d bytes of letters, want %d", text, got, want)
+			}
+		}
+	}
+}
