@@ -3,6 +3,9 @@ package tokenizer
 import (
 	"hash/maphash"
 	"math/bits"
+
+	"github.com/corpuspack/corpuspack/internal/hugepage"
+	"github.com/corpuspack/corpuspack/internal/view"
 )
 
 const (
@@ -11,6 +14,8 @@ const (
 	// by hash and checked against a copy, and the longest are not worth keeping.
 	maxInlineChunk = 15
 	maxCachedChunk = 256
+	inlineTokens   = 3
+	tokenBytes     = 4
 	// spillPerBucket bounds the bytes kept outside the buckets.
 	spillPerBucket = 32
 )
@@ -38,26 +43,36 @@ func longKey(chunk string) chunkKey {
 	return chunkKey{maphash.String(longChunkSeed, chunk), 255<<56 | uint64(len(chunk))}
 }
 
+// isShortASCII reports whether the key holds its chunk, and that is ASCII. No other key lacks every byte's top bit.
+func (k chunkKey) isShortASCII() bool { return (k.lo|k.hi)&0x8080808080808080 == 0 }
+
+var hashSeeds = [2]uint64{0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93}
+
 func (k chunkKey) hash() uint32 {
-	hi, lo := bits.Mul64(k.lo^0x9E3779B97F4A7C15, k.hi^0xD6E8FEB86659FD93)
+	hi, lo := bits.Mul64(k.lo^hashSeeds[0], k.hi^hashSeeds[1])
 	return uint32(hi ^ lo)
 }
 
 // A cacheEntry fills half a cache line.
 type cacheEntry struct {
 	key chunkKey
-	// count is the number of tokens held inline. If it is 0, tokens holds their
-	// offset and number in spilledTokens, and the chunk's offset in spilledText.
+	// If count is 0, tokens holds the offset in the spill of the chunk's tokens, and their number.
+	tokens [inlineTokens]token
 	count  uint32
-	tokens [3]token
-}
-
-// appendInline copies all three tokens, which is cheaper than branching on how many there are.
-func (e *cacheEntry) appendInline(dst []token) []token {
-	return append(dst, e.tokens[0], e.tokens[1], e.tokens[2])[:len(dst)+int(e.count)]
 }
 
 type cacheBucket [2]cacheEntry
+
+// find returns the entry that has a key, which it moves to the first place, or nil.
+func (b *cacheBucket) find(key chunkKey) *cacheEntry {
+	if b[0].key != key {
+		if b[1].key != key {
+			return nil
+		}
+		b[0], b[1] = b[1], b[0]
+	}
+	return &b[0]
+}
 
 // A chunkCache remembers the first pass's tokens for recent chunks.
 //
@@ -65,56 +80,69 @@ type cacheBucket [2]cacheEntry
 // whatever the text. It enters in the second place and earns the first by being
 // seen again, so the flood of chunks that occur once does not evict common ones.
 type chunkCache struct {
-	buckets       []cacheBucket
-	spilledTokens []token
-	spilledText   []byte
+	buckets []cacheBucket
+	// spill has the tokens that do not fit in an entry. After those of a long chunk comes its text.
+	spill []token
 }
 
 func newChunkCache(buckets int) *chunkCache {
-	c := &chunkCache{buckets: make([]cacheBucket, buckets)}
-	c.clear() // a fresh page that is read before it is written faults twice
+	c := &chunkCache{buckets: hugepage.Make[cacheBucket](buckets)}
+	clear(c.buckets) // a fresh page that is read before it is written faults twice
 	return c
 }
 
-func (c *chunkCache) clear() {
-	clear(c.buckets)
-	c.spilledTokens, c.spilledText = c.spilledTokens[:0], c.spilledText[:0]
-}
-
-// appendTokens appends a chunk's tokens, if it has them.
-func (c *chunkCache) appendTokens(dst []token, bucket *cacheBucket, key chunkKey, chunk string) ([]token, bool) {
-	entry := &bucket[0]
-	if entry.key != key {
-		if bucket[1].key != key {
-			return dst, false
+// emptySpill removes the entries that use it too.
+func (c *chunkCache) emptySpill() {
+	c.spill = c.spill[:0]
+	for i := range c.buckets {
+		bucket := &c.buckets[i]
+		if bucket[1].count == 0 {
+			bucket[1] = cacheEntry{}
 		}
-		bucket[0], bucket[1] = bucket[1], bucket[0]
+		if bucket[0].count == 0 {
+			bucket[0], bucket[1] = bucket[1], cacheEntry{}
+		}
 	}
-	if entry.count != 0 {
-		return entry.appendInline(dst), true
-	}
-	offset, count, textOffset := entry.tokens[0], entry.tokens[1], entry.tokens[2]
-	if len(chunk) > maxInlineChunk && string(c.spilledText[textOffset:][:len(chunk)]) != chunk {
-		return dst, false
-	}
-	return append(dst, c.spilledTokens[offset:][:count]...), true
 }
 
-func (c *chunkCache) store(bucket *cacheBucket, key chunkKey, chunk string, tokens []token) {
-	entry := cacheEntry{key: key}
+func (c *chunkCache) bucketOf(hash uint32) *cacheBucket {
+	return &c.buckets[int(hash)&(len(c.buckets)-1)]
+}
+
+// spilled returns a chunk's tokens if they are in the spill, and else nil.
+func (c *chunkCache) spilled(found *chunk, text string) []token {
+	entry := &c.bucketOf(found.hash)[0]
+	if entry.key != found.key {
+		return nil
+	}
+	tokens, count := c.spill[entry.tokens[0]:], entry.tokens[1]
+	if len(text) > maxInlineChunk && string(view.Bytes(tokens[count:])[:len(text)]) != text {
+		return nil
+	}
+	return tokens[:count]
+}
+
+// store takes a chunk's tokens, of which the last may have the flag of a space.
+func (c *chunkCache) store(key chunkKey, chunk string, tokens []token) {
+	bucket, entry := c.bucketOf(key.hash()), cacheEntry{key: key}
 	switch {
-	case len(chunk) > maxCachedChunk:
-		return
-	case len(chunk) <= maxInlineChunk && len(tokens) <= len(entry.tokens):
-		entry.count = uint32(copy(entry.tokens[:], tokens))
-	default:
-		if 4*len(c.spilledTokens)+len(c.spilledText) > spillPerBucket*len(c.buckets) {
-			c.clear()
+	case bucket[0].key == key:
+		return // it came twice in one group
+	case len(chunk) <= maxInlineChunk && len(tokens) <= inlineTokens:
+		for i, tok := range tokens {
+			entry.tokens[i] = tok &^ spaceFollows
 		}
-		entry.tokens = [3]token{token(len(c.spilledTokens)), token(len(tokens)), token(len(c.spilledText))}
-		c.spilledTokens = append(c.spilledTokens, tokens...)
-		if len(chunk) > maxInlineChunk {
-			c.spilledText = append(c.spilledText, chunk...)
+		entry.count = uint32(len(tokens))
+	default:
+		if tokenBytes*len(c.spill) > spillPerBucket*len(c.buckets) {
+			c.emptySpill()
+		}
+		entry.tokens = [inlineTokens]token{token(len(c.spill)), token(len(tokens))}
+		c.spill = append(c.spill, tokens...)
+		c.spill[len(c.spill)-1] &^= spaceFollows
+		if end := len(c.spill); len(chunk) > maxInlineChunk {
+			c.spill = append(c.spill, make([]token, (len(chunk)+tokenBytes-1)/tokenBytes)...)
+			copy(view.Bytes(c.spill[end:]), chunk)
 		}
 	}
 	if bucket[0].key == (chunkKey{}) {

@@ -1,8 +1,8 @@
 package tokenizer
 
 import (
-	"encoding/binary"
 	"math/bits"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/internal/match"
@@ -34,8 +34,12 @@ type chunker struct {
 	// The window is a copy with margins, so that any key can be loaded whole.
 	window  [margin + windowBytes + margin]byte
 	classes [windowBlocks]byteClasses
-	found   [windowBytes]chunk
+	blocks  [windowBlocks]blockEnds
+	longs   [windowBytes/maxInlineChunk + 1]uint16
 }
+
+// blockEnds have a bit for each place in a block at which a chunk has ended, and for each of its spaces that is a flag.
+type blockEnds struct{ ends, flags uint64 }
 
 func (c *chunker) reset(text string) {
 	c.text = text
@@ -48,39 +52,30 @@ func (c *chunker) reset(text string) {
 
 func (c *chunker) done() bool { return c.start >= len(c.text) }
 
-// next returns the chunks that end in the next window, valid until it is called again.
-func (c *chunker) next() []chunk {
-	text, first, start, count := c.text, c.at, c.start, 0
-	before := min(first, margin)
-	copy(c.window[margin-before:margin+windowBytes], text[first-before:])
-	classes := c.classes[:min((len(text)-first)/blockBytes+1, windowBlocks)]
+// appendNext appends the chunks that end in the next window, and starts to fetch their buckets in a cache.
+func (c *chunker) appendNext(chunks []chunk, cache *chunkCache) []chunk {
+	before := min(c.at, margin)
+	copy(c.window[margin-before:margin+windowBytes], c.text[c.at-before:])
+	classes := c.classes[:min((len(c.text)-c.at)/blockBytes+1, windowBlocks)]
 	classify(classes, c.window[margin:])
+	count := 0
 	for b := range classes {
-		base := first + b*blockBytes
-		ends, flags := c.findEnds(&classes[b], base)
-		for ; ends != 0; ends &= ends - 1 {
-			bit := bits.TrailingZeros64(ends)
-			end, space := base+bit, int(flags>>(bit&63)&1)
-			found := &c.found[count%windowBytes]
-			if length := uint(end - start); length <= maxInlineChunk {
-				bytes := (*[16]byte)(c.window[margin+start-first:])
-				found.key = inlineKey(binary.LittleEndian.Uint64(bytes[:]), binary.LittleEndian.Uint64(bytes[8:]), length)
-			} else {
-				found.key = longKey(text[start:end])
-			}
-			found.hash = found.key.hash()
-			found.start, found.end = int32(start), int32(end)
-			found.space = token(space) * spaceFollows
-			start = end + space
-			count++
-		}
+		c.blocks[b] = c.findEnds(&classes[b], c.at+b*blockBytes)
+		count += bits.OnesCount64(c.blocks[b].ends)
 	}
-	c.at, c.start = first+windowBytes, start
-	return c.found[:count]
+	chunks = slices.Grow(chunks, count)[:len(chunks)+count]
+	found := chunks[len(chunks)-count:]
+	for _, i := range c.longs[:makeKeys(c, c.blocks[:len(classes)], found, cache.buckets)] {
+		long := &found[i]
+		long.key = longKey(c.text[long.start:long.end])
+		long.hash = long.key.hash()
+		prefetch(cache.bucketOf(long.hash))
+	}
+	c.at += windowBytes
+	return chunks
 }
 
-// findEnds returns the places in a block at which a chunk has ended, and those of its spaces that are flags.
-func (c *chunker) findEnds(classes *byteClasses, base int) (ends, flags uint64) {
+func (c *chunker) findEnds(classes *byteClasses, base int) blockEnds {
 	end := uint64(1) << min(uint(len(c.text)-base), 64) // zero, unless the text ends here
 	white := classes.white | c.wide
 	c.wide = 0
@@ -90,10 +85,10 @@ func (c *chunker) findEnds(classes *byteClasses, base int) (ends, flags uint64) 
 		white, c.wide = white|run<<bit, c.wide|run>>(64-bit)
 	}
 	afterWhite := white<<1 | c.white
-	flags = classes.spaces &^ afterWhite & (end - 1)
-	ends = ((white^afterWhite)&(end-1) | end) &^ (flags<<1 | c.flag)
+	flags := classes.spaces &^ afterWhite & (end - 1)
+	ends := ((white^afterWhite)&(end-1) | end) &^ (flags<<1 | c.flag)
 	c.white, c.flag = white>>63, flags>>63
-	return ends, flags
+	return blockEnds{ends, flags}
 }
 
 // spaceWidth returns the length of the whitespace character that s starts with, or 0.

@@ -54,7 +54,7 @@ func TestChunksAreThoseOfAPlainLoop(t *testing.T) {
 			want, rest = append(want, rest[:end]), rest[end:]
 		}
 		for c.reset(text); !c.done(); {
-			for _, found := range c.next() {
+			for _, found := range c.appendNext(nil, newChunkCache(1)) {
 				bare := text[found.start:found.end]
 				if key, seen := keys[bare]; seen && key != found.key {
 					t.Fatalf("%q has two keys", bare)

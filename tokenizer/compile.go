@@ -75,7 +75,7 @@ func (r *Rules) digest(sortedCases []string) string {
 
 // compileSecondPass finds out how the special cases are cut when they are not recognized.
 func (r *Rules) compileSecondPass(keys []string) error {
-	plain, chunks := newSplitter(&r.patterns, &specialCases{}), new(chunker)
+	plain, chunks, noCache := newSplitter(&r.patterns, &specialCases{}), new(chunker), newChunkCache(1)
 	var sequences [][]uint32
 	// They share one budget, so that many cannot add up to a hang.
 	plain.budget.Steps = stepsPerChunk
@@ -85,7 +85,7 @@ func (r *Rules) compileSecondPass(keys []string) error {
 			plain.prefixLength(key) > 0 || plain.suffixLength(key) > 0 || len(plain.findInfixes(key)) > 0
 		var words []uint32
 		for chunks.reset(key); mayBeCut && !chunks.done(); {
-			for _, c := range chunks.next() {
+			for _, c := range chunks.appendNext(nil, noCache) {
 				plain.split(key[c.start:c.end], func(text string, _ []token, _ cause) { words = append(words, r.words.Add(text)) })
 			}
 		}

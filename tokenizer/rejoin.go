@@ -9,9 +9,20 @@ type patternTrie struct {
 	complete []bool            // by node: whether a pattern ends there
 	// single is set for a word that is a whole pattern, by index.
 	single []bool
+	// starts has a bit for the hash of the first two words of each pattern, which spares most pairs a look-up.
+	starts [1 << 16 / 64]uint64
 }
 
 func trieEdge(parent, word uint32) uint64 { return uint64(parent)<<32 | uint64(word) }
+
+func pairHash(first, second uint32) uint16 {
+	return uint16((first*0x9E3779B1 + second) * 0x85EBCA6B >> 16)
+}
+
+func (p *patternTrie) mayStart(first, second uint32) bool {
+	hash := pairHash(first, second)
+	return p.starts[hash/64]>>(hash%64)&1 == 1
+}
 
 func (p *patternTrie) add(words []uint32) {
 	node := uint32(0)
@@ -25,10 +36,13 @@ func (p *patternTrie) add(words []uint32) {
 	p.complete[node] = true
 	if len(words) == 1 {
 		p.single[words[0]] = true
+	} else {
+		hash := pairHash(words[0], words[1])
+		p.starts[hash/64] |= 1 << (hash % 64)
 	}
 }
 
-// A candidate is a run of a document's tokens that spells a pattern.
+// A candidate is a run of a batch's tokens that spells a pattern.
 type candidate struct {
 	start, length int32
 	kept          bool
@@ -42,14 +56,14 @@ type rejoinScratch struct {
 	rewritten  []token
 }
 
-// secondPass puts special cases back together in the document that starts at t.tokens[first].
-func (t *Tokenizer) secondPass(first int) {
-	doc, scratch := t.tokens[first:], &t.rejoin
-	longest := t.findCandidates(doc)
+// secondPass puts special cases back together in t.tokens, and corrects the ends of the documents.
+func (t *Tokenizer) secondPass(ends []uint32) {
+	tokens, scratch := t.tokens, &t.rejoin
+	longest := t.findCandidates(ends)
 	if longest == 0 {
 		return
 	}
-	scratch.choose(len(doc), longest)
+	scratch.choose(len(tokens), longest)
 
 	rewritten, copied := scratch.rewritten[:0], 0
 	for _, c := range scratch.candidates {
@@ -57,35 +71,45 @@ func (t *Tokenizer) secondPass(first int) {
 			continue
 		}
 		// Patterns match across spaces, so the actual text may be no special case.
-		run := doc[c.start : c.start+c.length]
-		if special := t.rules.specials.tokens[string(t.spell(run))]; special != nil {
-			rewritten = append(rewritten, doc[copied:c.start]...)
-			if t.splitter.explaining {
-				t.noteRejoined(first+len(rewritten), len(run), special)
-			}
-			rewritten = append(rewritten, special...)
-			rewritten[len(rewritten)-1] |= run[len(run)-1] & spaceFollows
-			copied = int(c.start + c.length)
+		run := tokens[c.start : c.start+c.length]
+		special := t.rules.specials.tokens[string(t.spell(run))]
+		if special == nil {
+			continue
 		}
+		for ; ends[0] <= uint32(c.start); ends = ends[1:] {
+			ends[0] += uint32(len(rewritten) - copied)
+		}
+		rewritten = append(rewritten, tokens[copied:c.start]...)
+		if t.splitter.explaining {
+			t.noteRejoined(len(rewritten), len(run), special)
+		}
+		rewritten = append(rewritten, special...)
+		rewritten[len(rewritten)-1] |= run[len(run)-1] & spaceFollows
+		copied = int(c.start + c.length)
 	}
 	if copied > 0 {
-		scratch.rewritten = append(rewritten, doc[copied:]...)
-		t.tokens = append(t.tokens[:first], scratch.rewritten...)
+		for i := range ends {
+			ends[i] += uint32(len(rewritten) - copied)
+		}
+		t.tokens, scratch.rewritten = append(rewritten, tokens[copied:]...), tokens
 	}
 }
 
-// findCandidates lists every occurrence of a pattern, leftmost first, and
+// findCandidates lists every occurrence of a pattern within a document, leftmost first, and
 // returns the length of the longest.
-func (t *Tokenizer) findCandidates(doc []token) (longest int32) {
-	trie, found := &t.rules.trie, t.rejoin.candidates[:0]
-	for _, opener := range t.rejoin.findOpeners(doc) {
-		start, tok := int(opener), doc[opener]
-		continues := start+1 < len(doc) && doc[start+1]&continuesPattern != 0
-		if !continues && !trie.single[t.rules.wordOf(tok)] {
+func (t *Tokenizer) findCandidates(ends []uint32) (longest int32) {
+	trie, found, tokens := &t.rules.trie, t.rejoin.candidates[:0], t.tokens
+	for _, opener := range t.rejoin.findOpeners(tokens) {
+		start, word := int(opener), t.rules.wordOf(tokens[opener])
+		mayGoOn := start+1 < len(tokens) && trie.mayStart(word, t.rules.wordOf(tokens[start+1]))
+		if !mayGoOn && !trie.single[word] {
 			continue
 		}
+		for int(ends[0]) <= start {
+			ends = ends[1:]
+		}
 		node := uint32(0)
-		for i, tok := range doc[start:] {
+		for i, tok := range tokens[start:ends[0]] {
 			if i > 0 && tok&continuesPattern == 0 {
 				break
 			}
@@ -104,10 +128,10 @@ func (t *Tokenizer) findCandidates(doc []token) (longest int32) {
 }
 
 // findOpeners does not branch, since many tokens could open a pattern and few do.
-func (s *rejoinScratch) findOpeners(doc []token) []int32 {
-	s.openers = slices.Grow(s.openers[:0], len(doc))[:len(doc)]
+func (s *rejoinScratch) findOpeners(tokens []token) []int32 {
+	s.openers = slices.Grow(s.openers[:0], len(tokens))[:len(tokens)]
 	openers, count := s.openers, 0
-	for i, tok := range doc {
+	for i, tok := range tokens {
 		openers[count] = int32(i)
 		count += int(tok & opensPattern / opensPattern)
 	}

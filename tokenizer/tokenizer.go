@@ -10,7 +10,6 @@
 package tokenizer
 
 import (
-	"errors"
 	"fmt"
 	"unicode/utf8"
 
@@ -44,17 +43,19 @@ type Tokenizer struct {
 	rules    *Rules
 	splitter *splitter
 	words    *vocab.BoundedStore
+	pinned   uint32 // the number of words that are never forgotten
+	maxWords int
 	cache    *chunkCache
 	oneByte  [utf8.RuneSelf]token // most affixes are
 
 	// Scratch, reused from one call to the next.
-	tokens  []token
-	chunker chunker
-	touched uint32 // only keeps the compiler from dropping the loads that fill it
-	rejoin  rejoinScratch
-	inBatch vocab.Selection
+	tokens   []token
+	chunker  chunker
+	group    group
+	rejoin   rejoinScratch
+	normedAt []int32
+	inBatch  vocab.Selection
 
-	fault  error    // of a chunk of the present document
 	causes []string // by token, when explaining
 }
 
@@ -76,6 +77,7 @@ func newTokenizer(rules *Rules, maxWords, buckets int) *Tokenizer {
 		t.oneByte[b] = rules.tokenFor(t.words.Add(string(rune(b))))
 	}
 	t.words.Pin()
+	t.pinned, t.maxWords = uint32(t.words.Lexemes().Len()), maxWords
 	return t
 }
 
@@ -97,82 +99,38 @@ func (t *Tokenizer) TokenizeBatch(batch *document.Batch) (*document.Batch, error
 	if batch.TextBytes() >= maxBatchText {
 		return nil, fmt.Errorf("%d bytes of text are too many to tokenize at once; pass less than %d", batch.TextBytes(), maxBatchText)
 	}
-	if t.words.Trim() {
-		t.cache.clear()
+	if t.words.IsFull() {
+		t.forgetRareWords()
 	}
-	t.tokens = t.tokens[:0]
-	ends := make([]uint32, 0, batch.Len())
-	for doc := range batch.Docs() {
-		start := len(t.tokens)
-		t.firstPass(doc.Text())
-		if err := t.fault; err != nil {
-			t.fault = nil
-			return nil, fmt.Errorf("document %q: %w", doc.ID(), err)
-		}
-		t.secondPass(start)
-		ends = append(ends, uint32(len(t.tokens)))
+	ends, err := t.firstPass(batch)
+	if err != nil {
+		return nil, err
 	}
+	t.secondPass(ends)
 	return batch.WithTokens(t.columns(ends)), nil
 }
 
-// firstPass appends the tokens of each chunk of the text. It goes a window
-// at a time, so that the chunks' buckets come from memory together and not in turn.
-func (t *Tokenizer) firstPass(text string) {
-	tokens, buckets, touched := t.tokens, t.cache.buckets, uint32(0)
-	mask := uint32(len(buckets) - 1)
-	for t.chunker.reset(text); !t.chunker.done(); {
-		chunks := t.chunker.next()
-		for i := range chunks {
-			touched += buckets[chunks[i].hash&mask][0].count // Go has no prefetch, but a load does as well
+// forgetRareWords starts a new generation of words. The chunks in the first places of the cache, which are the ones that
+// have recurred, are kept with their words, up to half the limit. So the common words do not have to be learned again.
+func (t *Tokenizer) forgetRareWords() {
+	kept, count := &t.inBatch, uint32(0)
+	kept.Reset(t.words.Lexemes())
+	t.cache.emptySpill()
+	for i := range t.cache.buckets {
+		bucket := &t.cache.buckets[i]
+		if bucket[1] = (cacheEntry{}); int(count) > t.maxWords/2 {
+			bucket[0] = cacheEntry{}
 		}
-		for i := range chunks {
-			c := &chunks[i]
-			if bucket := &buckets[c.hash&mask]; bucket[0].key == c.key && bucket[0].count != 0 {
-				tokens = bucket[0].appendInline(tokens)
-			} else {
-				tokens = t.appendUncommon(tokens, bucket, c.key, text[c.start:c.end])
+		for j, tok := range bucket[0].tokens[:bucket[0].count] {
+			if word := t.rules.wordOf(tok); word >= t.pinned { // such a token has no flags
+				number := kept.Select(word)
+				bucket[0].tokens[j], count = token(t.pinned-1+number), max(count, number)
 			}
-			tokens[len(tokens)-1] |= c.space
 		}
 	}
-	t.tokens, t.touched = tokens, touched
-	t.chunker.text = "" // so that it does not keep the batch alive
-}
-
-// appendUncommon appends the tokens of a chunk that is long, rare or new.
-func (t *Tokenizer) appendUncommon(tokens []token, bucket *cacheBucket, key chunkKey, chunk string) []token {
-	tokens, cached := t.cache.appendTokens(tokens, bucket, key, chunk)
-	if cached {
-		return tokens
-	}
-	// Only valid chunks get into the cache, so only new ones need checking.
-	if t.fault == nil && !utf8.ValidString(chunk) {
-		t.fault = errors.New("the text is not valid UTF-8; decode it first, or mend it with strings.ToValidUTF8")
-	}
-	if t.fault != nil {
-		return append(tokens, 0) // the batch has failed
-	}
-	first := len(tokens)
-	t.splitter.budget.Steps = stepsPerChunk + stepsPerByte*int64(len(chunk))
-	t.splitter.split(chunk, func(text string, special []token, why cause) {
-		if t.splitter.explaining {
-			t.causes = appendCauses(t.causes, why, special)
-		}
-		switch {
-		case special != nil:
-			tokens = append(tokens, special...)
-		case len(text) == 1:
-			tokens = append(tokens, t.oneByte[text[0]])
-		default:
-			tokens = append(tokens, t.rules.tokenFor(t.words.Add(text)))
-		}
-	})
-	if t.splitter.budget.Spent() {
-		t.fault = fmt.Errorf("the tokenizer's patterns take too many steps on the %d bytes without a space that start %.40q; remove or break up that text, or simplify the patterns", len(chunk), chunk)
-	} else if !t.splitter.explaining {
-		t.cache.store(bucket, key, chunk, tokens[first:])
-	}
-	return tokens
+	words := kept.Lexemes()
+	t.words.Trim()
+	t.words.AddAll(words) // in order, so that each gets the index that its tokens now have
 }
 
 // columns turns the finished tokens into a batch's, with a table of just its words.
@@ -181,12 +139,27 @@ func (t *Tokenizer) columns(ends []uint32) *document.Tokens {
 	words := make([]uint32, len(t.tokens))
 	norms := make([]uint32, len(t.tokens))
 	spaces := make([]bool, len(t.tokens))
-	for i, tok := range t.tokens {
-		words[i] = t.inBatch.Select(t.rules.wordOf(tok))
-		spaces[i] = tok&spaceFollows != 0
+	selected := 0
+	for _, i := range t.splitTokens(words, spaces) {
+		normedWord := t.rules.normedWords[t.tokens[i]&indexBits]
+		words[i] = normedWord.word
+		t.inBatch.SelectAll(words[selected : i+1])
+		norms[i], selected = t.inBatch.Select(normedWord.norm), int(i)+1
+	}
+	t.inBatch.SelectAll(words[selected:])
+	return &document.Tokens{Lexemes: t.inBatch.Lexemes(), Ends: ends, Words: words, Norms: norms, Spaces: spaces}
+}
+
+// splitTokens writes each token's index and space flag, and returns the places of those that are normed.
+func (t *Tokenizer) splitTokens(indexes []uint32, spaces []bool) (normedAt []int32) {
+	tokens, normedAt := t.tokens, t.normedAt[:0]
+	indexes, spaces = indexes[:len(tokens)], spaces[:len(tokens)]
+	for i, tok := range tokens {
+		indexes[i], spaces[i] = uint32(tok&indexBits), tok&spaceFollows != 0
 		if tok&normed != 0 {
-			norms[i] = t.inBatch.Select(t.rules.normedWords[tok&indexBits].norm)
+			normedAt = append(normedAt, int32(i))
 		}
 	}
-	return &document.Tokens{Lexemes: t.inBatch.Lexemes(), Ends: ends, Words: words, Norms: norms, Spaces: spaces}
+	t.normedAt = normedAt
+	return normedAt
 }
