@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/corpuspack/corpuspack/cmd/runpipeline/internal/ballast"
 	"github.com/corpuspack/corpuspack/internal/escape"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/pipeline"
