@@ -25,7 +25,7 @@ import (
 type bench struct {
 	corpus, noisy, python, model, texts, nltk, chart string
 	fastText                                         string
-	earlier, misfit                                  string
+	earlier, misfit, prose                           string
 	rounds                                           int
 	scratch                                          string // a folder
 	table                                            *tabwriter.Writer
@@ -46,7 +46,7 @@ var sections = []section{
 	{"speed", (*bench).speed}, {"scaling", (*bench).scaling}, {"growth", (*bench).growth}, {"memory", (*bench).memory},
 	{"extremes", (*bench).extremes},
 	{"report", (*bench).report},
-	{"merge", (*bench).merge}, {"packs", (*bench).packs}, {"stalls", (*bench).stalls}, {"languages", (*bench).languages},
+	{"printing", (*bench).printing}, {"merge", (*bench).merge}, {"packs", (*bench).packs}, {"stalls", (*bench).stalls}, {"languages", (*bench).languages},
 	{"tables", (*bench).tables},
 	{"filters", (*bench).filters},
 	{"dedup", (*bench).dedup}, {"dedup-scaling", (*bench).dedupScaling},
@@ -59,6 +59,7 @@ func main() {
 	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)}
 	flag.StringVar(&b.corpus, "corpus", "", "a `folder` of JSON Lines with id and text, some tens of MB of it")
 	flag.StringVar(&b.noisy, "noisy", "", "another `folder`, of short and noisy documents, for the section speed")
+	flag.StringVar(&b.prose, "prose", "", "a `list` of the corpus's files that are prose, which the section speed also times alone")
 	flag.StringVar(&b.chart, "chart", "", "the SVG `file` that the section speed draws, if any")
 	flag.StringVar(&b.python, "python", "python3", "a `Python` that has bench/requirements.txt installed")
 	flag.StringVar(&b.model, "model", "", "the `folder` of a spaCy model with word vectors, for the sections speed and merge")
@@ -68,7 +69,7 @@ func main() {
 	flag.StringVar(&b.earlier, "earlier", "", "the `runpipeline` of a release that writes packs of version 1, for the section packs")
 	flag.StringVar(&b.misfit, "misfit", "", "a `list` of the corpus's files; the section packs fits a codebook to the first, and packs the others with it")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many times corpuspack runs; the median counts")
-	only := flag.String("only", "speed,scaling,growth,memory,extremes,report,merge,packs,stalls,languages,tables", "the `sections` to run")
+	only := flag.String("only", "speed,scaling,growth,memory,extremes,report,printing,merge,packs,stalls,languages,tables", "the `sections` to run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/clipperhouse/uax29/v2/words"
@@ -31,7 +33,7 @@ type comparison struct {
 }
 
 var (
-	onBothCorpora = []comparison{
+	onEveryCorpus = []comparison{
 		{"tokenizer", "tokenizer", "spaCy", "spaCy tokenizer", "s"}, {"tokenizer", "tokenizer", "BlingFire", "blingfire", "s"},
 		{"tokenizer", "tokenizer", "gensim", "gensim", "s"}, {"tokenizer", "tokenizer", "uax29", "uax29", "s"},
 		{"whole job", "job", "spaCy", "spaCy job", "s"}, {"whole job", "job", "datatrove", "datatrove", "s"},
@@ -48,26 +50,55 @@ var (
 type step func(context.Context, figures) error
 
 func (b *bench) speed(ctx context.Context) error {
-	second := &bench{corpus: b.noisy, python: b.python, rounds: b.rounds, scratch: b.path("noisy"), table: b.table, english: b.english}
-	if err := errors.Join(os.Mkdir(second.scratch, 0o700), os.Link(b.path("runpipeline"), second.path("runpipeline")), second.copyCorpus(ctx)); err != nil {
+	noisy, err := b.withCorpus(ctx, "noisy", b.noisy)
+	if err != nil {
 		return err
 	}
 	b.row("one core\tcorpuspack\tbeside\ttheirs\ttheirs to ours")
-	f, err := b.compare(ctx, slices.Concat(onBothCorpora, onTheFirst), []step{b.timeDocBins, b.timeScaling, b.timeVectors},
+	f, err := b.compare(ctx, slices.Concat(onEveryCorpus, onTheFirst), []step{b.timeDocBins, b.timeScaling, b.timeVectors},
 		[]step{b.timeSpaCy, b.timeOtherTokenizers, b.timeTenfold, b.timeDatatrove, b.timeSpaCyWithVectors})
 	if err == nil {
-		_, err = second.compare(ctx, onBothCorpora, []step{second.timeDocBins}, []step{second.timeSpaCy, second.timeOtherTokenizers, second.timeDatatrove})
+		_, err = noisy.compare(ctx, onEveryCorpus, []step{noisy.timeDocBins}, []step{noisy.timeSpaCy, noisy.timeOtherTokenizers, noisy.timeDatatrove})
+	}
+	if err == nil && b.prose != "" {
+		err = b.compareOnProse(ctx)
 	}
 	if err != nil || b.chart == "" {
 		return err
 	}
 	bars := []bar{{"corpuspack", megabytes(b.textBytes) / median(f["tokenizer"])}}
-	for _, c := range onBothCorpora {
+	for _, c := range onEveryCorpus {
 		if c.ours == "tokenizer" {
 			bars = append(bars, bar{c.peer, megabytes(b.textBytes) / median(f[c.theirs])})
 		}
 	}
 	return os.WriteFile(b.chart, drawChart(bars), 0o644)
+}
+
+// withCorpus returns a bench for another corpus, with a scratch folder of this name.
+func (b *bench) withCorpus(ctx context.Context, name, corpus string) (*bench, error) {
+	other := &bench{corpus: corpus, python: b.python, rounds: b.rounds, scratch: b.path(name), table: b.table, english: b.english}
+	return other, errors.Join(os.Mkdir(other.scratch, 0o700), os.Link(b.path("runpipeline"), other.path("runpipeline")), other.copyCorpus(ctx))
+}
+
+// compareOnProse leaves out the files with markup, on which spaCy is slowest.
+func (b *bench) compareOnProse(ctx context.Context) error {
+	folder := b.path("prose-files")
+	err := os.Mkdir(folder, 0o700)
+	for name := range strings.SplitSeq(b.prose, ",") {
+		file, readErr := os.ReadFile(filepath.Join(b.corpus, name))
+		err = errors.Join(err, readErr, os.WriteFile(filepath.Join(folder, name), file, 0o600))
+	}
+	if err != nil {
+		return err
+	}
+	prose, err := b.withCorpus(ctx, "prose", folder)
+	if err != nil {
+		return err
+	}
+	rows := slices.DeleteFunc(slices.Clone(onEveryCorpus), func(c comparison) bool { return c.peer == "datatrove" })
+	_, err = prose.compare(ctx, rows, []step{prose.timeDocBins}, []step{prose.timeSpaCy, prose.timeOtherTokenizers})
+	return err
 }
 
 // compare spreads our rounds between the steps that run once, since a shared machine's speed drifts over minutes.
