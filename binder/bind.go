@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"hash/adler32"
+	"slices"
 	"sync"
 
 	"github.com/vmihailenco/msgpack/v5"
@@ -105,19 +105,30 @@ func compressRows(t *document.Tokens) (rows deflated) {
 	for first := 0; first < len(t.Words); first += step {
 		end := min(first+step, len(t.Words))
 		cells := buffer[:(end-first)*len(attrs)]
+		fillCells(cells, t, attrs, first)
+		blocks, adler := c.CompressCells(cells)
+		rows.append(inMemory(bytes.Clone(blocks), int64(len(cells))*cellBytes, adler))
+	}
+	return rows
+}
+
+// fillCells writes the rows from a token on. It takes a few at a time, so that they stay in the processor's cache for all the attributes.
+func fillCells(cells []uint64, t *document.Tokens, attrs []document.Attr, first int) {
+	const rowsAtOnce = 128
+	width := len(attrs)
+	for rows := range slices.Chunk(cells, rowsAtOnce*width) {
 		for place, attr := range attrs {
-			for row, value := range t.Column(attr)[first:end] {
-				if cell := &cells[row*len(attrs)+place]; attr.IsNumber() {
-					*cell = uint64(int32(value))
+			isNumber := attr.IsNumber()
+			for row, value := range t.Column(attr)[first:][:len(rows)/width] {
+				if isNumber {
+					rows[row*width+place] = uint64(int32(value))
 				} else {
-					*cell = t.Lexemes.ID(value)
+					rows[row*width+place] = t.Lexemes.ID(value)
 				}
 			}
 		}
-		plain := view.Bytes(cells)
-		rows.append(inMemory(bytes.Clone(c.CompressCells(cells)), int64(len(plain)), adler32.Checksum(plain)))
+		first += rowsAtOnce
 	}
-	return rows
 }
 
 func perDocument(batch *document.Batch, write func(*bufio.Writer, document.Doc)) deflated {

@@ -102,7 +102,7 @@ func (r *reader) open(file io.ReaderAt, size int64) error {
 		r.cursors[tokensColumn] = bufio.NewReaderSize(flate.NewReader(s.file), 32<<10)
 		return nil
 	}
-	if s, err = openStream(file, size); err != nil {
+	if err := s.rewind(io.NewSectionReader(file, 0, size)); err != nil {
 		return err
 	}
 	r.cursors[tokensColumn] = s.plain

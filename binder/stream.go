@@ -57,6 +57,20 @@ func openStream(file io.ReaderAt, size int64) (_ *stream, err error) {
 	return s, nil
 }
 
+// rewind starts again a stream that has been read to its end. It does not work out zlib's checksum a second time.
+func (s *stream) rewind(file io.Reader) (err error) {
+	s.file.Reset(file)
+	if z, isGzip := s.inflate.(*gzip.Reader); isGzip {
+		err = z.Reset(s.file)
+	} else {
+		_, err = s.file.Discard(len(zlibHeader))
+		s.inflate = flate.NewReader(s.file)
+	}
+	s.inflated = 0
+	s.plain.Reset(s)
+	return err
+}
+
 func (s *stream) Read(p []byte) (int, error) {
 	n, err := s.inflate.Read(p)
 	s.inflated += int64(n)

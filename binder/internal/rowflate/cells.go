@@ -11,42 +11,58 @@ const (
 // rest of a row whose labels were all seen together, and short ones a word.
 var runLengths = [...]int{1, 2, 4, 7, 11}
 
-// CompressCells returns blocks like those of [Compressor.Compress], for rows of any attributes.
-func (c *Compressor) CompressCells(cells []uint64) []byte {
-	c.hashPrefixes(cells)
-	if c.lastRun == nil {
-		c.lastRun = new([len(runLengths)][1 << runBits]int32)
-	}
-	*c.lastRun = [len(runLengths)][1 << runBits]int32{}
-	var powers [len(runLengths)]uint64
-	for r, length := range runLengths {
-		powers[r] = 1
-		for range length {
-			powers[r] *= multiplier
-		}
-	}
+// stretchCells is how many cells get their candidates together.
+const stretchCells = 8 << 10
 
-	ops, literals, next := c.ops[:0], c.literals[:0], 0
-	for at := range cells {
-		var candidates [len(runLengths)]int32
+// runTables are the scratch of [Compressor.CompressCells], with an entry for each of the runLengths.
+type runTables struct {
+	last       [len(runLengths)][1 << runBits]int32 // by hash: the cell at which a run was last seen
+	candidates [len(runLengths)][stretchCells]int32 // by cell of the stretch: that of the run which starts there
+}
+
+// CompressCells is [Compressor.Compress] for rows of any attributes.
+func (c *Compressor) CompressCells(cells []uint64) (blocks []byte, adler uint32) {
+	c.hashPrefixes(cells)
+	if c.runs == nil {
+		c.runs = new(runTables)
+	}
+	clear(c.runs.last[:])
+	ops, literals, at := c.ops[:0], c.literals[:0], 0
+	for start := 0; start < len(cells); start += stretchCells {
+		end := min(start+stretchCells, len(cells))
 		for r, length := range runLengths {
-			last := &c.lastRun[r][(c.prefixes[at+length]-c.prefixes[at]*powers[r])>>(64-runBits)]
-			candidates[r], *last = *last, int32(at)
+			findRuns(c.runs.candidates[r][:end-start], &c.runs.last[r], c.prefixes, start, length)
 		}
-		if at < next {
-			continue
-		}
-		if distance, length := longestMatch(cells, at, candidates[:]); length > 0 {
-			ops = appendMatch(ops, distance, length)
-			next = at + length
-		} else {
-			ops = appendLiteral(ops, uint32(len(literals)))
-			literals = append(literals, cells[at])
-			next = at + 1
+		for at < end {
+			var candidates [len(runLengths)]int32
+			for r := range candidates {
+				candidates[r] = c.runs.candidates[r][at%stretchCells]
+			}
+			if distance, length := longestMatch(cells, at, candidates[:]); length > 0 {
+				ops = appendMatch(ops, distance, length)
+				at += length
+			} else {
+				ops = appendLiteral(ops, uint32(len(literals)))
+				literals = append(literals, cells[at])
+				at++
+			}
 		}
 	}
 	c.ops, c.literals = ops, literals
-	return c.encode()
+	return c.encode(), checksumOfCells(cells)
+}
+
+// findRuns gives each cell from start on the last one at which a run of this length had the same hash.
+func findRuns(candidates []int32, last *[1 << runBits]int32, prefixes []uint64, start, length int) {
+	power := uint64(1)
+	for range length {
+		power *= multiplier
+	}
+	before, after := prefixes[start:][:len(candidates)], prefixes[start+length:][:len(candidates)]
+	for i := range candidates {
+		seen := &last[(after[i]-before[i]*power)>>(64-runBits)]
+		candidates[i], *seen = *seen, int32(start+i)
+	}
 }
 
 // hashPrefixes makes it one multiplication to hash any run. Zeros follow the cells.
@@ -67,14 +83,19 @@ func (c *Compressor) hashPrefixes(cells []uint64) {
 func longestMatch(cells []uint64, at int, candidates []int32) (distance, longest int) {
 	ahead := cells[at:min(at+maxMatchCells, len(cells))]
 	for _, from := range candidates {
-		if d := at - int(from); d > 0 && d <= windowCells && d != distance {
-			length := 0
-			for earlier := cells[from:]; length < len(ahead) && earlier[length] == ahead[length]; {
-				length++
-			}
-			if length > longest {
-				distance, longest = d, length
-			}
+		// Only a candidate that agrees in the cell after the longest match so far can be longer.
+		if d := at - int(from); uint(d-1) >= windowCells || cells[int(from)+longest] != ahead[longest] {
+			continue
+		}
+		length := 0
+		for earlier := cells[from:][:len(ahead)]; length < len(ahead) && earlier[length] == ahead[length]; {
+			length++
+		}
+		if length > longest {
+			distance, longest = at-int(from), length
+		}
+		if longest == len(ahead) {
+			break
 		}
 	}
 	return distance, longest

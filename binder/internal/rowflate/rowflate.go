@@ -36,8 +36,8 @@ type Compressor struct {
 	starts    []int32
 	sums      []rowSums
 
-	// For CompressCells: the cell at which each run, by length and hash, was last seen.
-	lastRun  *[len(runLengths)][1 << runBits]int32
+	// For CompressCells.
+	runs     *runTables
 	prefixes []uint64
 }
 

@@ -72,3 +72,20 @@ func TestChecksumDoesNotOverflow(t *testing.T) {
 	}
 	checkRows(t, new(Compressor), 0, ones, ones)
 }
+
+func TestRandomCells(t *testing.T) {
+	random, c := rand.New(rand.NewPCG(7, 8)), new(Compressor)
+	for range 100 {
+		values := []uint64{0, 1<<64 - 1, random.Uint64(), random.Uint64()}[:1+random.IntN(4)]
+		cells := make([]uint64, 1+random.IntN(1+random.IntN(3*stretchCells)))
+		for i := range cells {
+			cells[i] = values[random.IntN(len(values))]
+		}
+		want, _ := binary.Append(nil, binary.LittleEndian, cells)
+		blocks, adler := c.CompressCells(cells)
+		got, err := io.ReadAll(flate.NewReader(io.MultiReader(bytes.NewReader(blocks), bytes.NewReader([]byte{3, 0}))))
+		if err != nil || !bytes.Equal(got, want) || adler != adler32.Checksum(want) {
+			t.Fatalf("%d cells: error %v, same cells %v, same checksum %v", len(cells), err, bytes.Equal(got, want), adler == adler32.Checksum(want))
+		}
+	}
+}
