@@ -23,7 +23,9 @@ var languageCode = regexp.MustCompile(`^[a-z]{2,3}$`)
 func IsLanguage(name string) bool { return languageCode.MatchString(name) }
 
 // Load returns the rules that a name stands for. Two or three small letters are always a
-// language, whose rules equal those of spacy.blank and are compiled once in a process.
+// language, whose rules equal those of spacy.blank and are compiled once in a process. Chinese (zh) is
+// cut into characters, which are not words, and Korean (ko) by the rules of spaCy's trained pipelines.
+// Japanese, Thai and Vietnamese need a segmenter, and are refused.
 // Anything else is a local path: of a spaCy model's folder or its file named tokenizer,
 // or of a folder or file of rules as docs/rules.md describes them.
 func Load(name string) (*Rules, error) {
@@ -102,7 +104,7 @@ func readFolder(folder fs.FS) (*rulefile.Rules, string, error) {
 			return readSaved(folder, saved[0])
 		}
 	}
-	return nil, "", cmp.Or(lang.CheckRuleBased(languageOf(folder, ".")), fmt.Errorf("the folder has no file named %s, and none whose name ends in %s; %s", savedName, rulefile.Extension, whatToGive))
+	return nil, "", cmp.Or(checkNoSegmenter(languageOf(folder, ".")), fmt.Errorf("the folder has no file named %s, and none whose name ends in %s; %s", savedName, rulefile.Extension, whatToGive))
 }
 
 func readWritten(folder fs.FS, names ...string) (*rulefile.Rules, string, error) {
@@ -117,6 +119,10 @@ func readSaved(folder fs.FS, name string) (source *rulefile.Rules, language stri
 	if path.Base(name) == savedName {
 		language = languageOf(folder, path.Dir(name))
 	}
+	if language == lang.Chinese && cutsCharacters(folder, name) {
+		source, err = lang.Rules(language)
+		return source, language, err
+	}
 	file, err := fs.ReadFile(folder, name)
 	if err == nil {
 		source, err = rulefile.ReadSpaCy(file)
@@ -125,9 +131,25 @@ func readSaved(folder fs.FS, name string) (source *rulefile.Rules, language stri
 		err = fmt.Errorf("%w; %s", err, whatToGive)
 	}
 	if err != nil {
-		return nil, "", cmp.Or(lang.CheckRuleBased(language), err)
+		return nil, "", cmp.Or(checkNoSegmenter(language), err)
 	}
 	return source, language, nil
+}
+
+// cutsCharacters reports whether a Chinese model's tokenizer, which is a folder, uses no segmenter.
+func cutsCharacters(folder fs.FS, name string) bool {
+	var config struct{ Segmenter string }
+	file, _ := fs.ReadFile(folder, path.Join(name, "cfg"))
+	return json.Unmarshal(file, &config) == nil && config.Segmenter == "char"
+}
+
+// checkNoSegmenter explains why a model of some language has no rules, if the reason is a segmenter.
+func checkNoSegmenter(language string) error {
+	builtIn := map[string]string{lang.Chinese: "into characters", lang.Korean: "by the rules of spaCy's trained pipelines"}[language]
+	if builtIn == "" {
+		return lang.CheckRuleBased(language)
+	}
+	return fmt.Errorf("this model has no rules, since spaCy cuts %[1]s with a segmenter; %[2]s; or give the code %[1]s, which cuts %[3]s", language, lang.SegmenterRemedy, builtIn)
 }
 
 // languageOf returns what a model says its language is, or "".

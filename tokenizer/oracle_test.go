@@ -4,12 +4,15 @@ package tokenizer
 
 import (
 	"fmt"
+	"maps"
+	"math/rand/v2"
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/lang"
 	"github.com/corpuspack/corpuspack/internal/testing/oracle"
 )
 
@@ -18,6 +21,8 @@ type spaCysTokens struct {
 	Texts  []string
 	Tokens [][]string
 	Norms  map[string]string // those that the words of its special cases have anyway
+	// SentenceStarts are the Sentencizer's, in the first text.
+	SentenceStarts []int
 }
 
 func (want spaCysTokens) check(t *testing.T, name string) *Rules {
@@ -43,28 +48,72 @@ func (want spaCysTokens) check(t *testing.T, name string) *Rules {
 	return rules
 }
 
+func (want spaCysTokens) checkSentences(t *testing.T, rules *Rules) {
+	t.Helper()
+	doc := must(MarkSentences(must(New(rules).TokenizeBatch(document.NewBatch(document.Record{Text: want.Texts[0]}))))).Doc(0)
+	starts := []int{}
+	for i := range doc.Tokens() {
+		if doc.Number(document.SentStart, i) == 1 {
+			starts = append(starts, i)
+		}
+	}
+	if !slices.Equal(starts, want.SentenceStarts) {
+		t.Errorf("sentences start at %v, want %v", starts, want.SentenceStarts)
+	}
+}
+
+// compareOnSplices runs parts of the texts together, and tokenizes them under both rules. It tries far more
+// strings than spaCy has the time for, with spaCy's own patterns in its place.
+func compareOnSplices(t *testing.T, ours, spaCys *Rules, texts []string) {
+	t.Helper()
+	const splices = 20_000
+	random := rand.New(rand.NewPCG(1, 2))
+	marks := []rune(`.,'’"-–—~/\:()[]<>=+*^%°#!?$&@|…` + "aAsSzé1٣²αΩяЯ\u0301")
+	batch := document.NewBatch()
+	for range splices {
+		var splice []rune
+		for range 1 + random.IntN(4) {
+			if random.IntN(2) == 0 {
+				splice = append(splice, marks[random.IntN(len(marks))])
+			} else if text := []rune(texts[random.IntN(len(texts))]); len(text) > 0 {
+				start := random.IntN(2) * random.IntN(len(text))
+				splice = append(splice, text[start:min(len(text), start+1+random.IntN(16))]...)
+			}
+		}
+		batch.Append(document.Record{Text: string(splice)})
+	}
+	got, want := must(New(ours).TokenizeBatch(batch)), must(New(spaCys).TokenizeBatch(batch))
+	for i, failures := 0, 0; i < batch.Len() && failures < 3; i++ {
+		if got, want := show(got.Doc(i)), show(want.Doc(i)); got != want {
+			t.Errorf("the built-in rules give %s, and spaCy's %s", got, want)
+			failures++
+		}
+	}
+}
+
 func TestOracleEveryLanguage(t *testing.T) {
 	t.Parallel()
 	var languages map[string]spaCysTokens
-	folder, builtIn, texts := t.TempDir(), 0, 0
+	folder, texts := t.TempDir(), 0
 	oracle.Ask(t, &languages, "languages.py", "every", folder, oracle.Data(t, "languages"))
 	for code, want := range languages {
-		saved := want.check(t, filepath.Join(folder, code))
-		if texts += len(want.Texts); saved.Language() != code {
-			t.Errorf("%s is taken for %q", code, saved.Language())
-		}
-		if _, err := Load(code); err != nil {
-			if !strings.Contains(err.Error(), "spacy.blank('"+code+"').to_disk") {
-				t.Error(err)
+		texts += len(want.Texts)
+		t.Run(code, func(t *testing.T) {
+			builtIn, saved := want.check(t, code), want.check(t, filepath.Join(folder, code))
+			if saved.Language() != code || builtIn.Language() != code {
+				t.Errorf("the rules are taken for %q and %q", builtIn.Language(), saved.Language())
 			}
-			continue
-		}
-		if builtIn++; !reflect.DeepEqual(want.check(t, code).source.SpecialCases, saved.source.SpecialCases) {
-			t.Errorf("%s has other special cases than spaCy's", code)
-		}
+			if !reflect.DeepEqual(builtIn.source.SpecialCases, saved.source.SpecialCases) {
+				t.Error("the special cases are not spaCy's")
+			}
+			want.checkSentences(t, builtIn)
+			if code == lang.Neutral || builtIn.Fingerprint() != must(Load(lang.Neutral)).Fingerprint() {
+				compareOnSplices(t, builtIn, saved, want.Texts[3:]) // the first few are long
+			}
+		})
 	}
-	if t.Logf("%d texts", texts); len(languages) != 74 || builtIn != 33 {
-		t.Errorf("there are %d languages, of which %d are built in", len(languages), builtIn)
+	if t.Logf("%d texts", texts); len(languages) != 76 || !slices.Equal(slices.Sorted(maps.Keys(languages)), lang.Tokenized()) {
+		t.Errorf("spaCy has %d languages, and %v are built in", len(languages), lang.Tokenized())
 	}
 }
 

@@ -124,5 +124,5 @@ var builtInFlags = [...]func(*language, string) bool{
 	IsQuote:      oneOf("\" ' ` « » ‘ ’ ‚ ‛ “ ” „ ‟ ‹ › ❮ ❯ '' ``"),
 	IsLeftPunct:  oneOf("( [ { < \" ' « ‘ ‚ ‛ “ „ ‟ ‹ ❮ ``"),
 	IsRightPunct: oneOf(") ] } > \" ' » ’ ” › ❯ ''"),
-	IsCurrency:   every(match.In(unicode.Sc)),
+	IsCurrency:   (*language).isCurrency,
 }

@@ -1,7 +1,6 @@
 package vocab
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"math"
@@ -31,7 +30,8 @@ type properties struct {
 	lower, shape, ownNorm uint32
 }
 
-// NewLexicon returns an empty lexicon. The language is "en", or "xx" for one with no stop words or number words.
+// NewLexicon returns an empty lexicon. The language is any of spaCy's codes, such as "en" or "fr",
+// or "xx" for no stop words or number words.
 func NewLexicon(language string) (*Lexicon, error) {
 	l, err := newLanguage(language)
 	if err != nil {
@@ -141,9 +141,13 @@ func (w Word) Lower() string { return w.derive(&w.properties().lower, Lower) }
 func (w Word) Shape() string { return w.derive(&w.properties().shape, shape) }
 
 // Norm returns the norm that was set, or else that of a blank spaCy language: the lower
-// case, or one spelling for all quotes, dashes or currency signs.
+// case, or one spelling for all quotes, dashes or currency signs. In Hindi and Nepali it is
+// the stem, and in Haitian Creole the full form of a shortened word.
 func (w Word) Norm() string {
-	if norm := cmp.Or(w.lexicon.derived.lexemes.Text(w.properties().ownNorm), baseNorms[w.Text()]); norm != "" {
+	if w.HasOwnNorm() {
+		return w.lexicon.derived.lexemes.Text(w.properties().ownNorm)
+	}
+	if norm := w.lexicon.language.specialNorm(w.Text()); norm != "" {
 		return norm
 	}
 	return w.Lower()

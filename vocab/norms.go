@@ -23,7 +23,7 @@ func (s *StringStore) AddNorms() {
 
 var specialCaseNorms = sync.OnceValue(func() []string {
 	norms := map[string]bool{}
-	for _, code := range []string{"en", "de", "es", "it", "pt"} {
+	for _, code := range lang.Tokenized() {
 		rules, _ := lang.Rules(code) // they are built in
 		for _, tokens := range rules.SpecialCases {
 			for _, token := range tokens {

@@ -1,8 +1,9 @@
-// Package lang holds the rules of the built-in languages, which docs/rules.md describes.
+// Package lang holds the built-in languages: their tokenizer rules, and what a lexicon needs to know of them.
+// Each is a folder of rule files, which is read when the language is first asked for.
+// docs/rules.md describes the format, and docs/languages.md the languages.
 package lang
 
 import (
-	"cmp"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -13,53 +14,85 @@ import (
 	"github.com/corpuspack/corpuspack/internal/rulefile"
 )
 
-//go:embed */*.rules
+// Besides the languages, there are folders with longer names, for rules that several languages share.
+//
+//go:embed */*.rules */*.gz
 var files embed.FS
 
-// Neutral is spaCy's code for rules that are of no one language.
-const Neutral = "xx"
-
-// spaCy's languages, by where their rules are.
-var (
-	builtIn     = strings.Fields("en xx de es it pt")
-	likeNeutral = strings.Fields("af az bo cs dsb et eu gu he hi hr hy is kmr kn lv ml mr ne sa si sk sq ta te ur yo")
-	onlyInSpaCy = strings.Fields(`am ar bg bn ca da el fa fi fo fr ga gd grc hsb ht hu id ky la lb lg lij lt mk ms nb nl nn
-		pl ro ru sl sr sv ti tl tn tr tt uk`)
-	segmented = strings.Fields("ja ko th vi zh")
+const (
+	// Neutral is spaCy's code for rules that are of no one language.
+	Neutral = "xx"
+	// Chinese is cut into characters, and not into words.
+	Chinese = "zh"
+	// Korean has the rules of spaCy's trained pipelines, and not the segmenter of its blank one.
+	Korean = "ko"
 )
 
-// folderOf returns the name of the built-in rules for a language, or an error that says how to get its rules.
-func folderOf(code string) (string, error) {
-	switch {
-	case slices.Contains(builtIn, code):
-		return code, nil
-	case slices.Contains(likeNeutral, code):
-		return Neutral, nil
-	case slices.Contains(onlyInSpaCy, code):
-		return "", fmt.Errorf(`the rules for %[1]s are not built in; save spaCy's with python -c "import spacy; spacy.blank('%[1]s').to_disk('%[1]s')" and give --tokenizer ./%[1]s`, code)
+// longestCode tells a language's folder from one of shared rules.
+const longestCode = 3
+
+// segmented are the languages that spaCy cuts only with a segmenter. Their folders hold just word lists.
+var segmented = []string{"ja", "th", "vi"}
+
+// Codes returns all of spaCy's languages, in order.
+func Codes() []string {
+	var codes []string
+	folders, _ := files.ReadDir(".") // it is embedded
+	for _, folder := range folders {
+		if Has(folder.Name()) {
+			codes = append(codes, folder.Name())
+		}
 	}
-	return "", cmp.Or(CheckRuleBased(code), fmt.Errorf("%.40q is not one of spaCy's language codes; give one such as %s, or a path, as in ./%.40s", code, strings.Join(builtIn, ", "), code))
+	return codes
 }
 
-// CheckRuleBased fails for a language that spaCy does not tokenize by rules.
+// Tokenized returns the [Codes] that have [Rules].
+func Tokenized() []string {
+	return slices.DeleteFunc(Codes(), func(code string) bool { return slices.Contains(segmented, code) })
+}
+
+// Has reports whether a code is among the [Codes].
+func Has(code string) bool {
+	_, err := fs.Stat(files, code)
+	return err == nil && len(code) <= longestCode && code != "."
+}
+
+// SegmenterRemedy says how text gets in if only a segmenter can cut it.
+const SegmenterRemedy = "tokenize the text in spaCy, and give its DocBins as the input, or JSON Lines or a table with --tokens-key for the list of tokens"
+
+// CheckRuleBased fails for a language that spaCy tokenizes only with a segmenter.
 func CheckRuleBased(code string) error {
 	if slices.Contains(segmented, code) {
-		return fmt.Errorf("spaCy cuts %s with a segmenter of its own, not with rules, so corpuspack cannot match it; tokenize the text there, and give the DocBins or JSON Lines of tokens as the input", code)
+		return fmt.Errorf("spaCy cuts %s with a segmenter of its own, not with rules, so corpuspack cannot match it; %s", code, SegmenterRemedy)
 	}
 	return nil
 }
 
-var read sync.Map // by folder: a func that returns its rules
-
-// Rules returns a language's rules, which must not be changed.
+// Rules returns a language's rules for the tokenizer, which must not be changed.
 func Rules(code string) (*rulefile.Rules, error) {
-	name, err := folderOf(code)
-	if err != nil {
+	if !Has(code) {
+		return nil, fmt.Errorf("%.40q is not one of spaCy's language codes (%s); give one of those, or a path, as in ./%.40s", code, strings.Join(Tokenized(), " "), code)
+	}
+	if err := CheckRuleBased(code); err != nil {
 		return nil, err
 	}
+	return readFolder(code)
+}
+
+// WordLists returns the rules that define a language's word lists, which must not be changed. Every language has them.
+func WordLists(code string) (*rulefile.Rules, error) {
+	if !Has(code) {
+		return nil, fmt.Errorf("%.40q is not one of spaCy's language codes (%s); give one of those, or %s for no stop words or number words", code, strings.Join(Codes(), " "), Neutral)
+	}
+	return readFolder(code)
+}
+
+var read sync.Map // by folder: a func that returns its rules
+
+func readFolder(name string) (*rulefile.Rules, error) {
 	once, _ := read.LoadOrStore(name, sync.OnceValues(func() (*rulefile.Rules, error) {
 		folder, _ := fs.Sub(files, name) // the name is valid
-		return rulefile.Read(folder, Rules)
+		return rulefile.Read(folder, readFolder)
 	}))
 	return once.(func() (*rulefile.Rules, error))()
 }

@@ -15,6 +15,41 @@ import (
 // caseOverhead is about what a special case costs besides its text.
 const caseOverhead = 64
 
+// A spelling changes the texts of a special case's tokens in place.
+type spelling func(tokens []Token)
+
+var spellings = map[string]spelling{
+	"capitalized": func(tokens []Token) {
+		first, width := utf8.DecodeRuneInString(tokens[0].Text)
+		tokens[0].Text = string(unicode.ToTitle(first)) + tokens[0].Text[width:]
+	},
+	"upper": func(tokens []Token) {
+		for i := range tokens {
+			tokens[i].Text = strings.ToUpper(tokens[i].Text)
+		}
+	},
+}
+
+func spellingsNamed(names []string) (named []spelling, ok bool) {
+	for _, name := range names {
+		if spellings[name] == nil || len(names) > len(spellings) {
+			return nil, false
+		}
+		named = append(named, spellings[name])
+	}
+	return named, true
+}
+
+// addSpelled adds a special case as it is written, and in each of the other spellings.
+func (r *reader) addSpelled(tokens []Token, others []spelling) {
+	r.addCase(tokens...)
+	for _, respell := range others {
+		other := slices.Clone(tokens)
+		respell(other)
+		r.addCase(other...)
+	}
+}
+
 func (r *reader) addCase(tokens ...Token) {
 	var key strings.Builder
 	for _, t := range tokens {
@@ -27,19 +62,19 @@ func (r *reader) addCase(tokens ...Token) {
 var looksLikeACase = regexp.MustCompile(`\pL\.?=\pL\pL|(^|\s)"\pL`)
 
 // keep adds each word of a line as a special case of one token.
-func (r *reader) keep(line string) error {
+func (r *reader) keep(line string, others []spelling) error {
 	if looksLikeACase.MatchString(line) {
 		return errors.New("keep takes bare words; put one with a norm or in quotes under cases")
 	}
 	words, err := r.items(wordsKind, line)
 	for _, word := range words {
-		r.addCase(Token{Text: word})
+		r.addSpelled([]Token{{Text: word}}, others)
 	}
 	return err
 }
 
 // addCases adds the special case on a line, once for each word of each {name} in it.
-func (r *reader) addCases(line string, capitalized bool) error {
+func (r *reader) addCases(line string, others []spelling) error {
 	lines := []string{line}
 	for _, key := range slices.Compact(slices.Sorted(slices.Values(reference.FindAllString(line, -1)))) {
 		words, err := r.lookUp(key, wordsKind)
@@ -49,6 +84,9 @@ func (r *reader) addCases(line string, capitalized bool) error {
 		var expanded []string
 		for _, l := range lines {
 			for _, word := range words {
+				if hasSpace(word) {
+					word = strconv.Quote(word)
+				}
 				if err := r.spend(caseOverhead + len(l) + strings.Count(l, key)*len(word)); err != nil {
 					return err
 				}
@@ -62,13 +100,7 @@ func (r *reader) addCases(line string, capitalized bool) error {
 		if err != nil || len(tokens) == 0 {
 			return err
 		}
-		r.addCase(tokens...)
-		if capitalized {
-			tokens = slices.Clone(tokens)
-			first, width := utf8.DecodeRuneInString(tokens[0].Text)
-			tokens[0].Text = string(unicode.ToTitle(first)) + tokens[0].Text[width:]
-			r.addCase(tokens...)
-		}
+		r.addSpelled(tokens, others)
 	}
 	return nil
 }
@@ -110,7 +142,7 @@ func cutText(line string) (text, rest string, err error) {
 
 // except removes special cases that a table has made by accident.
 func (r *reader) except(line string) error {
-	for _, word := range strings.Fields(line) {
+	for _, word := range splitWords(line) {
 		if r.cases[word] == nil {
 			return fmt.Errorf("%q is not a special case; remove it from this list, or move the list below the case", word)
 		}
@@ -125,21 +157,24 @@ func (r *reader) respell(line string) error {
 	if len(pair) != 2 {
 		return errors.New("this is not a pair; write a text and then its other spelling")
 	}
-	originals := maps.Clone(r.cases)
-	if err := r.spend(len(originals)); err != nil {
+	if err := r.spend(len(r.cases)); err != nil {
 		return err
 	}
-	for _, key := range slices.Sorted(maps.Keys(originals)) {
-		if count := strings.Count(key, pair[0]); count > 0 {
-			if err := r.spend(caseOverhead + len(key) + count*len(pair[1])); err != nil {
-				return err
-			}
-			tokens := slices.Clone(originals[key])
-			for i := range tokens {
-				tokens[i].Text = strings.ReplaceAll(tokens[i].Text, pair[0], pair[1])
-			}
-			r.addCase(tokens...)
+	originals := map[string][]Token{}
+	for key, tokens := range r.cases {
+		if strings.Contains(key, pair[0]) {
+			originals[key] = tokens
 		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(originals)) {
+		if err := r.spend(caseOverhead + len(key) + strings.Count(key, pair[0])*len(pair[1])); err != nil {
+			return err
+		}
+		tokens := slices.Clone(originals[key])
+		for i := range tokens {
+			tokens[i].Text = strings.ReplaceAll(tokens[i].Text, pair[0], pair[1])
+		}
+		r.addCase(tokens...)
 	}
 	return nil
 }

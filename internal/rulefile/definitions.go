@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/internal/match"
 )
@@ -25,6 +26,7 @@ var definitionKinds = map[string]definitionKind{"class": classKind, "words": wor
 type definition struct {
 	kind  definitionKind
 	items []string
+	owner *reader
 }
 
 var (
@@ -34,17 +36,24 @@ var (
 	classItem  = regexp.MustCompile(`^(U\+[0-9A-F]{4,6}|.)(?:-(U\+[0-9A-F]{4,6}|.))?$`)
 )
 
-func isReference(field string) bool { return field != "" && reference.FindString(field) == field }
+func isReference(field string) bool {
+	return strings.HasPrefix(field, "{") && reference.FindString(field) == field
+}
 
+// define starts a definition. It may take a name from the rules that these extend, so that
+// a name that is added to a built-in language cannot break anyone's files.
 func (r *reader) define(name string, kind definitionKind) (section, error) {
 	key := "{" + name + "}"
-	if !isReference(key) || r.definitions[key] != nil {
+	inherited := r.definitions[key]
+	if !isReference(key) || inherited != nil && inherited.owner == r {
 		return nil, fmt.Errorf("the name %q is taken or malformed; choose a new one, of a-z and _", name)
 	}
-	d := &definition{kind: kind}
+	d := &definition{kind: kind, owner: r}
 	r.definitions[key] = d
 	return func(line string) error {
+		r.definitions[key] = cmp.Or(inherited, d) // in its own lines, the name still means what it did
 		items, err := r.items(kind, line)
+		r.definitions[key] = d
 		d.items = append(d.items, items...)
 		return err
 	}, nil
@@ -64,8 +73,12 @@ func (r *reader) items(kind definitionKind, line string) ([]string, error) {
 		pattern, err := r.expandPattern(line)
 		return []string{pattern}, err
 	}
+	split := strings.Fields
+	if kind == wordsKind {
+		split = splitWords
+	}
 	var items []string
-	for _, field := range strings.Fields(line) {
+	for _, field := range split(line) {
 		more := []string{field}
 		var err error
 		if isReference(field) {
@@ -83,8 +96,34 @@ func (r *reader) items(kind definitionKind, line string) ([]string, error) {
 	return items, nil
 }
 
+func hasSpace(text string) bool { return strings.ContainsFunc(text, unicode.IsSpace) }
+
+// splitWords cuts a line at its spaces, except in a word such as "New York", which is a Go string with a letter and a space.
+// Any other quote is an ordinary character.
+func splitWords(line string) (words []string) {
+	for line = strings.TrimSpace(line); line != ""; line = strings.TrimSpace(line) {
+		end := strings.IndexFunc(line, unicode.IsSpace)
+		if end < 0 {
+			end = len(line)
+		}
+		word := line[:end]
+		if line[0] == '"' {
+			quoted, _ := strconv.QuotedPrefix(line)
+			if text, _ := strconv.Unquote(quoted); hasSpace(text) && strings.ContainsFunc(text, unicode.IsLetter) && utf8.ValidString(text) {
+				word, end = text, len(quoted)
+			}
+		}
+		words = append(words, word)
+		line = line[end:]
+	}
+	return words
+}
+
 // classRange turns a, a-z or U+0061-U+007A into part of a Python character class.
 func classRange(field string) (string, error) {
+	if only, width := utf8.DecodeRuneInString(field); width == len(field) { // as most are
+		return fmt.Sprintf(`\U%08X-\U%08X`, only, only), nil
+	}
 	if ends := classItem.FindStringSubmatch(field); ends != nil {
 		lo, hi := codePoint(ends[1]), codePoint(ends[1])
 		if ends[2] != "" {

@@ -43,6 +43,12 @@ func (r *Rules) Words(name string) []string {
 	return words
 }
 
+// Pattern returns the Python regular expression that rule files define under a name, or "" if there is none.
+func (r *Rules) Pattern(name string) string {
+	pieces, _ := r.written.lookUp("{"+name+"}", patternKind)
+	return strings.Join(pieces, "")
+}
+
 // A reader holds what the lines so far have defined.
 type reader struct {
 	definitions map[string]*definition
@@ -50,6 +56,7 @@ type reader struct {
 	cases       map[string][]Token
 	base        string
 
+	folder   fs.FS
 	builtIn  func(code string) (*Rules, error)
 	headings int
 	room     int // in bytes, for what names expand to
@@ -84,7 +91,10 @@ func Read(folder fs.FS, builtIn func(code string) (*Rules, error), names ...stri
 	if len(names) == 0 {
 		names = Names(folder)
 	}
-	r := &reader{definitions: map[string]*definition{}, patterns: map[string][]string{}, cases: map[string][]Token{}, builtIn: builtIn, room: maxExpansion}
+	r := &reader{
+		definitions: map[string]*definition{}, patterns: map[string][]string{}, cases: map[string][]Token{},
+		folder: folder, builtIn: builtIn, room: maxExpansion,
+	}
 	for _, name := range names {
 		text, err := fs.ReadFile(folder, name)
 		if err == nil {
@@ -101,7 +111,7 @@ func Read(folder fs.FS, builtIn func(code string) (*Rules, error), names ...stri
 		return nil, errors.New("the files hold no rules; start one with a line such as: extends en")
 	}
 	return &Rules{
-		Prefix:       r.anyOf("prefixes", "^(?:%s)"),
+		Prefix:       r.prefixPattern(),
 		Suffix:       r.anyOf("suffixes", "(?:%s)$"),
 		Infix:        r.anyOf("infixes", "%s"),
 		Token:        r.anyOf("tokens", "(?:%s)$"),
@@ -117,6 +127,14 @@ func (r *reader) anyOf(section, format string) string {
 		return ""
 	}
 	return fmt.Sprintf(format, strings.Join(r.patterns[section], "|"))
+}
+
+func (r *reader) prefixPattern() string {
+	atStart, anywhere := r.anyOf("prefixes", "^(?:%s)"), r.anyOf(prefixesAnywhere, "%s")
+	if atStart == "" || anywhere == "" {
+		return atStart + anywhere
+	}
+	return atStart + "|" + anywhere
 }
 
 // A section takes the indented lines under its heading, one by one.
@@ -135,19 +153,16 @@ func (r *reader) readFile(name, text string) error {
 	current := section(noSection)
 	for i, raw := range strings.Split(text, "\n") {
 		line := strings.Trim(raw, " \t\r")
-		var err error
+		err := checkText(line)
 		switch {
-		case !utf8.ValidString(line) || strings.Contains(line, "\x00"):
-			err = errors.New("the line is not UTF-8 text; save the file as that")
-		case strings.Contains(line, "\r"):
-			err = errors.New("its lines end in CR alone; convert them to LF")
+		case err != nil:
 		case line == "" || comment.MatchString(line) || raw[0] == '#' && !strings.ContainsAny(line, `\[{`):
-		case trailingComment.MatchString(line):
+		case strings.Contains(line, "#") && trailingComment.MatchString(line):
 			err = errors.New("a comment needs a line of its own; move it there, or put a # that is meant as text last")
 		case raw[0] == ' ' || raw[0] == '\t':
 			err = current(line)
 		default:
-			current, err = r.open(strings.Fields(line))
+			current, err = r.openWithList(strings.Fields(line))
 			r.headings++
 		}
 		if err != nil {
@@ -157,29 +172,46 @@ func (r *reader) readFile(name, text string) error {
 	return nil
 }
 
-var patternSections = []string{"prefixes", "suffixes", "infixes", "tokens", "urls"}
+func checkText(line string) error {
+	switch {
+	case !utf8.ValidString(line) || strings.Contains(line, "\x00"):
+		return errors.New("the line is not UTF-8 text; save the file as that")
+	case strings.Contains(line, "\r"):
+		return errors.New("its lines end in CR alone; convert them to LF")
+	}
+	return nil
+}
+
+// prefixesAnywhere are searched for in the whole chunk. spaCy's Indonesian and Malay have one such.
+const prefixesAnywhere = "prefixes anywhere"
+
+var patternSections = []string{"prefixes", prefixesAnywhere, "suffixes", "infixes", "tokens", "urls"}
 
 func (r *reader) open(heading []string) (section, error) {
-	if len(heading) == 2 {
-		kind, isDefinition := definitionKinds[heading[0]]
-		switch {
-		case isDefinition:
-			return r.define(heading[1], kind)
-		case heading[0] == "extends":
-			return noSection, r.extend(heading[1])
-		case heading[0] == "except" && slices.Contains(patternSections, heading[1]):
-			return r.removePatterns(heading[1]), nil
-		case heading[1] == "first" && slices.Contains(patternSections, heading[0]):
-			return r.addPatterns(heading[0], 0), nil
-		}
-	}
-	switch title := strings.Join(heading, " "); {
+	title, first, rest := strings.Join(heading, " "), heading[0], strings.Join(heading[1:], " ")
+	kind, isDefinition := definitionKinds[first]
+	spellings, areSpellings := spellingsNamed(heading[1:])
+	switch {
+	case isDefinition && len(heading) == 2:
+		return r.define(rest, kind)
+	case first == "extends" && len(heading) == 2:
+		return noSection, r.extend(rest)
 	case slices.Contains(patternSections, title):
 		return r.addPatterns(title, len(r.patterns[title])), nil
-	case title == "keep":
-		return r.keep, nil
-	case title == "cases" || title == "cases capitalized":
-		return func(line string) error { return r.addCases(line, title != "cases") }, nil
+	case slices.Contains(patternSections, first) && rest == "first":
+		return r.addPatterns(first, 0), nil
+	case first == "except" && slices.Contains(patternSections, rest):
+		return r.removePatterns(rest), nil
+	case first == "without" && slices.Contains(patternSections, rest):
+		delete(r.patterns, rest)
+		return noLines, nil
+	case title == "without cases":
+		clear(r.cases)
+		return noLines, nil
+	case first == "keep" && areSpellings:
+		return func(line string) error { return r.keep(line, spellings) }, nil
+	case first == "cases" && areSpellings:
+		return func(line string) error { return r.addCases(line, spellings) }, nil
 	case title == "except":
 		return r.except, nil
 	case title == "respell":
@@ -189,13 +221,17 @@ func (r *reader) open(heading []string) (section, error) {
 	}
 }
 
+func noLines(string) error {
+	return errors.New("without removes a whole section, and takes no lines; to remove only some, write except")
+}
+
 func (r *reader) extend(code string) error {
 	if r.headings > 0 {
 		return errors.New("extends has to come before all else, once; move it to the top of the first file")
 	}
 	base, err := r.builtIn(code)
 	if err != nil {
-		return fmt.Errorf("only a built-in language can be extended, and %.20q is none; name one such as en or xx, or add to another's rules in spaCy and save them", code)
+		return fmt.Errorf("only a built-in language can be extended, and %.20q is none; name one such as en or xx", code)
 	}
 	r.base = code
 	r.definitions = maps.Clone(base.written.definitions)

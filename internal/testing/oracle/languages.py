@@ -1,17 +1,22 @@
 """Print what spaCy's tokenizers and vocabularies do, as JSON.
 
 Usage: languages.py every FOLDER SAMPLES     save each language in FOLDER, and tokenize SAMPLES/CODE.txt and more
+       languages.py lexicons SAMPLES         each language's stop words, and the attributes of words that try its lexicon
        languages.py customised FOLDER        the same for tokenizers that are changed as spaCy's manual shows
        languages.py attributes CODE WORDS    the lexical attributes of a JSON list of words
        languages.py sentences FOLDER         how many documents of an output folder differ from the Sentencizer
 """
 
+import importlib
+import importlib.util
 import json
 import random
 import re
 import sys
+import unicodedata
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -23,13 +28,16 @@ from spacy.pipeline import Sentencizer
 from spacy.symbols import NAMES, NORM, ORTH
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
-from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
+from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex, get_lang_class
+from spacy.vocab import Vocab, create_vocab
 from texts import WORDS, random_strings
 
 LANGUAGES = """af am ar az bg bn bo ca cs da de dsb el en es et eu fa fi fo fr ga gd grc gu he hi hr hsb ht hu
 hy id is it kmr kn ky la lb lg lij lt lv mk ml mr ms nb ne nl nn pl pt ro ru sa si sk sl sq sr sv ta te ti tl
 tn tr tt uk ur xx yo""".split()
-BUILT_IN = ["xx", "de", "es", "it", "pt"]
+# Every language that corpuspack tokenizes, and those for which it has only a lexicon.
+TOKENIZED = [*LANGUAGES, "ko", "zh"]
+SEGMENTED = ["ja", "th", "vi"]
 FLAGS = [flag for flag in range(1, 19) if flag != 13]
 
 
@@ -69,30 +77,107 @@ def own_affixes(tokenizer: Tokenizer, count: int) -> Iterator[str]:
             yield from (examples(parsed, rng) for _ in range(count))
 
 
-def describe(nlp: Language, path: Path, prose: str, count: int) -> dict[str, object]:
-    """Save a pipeline, and tokenize as it does once it is loaded again."""
-    nlp.to_disk(path)
-    tokenizer: Any = spacy.blank(nlp.lang or "").tokenizer
-    tokenizer.from_disk(path / "tokenizer")
+def blank(code: str) -> Language:
+    """Return spacy.blank, except that Korean has the rule-based tokenizer of spaCy's trained pipelines."""
+    rule_based = {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}
+    return spacy.blank(code, config=rule_based if code == "ko" else {})
+
+
+def prose_of(code: str, samples: str) -> str:
+    """Return a language's sample, if there is one, and spaCy's example sentences."""
+    sample, module = Path(samples, f"{code}.txt"), f"spacy.lang.{code}.examples"
+    sentences = getattr(importlib.import_module(module), "sentences", []) if importlib.util.find_spec(module) else []
+    return (sample.read_text(encoding="utf-8") if sample.exists() else "") + " ".join(sentences)
+
+
+def hard_texts(tokenizer: Any, prose: str, count: int) -> list[str]:
+    if not isinstance(tokenizer, Tokenizer):  # Chinese has no rules, so it meets those that it must not apply.
+        tokenizer = spacy.blank("xx").tokenizer
     affixes = list(own_affixes(tokenizer, count // 4))
-    words = WORDS + prose.split()[:50]
+    words = WORDS + [word[:20] for word in prose.split()[:50]]
     texts = [prose, "xx<ab>yy <br/>a", " ".join(tokenizer.rules), *affixes]
-    texts += [*random_strings(tokenizer, count, words), *random_strings(tokenizer, count, words + affixes)]
+    return [*texts, *random_strings(tokenizer, count, words), *random_strings(tokenizer, count, words + affixes)]
+
+
+def describe(nlp: Language, path: Path, prose: str, count: int) -> dict[str, object]:
+    """Save a pipeline, and tokenize some texts with it. The first is the prose."""
+    nlp.to_disk(path)
+    tokenizer: Any = nlp.tokenizer
+    texts = hard_texts(tokenizer, prose, count)
+    docs = [tokenizer(text) for text in texts]
     # A norm counts where it is the token's own, and not its word's.
-    tokens = [[f"{t.text}|{t.norm_ * (t.norm != t.lex.norm)}|{t.whitespace_}" for t in tokenizer(x)] for x in texts]
-    plain = {t.text: t.lex.norm_ for case in tokenizer.rules for t in tokenizer(case)}
-    return {"Texts": texts, "Tokens": tokens, "Norms": plain}
+    tokens = [[f"{t.text}|{t.norm_ * (t.norm != t.lex.norm)}|{t.whitespace_}" for t in doc] for doc in docs]
+    cases = getattr(tokenizer, "rules", {}).values()
+    plain = {word: nlp.vocab[word].norm_ for case in cases for token in case if (word := token.get(ORTH))}
+    starts = [sentence.start for sentence in Sentencizer()(docs[0]).sents]
+    return {"Texts": texts, "Tokens": tokens, "Norms": plain, "SentenceStarts": starts}
+
+
+def reloaded(nlp: Language) -> Language:
+    """Return a pipeline with the tokenizer that spaCy has once it has saved and loaded it."""
+    fresh: Any = spacy.blank(nlp.lang or "")
+    tokenizer: Any = nlp.tokenizer
+    fresh.tokenizer.from_bytes(tokenizer.to_bytes())
+    loaded: Language = fresh
+    return loaded
 
 
 def every(folder: str, samples: str) -> dict[str, object]:
-    def prose(code: str) -> str:
-        sample = Path(samples, f"{code}.txt")
-        return sample.read_text(encoding="utf-8") if sample.exists() else ""
+    def count(code: str) -> int:
+        own, neutral = get_lang_class(code).Defaults, get_lang_class("xx").Defaults
+        parts = ["prefixes", "suffixes", "infixes", "token_match"]
+        has_patterns = code == "xx" or any(getattr(own, part) != getattr(neutral, part) for part in parts)
+        return 10_000 if code in ["xx", "de", "es", "it", "pt"] else 2000 if has_patterns else 400
 
-    return {
-        code: describe(spacy.blank(code), Path(folder, code), prose(code), 10_000 if code in BUILT_IN else 400)
-        for code in LANGUAGES
-    }
+    return {code: describe(blank(code), Path(folder, code), prose_of(code, samples), count(code)) for code in TOKENIZED}
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """Yield the texts of a module's variable, or those written in its function."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from strings_in(list(value.items()))
+    elif isinstance(value, list | tuple | set | frozenset):
+        for item in value:
+            yield from strings_in(item)
+    elif isinstance(value, FunctionType):
+        yield from strings_in(value.__code__.co_consts)
+
+
+def hard_words(code: str) -> Iterator[str]:
+    """Yield every text in a language's code for lexical attributes, alone and run together with parts of numbers."""
+    module = f"spacy.lang.{code}.lex_attrs"
+    variables = vars(importlib.import_module(module)) if importlib.util.find_spec(module) else {}
+    pools = [sorted(set(strings_in(value))) for name, value in variables.items() if not name.startswith("__")]
+    own = [pool for pool in pools if pool]
+    for word in (word for pool in own for word in pool):
+        yield from (word, word.upper(), unicodedata.normalize("NFD", word), f"-{word}.", f"12{word}", f"1x{word}")
+    digits, signs = [*"12٣²①", "10", "2024"], [*"+-±~,./^%º،٫，。 \n", ", "]
+    letters = [*"aeIVXLCDMiıſक", "IV", "CM", "th", "ke"]
+    rng = random.Random(code)
+    for _ in range(3000):
+        chosen = rng.choices([digits, signs, letters, *own], [3, 3, 1, *(5 / len(own) for _ in own)], k=rng.randint(1, 4))
+        yield "".join(rng.choice(pool) for pool in chosen)
+
+
+def lexicons(samples: str) -> dict[str, object]:
+    answers: dict[str, object] = {}
+    for code in TOKENIZED + SEGMENTED:
+        defaults, prose = get_lang_class(code).Defaults, prose_of(code, samples)
+        words = {*hard_words(code), *defaults.stop_words, *(word.upper() for word in defaults.stop_words)}
+        if code in TOKENIZED:
+            tokenizer = blank(code).tokenizer
+            words |= {token.text for text in hard_texts(tokenizer, prose, 200)[:1000] for token in tokenizer(text)}
+        vocab = create_vocab(code, defaults)
+        described = {word: describe_word(vocab, word) for word in sorted(words) if word and is_settled(word)}
+        answers[code] = {"StopWords": sorted(defaults.stop_words), "Words": described}
+    return answers
+
+
+def is_settled(word: str) -> bool:
+    """Report whether this Python and Unicode 15.0 agree on the word's characters."""
+    return not any(unicodedata.category(c) == "Cn" or c in "\u10fc\ua7f2\ua7f3\ua7f4\uab69" for c in word)
 
 
 def customised(folder: str) -> dict[str, object]:
@@ -121,18 +206,19 @@ def customised(folder: str) -> dict[str, object]:
     )
     prose = "gimme New York's (gimme) ...gimme...? mother-in-law-- #Tag, @me http://a-b a~b"
     pipelines = {"extended": extended, "hyphens": hyphens, "fresh": fresh}
-    return {name: describe(nlp, Path(folder, name), prose, 4000) for name, nlp in pipelines.items()}
+    return {name: describe(reloaded(nlp), Path(folder, name), prose, 4000) for name, nlp in pipelines.items()}
+
+
+def describe_word(vocab: Vocab, word: str) -> str:
+    lex: Any = vocab[word]
+    flags = [NAMES[flag] for flag in FLAGS if lex.check_flag(flag)]
+    strings = [lex.lower_, lex.norm_, lex.shape_, lex.prefix_, lex.suffix_]
+    return " ".join([str(lex.orth), *strings, str(len(word)), *flags])
 
 
 def attributes(code: str, words: str) -> list[str]:
     vocab = spacy.blank(code).vocab
-    described = []
-    for word in json.loads(Path(words).read_text(encoding="utf-8")):
-        lex: Any = vocab[word]
-        flags = [NAMES[flag] for flag in FLAGS if lex.check_flag(flag)]
-        strings = [lex.lower_, lex.norm_, lex.shape_, lex.prefix_, lex.suffix_]
-        described.append(" ".join([str(lex.orth), *strings, str(len(word)), *flags]))
-    return described
+    return [describe_word(vocab, word) for word in json.loads(Path(words).read_text(encoding="utf-8"))]
 
 
 def sentences(folder: str) -> dict[str, int]:
@@ -145,5 +231,5 @@ def sentences(folder: str) -> dict[str, int]:
 
 
 if __name__ == "__main__":
-    commands: list[Callable[..., object]] = [every, customised, attributes, sentences]
+    commands: list[Callable[..., object]] = [every, lexicons, customised, attributes, sentences]
     json.dump({command.__name__: command for command in commands}[sys.argv[1]](*sys.argv[2:]), sys.stdout)
