@@ -57,10 +57,7 @@ func (b *bench) languages(ctx context.Context) error {
 	}
 	var loads []load
 	for _, code := range slices.Sorted(maps.Keys(theirs)) {
-		names := map[string]string{code + ", saved": filepath.Join(b.path("models"), code)}
-		if _, err := tokenizer.Load(code); err == nil {
-			names[code+", built in"] = code
-		}
+		names := map[string]string{code + ", saved": filepath.Join(b.path("models"), code), code + ", built in": code}
 		for label, name := range names {
 			ours, err := b.timeLoad(ctx, name)
 			if err != nil {
@@ -72,7 +69,7 @@ func (b *bench) languages(ctx context.Context) error {
 	slices.SortFunc(loads, func(x, y load) int { return cmp.Compare(y.ours/y.theirs, x.ours/x.theirs) })
 	b.row("loading, of %d languages\tcorpuspack\tspacy.blank\tratio", len(theirs))
 	for i, l := range loads {
-		if i < 3 || i == len(loads)/2 || slices.Contains([]string{"fr, saved", "en, built in"}, l.name) {
+		if i < 3 || i == len(loads)/2 || slices.Contains([]string{"fr, saved", "fr, built in", "en, built in"}, l.name) {
 			b.row("%s (place %d of %d, worst first)\t%.1f ms\t%.0f ms\t%.3f", l.name, i+1, len(loads), 1000*l.ours, 1000*l.theirs, l.ours/l.theirs)
 		}
 	}
@@ -85,7 +82,7 @@ func (b *bench) otherTexts(ctx context.Context) error {
 	for _, file := range files {
 		code := strings.TrimSuffix(filepath.Base(file), ".txt")
 		var peer peerJob
-		rules, rulesErr := tokenizer.Load(filepath.Join(b.path("models"), code))
+		rules, rulesErr := tokenizer.Load(code)
 		plan, err := input.NewPlan(ctx, []string{file}, input.Options{DocPer: input.PerLine})
 		var ours, theirs []float64
 		for err = errors.Join(rulesErr, err); err == nil && len(ours) < b.rounds; {

@@ -17,8 +17,12 @@ import (
 func Plan(ctx context.Context, o Options) (*input.Plan, error) {
 	o = o.withDefaults()
 	plan, err := input.NewPlan(ctx, o.Inputs, o.Input)
-	if err != nil || !o.Append {
+	if err != nil {
 		return plan, err
+	}
+	plan.Warnings = append(plan.Warnings, o.characterWarnings()...)
+	if !o.Append {
+		return plan, nil
 	}
 	earlier, err := dataset.ReadManifest(ctx, o.Output)
 	if errors.Is(err, fs.ErrNotExist) {

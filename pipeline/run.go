@@ -135,7 +135,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if r.settings, err = r.loadSettings(ctx); err != nil {
 		return err
 	}
-	r.plan.Warnings = slices.Concat(r.plan.Warnings, r.vectorWarnings(ctx), r.notInWarnings(ctx), cluster.Warnings(r.Runner))
+	r.plan.Warnings = slices.Concat(r.plan.Warnings, r.characterWarnings(), r.vectorWarnings(ctx), r.notInWarnings(ctx), cluster.Warnings(r.Runner))
 	if r.Append {
 		if err := r.keepNewFiles(ctx); err != nil {
 			return err

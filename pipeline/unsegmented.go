@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/corpuspack/corpuspack/dataset"
+	"github.com/corpuspack/corpuspack/internal/lang"
 	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/internal/unsegmented"
 )
@@ -16,6 +17,21 @@ const (
 	// A shard with less text than this takes no time to read.
 	smallShardBytes = 100_000
 )
+
+// characterWarnings says that Chinese is cut into characters, wherever the job might seem to use words.
+func (o Options) characterWarnings() (warnings []string) {
+	if o.Tokenizer != lang.Chinese {
+		return nil
+	}
+	if _, hasTokens := readingOptions(o.Input)["tokens-key"]; o.tokenizes() && !hasTokens {
+		warnings = append(warnings, `zh cuts text into characters, as spacy.blank("zh") does, and these are not words; for words, `+lang.SegmenterRemedy)
+	}
+	if len(o.Filters) > 0 {
+		warnings = append(warnings, "under zh the filters count each character as a word, so thresholds that were made for words do not fit, "+
+			"and by default gopher-quality drops every document; set your own with --filter-config")
+	}
+	return warnings
+}
 
 // unsegmentedWarnings looks for text without spaces in one of the shards that the run has
 // added: the one with the longest tokens.

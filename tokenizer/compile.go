@@ -24,8 +24,12 @@ func (r *Rules) namedPatterns() []namedPattern {
 	return slices.DeleteFunc(all, func(p namedPattern) bool { return p.source == "" })
 }
 
+// betweenCharacters is the infix pattern of Chinese. It matches so often that it pays to find its matches without an automaton.
+const betweenCharacters = `(?:(?<=\S)(?=\S))`
+
 func compile(source *rulefile.Rules, language string) (r *Rules, err error) {
 	r = &Rules{source: source, language: language}
+	r.patterns.cutsCharacters = source.Infix == betweenCharacters
 	for _, p := range r.namedPatterns() {
 		if *p.compiled, err = match.Compile(p.source); err != nil {
 			return nil, fmt.Errorf("the %s pattern: %w", p.name, err)

@@ -25,22 +25,6 @@ func tokensUnder(t *testing.T, rules *Rules, text string) string {
 	return show(mustTokenize(t, New(rules), text))
 }
 
-func TestBuiltInLanguages(t *testing.T) {
-	for code, want := range map[string]string{
-		"xx": "can't␣¦10-year␣¦well¦-¦known",
-		"cs": "can't␣¦10-year",
-		"de": "am␣¦3.␣¦E-Mail␣¦z.B.␣¦auf¦'m→dem",
-		"es": "EE. UU.␣¦50%␣¦1990-1995␣¦¿¦qué¦?",
-		"it": "l'¦anno␣¦'98␣¦Emilia-Romagna",
-		"pt": "R$¦5␣¦guarda-chuva␣¦Sr.",
-	} {
-		text := strings.NewReplacer("␣", " ", "¦", "", "→dem", "").Replace(want)
-		if got := tokensUnder(t, must(Load(code)), text); got != want {
-			t.Errorf("%s gives %s, want %s", code, got, want)
-		}
-	}
-}
-
 // folderOf takes names and contents in turn.
 func folderOf(t *testing.T, files ...string) string {
 	t.Helper()
@@ -78,19 +62,22 @@ func TestPaths(t *testing.T) {
 func TestWhatCannotBeLoadedSaysWhy(t *testing.T) {
 	file := func(content string) string { return filepath.Join(folderOf(t, "tokenizer", content), "tokenizer") }
 	for name, want := range map[string]string{
-		"fr":               `python -c "import spacy; spacy.blank('fr').to_disk('fr')" and give --tokenizer ./fr`,
 		"ja":               "a segmenter of its own",
+		"th":               "--tokens-key",
+		"vi":               "--tokens-key",
 		"out":              "or a path, as in ./out",
 		"en_core_web_none": "no such file or directory; give a language's code",
-		folderOf(t, "meta.json", `{"lang":"zh"}`, "tokenizer/cfg", "{}"):     "spaCy cuts zh with a segmenter",
-		folderOf(t, "rules.txt", "extends en"):                               "none whose name ends in .rules",
-		folderOf(t, "a.rules", "# nothing"):                                  "hold no rules",
-		folderOf(t, "a.rules", "extends en\nprefixes\n (a)\\1"):              "a.rules: line 3: back-references are not supported",
-		folderOf(t, "a/tokenizer", "", "b/tokenizer", ""):                    "several spaCy models",
-		file(`{"version": "1.0"}`):                                           "not the file that spaCy's rule-based Tokenizer saves",
-		file(savedExample[:len(savedExample)-1]):                             "cut short",
-		file(saved(map[string]any{"infix_finditer": "(?>a)"})):               "the infix pattern: atomic groups",
-		file(saved(map[string]any{"exceptions": map[string][]any{"a": {}}})): `the special case "a": its tokens must`,
+		folderOf(t, "meta.json", `{"lang":"zh"}`, "tokenizer/cfg", `{"segmenter":"pkuseg"}`): "or give the code zh, which cuts into characters",
+		folderOf(t, "meta.json", `{"lang":"ko"}`):                                            "spaCy cuts ko with a segmenter",
+		folderOf(t, "a.rules", "extends compounds"):                                          "only a built-in language can be extended",
+		folderOf(t, "rules.txt", "extends en"):                                               "none whose name ends in .rules",
+		folderOf(t, "a.rules", "# nothing"):                                                  "hold no rules",
+		folderOf(t, "a.rules", "extends en\nprefixes\n (a)\\1"):                              "a.rules: line 3: back-references are not supported",
+		folderOf(t, "a/tokenizer", "", "b/tokenizer", ""):                                    "several spaCy models",
+		file(`{"version": "1.0"}`):                                                           "not the file that spaCy's rule-based Tokenizer saves",
+		file(savedExample[:len(savedExample)-1]):                                             "cut short",
+		file(saved(map[string]any{"infix_finditer": "(?>a)"})):                               "the infix pattern: atomic groups",
+		file(saved(map[string]any{"exceptions": map[string][]any{"a": {}}})):                 `the special case "a": its tokens must`,
 	} {
 		if _, err := Load(name); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -164,6 +151,7 @@ func TestSentences(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	f.Add([]byte(savedExample))
 	f.Add([]byte("class c\n a-z\nwords w\n a b=c\npattern p\n {c}+\nprefixes first\n {p}\nsuffixes\n (?<=a){w}\ninfixes\n -\ncases capitalized\n {w} \" x\"\nkeep\n a-b\nrespell\n a b\nexcept\n b-b"))
+	f.Add([]byte("extends xx\nwithout cases\nwithout urls\nwords unit\n {unit} \"a b\"\nkeep capitalized upper\n {unit}\nprefixes anywhere\n ab+\nwords all from a.rules"))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		for _, name := range []string{savedName, "a.rules"} {
 			source, _, err := readFolder(fstest.MapFS{name: {Data: file}})

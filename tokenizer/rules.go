@@ -27,7 +27,11 @@ type Rules struct {
 	normedWords []normedWord
 }
 
-type patterns struct{ prefix, suffix, infix, token, url *match.Pattern }
+type patterns struct {
+	prefix, suffix, infix, token, url *match.Pattern
+	// cutsCharacters means that the infix pattern is [betweenCharacters].
+	cutsCharacters bool
+}
 
 // A normedWord is a token to which a special case or the lexicon gives a norm, as two indexes in Rules.words.
 type normedWord struct{ word, norm uint32 }

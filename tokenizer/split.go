@@ -14,7 +14,8 @@ type splitter struct {
 	budget                            *match.Budget
 	explaining                        bool
 	// keepsWords means that no affix can be found in letters alone.
-	keepsWords bool
+	keepsWords     bool
+	cutsCharacters bool
 
 	suffixLengths []int32
 	infixes       []match.Span
@@ -36,6 +37,7 @@ func newSplitter(p *patterns, specials *specialCases) *splitter {
 		keepsWords: spares(p.prefix) && spares(p.suffix) && spares(p.infix),
 		prefix:     matcher(p.prefix), suffix: matcher(p.suffix), infix: matcher(p.infix),
 		token: matcher(p.token), url: matcher(p.url), specials: specials, budget: budget,
+		cutsCharacters: p.cutsCharacters,
 	}
 }
 
@@ -119,10 +121,25 @@ func (s *splitter) splitAtInfixes(text string, emit func(string, []token, cause)
 }
 
 func (s *splitter) findInfixes(text string) []match.Span {
-	if s.infix != nil {
+	if s.cutsCharacters {
+		s.infixes = appendCharacterBounds(s.infixes[:0], text)
+	} else if s.infix != nil {
 		s.infixes = s.infix.AppendAll(s.infixes[:0], text)
 	}
 	return s.infixes
+}
+
+// appendCharacterBounds appends the matches of [betweenCharacters].
+func appendCharacterBounds(bounds []match.Span, text string) []match.Span {
+	afterCharacter := false
+	for at, r := range text {
+		isCharacter := !match.IsSpace(r)
+		if afterCharacter && isCharacter {
+			bounds = append(bounds, match.Span{Start: at, End: at})
+		}
+		afterCharacter = isCharacter
+	}
+	return bounds
 }
 
 func matches(m *match.Matcher, text string) bool { return m != nil && m.Match(text) }

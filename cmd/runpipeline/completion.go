@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/corpuspack/corpuspack/internal/format"
+	"github.com/corpuspack/corpuspack/internal/lang"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
 
@@ -24,7 +25,7 @@ var flagWords = map[string][]string{
 	"vectors-fallback": {"lower"},
 	"format":           format.Names(),
 	"runner":           {pipeline.Direct, pipeline.Prism, pipeline.Flink, pipeline.Dataflow},
-	"language":         {"en", "xx"},
+	"language":         lang.Codes(),
 	"environment_type": {"DOCKER", "PROCESS", "EXTERNAL", "LOOPBACK"},
 }
 
@@ -57,9 +58,9 @@ func addCompletion(root *cobra.Command) {
 	}
 }
 
-// completeRules offers the languages that have rules of their own, and where none fits, files.
+// completeRules offers the built-in languages, and where none fits, files.
 func completeRules(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	languages := slices.DeleteFunc([]string{"de", "en", "es", "it", "pt", "xx"}, func(code string) bool { return !strings.HasPrefix(code, typed) })
+	languages := slices.DeleteFunc(lang.Tokenized(), func(code string) bool { return !strings.HasPrefix(code, typed) })
 	return languages, cobra.ShellCompDirectiveDefault
 }
 

@@ -52,7 +52,8 @@ func (m *Manifest) NextSplit() (next int) {
 	return next
 }
 
-// Language returns the code of the language whose rules made the tokens, or "" if that is not known.
+// Language returns the code of the language whose rules made the tokens, or "" if no rules are recorded.
+// For rules from a path that name no language, it returns their name, which starts with "./".
 func (m *Manifest) Language() string {
 	language, _ := m.Options["language"].(string)
 	name, _ := m.Options["tokenizer"].(string)

@@ -121,7 +121,11 @@ func (s *Sample) Warnings() []string {
 	if s.phrase == "" || float64(s.unsegmentedBytes) < sampleShare*float64(s.bytes) {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s text has no spaces between its words, so whole phrases are single tokens, such as the one that starts %s in document %s; "+
-		`cut it into words with a segmenter first, and give the text with spaces between them, JSON Lines of {"tokens": [...], "spaces": [...]}, or spaCy's DocBins`,
-		s.script, s.phrase, s.id)}
+	warning := fmt.Sprintf("%s text has no spaces between its words, so whole phrases are single tokens, such as the one that starts %s in document %s; "+
+		"cut it into words with a segmenter first, and give the text with spaces between them, lists of tokens with --tokens-key, or spaCy's DocBins",
+		s.script, s.phrase, s.id)
+	if s.script == hanOrKana {
+		warning += "; or for single characters, pass --tokenizer zh"
+	}
+	return []string{warning}
 }
