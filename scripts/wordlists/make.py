@@ -25,8 +25,12 @@ NUMBER_WORDS = "lt ru".split()
 WHOLE_WORDS = "gd hu id ms nl sl".split()
 
 
-def defaults(code: str) -> Any:
-    return get_lang_class(code).Defaults
+def special_cases(code: str) -> dict[str, list[dict[Any, str]]]:
+    return get_lang_class(code).Defaults.tokenizer_exceptions
+
+
+def stop_words(code: str) -> set[str]:
+    return get_lang_class(code).Defaults.stop_words
 
 
 def quoted(word: str) -> str:
@@ -41,7 +45,7 @@ def number_words(code: str) -> Iterable[str]:
 
 def whole_words(code: str) -> set[str]:
     """Return a language's own special cases of one token and no norm, except those that `respell` makes."""
-    cases, neutral = defaults(code).tokenizer_exceptions, defaults("xx").tokenizer_exceptions
+    cases, neutral = special_cases(code), special_cases("xx")
     words = {text for text, tokens in cases.items() if tokens == [{ORTH: text}]}
     respelled = {word.replace("'", "’") for word in words if "'" in word}
     return {word for word in words - respelled if neutral.get(word) != cases[word]}
@@ -49,7 +53,7 @@ def whole_words(code: str) -> set[str]:
 
 def case_lines(code: str) -> Iterable[str]:
     """Return all of a language's special cases, as lines for a `cases` section."""
-    for tokens in defaults(code).tokenizer_exceptions.values():
+    for tokens in special_cases(code).values():
         yield " ".join("=".join(quoted(token[key]) for key in (ORTH, NORM) if key in token) for token in tokens)
 
 
@@ -64,8 +68,8 @@ def write(folder: str, name: str, lines: Iterable[str]) -> None:
 
 def main() -> None:
     for code in STOP_WORDS:
-        write(code, "stop-words", map(quoted, defaults(code).stop_words))
-    write("malayic", "stop-words", map(quoted, defaults("id").stop_words))
+        write(code, "stop-words", map(quoted, stop_words(code)))
+    write("malayic", "stop-words", map(quoted, stop_words("id")))
     for code in NUMBER_WORDS:
         write(code, "number-words", map(quoted, number_words(code)))
     for code in WHOLE_WORDS:

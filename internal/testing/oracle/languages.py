@@ -1,7 +1,7 @@
 """Print what spaCy's tokenizers and vocabularies do, as JSON.
 
 Usage: languages.py every FOLDER SAMPLES     save each language in FOLDER, and tokenize SAMPLES/CODE.txt and more
-       languages.py lexicons SAMPLES         each language's stop words, and the attributes of words that try its lexicon
+       languages.py lexicons SAMPLES         each language's stop words, and the attributes of hard words
        languages.py customised FOLDER        the same for tokenizers that are changed as spaCy's manual shows
        languages.py attributes CODE WORDS    the lexical attributes of a JSON list of words
        languages.py sentences FOLDER         how many documents of an output folder differ from the Sentencizer
@@ -90,9 +90,9 @@ def prose_of(code: str, samples: str) -> str:
     return (sample.read_text(encoding="utf-8") if sample.exists() else "") + " ".join(sentences)
 
 
-def hard_texts(tokenizer: Any, prose: str, count: int) -> list[str]:
-    if not isinstance(tokenizer, Tokenizer):  # Chinese has no rules, so it meets those that it must not apply.
-        tokenizer = spacy.blank("xx").tokenizer
+def hard_texts(nlp: Language, prose: str, count: int) -> list[str]:
+    # Chinese has no rules, so its texts come from rules that it must not apply.
+    tokenizer: Any = (nlp if isinstance(nlp.tokenizer, Tokenizer) else spacy.blank("xx")).tokenizer
     affixes = list(own_affixes(tokenizer, count // 4))
     words = WORDS + [word[:20] for word in prose.split()[:50]]
     texts = [prose, "xx<ab>yy <br/>a", " ".join(tokenizer.rules), *affixes]
@@ -103,7 +103,7 @@ def describe(nlp: Language, path: Path, prose: str, count: int) -> dict[str, obj
     """Save a pipeline, and tokenize some texts with it. The first is the prose."""
     nlp.to_disk(path)
     tokenizer: Any = nlp.tokenizer
-    texts = hard_texts(tokenizer, prose, count)
+    texts = hard_texts(nlp, prose, count)
     docs = [tokenizer(text) for text in texts]
     # A norm counts where it is the token's own, and not its word's.
     tokens = [[f"{t.text}|{t.norm_ * (t.norm != t.lex.norm)}|{t.whitespace_}" for t in doc] for doc in docs]
@@ -157,7 +157,9 @@ def hard_words(code: str) -> Iterator[str]:
     letters = [*"aeIVXLCDMiıſक", "IV", "CM", "th", "ke"]
     rng = random.Random(code)
     for _ in range(3000):
-        chosen = rng.choices([digits, signs, letters, *own], [3, 3, 1, *(5 / len(own) for _ in own)], k=rng.randint(1, 4))
+        chosen = rng.choices(
+            [digits, signs, letters, *own], [3, 3, 1, *(5 / len(own) for _ in own)], k=rng.randint(1, 4)
+        )
         yield "".join(rng.choice(pool) for pool in chosen)
 
 
@@ -167,8 +169,8 @@ def lexicons(samples: str) -> dict[str, object]:
         defaults, prose = get_lang_class(code).Defaults, prose_of(code, samples)
         words = {*hard_words(code), *defaults.stop_words, *(word.upper() for word in defaults.stop_words)}
         if code in TOKENIZED:
-            tokenizer = blank(code).tokenizer
-            words |= {token.text for text in hard_texts(tokenizer, prose, 200)[:1000] for token in tokenizer(text)}
+            nlp = blank(code)
+            words |= {token.text for text in hard_texts(nlp, prose, 200) for token in nlp.tokenizer(text)}
         vocab = create_vocab(code, defaults)
         described = {word: describe_word(vocab, word) for word in sorted(words) if word and is_settled(word)}
         answers[code] = {"StopWords": sorted(defaults.stop_words), "Words": described}
