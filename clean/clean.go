@@ -63,8 +63,8 @@ func NewChain(names []string, config Config) (*Chain, error) {
 // Rewrites reports whether the chain may change the text of a document that it keeps.
 func (c *Chain) Rewrites() bool { return slices.Contains(c.names, c4Name) }
 
-// Settings lists the parameters of the chain's filters that are not datatrove's defaults, such as
-// "min_doc_words=20 remove_citations=false". Chains that have the same names and settings decide alike.
+// Settings lists the parameters of the chain's filters that are not datatrove's defaults, as YAML such as
+// "{min_doc_words: 20, remove_citations: false}". Chains that have the same names and settings decide alike.
 func (c *Chain) Settings() string { return c.settings }
 
 // A Verdict is what a chain has decided about one document.

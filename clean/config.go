@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -76,22 +77,37 @@ func (c *Config) parameters() (all []parameter) {
 	return all
 }
 
-// text is the same for values that mean the same: the order of a list of words does not count.
+// text returns the value as YAML. It is the same for values that mean the same: the order of a list of words does not count.
 func (p parameter) text() string {
-	if list, isList := p.value.Interface().([]string); isList {
-		return fmt.Sprintf("%q", slices.Compact(slices.Sorted(slices.Values(list))))
+	var items []string
+	switch value := p.value.Interface().(type) {
+	case []string:
+		for _, word := range slices.Compact(slices.Sorted(slices.Values(value))) {
+			items = append(items, strconv.Quote(word))
+		}
+	case []NGramLimit:
+		for _, limit := range value {
+			items = append(items, fmt.Sprintf("[%d, %s]", limit.N, scalarText(limit.Fraction)))
+		}
+	default:
+		return scalarText(value)
 	}
-	return fmt.Sprint(p.value)
+	return "[" + strings.Join(items, ", ") + "]"
 }
 
-// describe lists the parameters of some filters that are not the defaults.
+func scalarText(value any) string { return strings.Replace(fmt.Sprint(value), "Inf", ".inf", 1) }
+
+// describe lists the parameters of some filters that are not the defaults, as YAML that [ParseConfig] reads.
 func (c *Config) describe(filters []string) string {
 	defaults := new(DefaultConfig()).parameters()
 	var changed []string
 	for i, p := range c.parameters() {
 		if slices.Contains(filters, p.filter) && p.text() != defaults[i].text() {
-			changed = append(changed, p.name+"="+p.text())
+			changed = append(changed, p.name+": "+p.text())
 		}
 	}
-	return strings.Join(changed, " ")
+	if changed == nil {
+		return ""
+	}
+	return "{" + strings.Join(changed, ", ") + "}"
 }

@@ -35,6 +35,14 @@ func ParseConfig(file string, data []byte) (Config, error) {
 	}
 }
 
+// UnmarshalYAML is [ParseConfig] for a part of a larger file. It changes the parameters that the part sets. An error starts with its line's number.
+func (c *Config) UnmarshalYAML(node *yaml.Node) error {
+	p := configParser{config: *c, lines: map[string]int{}}
+	err := p.readMapping(node, "")
+	*c = p.config
+	return err
+}
+
 type configParser struct {
 	file   string
 	config Config
@@ -42,7 +50,7 @@ type configParser struct {
 }
 
 func (p *configParser) errorAt(node *yaml.Node, format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %s", p.file, node.Line, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%s: %s", strings.TrimPrefix(fmt.Sprint(p.file, ":", node.Line), ":"), fmt.Sprintf(format, args...))
 }
 
 var syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)

@@ -27,7 +27,7 @@ stopwords:
 
 func TestParseConfig(t *testing.T) {
 	all := mustChain(t, Names(), mustParse(t, fineWeb2)).Settings()
-	if want := `dup_line_frac=0.263 dup_n_grams=[{5 0.141}] min_avg_word_length=0 stop_words=["der" "für" "no" "null" "on"] line_punct_thr=0`; all != want {
+	if want := `{dup_line_frac: 0.263, dup_n_grams: [[5, 0.141]], min_avg_word_length: 0, stop_words: ["der", "für", "no", "null", "on"], line_punct_thr: 0}`; all != want {
 		t.Errorf("got %s", all)
 	}
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(fineWeb2)
@@ -38,17 +38,20 @@ func TestParseConfig(t *testing.T) {
 		"# nothing\nc4:\n---\n":       "",
 		"stop_words: None":            "",
 		"max_doc_words: 100_000":      "",
-		"max_doc_words: 1e6":          "max_doc_words=1000000",
-		"max_doc_words: null":         "max_doc_words=0",
-		"dup_line_frac: None":         "dup_line_frac=0",
-		"top_n_grams: []":             "top_n_grams=[]",
-		"short_line_thr: .inf":        "short_line_thr=+Inf",
-		"stop_chars: ['', .]":         `stop_chars=["" "."]`,
-		"c4:\n  filter_policy: False": "filter_policy=false",
-		"min_doc_words: &n 7\n---\nc4: {filter_policy: no, min_words_per_line: *n}": "min_doc_words=7 min_words_per_line=7 filter_policy=false",
+		"max_doc_words: 1e6":          "{max_doc_words: 1000000}",
+		"max_doc_words: null":         "{max_doc_words: 0}",
+		"dup_line_frac: None":         "{dup_line_frac: 0}",
+		"top_n_grams: []":             "{top_n_grams: []}",
+		"short_line_thr: .inf":        "{short_line_thr: +.inf}",
+		"stop_chars: ['', .]":         `{stop_chars: ["", "."]}`,
+		"c4:\n  filter_policy: False": "{filter_policy: false}",
+		"min_doc_words: &n 7\n---\nc4: {filter_policy: no, min_words_per_line: *n}": "{min_doc_words: 7, min_words_per_line: 7, filter_policy: false}",
 	} {
 		if got := mustChain(t, Names(), mustParse(t, yaml)).Settings(); got != want {
 			t.Errorf("%q gives %s, want %s", yaml, got, want)
+		}
+		if again := mustChain(t, Names(), mustParse(t, want)).Settings(); again != want {
+			t.Errorf("%s reads back as %s", want, again)
 		}
 	}
 }

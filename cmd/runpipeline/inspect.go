@@ -43,10 +43,15 @@ func newInspectCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "inspect PATH",
 		Short:   "Describe an output folder or a shard",
-		Example: "  runpipeline inspect out\n  runpipeline inspect out --json | jq .tokens",
+		Example: "  runpipeline inspect out\n  runpipeline inspect out --json | jq .tokens\n  runpipeline inspect out --config > job.yaml",
 	}
 	asJSON := command.Flags().Bool("json", false, "print the keys of a manifest")
+	asConfig := command.Flags().Bool("config", false, "print the folder's job as YAML, with which --config runs it again")
+	command.MarkFlagsMutuallyExclusive("json", "config")
 	command.RunE = onDataset(func(ctx context.Context, path string, d *dataset.Dataset) error {
+		if *asConfig {
+			return printConfig(ctx, path, d.Manifest(), command.Root().Flags())
+		}
 		m, err := d.Describe(ctx)
 		if err != nil {
 			return err

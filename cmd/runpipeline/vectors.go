@@ -27,9 +27,9 @@ func newVectorsCommand() *cobra.Command {
 
 A table is a GloVe, word2vec, fastText, floret, vec.bin or native file, plain or
 in gzip, zstd or zip, or the folder of a spaCy model.`,
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return fmt.Errorf("%q is not a command; choose info, convert or similar", args[0])
+				return fmt.Errorf("%q is not a command%s", args[0], cmp.Or(suggestCommand(command, args[0]), "; choose info, convert or similar"))
 			}
 			return errors.New("choose a command: info, convert or similar")
 		},

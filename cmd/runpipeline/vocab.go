@@ -47,7 +47,7 @@ func newVocabCommand() *cobra.Command {
 	flags.BoolVar(&c.lower, "lower", false, "count words in lower case")
 	flags.Var(&c.ngrams, "ngrams", "count runs of `N` words within documents, and score each as a collocation")
 	flags.StringVar(&c.output, "output", "", "save a lexicon as `FILE`, instead of printing a table")
-	flags.StringVar(&c.language, "language", "", "the `CODE` for stop words and number words: en, or xx for none (default: that of the folder's job)")
+	flags.StringVar(&c.language, "language", "", "the `CODE` of the language for stop words and number words, or xx for none (default: that of the folder's job)")
 	flags.BoolVar(&c.force, "force", false, "replace the file at --output")
 	return command
 }
