@@ -48,12 +48,13 @@ func cat(ctx context.Context, w *export.Printer, paths []string, as *formFlags) 
 			return err
 		}
 	}
+	printBatch := batchPrinter(w, as, false)
 	newForm := func() func([]byte, document.Record) ([]byte, error) { return export.RecordLines(as.as.chosen) }
 	for i := 0; i < len(datasets) && err == nil; i++ {
 		if as.detail() == document.TextOnly {
 			err = printFrames(w, datasets[i].Print(ctx, newForm), w.PrintLines)
 		} else {
-			err = printFrames(w, datasets[i].Batches(ctx), w.Print)
+			err = printFrames(w, datasets[i].Batches(ctx), printBatch)
 		}
 	}
 	return err

@@ -66,7 +66,7 @@ func newGetCommand() *cobra.Command {
 			if err := checkPrintable(ctx, w, d); err != nil {
 				return err
 			}
-			g := getter{d, w, as.framed}
+			g := getter{d, w, batchPrinter(w, as, true), as.framed}
 			for _, r := range requests {
 				if err := g.handle(ctx, r); err != nil {
 					return err
@@ -81,6 +81,7 @@ func newGetCommand() *cobra.Command {
 type getter struct {
 	dataset *dataset.Dataset
 	out     *export.Printer
+	print   func(*document.Batch) error
 	framed  bool
 }
 
@@ -119,7 +120,7 @@ func (g getter) answer(ctx context.Context, find lookUp, request string) error {
 			return err
 		}
 		batch, index := doc.Batch()
-		if err := g.out.Print(batch.Slice(index, index+1)); err != nil {
+		if err := g.print(batch.Slice(index, index+1)); err != nil {
 			return err
 		}
 	}

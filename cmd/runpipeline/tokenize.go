@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/corpuspack/corpuspack/cmd/runpipeline/internal/protocol"
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
@@ -23,6 +24,7 @@ import (
 type tokenizeCommand struct {
 	options pipeline.Options
 	explain bool
+	serve   bool
 	details *export.TokenDetails
 }
 
@@ -39,7 +41,11 @@ func newTokenizeCommand() *cobra.Command {
 	addTokenizerFlags(flags, &c.options)
 	flags.BoolVar(&c.explain, "explain", false, "also print the rule that made each token")
 	as := addFormFlags(flags, "tokens", "words")
+	flags.BoolVar(&c.serve, "serve", false, "for the Python package: answer requests on standard input, as docs/protocol.md describes")
 	command.RunE = func(command *cobra.Command, paths []string) error {
+		if c.serve {
+			return serveTokens(command, paths)
+		}
 		if err := cmp.Or(c.options.Input.Validate(), as.check()); err != nil {
 			return err
 		} else if c.explain && as.as.chosen != "tokens" {
@@ -53,6 +59,17 @@ func newTokenizeCommand() *cobra.Command {
 		return as.print(func(w *export.Printer) error { return c.run(command.Context(), w, paths) })
 	}
 	return command
+}
+
+func serveTokens(command *cobra.Command, paths []string) error {
+	if len(paths) > 0 || command.Flags().NFlag() > 1 {
+		return errors.New("--serve takes its rules and texts from the requests; give it no file and no other flag")
+	}
+	if err := protocol.Check(callerProtocol); err != nil {
+		return failed(err)
+	}
+	tuneRuntime(1) // requests come one at a time, and idle cores would only spin between them
+	return failed(protocol.Serve(command.Context(), os.Stdin, os.Stdout))
 }
 
 func (c *tokenizeCommand) run(ctx context.Context, w *export.Printer, paths []string) error {

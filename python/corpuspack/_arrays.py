@@ -1,31 +1,24 @@
 """The NumPy files beside a folder's shards, as sequences that a PyTorch DataLoader can index."""
 
 import json
-import operator
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any, Generic, SupportsIndex, TypeVar
+from typing import Any, Generic, SupportsIndex, TypeVar, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.lib.mixins import NDArrayOperatorsMixin
+from numpy.typing import DTypeLike, NDArray
 
-from corpuspack._process import CorpusError
+from corpuspack._errors import CorpusError
+from corpuspack._indexes import Several, choose, count
 
 # Each mapped file holds a descriptor, and a process may have as few as 256.
 _MAX_MAPPED = 128
 
 Scalar = TypeVar("Scalar", bound=np.generic)
-
-
-def document_number(index: SupportsIndex, length: int) -> int:
-    """Return the number from 0 that an index stands for. A negative index counts from the end."""
-    number = operator.index(index)
-    if not -length <= number < length:
-        raise IndexError(f"there is no document {number}; there are {length}, counted from 0")
-    return number % length
 
 
 def _read_manifest(folder: Path) -> dict[str, Any]:
@@ -58,17 +51,16 @@ class _Arrays(ABC, Generic[Scalar]):
         return self._starts[-1]
 
     @abstractmethod
-    def __getitem__(self, index: SupportsIndex) -> NDArray[Scalar]: ...
+    def _get(self, number: int) -> NDArray[Scalar]: ...
 
     def __iter__(self) -> Iterator[NDArray[Scalar]]:
-        return (self[i] for i in range(len(self)))
+        return map(self._get, range(len(self)))
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_mapped": {}}  # a pickle would copy the files
 
-    def _locate(self, index: SupportsIndex) -> tuple[int, int]:
+    def _locate(self, number: int) -> tuple[int, int]:
         """Return a document's shard, and its number within that."""
-        number = document_number(index, len(self))
         shard = bisect_right(self._starts, number) - 1
         return shard, number - self._starts[shard]
 
@@ -101,8 +93,19 @@ class TokenRows(_Arrays[np.int32]):
         self.padding_row: int = self._layout["padding_row"]
         self._words: list[str] | None = None
 
-    def __getitem__(self, index: SupportsIndex) -> NDArray[np.int32]:
-        shard, i = self._locate(index)
+    def __repr__(self) -> str:
+        return f"<TokenRows of {str(self._folder)!r}: {count(len(self), 'document')}, padding_row {self.padding_row}>"
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> NDArray[np.int32]: ...
+    @overload
+    def __getitem__(self, index: Several) -> list[NDArray[np.int32]]: ...
+    def __getitem__(self, index: SupportsIndex | Several) -> NDArray[np.int32] | list[NDArray[np.int32]]:
+        chosen = choose(index, len(self))
+        return self._get(chosen) if isinstance(chosen, int) else [self._get(number) for number in chosen]
+
+    def _get(self, number: int) -> NDArray[np.int32]:
+        shard, i = self._locate(number)
         start, end = self._array(shard, ".offsets.npy")[i : i + 2]
         return self._array(shard, ".rows.npy")[start:end].copy()  # PyTorch wants memory that it may write to
 
@@ -123,13 +126,79 @@ class TokenRows(_Arrays[np.int32]):
         return matrix
 
 
-class Vectors(_Arrays[np.float32]):
-    """For each document, the mean of its tokens' vectors."""
+class Vectors(_Arrays[np.float32], NDArrayOperatorsMixin):
+    """For each document, the mean of its tokens' vectors. It serves as a read-only matrix with a row for each.
+
+    An index reads only the rows that it chooses. Anything else that NumPy does with it reads them all into memory.
+    """
+
+    ndim, dtype = 2, np.dtype(np.float32)
+    __hash__ = object.__hash__  # the operators would take it away
 
     def __init__(self, folder: str) -> None:
         super().__init__(folder, "width", "--vectors")
         self.width: int = self._layout["width"]
 
-    def __getitem__(self, index: SupportsIndex) -> NDArray[np.float32]:
-        shard, i = self._locate(index)
+    def __repr__(self) -> str:
+        return f"<Vectors of {str(self._folder)!r}: shape {self.shape}, float32>"
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), self.width
+
+    @property
+    def size(self) -> int:
+        return len(self) * self.width
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.dtype.itemsize
+
+    def _get(self, number: int) -> NDArray[np.float32]:
+        shard, i = self._locate(number)
         return np.array(self._array(shard, ".vectors.npy")[i])
+
+    def __getitem__(self, index: Any) -> NDArray[np.float32]:  # noqa: ANN401
+        first = index[0] if isinstance(index, tuple) and index else index
+        if first is None or first is Ellipsis or getattr(first, "ndim", 0) > 1:  # these are not only a choice of rows
+            return np.asarray(self)[index]  # type: ignore[no-any-return]
+        chosen = choose(first, len(self))
+        rows = self._get(chosen) if isinstance(chosen, int) else self._gather(chosen)
+        if not isinstance(index, tuple):
+            return rows
+        # The rest of the index must meet the same kind of first index as it would in NumPy.
+        same_rows = () if isinstance(chosen, int) else (slice(None) if isinstance(first, slice) else range(len(rows)),)
+        return rows[(*same_rows, *index[1:])]  # type: ignore[no-any-return]
+
+    def _gather(self, chosen: Sequence[int]) -> NDArray[np.float32]:
+        numbers = np.asarray(chosen, dtype=np.int64)
+        matrix = np.empty((len(numbers), self.width), dtype=np.float32)
+        order = np.argsort(numbers, kind="stable")
+        edges = np.searchsorted(numbers[order], self._starts)
+        for shard in np.flatnonzero(np.diff(edges)).tolist():
+            places = order[edges[shard] : edges[shard + 1]]
+            matrix[places] = self._array(shard, ".vectors.npy")[numbers[places] - self._starts[shard]]
+        return matrix
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("the vectors are in several files, so they cannot be one array without a copy")
+        matrix = np.empty(self.shape, dtype=dtype or self.dtype)
+        for shard, (start, end) in enumerate(pairwise(self._starts)):
+            if start < end:
+                matrix[start:end] = self._array(shard, ".vectors.npy")
+        return matrix
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:  # noqa: ANN401
+        written = inputs[:1] if method == "at" else options.get("out", ())
+        if any(isinstance(array, Vectors) for array in written):
+            raise TypeError("stored vectors cannot be changed; change a copy, from numpy.asarray(vectors)")
+        return getattr(ufunc, method)(*(np.asarray(x) if isinstance(x, Vectors) else x for x in inputs), **options)
+
+    def __getattr__(self, name: str) -> Any:  # noqa: ANN401
+        """Give an array's other attributes, such as T and mean, from a read-only copy: a change would be lost."""
+        if name.startswith("_") or not hasattr(np.ndarray, name):
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        matrix = np.asarray(self)
+        matrix.flags.writeable = False
+        return getattr(matrix, name)

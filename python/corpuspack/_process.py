@@ -1,42 +1,37 @@
-"""The runpipeline binary, as a child process that answers in frames."""
+"""The runpipeline binary, as a child process that answers in frames. docs/protocol.md describes them."""
 
 import contextlib
+import errno
+import json
 import os
-import shutil
 import subprocess
 import tempfile
 import threading
 import warnings
 import weakref
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO, Any, Protocol
+
+from corpuspack._errors import WARNING, CorpusError, failure
+
+PROTOCOL = 1
+_READ_SIZE = 1 << 16
 
 
-class CorpusError(Exception):
-    """A folder cannot be read. The message gives the cause and the remedy."""
-
-
-def find_binary(given: str | os.PathLike[str] | None) -> str:
-    name = os.fspath(given or os.environ.get("CORPUSPACK_BINARY") or "runpipeline")
-    if found := shutil.which(name):
-        return os.path.abspath(found)  # noqa: PTH100
-    raise CorpusError(f"{name}: there is no such program; put runpipeline on the PATH, or name it in CORPUSPACK_BINARY")
-
-
-def _failure(messages: bytes, status: int) -> CorpusError:
-    lines = messages.decode(errors="replace").strip().splitlines()
-    return CorpusError(lines[-1].removeprefix("runpipeline: ") if lines else f"runpipeline ended with status {status}")
+class _Forgetful(Protocol):
+    def forget(self) -> None:
+        """In a forked process, drop what belongs to its parent."""
 
 
 # A fork waits while a process is started. Its copy of that process's own ends of the pipes would keep them open.
 _starting = threading.RLock()
-_servers: "weakref.WeakSet[Server]" = weakref.WeakSet()
+forgotten_in_forks: "weakref.WeakSet[_Forgetful]" = weakref.WeakSet()
 
 
 def _after_fork_in_child() -> None:
     _starting.release()
-    for server in _servers:
-        server.forget()
+    for holder in list(forgotten_in_forks):
+        holder.forget()
 
 
 if hasattr(os, "register_at_fork"):  # Windows has no fork
@@ -45,16 +40,30 @@ if hasattr(os, "register_at_fork"):  # Windows has no fork
     )
 
 
-def run(command: list[str]) -> bytes:
+def start(
+    command: list[str], *, stdin: int | None, stdout: int | IO[bytes], stderr: int | IO[bytes]
+) -> "subprocess.Popen[bytes]":
+    """Start a command that ends by itself if this process does."""
+    environment = os.environ | {"CORPUSPACK_PROTOCOL": str(PROTOCOL), "CORPUSPACK_PARENT": str(os.getpid())}
+    try:
+        with _starting:
+            # In a session of its own, it outlives a Ctrl-C that a notebook or a prompt survives.
+            return subprocess.Popen(
+                command, bufsize=0, stdin=stdin, stdout=stdout, stderr=stderr, env=environment, start_new_session=True
+            )
+    except OSError as error:
+        raise CorpusError(f"{command[0]}: this program cannot be started: {error.strerror}") from error
+
+
+def output_of(command: list[str]) -> bytes:
     """Return all that a command prints, and pass on its warnings."""
-    with contextlib.closing(_Child(command)) as child:
+    with contextlib.closing(Child(command)) as child:
         output = child.read_all()
-        for line in child.messages().decode(errors="replace").splitlines():
-            warnings.warn(line.removeprefix("runpipeline: warning: "), stacklevel=3)
+        child.warn()
     return output
 
 
-class _Child:
+class Child:
     """A command that is running. It ends when it is closed or collected.
 
     Its files are unbuffered. A buffered file has a lock, which stays locked for ever in a process that is forked
@@ -64,62 +73,93 @@ class _Child:
     def __init__(self, command: list[str]) -> None:
         self._owner = os.getpid()
         self._unread = bytearray()
-        with _starting:
-            # Its messages go to a file, since a pipe that nobody reads could fill up and stop it.
-            self._messages = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-            # In a session of its own, it outlives a Ctrl-C that a notebook or a prompt survives.
-            self._process = subprocess.Popen(
-                command,
-                bufsize=0,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=self._messages,
-                start_new_session=True,
-            )
+        # Its messages go to a file, since a pipe that nobody reads could fill up and stop it.
+        self._messages = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        try:
+            self._process = start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._messages)
+        except BaseException:
+            self._messages.close()
+            raise
         assert self._process.stdin and self._process.stdout
         self._requests, self._output = self._process.stdin, self._process.stdout
         self.close = weakref.finalize(
             self, _end, self._process, self._owner, self._requests, self._output, self._messages
         )
+        forgotten_in_forks.add(self)
 
-    def send(self, line: bytes) -> None:
-        unsent = line + b"\n"
-        with contextlib.suppress(BrokenPipeError):  # reading says why it has ended
+    def forget(self) -> None:
+        self.close()
+
+    def ask(self, request: bytes) -> bytes:
+        """Send a request, and return the frame that answers it."""
+        unsent = memoryview(request)
+        try:
             while unsent:
                 unsent = unsent[self._requests.write(unsent) :]
+        except OSError as error:  # reading says why it has ended
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second
+                raise
+        if (frame := self.read()) is None:
+            raise CorpusError("runpipeline has ended without an answer; ask again")
+        return frame
 
     def messages(self) -> bytes:
         self._messages.seek(0)
         return self._messages.read()
+
+    def warn(self) -> None:
+        """Pass on the messages of a command that has succeeded."""
+        for line in self.messages().decode(errors="replace").splitlines():
+            warnings.warn(line.removeprefix(WARNING), stacklevel=4)
+
+    def lines(self) -> Iterator[bytearray]:
+        """Yield each line of a command without --framed."""
+        while self._read_more():
+            if self._unread.find(b"\n", -_READ_SIZE) >= 0:
+                *whole, self._unread = self._unread.split(b"\n")
+                yield from whole
+                self._check_owner()
+        if (status := self._process.wait()) or self._unread:
+            raise failure(self.messages(), status)
 
     def read_all(self) -> bytes:
         """Return all the output of a command without --framed."""
         self._requests.close()
         output = self._output.read()
         if status := self._process.wait():
-            raise _failure(self.messages(), status)
+            raise failure(self.messages(), status)
         return output
 
     def read(self) -> bytes | None:
         """Return the next frame of a command with --framed, or None after the last."""
-        if self._owner != os.getpid():
-            raise CorpusError("this iteration began before the process was forked; begin another in this process")
+        self._check_owner()
         while b"\n" not in self._unread and self._read_more():
             pass
-        if start := self._unread.find(b"\n") + 1:
-            end = start + int(self._unread[:start])
+        if body := self._unread.find(b"\n") + 1:
+            end = body + self._frame_size(self._unread[:body])
             while len(self._unread) < end and self._read_more():
                 pass
             if len(self._unread) >= end:
-                frame = bytes(self._unread[start:end])
+                frame = bytes(self._unread[body:end])
                 del self._unread[:end]
                 return frame
         if (status := self._process.wait()) or self._unread:
-            raise _failure(self.messages(), status)
+            raise failure(self.messages(), status)
         return None
 
+    def _frame_size(self, line: bytearray) -> int:
+        try:
+            return int(line)
+        except ValueError:
+            shown = bytes(line[:80])
+            raise CorpusError(f"the program has printed {shown!r}, and not a frame; is it runpipeline?") from None
+
+    def _check_owner(self) -> None:
+        if self._owner != os.getpid():
+            raise CorpusError("this iteration began before the process was forked; begin another in this process")
+
     def _read_more(self) -> bool:
-        more = self._output.read(1 << 16)
+        more = self._output.read(_READ_SIZE)
         self._unread += more
         return bool(more)
 
@@ -136,9 +176,16 @@ def _end(process: "subprocess.Popen[bytes]", owner: int, *files: IO[bytes]) -> N
 
 def frames(command: list[str]) -> Iterator[bytes]:
     """Yield each frame that a command with --framed prints."""
-    with contextlib.closing(_Child(command)) as child:
+    with contextlib.closing(Child(command)) as child:
         while (frame := child.read()) is not None:
             yield frame
+
+
+def json_lines(command: list[str]) -> Iterator[Any]:
+    """Yield the value on each line that a command prints, as it comes, and then pass on its warnings."""
+    with contextlib.closing(Child(command)) as child:
+        yield from map(json.loads, child.lines())
+        child.warn()
 
 
 class Server:
@@ -146,9 +193,9 @@ class Server:
 
     def __init__(self, command: list[str]) -> None:
         self._command = command
-        self._child: _Child | None = None
+        self._child: Child | None = None
         self._lock = threading.Lock()
-        _servers.add(self)
+        forgotten_in_forks.add(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Server, (self._command,)
@@ -161,15 +208,12 @@ class Server:
     def ask(self, request: str) -> bytes:
         """Return the frame that answers a request. It is empty if no document matches."""
         with self._lock:
-            child = self._child = self._child or _Child(self._command)
+            child = self._child = self._child or Child(self._command)
             try:
-                child.send(request.encode())
-                if (frame := child.read()) is None:
-                    raise CorpusError("runpipeline has ended without an answer; ask again")
+                return child.ask(request.encode() + b"\n")
             except BaseException:
                 self.close()  # or an answer that is still to come would pass for the next
                 raise
-            return frame
 
     def close(self) -> None:
         child, self._child = self._child, None

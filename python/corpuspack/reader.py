@@ -9,7 +9,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from corpuspack._corpus import Corpus
-from corpuspack._process import CorpusError
+from corpuspack._errors import CorpusError
 
 Augmenter = Callable[[Language, Example], Iterable[Example]]
 

@@ -1,0 +1,181 @@
+"""The job, as a function."""
+
+import contextlib
+import csv
+import difflib
+import io
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import IO, Literal, overload
+
+from corpuspack._binary import AnyPath, find_binary, path_text
+from corpuspack._corpus import Corpus
+from corpuspack._errors import PREFIX, PROGRESS, WARNING, CorpusError, failure, type_name
+from corpuspack._process import output_of, start
+
+Inputs = AnyPath | Iterable[AnyPath]
+
+# A line of --help: the flag, and the word for its value unless it is a switch.
+_FLAG = re.compile(r"^ +(?:-\w, )?--([\w-]+)(?: (\S+))?  ", re.MULTILINE)
+_SECONDS_BETWEEN_LOG_LINES = 10
+
+
+@overload
+def run(
+    input: Inputs, output: AnyPath, *, binary: AnyPath | None = None, dry_run: Literal[False] = False, **flags: object
+) -> Corpus: ...
+@overload
+def run(
+    input: Inputs, output: AnyPath, *, binary: AnyPath | None = None, dry_run: bool, **flags: object
+) -> Corpus | None: ...
+def run(
+    input: Inputs, output: AnyPath, *, binary: AnyPath | None = None, dry_run: bool = False, **flags: object
+) -> Corpus | None:
+    """Run the job on one or more files, folders or globs, show its progress, and return its output folder.
+
+    Each keyword is a flag of runpipeline, with _ for -. A switch takes True or False, a flag that is repeated
+    or that takes a list takes a list, and None leaves a flag out. A dry run prints its plan and returns None.
+    """
+    is_one = isinstance(input, str | bytes | os.PathLike) or not isinstance(input, Iterable)
+    inputs = [path_text(path, "an input") for path in ([input] if is_one else input)]  # type: ignore[union-attr]
+    folder = path_text(output, "output")
+    if not inputs or not folder:
+        raise CorpusError("the job needs an input and an output; name a file or a folder, and a folder to write")
+    program = find_binary(binary)
+    listed = dict(_FLAG.findall(output_of([program, "--help"]).decode()))
+    del listed["help"], listed["version"]
+    command = [program, *(f"--input={path}" for path in inputs), f"--output={folder}"]
+    for keyword, value in (flags | {"dry_run": dry_run}).items():
+        command += _arguments(keyword, value, listed)
+    try:
+        _follow(command, reads_stdin="-" in inputs)
+    except CorpusError as error:
+        if unknown := re.match(r"unknown flag: --(\S+)", str(error)):
+            raise _unknown_keyword(unknown[1], listed) from None
+        raise
+    return None if dry_run else Corpus(folder, binary=program)
+
+
+def _unknown_keyword(keyword: str, listed: Mapping[str, str]) -> TypeError:
+    close = difflib.get_close_matches(keyword, [name.replace("-", "_") for name in listed], n=1)
+    remedy = f"did you mean {close[0]!r}?" if close else "runpipeline --help lists the flags"
+    return TypeError(f"run() got an unexpected keyword argument {keyword!r}; {remedy}")
+
+
+def _arguments(keyword: str, value: object, listed: Mapping[str, str]) -> list[str]:
+    """Return the arguments for a keyword. Beam's flags have underscores of their own, and most are not listed."""
+    if keyword in ("help", "version"):
+        raise _unknown_keyword(keyword, listed)
+    if value is None:
+        return []
+    dashed = keyword.replace("_", "-")
+    name = dashed if dashed in listed or dashed == "job-labels" else keyword
+    is_switch = listed.get(name) == ""
+    if isinstance(value, bool):
+        if name in listed and not is_switch:
+            raise TypeError(f"{keyword} takes a value ({listed[name]}), not {value}; leave it out, or pass None")
+        # False is spelled out, or an append would take the folder's value. But these two may not both be given.
+        return [f"--{name}={value}"] if value or name not in ("quiet", "verbose") else []
+    if is_switch:
+        raise TypeError(f"{keyword} takes True or False, not {value!r}")
+    if isinstance(value, Mapping) and "=" in listed.get(name, ""):
+        return [f"--{name}={key}={_text(keyword, item)}" for key, item in value.items()]
+    if not isinstance(value, list | tuple):
+        return [f"--{name}={_text(keyword, value)}"]
+    texts = [_text(keyword, item) for item in value]
+    if listed.get(name) == "LIST" and texts:
+        row = io.StringIO()
+        csv.writer(row).writerow(texts)
+        texts = [row.getvalue().removesuffix("\r\n")]
+    return [f"--{name}={text}" for text in texts]
+
+
+def _text(keyword: str, value: object) -> str:
+    if isinstance(value, str | os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))  # so that 1e6 serves as a count
+    if isinstance(value, Real):
+        return str(value)
+    raise TypeError(f"{keyword} takes a string, a path, a number or a list of them, not {type_name(value)}")
+
+
+def _follow(command: list[str], *, reads_stdin: bool) -> None:
+    """Run a job to its end, and pass on what it prints."""
+    display = _Display()
+    with tempfile.TemporaryFile() as printed:
+        job = start(command, stdin=None if reads_stdin else subprocess.DEVNULL, stdout=printed, stderr=subprocess.PIPE)
+        assert job.stderr
+        try:
+            display.follow(job.stderr)
+            status = job.wait()
+        except KeyboardInterrupt as interrupt:
+            job.terminate()  # it clears up, and cancels a job on a cluster; another Ctrl-C does not wait for that
+            display.follow(job.stderr)
+            interrupt.add_note(str(failure(display.messages(), job.wait())))
+            raise
+        finally:
+            job.kill()
+            job.wait()
+            job.stderr.close()
+            display.clear()
+        printed.seek(0)
+        print(printed.read().decode(errors="replace"), end="")
+    for warning in display.warnings:
+        warnings.warn(warning, stacklevel=3)
+    if status:
+        raise failure(display.messages(), status)
+
+
+class _Display:
+    """Shows a job's messages. Progress is one line that is drawn again, or in a log, a line now and then."""
+
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+        self._others: list[bytes] = []
+        self._redraws = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+        self._width = 0  # of the line of progress that is showing
+        self._started = self._logged = time.monotonic()
+
+    def messages(self) -> bytes:
+        return b"".join(self._others)
+
+    def follow(self, messages: IO[bytes]) -> None:
+        for raw in messages:
+            line = raw.decode(errors="replace").rstrip("\r\n")
+            if line.startswith(PROGRESS):
+                self._show_progress(line.removeprefix(PROGRESS))
+            elif line.startswith(WARNING):
+                self.warnings.append(line.removeprefix(WARNING))
+            else:
+                self._others.append(raw)
+                if not line.startswith(PREFIX):  # an error is raised instead
+                    self.clear()
+                    _write(line + "\n")
+
+    def _show_progress(self, progress: str) -> None:
+        now = time.monotonic()
+        line = f"{progress}, {now - self._started:.0f} s"
+        if self._redraws:
+            _write("\r" + line.ljust(self._width))
+            self._width = len(line)
+        elif now - self._logged >= _SECONDS_BETWEEN_LOG_LINES:
+            _write(line + "\n")
+            self._logged = now
+
+    def clear(self) -> None:
+        if self._width:
+            _write("\r" + " " * self._width + "\r")
+            self._width = 0
+
+
+def _write(text: str) -> None:
+    with contextlib.suppress(OSError):  # a closed terminal is no reason to stop a job
+        print(text, end="", file=sys.stderr, flush=True)
