@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -68,7 +69,7 @@ func serveTokens(command *cobra.Command, paths []string) error {
 	if err := protocol.Check(callerProtocol); err != nil {
 		return failed(err)
 	}
-	tuneRuntime(1) // requests come one at a time, and idle cores would only spin between them
+	runtime.GOMAXPROCS(1) // requests come one at a time, and idle cores would only spin between them
 	return failed(protocol.Serve(command.Context(), os.Stdin, os.Stdout))
 }
 

@@ -1,9 +1,8 @@
 """Blocks, in which the binary sends documents: each word once, and then tokens as numbers. See docs/protocol.md."""
 
 import struct
-from collections.abc import Callable, Iterator, Sequence
-from operator import itemgetter
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Generic, TypeVar
 
 from corpuspack._errors import CorpusError
 from corpuspack._process import PROTOCOL
@@ -17,54 +16,76 @@ _DECODED_SEPARATOR = "\udcff"
 _HEADER = struct.Struct("<7I")
 
 
+class Table(Generic[T]):
+    """Values by number, which are only ever added to. NumPy looks up many of them twice as fast as a list does."""
+
+    __slots__ = ("_values", "size")
+
+    def __init__(self, first: T) -> None:
+        import numpy as np
+
+        self._values, self.size = np.array([first], dtype=object), 1
+
+    def extend(self, values: Sequence[T]) -> None:
+        size = self.size + len(values)
+        if size > len(self._values):
+            import numpy as np
+
+            self._values = np.concatenate([self._values, np.empty(size, dtype=object)])
+        self._values[self.size : size] = values
+        self.size = size
+
+    def since(self, number: int) -> list[T]:
+        size = self.size  # read first, since another thread may be adding values
+        values: list[T] = self._values[number:size].tolist()
+        return values
+
+    def look_up(self, numbers: Sequence[int]) -> list[T]:
+        values: list[T] = self._values.take(numbers).tolist() if numbers else []
+        return values
+
+
 class Block:
-    """Some documents. Its table has the text of each word by number, and is only ever added to."""
+    """Some documents, and the table that has the text of each of their words."""
 
-    __slots__ = ("_ends", "_norm_ends", "_norm_places", "_norm_words", "_spaces", "_words", "records", "size", "table")
+    __slots__ = ("_counts", "_numbers", "_spaces", "records", "size", "table")
 
-    def __init__(self, data: memoryview, table: list[str]) -> None:
+    def __init__(self, data: memoryview, table: Table[str] | None) -> None:
         """Read the block at the start of the data, given the table of the block before it."""
         version, known, documents, tokens, norms, spelled, recorded = _HEADER.unpack_from(data)
-        if version != PROTOCOL or known not in (1, len(table)):
+        self.table: Table[str] = table if table and known > 1 else Table("")
+        if version != PROTOCOL or known != self.table.size:
             raise CorpusError("runpipeline's answer cannot be read; install it and the package from one release")
         spaces_at = _HEADER.size + 4 * (2 * documents + tokens + 2 * norms)
-        numbers = data[_HEADER.size : spaces_at].cast("I")  # the binary runs only where these are little-endian
-        words_at = 2 * documents
-        norms_at = words_at + tokens
-        self._ends, self._norm_ends = numbers[:documents], numbers[documents:words_at]
-        self._words = numbers[words_at:norms_at]
-        self._norm_places, self._norm_words = numbers[norms_at : norms_at + norms], numbers[norms_at + norms :]
         spellings_at = spaces_at + tokens
         records_at = spellings_at + spelled
         self.size: int = records_at + recorded
-        self._spaces = data[spaces_at:spellings_at]
+        self._counts = documents, tokens, norms
+        self._numbers = data[_HEADER.size : spaces_at].cast("I")  # the binary runs only where these are little-endian
+        self._spaces = bytes(data[spaces_at:spellings_at])
         self.records = data[records_at : self.size]
-        self.table = table if known > 1 else [""]
         if spelled:
-            self.table += str(data[spellings_at : records_at - 1], "utf-8", "surrogateescape").split(_DECODED_SEPARATOR)
-
-    def __len__(self) -> int:
-        """Return the number of documents, or 0 if they have no tokens."""
-        return len(self._ends)
+            spellings = str(data[spellings_at : records_at - 1], "utf-8", "surrogateescape")
+            self.table.extend(spellings.split(_DECODED_SEPARATOR))
 
     def documents(self) -> Iterator[tuple[memoryview, bytes, dict[int, str] | None]]:
-        """Yield each document's word numbers, a byte for each token's space, and the norms of some tokens by place."""
+        """Yield each document's word numbers, a byte for each token's space, and the norms of some tokens by place.
+
+        It yields nothing if the documents have no tokens.
+        """
+        numbers, (documents, tokens, norms) = self._numbers, self._counts
+        words_at = 2 * documents
+        places_at = words_at + tokens
+        norm_texts = self.table.look_up(numbers[places_at + norms :]) if norms else []
         start = first_norm = 0
-        for end, last_norm in zip(self._ends, self._norm_ends, strict=True):
-            norms = None
+        for document in range(documents):
+            end, last_norm = numbers[document], numbers[documents + document]
+            own_norms = None
             if first_norm < last_norm:
-                texts = look_up(self.table, self._norm_words[first_norm:last_norm])
-                norms = dict(zip(self._norm_places[first_norm:last_norm], texts, strict=True))
-            yield self._words[start:end], self._spaces[start:end].tobytes(), norms
+                places = numbers[places_at + first_norm : places_at + last_norm]
+                own_norms = dict(zip(places, norm_texts[first_norm:last_norm], strict=True))
+            yield numbers[words_at + start : words_at + end], self._spaces[start:end], own_norms
             start, first_norm = end, last_norm
-
-
-def look_up(table: Sequence[T], numbers: memoryview) -> tuple[T, ...]:
-    """Return the entries of a table that have these numbers, without a loop in Python."""
-    if len(numbers) < 2:  # an itemgetter gives a tuple only of two or more
-        return tuple(table[number] for number in numbers)
-    getter: Callable[[Sequence[T]], tuple[T, ...]] = itemgetter(*numbers.tolist())
-    return getter(table)
 
 
 def is_block(frame: bytes) -> bool:
@@ -74,7 +95,7 @@ def is_block(frame: bytes) -> bool:
 
 def read_blocks(frames: Iterator[bytes]) -> Iterator[Block]:
     """Yield the blocks in the frames of one command."""
-    table = [""]
+    table = None
     for frame in frames:
         rest = memoryview(frame)
         while rest:

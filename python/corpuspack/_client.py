@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from corpuspack._binary import AnyPath, find_binary, path_text
-from corpuspack._blocks import SEPARATOR, Block
+from corpuspack._blocks import SEPARATOR, Block, Table
 from corpuspack._errors import CorpusError, type_name
 from corpuspack._process import Child, forgotten_in_forks
 
@@ -20,7 +20,7 @@ FOR_LISTS, FOR_DOCS = b"T", b"D"
 
 _MAX_REQUEST_BYTES = 1 << 30
 # A batch is large enough to make a request's cost vanish, and small enough to stay in the processor's cache.
-_BATCH_CHARACTERS, _BATCH_TEXTS = 200_000, 4096
+_BATCH_CHARACTERS, _BATCH_TEXTS = 500_000, 4096
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class _Connection:
 
     def __init__(self, binary: str) -> None:
         self.child = Child([binary, "tokenize", "--serve"])
-        self.table = [""]
+        self.table = Table("")
 
     def ask(self, kind: bytes, body: bytes = b"") -> memoryview:
         if len(body) >= _MAX_REQUEST_BYTES:

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Generic, Literal, Self, SupportsIndex, TypeVar, overload
 
 from corpuspack._binary import AnyPath, find_binary, path_text
-from corpuspack._blocks import is_block, look_up, read_blocks
+from corpuspack._blocks import is_block, read_blocks
 from corpuspack._errors import CorpusError, type_name
 from corpuspack._indexes import Several, choose, count
 from corpuspack._process import Server, frames, json_lines, output_of
@@ -225,7 +225,7 @@ def _decode_tokens(frames: Iterator[bytes]) -> Iterator[list[str]]:
     frames = chain([first], frames)
     if is_block(first):
         for block in read_blocks(frames):
-            yield from (list(look_up(block.table, numbers)) for numbers, _, _ in block.documents())
+            yield from (block.table.look_up(numbers) for numbers, _, _ in block.documents())
     else:  # the binary is from before the protocol
         yield from (json.loads(line)["tokens"] for frame in frames for line in frame.splitlines())
 

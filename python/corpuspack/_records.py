@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
-from corpuspack._blocks import is_block, look_up, read_blocks
+from corpuspack._blocks import is_block, read_blocks
 from corpuspack._errors import too_old
 
 _SHOWN_CHARACTERS = 200
@@ -56,7 +56,7 @@ def decode_records(frames: Iterator[bytes]) -> Iterator[Record]:
             yield Record(
                 id=row["id"],
                 text=row["text"],
-                tokens=list(look_up(block.table, tokens[0])) if tokens else None,
+                tokens=block.table.look_up(tokens[0]) if tokens else None,
                 spaces=list(map(bool, tokens[1])) if tokens else None,
                 meta=row.get("meta", {}),
                 cats=row["cats"] or {},

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Self
 
 from corpuspack._binary import AnyPath
-from corpuspack._blocks import Block, look_up
+from corpuspack._blocks import Block
 from corpuspack._client import FOR_LISTS, Client, Rules
 
 
@@ -16,7 +16,7 @@ class Tokens(list[str]):
     """
 
     __slots__ = ("_norms", "_spaces", "_words")
-    _words: tuple[str, ...]
+    _words: list[str]
     _spaces: bytes
     _norms: dict[int, str] | None
 
@@ -84,7 +84,7 @@ class Tokenizer:
 
 def _token_lists(block: Block) -> Iterator[Tokens]:
     for numbers, spaces, norms in block.documents():
-        words = look_up(block.table, numbers)
+        words = block.table.look_up(numbers)
         tokens = Tokens(words)
         tokens._words, tokens._spaces, tokens._norms = words, spaces, norms
         yield tokens

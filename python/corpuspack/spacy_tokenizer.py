@@ -16,7 +16,7 @@ from spacy.util import registry
 from spacy.vocab import Vocab
 
 from corpuspack._binary import AnyPath
-from corpuspack._blocks import Block, look_up
+from corpuspack._blocks import Block, Table
 from corpuspack._client import FOR_DOCS, Client, Rules
 from corpuspack._errors import CorpusError, type_name
 from corpuspack._process import forgotten_in_forks
@@ -80,9 +80,9 @@ class SpacyTokenizer:
         make_doc: Callable[..., Doc] = Doc  # its stubs do not know that it takes ids, and any sequence
         for numbers, spaces, norms in block.documents():
             try:
-                doc = make_doc(self.vocab, words=look_up(ids, numbers), spaces=spaces)
+                doc = make_doc(self.vocab, words=ids.look_up(numbers), spaces=spaces)
             except KeyError:  # the vocab has forgotten a string, as it does at the end of a memory zone
-                doc = make_doc(self.vocab, words=look_up(block.table, numbers), spaces=spaces)
+                doc = make_doc(self.vocab, words=block.table.look_up(numbers), spaces=spaces)
             for place, norm in (norms or {}).items():
                 doc[place].norm_ = norm
             yield doc
@@ -133,14 +133,15 @@ class _WordIds:
 
     def forget(self) -> None:
         self._lock = threading.Lock()
-        self._known: tuple[list[str], list[int]] = ([], [])
+        self._known = Table(""), Table(0)
 
-    def of(self, table: list[str], vocab: Vocab) -> list[int]:
+    def of(self, table: Table[str], vocab: Vocab) -> Table[int]:
         with self._lock:
             if table is not self._known[0]:
-                self._known = (table, [])
+                self._known = table, Table(0)
             ids = self._known[1]
-            ids += map(vocab.strings.add, table[len(ids) :])
+            if ids.size < table.size:
+                ids.extend(list(map(vocab.strings.add, table.since(ids.size))))
             return ids
 
 

@@ -43,7 +43,7 @@ var (
 func TestInstallFromAnArchive(t *testing.T) {
 	t.Parallel()
 	dist := t.TempDir()
-	run(t, clone, "go", "run", "./scripts/release", "--targets", "linux/"+runtime.GOARCH, "--output", dist)
+	run(t, clone, "go", "run", "./scripts/release", "--targets", "linux/"+runtime.GOARCH, "--output", dist, "--wheels=false")
 	run(t, dist, "sha256sum", "--check", "SHA256SUMS")
 	archive := must(filepath.Glob(filepath.Join(dist, "*.tar.gz")))[0]
 	run(t, dist, "tar", "xf", archive)

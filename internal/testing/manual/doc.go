@@ -8,6 +8,9 @@
 // It tests the working tree, with uncommitted and untracked files, and needs git, bash and pip's index.
 // CORPUSPACK_PYTHON names a Python that has spaCy and gensim, so that pip need not download them.
 //
+// It also installs a release's wheel, and the package from a git URL, in new virtual environments.
+// Each runs the main job and the Python blocks of the README, and the wheel those of docs/python.md too.
+//
 // The kind of a fenced block says what is done with it:
 //
 //	sh       Each line is a command, and must succeed. A backslash continues a line.

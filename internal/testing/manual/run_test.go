@@ -22,8 +22,10 @@ const (
 
 // TestManual follows the README, and then each recipe in a clone of its own, with the binary that the README has installed.
 func TestManual(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	u.follow(t, readPage(t, "README.md"), t.TempDir())
+	u.env = append(u.env, "CORPUSPACK_WHEEL_BINARY=none") // TestInstall builds it; here it would take most of each recipe's time
 	for _, recipe := range readPages(t, "docs/recipes") {
 		t.Run(path.Base(recipe.name), func(t *testing.T) {
 			t.Parallel()
@@ -38,6 +40,7 @@ func TestManual(t *testing.T) {
 type user struct {
 	env        []string
 	repository string // a URL
+	python     string // one without packages of its own
 }
 
 func newUser(t *testing.T) *user {
@@ -57,6 +60,7 @@ func newUser(t *testing.T) *user {
 	interpreter, err := filepath.EvalSymlinks(python)
 	check(t, err)
 	check(t, os.Symlink(interpreter, filepath.Join(bin, "python3")))
+	u.python = interpreter
 	u.env = append(u.env,
 		"GOBIN="+bin,
 		"PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"),
@@ -111,6 +115,11 @@ func (u *user) run(t *testing.T, name string, args ...string) string {
 func (u *user) follow(t *testing.T, p page, dir string) {
 	steps, err := p.steps()
 	check(t, err)
+	u.take(t, p, steps, dir)
+}
+
+// take is [user.follow] for some of a page's steps.
+func (u *user) take(t *testing.T, p page, steps []step, dir string) {
 	scratch := t.TempDir()
 	file := func(s step, ending string) string { return filepath.Join(scratch, fmt.Sprint(s.line, ending)) }
 

@@ -1,9 +1,11 @@
 package protocol
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/labels"
@@ -19,6 +21,8 @@ const (
 
 	// The table of words starts again when it passes either limit, so that neither side grows with the corpus.
 	maxWords, maxWordBytes = 300_000, 16_000_000
+	// No word is looked up twice, so the lexicon is kept small enough for the processor's cache.
+	maxLexiconWords = 1000
 )
 
 // Norms says which tokens of a block are given a norm.
@@ -38,19 +42,15 @@ const (
 type Encoder struct {
 	language string
 	table    *vocab.StringStore
-	// wordNorms has, for the words of the table that have been asked about, the number of their norm, or usualNorm.
+	// wordNorms has, for the first words of the table, what normOf returns.
 	wordNorms []uint32
 	lexicon   *vocab.Lexicon
 	rows      *row.Encoder
 
 	// The block that is being made.
-	numbers                                []uint32 // by index in the batch's lexemes; 0 until it is needed
 	words, normEnds, normPlaces, normWords []uint32
 	spellings, records                     []byte
 }
-
-// usualNorm stands for the word in lower case.
-const usualNorm = math.MaxUint32
 
 // NewEncoder returns an encoder with an empty table. The language is needed only for [AllNorms].
 func NewEncoder(language string) *Encoder { return &Encoder{language: language} }
@@ -61,7 +61,7 @@ func (e *Encoder) Reset() { e.table = nil }
 // Append appends the block of a batch: its tokens, if it has any, and its records if they are asked for.
 func (e *Encoder) Append(dst []byte, batch *document.Batch, norms Norms, withRecords bool) ([]byte, error) {
 	if e.table == nil || e.table.Lexemes().Len() > maxWords || e.table.Lexemes().TextBytes() > maxWordBytes {
-		e.table, e.wordNorms, e.lexicon = vocab.NewStringStore(), e.wordNorms[:0], nil
+		e.table, e.wordNorms = vocab.NewStringStore(), e.wordNorms[:0]
 	}
 	known := e.table.Lexemes().Len()
 	e.words, e.normEnds, e.normPlaces, e.normWords = e.words[:0], e.normEnds[:0], e.normPlaces[:0], e.normWords[:0]
@@ -95,26 +95,21 @@ func (e *Encoder) Append(dst []byte, batch *document.Batch, norms Norms, withRec
 
 // numberTokens fills the columns of words and norms, and adds to the table what they need.
 func (e *Encoder) numberTokens(tokens *document.Tokens, norms Norms) (err error) {
-	e.numbers = append(e.numbers[:0], make([]uint32, tokens.Lexemes.Len())...)
-	number := func(index uint32) uint32 {
-		if e.numbers[index] == 0 {
-			e.numbers[index] = e.table.AddLexeme(tokens.Lexemes.At(index))
+	numbers := e.table.AddAll(tokens.Lexemes)
+	e.words = slices.Grow(e.words, len(tokens.Words))[:len(tokens.Words)]
+	for i, word := range tokens.Words {
+		e.words[i] = numbers[word]
+	}
+	wordNorms := make([]uint32, len(numbers)) // by index in the batch's lexemes
+	for i := 1; i < len(numbers) && norms == AllNorms; i++ {
+		if wordNorms[i], err = e.normOf(numbers[i]); err != nil {
+			return err
 		}
-		return e.numbers[index]
 	}
 	for doc := range tokens.Ends {
 		start, end := tokens.Bounds(doc)
-		for i := start; i < end; i++ {
-			word, norm := number(tokens.Words[i]), uint32(usualNorm)
-			e.words = append(e.words, word)
-			if norms != NoNorms && tokens.Norms[i] != 0 {
-				norm = number(tokens.Norms[i])
-			} else if norms == AllNorms {
-				if norm, err = e.normOf(word); err != nil {
-					return err
-				}
-			}
-			if norm != usualNorm {
+		for i := start; i < end && norms != NoNorms; i++ {
+			if norm := cmp.Or(numbers[tokens.Norms[i]], wordNorms[tokens.Words[i]]); norm != 0 {
 				e.normPlaces, e.normWords = append(e.normPlaces, uint32(i-start)), append(e.normWords, norm)
 			}
 		}
@@ -123,30 +118,39 @@ func (e *Encoder) numberTokens(tokens *document.Tokens, norms Norms) (err error)
 	return nil
 }
 
-// normOf returns the number of the norm that the language gives a word of the table, or usualNorm.
-func (e *Encoder) normOf(word uint32) (norm uint32, err error) {
-	if int(word) < len(e.wordNorms) && e.wordNorms[word] != 0 {
-		return e.wordNorms[word], nil
+// normOf returns the number of the norm that the language gives a word of the table, or 0 if that is its lower case.
+func (e *Encoder) normOf(word uint32) (uint32, error) {
+	for len(e.wordNorms) <= int(word) {
+		norm, err := e.unusualNorm(e.table.Lexemes().Text(uint32(len(e.wordNorms))))
+		if err != nil {
+			return 0, err
+		}
+		e.wordNorms = append(e.wordNorms, e.table.Add(norm))
+	}
+	return e.wordNorms[word], nil
+}
+
+// unusualNorm returns the norm that the language gives a word, or "" if that is its lower case.
+func (e *Encoder) unusualNorm(word string) (_ string, err error) {
+	if word == "" {
+		return "", nil
 	}
 	if e.lexicon == nil {
 		if e.lexicon, err = vocab.NewLexicon(e.language); err != nil { // rules from a file may name any language, or none
 			e.lexicon, err = vocab.NewLexicon("xx")
 		}
 		if err != nil {
-			return 0, err
+			return "", err
 		}
 	}
-	entry, err := e.lexicon.Add(e.table.Lexemes().Text(word))
-	if err != nil {
-		return 0, err
+	if e.lexicon.Len() > maxLexiconWords {
+		e.lexicon.Clear()
 	}
-	norm = usualNorm
-	if text := entry.Norm(); text != entry.Lower() {
-		norm = e.table.Add(text)
+	entry, err := e.lexicon.Add(word)
+	if err != nil || entry.Norm() == entry.Lower() {
+		return "", err
 	}
-	e.wordNorms = append(e.wordNorms, make([]uint32, max(0, int(word)+1-len(e.wordNorms)))...)
-	e.wordNorms[word] = norm
-	return norm, nil
+	return entry.Norm(), nil
 }
 
 // encodeRecords makes a JSON array of the documents. The metadata is a field of its own, so no name in it is ever taken.

@@ -115,8 +115,7 @@ func (s *server) answer(ctx context.Context, dst, request []byte) ([]byte, error
 		s.use(rules, string(language))
 		return append(dst, language...), nil
 	case saveRules:
-		file, err := s.rules.MarshalSpaCy()
-		return append(dst, file...), err
+		return append(dst, s.rules.MarshalSpaCy()...), nil
 	case forLists:
 		return s.tokenize(dst, body, AllNorms)
 	case forDocs:
