@@ -119,7 +119,8 @@ def _follow(command: list[str], *, reads_stdin: bool) -> None:
         except KeyboardInterrupt as interrupt:
             job.terminate()  # it clears up, and cancels a job on a cluster; another Ctrl-C does not wait for that
             display.follow(job.stderr)
-            interrupt.add_note(str(failure(display.messages(), job.wait())))
+            if status := job.wait():  # its message says how to go on
+                interrupt.add_note(str(failure(display.messages(), status)))
             raise
         finally:
             job.kill()

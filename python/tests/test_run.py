@@ -1,0 +1,91 @@
+"""The job, as a function."""
+
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import corpuspack
+import pytest
+from corpuspack import CorpusError
+from corpuspack._job import _arguments
+
+TESTDATA = Path(__file__).parents[2] / "testdata"
+
+
+def test_keywords_become_flags(tmp_path, capsys):
+    source = tmp_path / "a.jsonl"
+    source.write_text('{"text": "One. Two.", "label": "a,b"}\n{"text": "Three.", "label": "c"}\n')
+    flags = {"cats_key": "label", "labels": ["c", "a,b"], "attrs": ["ORTH", "SENT_START"], "limit": 1e3, "where": None}
+    corpus = corpuspack.run([source], tmp_path / "out", sentences=True, shuffle=False, **flags)
+    assert [record.cats for record in corpus] == [{"c": 0, "a,b": 1}, {"c": 1, "a,b": 0}]
+    assert corpus.manifest["attrs"] == ["ORTH", "SENT_START"]
+    assert "2 documents" in capsys.readouterr().err
+    assert len(corpuspack.run(source, tmp_path / "out", sentences=True, quiet=True, verbose=False, **flags)) == 2
+    assert capsys.readouterr() == ("", "")
+
+
+def test_repeated_flags_and_beams():
+    listed = {"not-in": "PATH", "classify": "NAME=PATH", "job_name": "NAME"}
+    assert _arguments("not_in", ["a", Path("b")], listed) == ["--not-in=a", "--not-in=b"]
+    assert _arguments("classify", {"lang": Path("m")}, listed) == ["--classify=lang=m"]
+    assert _arguments("job_name", "-a", listed) + _arguments("disk_size_gb", 9, listed) == [
+        "--job_name=-a",
+        "--disk_size_gb=9",
+    ]
+
+
+def test_progress_is_drawn_in_a_notebook_and_then_cleared(tmp_path, capsys, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ipykernel", sys)
+    corpuspack.run(TESTDATA / "corpus", tmp_path)
+    *_, progress, blank, summary = capsys.readouterr().err.split("\r")
+    assert progress.startswith("100") and "14 documents" in progress
+    assert blank.isspace() and "14 documents" in summary
+
+
+def test_a_dry_run_prints_its_plan(tmp_path, capsys):
+    assert corpuspack.run(TESTDATA / "corpus", tmp_path / "out", dry_run=True) is None
+    assert "lighthouse" in capsys.readouterr().out and not (tmp_path / "out").exists()
+
+
+def test_failures_and_warnings(tmp_path):
+    source = tmp_path / "a.jsonl"
+    source.write_text('{"text": "a"}\n{"text": \n')
+    with pytest.raises(CorpusError, match=r"a\.jsonl: line 2: the JSON is cut short"):
+        corpuspack.run(source, tmp_path / "out")
+    with pytest.warns(UserWarning, match="skipped") as caught:
+        assert len(corpuspack.run(source, tmp_path / "out", on_error="skip", force=True)) == 1
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize(
+    ("flags", "error", "message"),
+    [
+        ({"text_kye": "a"}, TypeError, "'text_kye'; did you mean 'text_key'"),
+        ({"help": True}, TypeError, "unexpected keyword argument 'help'"),
+        ({"shuffle": "no"}, TypeError, "shuffle takes True or False"),
+        ({"dedup": True}, TypeError, "dedup takes a value"),
+        ({"where": len}, TypeError, "where takes a string"),
+        ({"format": "pak"}, CorpusError, "pak"),
+        ({"input": []}, CorpusError, "needs an input"),
+        ({"input": None}, TypeError, "an input must be a string or a path, not None"),
+        ({"output": 3}, TypeError, "output must be a string or a path, not int"),
+    ],
+)
+def test_wrong_arguments_are_named(tmp_path, flags, error, message):
+    with pytest.raises(error, match=message):
+        corpuspack.run(**{"input": TESTDATA / "corpus", "output": tmp_path / "out"} | flags)
+    assert not (tmp_path / "out").exists()
+
+
+def test_ctrl_c_stops_the_job(tmp_path):
+    script = "import sys, corpuspack; corpuspack.run(sys.argv[1], sys.argv[2], watch=True)"
+    command = [sys.executable, "-c", script, TESTDATA / "corpus", tmp_path / "out"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as python:
+        try:
+            assert python.stderr.readline().startswith("Watching")
+            python.send_signal(signal.SIGINT)
+            assert python.communicate(timeout=60)[1].endswith("\nKeyboardInterrupt\n")
+        finally:
+            python.kill()
+    assert len(corpuspack.run(TESTDATA / "corpus", tmp_path / "out", append=True)) == 14  # so its lock is free
