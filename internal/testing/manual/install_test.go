@@ -41,7 +41,7 @@ func TestInstall(t *testing.T) {
 	t.Run("a git URL", func(t *testing.T) {
 		t.Parallel()
 		v := u.newEnvironment(t)
-		u.run(t, v.program("pip"), "install", "corpuspack[spacy] @ git+"+u.repository) // with Go
+		u.run(t, v.program("pip"), "install", "git+"+u.repository) // with Go
 		dir := v.runJob(t)
 		v.take(t, readme, pythonSteps(t, readme), dir)
 		v.take(t, guide, pythonSteps(t, guide)[:1], dir)
