@@ -1,11 +1,14 @@
 """Blocks, in which the binary sends documents: each word once, and then tokens as numbers. See docs/protocol.md."""
 
 import struct
-from collections.abc import Iterator, Sequence
-from typing import Generic, TypeVar
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from corpuspack._errors import CorpusError
 from corpuspack._process import PROTOCOL
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 T = TypeVar("T")
 
@@ -16,33 +19,38 @@ _DECODED_SEPARATOR = "\udcff"
 _HEADER = struct.Struct("<7I")
 
 
-class Table(Generic[T]):
-    """Values by number, which are only ever added to. NumPy looks up many of them twice as fast as a list does."""
+# NumPy looks up many values twice as fast as a list does, but calling it costs more than a sentence's look-ups.
+_MANY = 100
 
-    __slots__ = ("_values", "size")
+
+class Table(Generic[T]):
+    """Values by number, which are only ever added to."""
+
+    __slots__ = ("_copy", "values")
 
     def __init__(self, first: T) -> None:
-        import numpy as np
+        self.values = [first]
+        self._copy: tuple[Any, int] = (), 0  # an array of the first values, and their count
 
-        self._values, self.size = np.array([first], dtype=object), 1
+    def look_up(self, numbers: memoryview) -> list[T]:
+        values = self.values
+        if len(numbers) < _MANY:
+            return [values[number] for number in numbers]
+        found: list[T] = self._array().take(numbers).tolist()  # type: ignore[call-overload]
+        return found
 
-    def extend(self, values: Sequence[T]) -> None:
-        size = self.size + len(values)
-        if size > len(self._values):
+    def _array(self) -> "NDArray[Any]":
+        """Return the values as the start of an array. Threads may race here, since they all write the same values."""
+        array: NDArray[Any]
+        (array, copied), size = self._copy, len(self.values)
+        if size > len(array):
             import numpy as np
 
-            self._values = np.concatenate([self._values, np.empty(size, dtype=object)])
-        self._values[self.size : size] = values
-        self.size = size
-
-    def since(self, number: int) -> list[T]:
-        size = self.size  # read first, since another thread may be adding values
-        values: list[T] = self._values[number:size].tolist()
-        return values
-
-    def look_up(self, numbers: Sequence[int]) -> list[T]:
-        values: list[T] = self._values.take(numbers).tolist() if numbers else []
-        return values
+            array, copied = np.empty(2 * size, dtype=object), 0
+        if copied < size:
+            array[copied:size] = self.values[copied:size]
+            self._copy = array, size
+        return array
 
 
 class Block:
@@ -54,7 +62,7 @@ class Block:
         """Read the block at the start of the data, given the table of the block before it."""
         version, known, documents, tokens, norms, spelled, recorded = _HEADER.unpack_from(data)
         self.table: Table[str] = table if table and known > 1 else Table("")
-        if version != PROTOCOL or known != self.table.size:
+        if version != PROTOCOL or known != len(self.table.values):
             raise CorpusError("runpipeline's answer cannot be read; install it and the package from one release")
         spaces_at = _HEADER.size + 4 * (2 * documents + tokens + 2 * norms)
         spellings_at = spaces_at + tokens
@@ -66,7 +74,7 @@ class Block:
         self.records = data[records_at : self.size]
         if spelled:
             spellings = str(data[spellings_at : records_at - 1], "utf-8", "surrogateescape")
-            self.table.extend(spellings.split(_DECODED_SEPARATOR))
+            self.table.values += spellings.split(_DECODED_SEPARATOR)
 
     def documents(self) -> Iterator[tuple[memoryview, bytes, dict[int, str] | None]]:
         """Yield each document's word numbers, a byte for each token's space, and the norms of some tokens by place.

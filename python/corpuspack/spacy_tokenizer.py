@@ -140,8 +140,7 @@ class _WordIds:
             if table is not self._known[0]:
                 self._known = table, Table(0)
             ids = self._known[1]
-            if ids.size < table.size:
-                ids.extend(list(map(vocab.strings.add, table.since(ids.size))))
+            ids.values += map(vocab.strings.add, table.values[len(ids.values) :])
             return ids
 
 

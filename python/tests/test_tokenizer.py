@@ -39,6 +39,7 @@ PARTS = [
 ]
 RANDOM = random.Random(1)
 TEXTS = ["", *PARTS, *("".join(RANDOM.choices(PARTS, k=RANDOM.randrange(14))) for _ in range(1500))]
+TEXTS += ["".join(TEXTS[i : i + 100]) for i in range(0, 1500, 100)]  # long texts are decoded in another way
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +80,7 @@ def test_results_outlast_the_table_of_words(tokenizer):
     texts = [" ".join(f"w{i}x{j}" for j in range(1000)) for i in range(450)]
     results = list(tokenizer.pipe(texts))
     assert results == [text.split() for text in texts]
-    assert tokenizer._client._connection.table.size < 200_000  # so it has started again
+    assert len(tokenizer._client._connection.table.values) < 200_000  # so it has started again
 
 
 def test_a_text_far_larger_than_any_pipe(tokenizer):
