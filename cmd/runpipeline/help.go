@@ -113,6 +113,7 @@ func shortHelp(root *cobra.Command, stages []stage) string {
 	return help.String() + "\n--help-all explains every flag, with examples. runpipeline COMMAND --help explains a command.\n"
 }
 
+// fullHelp explains every flag. The Python package learns the flags from it, by the two spaces before each and after its placeholder.
 func fullHelp(root *cobra.Command, stages []stage) string {
 	var help strings.Builder
 	fmt.Fprintf(&help, "%s\n%s\n", helpHeading(root), root.Long)
@@ -125,7 +126,7 @@ func fullHelp(root *cobra.Command, stages []stage) string {
 				usage += " (default " + flag.DefValue + ")"
 			}
 			if !flag.Hidden {
-				writeTitled(&help, "  --"+flag.Name+" "+placeholder, nameWidth, wrap(strings.Fields(usage), helpWidth-nameWidth))
+				writeTitled(&help, "  --"+flag.Name+" "+placeholder+" ", nameWidth, wrap(strings.Fields(usage), helpWidth-nameWidth))
 			}
 		})
 	}

@@ -10,6 +10,7 @@ from corpuspack._corpus import Corpus, Documents
 from corpuspack._errors import CorpusError
 from corpuspack._job import run
 from corpuspack._records import Record, Span
+from corpuspack._search import Match
 from corpuspack._tokenizer import Tokenizer, Tokens
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ __all__ = [
     "CorpusError",
     "Documents",
     "LabelledRows",
+    "Match",
     "Record",
     "Span",
     "TokenRows",

@@ -11,8 +11,9 @@ from corpuspack._binary import AnyPath, find_binary, path_text
 from corpuspack._blocks import is_block, read_blocks
 from corpuspack._errors import CorpusError, type_name
 from corpuspack._indexes import Several, choose, count
-from corpuspack._process import Server, frames, json_lines, output_of
+from corpuspack._process import Server, frames, output_of
 from corpuspack._records import Record, decode_records
+from corpuspack._search import Match, Patterns, search
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -160,9 +161,24 @@ class Corpus:
             self._vectors = Vectors(self.path)
         return self._vectors
 
-    def _json_lines(self, name: str, *arguments: str) -> Iterator[Any]:
-        """Yield the value on each line that a command prints for this corpus. The arguments follow its path."""
-        return json_lines([self._binary, name, self.path, *arguments])
+    def search(
+        self,
+        phrase: str | None = None,
+        *,
+        patterns: Patterns | None = None,
+        lower: bool = False,
+        context: int = 5,
+        limit: int | None = None,
+        tokenizer: AnyPath | None = None,
+    ) -> Iterator[Match]:
+        """Yield the matches of a phrase, or of an EntityRuler's patterns: a file of them, or a list of dicts.
+
+        The keywords are the flags of the search command. Leaving the loop ends the search.
+        """
+        command = [self._binary, "search", "--as=jsonl", f"--lower={bool(lower)}", f"--context={context}"]
+        command += [] if limit is None else [f"--limit={limit}"]
+        command += [] if tokenizer is None else [f"--tokenizer={path_text(tokenizer, 'tokenizer')}"]
+        return search(command, self.path, phrase, patterns)
 
     def _command(self, name: str, form: str, *flags: str) -> list[str]:
         return [self._binary, name, "--framed", *_FORMS[form], *flags, self.path]

@@ -22,6 +22,8 @@ def failure(messages: bytes, status: int) -> CorpusError:
     if status > 0 and lines and lines[-1].startswith(PREFIX):
         if "unknown flag: --serve" in lines[-1]:
             return too_old("the tokenizer")
+        if "unknown flag: --help-all" in lines[-1]:
+            return too_old("run()")
         return CorpusError(re.sub(r" \(see [a-z ]+ --help\)$", "", lines[-1].removeprefix(PREFIX)))
     ending = f"runpipeline ended with status {status}" if status >= 0 else f"runpipeline was killed by {_name(-status)}"
     if status == -9:

@@ -22,8 +22,8 @@ from corpuspack._process import output_of, start
 
 Inputs = AnyPath | Iterable[AnyPath]
 
-# A line of --help: the flag, and the word for its value unless it is a switch.
-_FLAG = re.compile(r"^ +(?:-\w, )?--([\w-]+)(?: (\S+))?  ", re.MULTILINE)
+# A line of --help-all: the flag, and the word for its value unless it is a switch.
+_FLAG = re.compile(r"^  --([\w-]+)(?: (\S+))?  ", re.MULTILINE)
 _SECONDS_BETWEEN_LOG_LINES = 10
 
 
@@ -49,15 +49,14 @@ def run(
     if not inputs or not folder:
         raise CorpusError("the job needs an input and an output; name a file or a folder, and a folder to write")
     program = find_binary(binary)
-    listed = dict(_FLAG.findall(output_of([program, "--help"]).decode()))
-    del listed["help"], listed["version"]
+    listed = dict(_FLAG.findall(output_of([program, "--help-all"]).decode()))
     command = [program, *(f"--input={path}" for path in inputs), f"--output={folder}"]
     for keyword, value in (flags | {"dry_run": dry_run}).items():
         command += _arguments(keyword, value, listed)
     try:
         _follow(command, reads_stdin="-" in inputs)
     except CorpusError as error:
-        if unknown := re.match(r"unknown flag: --(\S+)", str(error)):
+        if unknown := re.match(r"unknown flag: --([\w-]+)", str(error)):
             raise _unknown_keyword(unknown[1], listed) from None
         raise
     return None if dry_run else Corpus(folder, binary=program)
@@ -65,13 +64,13 @@ def run(
 
 def _unknown_keyword(keyword: str, listed: Mapping[str, str]) -> TypeError:
     close = difflib.get_close_matches(keyword, [name.replace("-", "_") for name in listed], n=1)
-    remedy = f"did you mean {close[0]!r}?" if close else "runpipeline --help lists the flags"
+    remedy = f"did you mean {close[0]!r}?" if close else "runpipeline --help-all lists the flags"
     return TypeError(f"run() got an unexpected keyword argument {keyword!r}; {remedy}")
 
 
 def _arguments(keyword: str, value: object, listed: Mapping[str, str]) -> list[str]:
     """Return the arguments for a keyword. Beam's flags have underscores of their own, and most are not listed."""
-    if keyword in ("help", "version"):
+    if keyword in ("help", "help_all", "version"):
         raise _unknown_keyword(keyword, listed)
     if value is None:
         return []
