@@ -88,7 +88,7 @@ func configValue(flag *pflag.Flag, option any) *yaml.Node {
 
 func textNode(value any) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Value: flagText(value)}
-	if printable(node.Value) != node.Value || node.Value == "" {
+	if printable(node.Value) != node.Value || node.ShortTag() == "!!null" {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node

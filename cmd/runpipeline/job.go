@@ -57,7 +57,6 @@ has a manifest.json.`,
 		root.Flags().AddFlagSet(s.flags)
 	}
 	addHelp(root, stages)
-	root.MarkFlagsMutuallyExclusive("quiet", "verbose")
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(newTokenizeCommand(), newCatCommand(), newGetCommand(), newSearchCommand(), newNearestCommand(), newDroppedCommand(), newMergeCommand(), newInspectCommand(), newVerifyCommand(), newVocabCommand(), newReportCommand(), newVectorsCommand())
 	addCompletion(root)
@@ -120,6 +119,8 @@ func (j *jobCommand) run(command *cobra.Command, _ []string) error {
 func (j *jobCommand) check(flags *pflag.FlagSet) error {
 	o := j.options
 	switch {
+	case j.quiet && j.verbose:
+		return errors.New("--quiet does not go with --verbose; leave one out")
 	case flags.Changed("settle") && !j.watch:
 		return errors.New("--settle is for files that keep arriving; add --watch")
 	case j.watch && j.settle <= 0:
