@@ -10,6 +10,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -67,6 +68,8 @@ func (c *nearestCommand) check(command *cobra.Command, args []string) error {
 		return errors.New("a text needs word vectors; add --vectors, with the table that the folder was made with")
 	case !c.hasText && (c.table != "" || c.tokenizer != ""):
 		return errors.New("--vectors and --tokenizer are for a text; a stored document has its vector already, so leave them out")
+	case c.hasText && !utf8.ValidString(args[1]):
+		return errors.New("the text is not valid UTF-8; set the terminal to UTF-8, or convert the text with iconv")
 	case c.hasText:
 		c.text = args[1]
 	}
@@ -87,6 +90,9 @@ func (c *nearestCommand) run(ctx context.Context, path string, d *dataset.Datase
 	}
 	if err != nil {
 		return err
+	}
+	if !c.hasText && !slices.ContainsFunc(query, func(value float32) bool { return value != 0 }) {
+		return fmt.Errorf("%s: the vector of document %d is all zeros, as it is when the table has none of a document's words; start from another document", path, own)
 	}
 	neighbors, err := stored.Nearest(ctx, query, min(int(c.number), math.MaxInt-1)+1)
 	if err != nil {
