@@ -103,10 +103,29 @@ func (c *vocabCommand) open(ctx context.Context, paths []string) (datasets []*da
 		}
 		datasets, inputs = append(datasets, d), append(inputs, d.Paths()...)
 	}
+	if file := firstRepeated(inputs); file != "" {
+		say(os.Stderr, "warning: more than one of the paths includes %s, so some documents are counted twice", file)
+	}
 	if c.output == "" {
 		return datasets, nil
 	}
 	return datasets, replace.CheckFile(ctx, c.output, inputs, c.force)
+}
+
+// firstRepeated returns the first file that is in a list for the second time, or "". A codebook does not count, since packs share one.
+func firstRepeated(files []string) string {
+	seen := map[string]bool{}
+	for _, file := range files {
+		key := file
+		if absolute, err := filepath.Abs(file); err == nil && !storage.IsRemote(file) {
+			key = absolute
+		}
+		if seen[key] && file != dataset.CodebookPath(storage.Parent(file)) {
+			return file
+		}
+		seen[key] = true
+	}
+	return ""
 }
 
 func concatBatches(ctx context.Context, datasets []*dataset.Dataset) wordcount.Batches {
