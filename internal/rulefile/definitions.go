@@ -109,7 +109,9 @@ func splitWords(line string) (words []string) {
 		word := line[:end]
 		if line[0] == '"' {
 			quoted, _ := strconv.QuotedPrefix(line)
-			if text, _ := strconv.Unquote(quoted); hasSpace(text) && strings.ContainsFunc(text, unicode.IsLetter) && utf8.ValidString(text) {
+			after := line[len(quoted):]
+			standsAlone := after == "" || strings.IndexFunc(after, unicode.IsSpace) == 0
+			if text, _ := strconv.Unquote(quoted); standsAlone && hasSpace(text) && strings.ContainsFunc(text, unicode.IsLetter) && utf8.ValidString(text) {
 				word, end = text, len(quoted)
 			}
 		}

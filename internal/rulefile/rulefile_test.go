@@ -135,6 +135,16 @@ cases
 	}
 }
 
+func TestWordsThatStartWithAQuoteStayApart(t *testing.T) {
+	rules, err := read("words ending\n  \"s \"S \"a b\"\nkeep\n  x")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := strings.Join(rules.Words("ending"), "|"), `"s|"S|a b`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestChangingWhatIsInherited(t *testing.T) {
 	rules, err := read(`extends en
 without cases
