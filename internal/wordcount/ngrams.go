@@ -89,11 +89,14 @@ func countedFormat(order func(a, b counted) int) extsort.Format[counted] {
 // An n-gram's Words are valid until the next. An error ends the sequence.
 func NGrams(ctx context.Context, batches Batches, n int, top int64) iter.Seq2[NGram, error] {
 	return func(yield func(NGram, error) bool) {
-		if err := (ngramJob{n, top, defaultMemory}).run(ctx, batches, yield); err != nil {
+		if err := (ngramJob{n, top, ngramMemory}).run(ctx, batches, yield); err != nil {
 			yield(NGram{}, err)
 		}
 	}
 }
+
+// ngramMemory is less than that for words alone, since the tables of words and of n-grams fill at the same time.
+const ngramMemory = defaultMemory / 2
 
 type ngramJob struct {
 	n      int
