@@ -22,6 +22,7 @@ type Buffer struct {
 	columns [len(attrs)][]uint32 // each only as long as it needs to be
 	extras  []document.Extras    // likewise
 	spelled *vocab.Lexemes
+	lent    lentColumns
 	// What a file says of its documents' columns.
 	declared  document.AttrSet
 	omitNorms bool
@@ -42,7 +43,15 @@ func (b *Buffer) lastWord() uint32 { return uint32(b.packer.dictionary.words.len
 
 // addSpelled returns the value for a string that is not in the dictionary.
 func (b *Buffer) addSpelled(text string) uint32 {
-	return b.lastWord() + b.spelled.Append(vocab.NewLexeme(text))
+	return b.spelledBase() + b.spelled.Append(vocab.NewLexeme(text))
+}
+
+// spelledBase is what the value of a spelled string adds to its index in b.spelled. A table that is lent starts with the dictionary.
+func (b *Buffer) spelledBase() uint32 {
+	if b.lent.table != nil {
+		return 0
+	}
+	return b.lastWord()
 }
 
 func (b *Buffer) textOf(value uint32) string {

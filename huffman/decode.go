@@ -31,7 +31,10 @@ func (p *Packer) UnpackInto(b *Buffer, record []byte) error {
 // decode makes a record's document the current one. It empties the buffer if the record is bad, or has more than limit bytes of text.
 func (b *Buffer) decode(p *Packer, record []byte, limit int) (ok bool) {
 	if b.batch == nil {
-		b.packer, b.batch, b.spelled = p, &document.Batch{}, vocab.NewLexemes(0)
+		b.packer, b.batch, b.spelled = p, &document.Batch{}, b.lent.table
+		if b.spelled == nil {
+			b.spelled = vocab.NewLexemes(0)
+		}
 	}
 	b.r.reset(record)
 	if ok = b.readRecord(limit); !ok {
@@ -77,7 +80,7 @@ func (b *Buffer) readRecord(limit int) (ok bool) {
 
 // addTokens appends the decoded words to the columns.
 func (b *Buffer) addTokens(limit int) (ok bool) {
-	first, firstSpelled := len(b.words), b.lastWord()+uint32(b.spelled.Len())
+	first, firstSpelled := len(b.words), b.spelledBase()+uint32(b.spelled.Len())
 	if b.words, ok = b.decoded.appendTokens(b.words, b.packer.dictionary, firstSpelled, limit); !ok {
 		return false
 	}

@@ -32,6 +32,15 @@ func (l *wordList) add(word string) {
 	l.spans = append(l.spans, wordSpan{uint32(len(l.texts) - len(word)), uint32(len(l.texts))})
 }
 
+// lexemes returns a new table of the words, by entry.
+func (l wordList) lexemes() *vocab.Lexemes {
+	table := vocab.NewLexemes(l.len())
+	for entry := 1; entry < l.len(); entry++ {
+		table.Append(vocab.NewLexeme(l.at(entry)))
+	}
+	return table
+}
+
 // An entrySize is how many bytes and tokens an entry stands for.
 type entrySize struct{ bytes, tokens uint16 }
 
@@ -76,13 +85,7 @@ type dictionary struct {
 
 func newDictionary(words wordList, phrases []phrase, places []uint32) *dictionary {
 	d := &dictionary{words: words, phrases: phrases, places: places}
-	d.lexemes = sync.OnceValue(func() *vocab.Lexemes {
-		lexemes := vocab.NewLexemes(words.len())
-		for entry := 1; entry < words.len(); entry++ {
-			lexemes.Append(vocab.NewLexeme(words.at(entry)))
-		}
-		return lexemes
-	})
+	d.lexemes = sync.OnceValue(words.lexemes)
 	d.texts = sync.OnceValue(d.expandTexts)
 	d.tokens = sync.OnceValue(d.expandTokens)
 	return d

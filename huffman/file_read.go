@@ -126,6 +126,27 @@ func (f *File) RecordParts(p *Packer) (parts []iter.Seq2[document.Record, error]
 	return parts
 }
 
+// WordParts is [File.Parts] with [document.WordsOnly] for a caller that only looks at each batch, which is valid until the next.
+// That is faster, since the columns are not copied, and many batches share one table of strings: the whole dictionary.
+func (f *File) WordParts(p *Packer) (parts []iter.Seq2[*document.Batch, error]) {
+	for first, end := range f.parts() {
+		parts = append(parts, func(yield func(*document.Batch, error) bool) {
+			b, ahead := p.wordBuffer(), f.readingTo(end)
+			defer p.wordBuffers.Put(b)
+			for n := first; n < end; n++ {
+				if err := f.readInto(b, p, n, ahead); err != nil {
+					yield(nil, err)
+					return
+				}
+				if (b.isFull() || len(b.words) >= lentTokens || n == end-1) && !b.lend(yield) {
+					return
+				}
+			}
+		})
+	}
+	return parts
+}
+
 // parts yields ranges of documents, each of which most often makes one batch.
 func (f *File) parts() iter.Seq2[int, int] {
 	const partBytes = document.BatchBytes / 6

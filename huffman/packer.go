@@ -31,6 +31,8 @@ type Packer struct {
 	encoder  func() *encoder
 	decoders func() *[modelCount]*modelDecoder
 	buffers  sync.Pool
+	// wordBuffers are those that lend their batches, and keep their tables between them.
+	wordBuffers sync.Pool
 }
 
 // NewPacker opens a codebook file, such as [Counts.Codebook] makes, and does not keep
@@ -67,6 +69,7 @@ func NewPacker(codebookFile []byte) (*Packer, error) {
 		p.coding = newPhraseCoding(p, book.grouping)
 	}
 	p.buffers.New = func() any { return new(Buffer) }
+	p.wordBuffers.New = p.buffers.New
 	return p, nil
 }
 

@@ -18,7 +18,7 @@ import (
 
 // reads returns the paths of all the files that the job reads, which clearing its folder must spare.
 func (r *run) reads() []string {
-	paths := []string{r.Vectors.Path, r.Lexicon, r.Codebook}
+	paths := []string{r.Vectors.Path, r.Lexicon, r.Codebook, r.Patterns}
 	if !tokenizer.IsLanguage(r.Tokenizer) {
 		paths = append(paths, r.Tokenizer)
 	}

@@ -23,6 +23,7 @@ func (r *run) chooseLabelColumns(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	needed.Entities = needed.Entities || r.Patterns != ""
 	if attrs, err := document.ParseAttrs(r.Attrs); err == nil && !attrs.Has(document.EntIOB) {
 		needed.Entities = false // as in any format, --attrs can leave them out
 	}

@@ -156,7 +156,10 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if err := r.tryFirstRecord(ctx); err != nil {
 		return err
 	}
-	return r.chooseAttrs(ctx)
+	if err := r.chooseAttrs(ctx); err != nil {
+		return err
+	}
+	return r.checkPatternsFit(ctx)
 }
 
 func (r *run) lock(ctx context.Context) (err error) {

@@ -32,7 +32,7 @@ func ServeIfWorker() { cluster.ServeIfWorker() }
 
 // workerPaths are those that the workers open, besides those of the input and of --not-in.
 func (o *Options) workerPaths() map[string]*string {
-	paths := map[string]*string{"--output": &o.Output, "--vectors": &o.Vectors.Path, "--lexicon": &o.Lexicon}
+	paths := map[string]*string{"--output": &o.Output, "--vectors": &o.Vectors.Path, "--lexicon": &o.Lexicon, "--patterns": &o.Patterns}
 	if !tokenizer.IsLanguage(o.Tokenizer) {
 		paths["--tokenizer"] = &o.Tokenizer
 	}

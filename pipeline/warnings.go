@@ -37,7 +37,7 @@ func (r *run) notInWarnings(ctx context.Context) (warnings []string) {
 
 // resultWarnings takes the manifest of the finished job. Of a held-out set, it looks at the words of the side that is trained on.
 func (r *run) resultWarnings(ctx context.Context, m *dataset.Manifest) (warnings []string, err error) {
-	warnings, folder := slices.Concat(r.passWarnings, r.labelWarnings(m)), r.Output
+	warnings, folder := slices.Concat(r.passWarnings, r.labelWarnings(m), r.patternWarnings(m)), r.Output
 	if r.Holdout > 0 {
 		folder = storage.Join(folder, dataset.Train)
 		if m, err = dataset.ReadManifest(context.WithoutCancel(ctx), folder); err != nil {

@@ -36,6 +36,33 @@ func Compile(source string) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
+	return compile(tree, sets)
+}
+
+// CompileAnywhere returns a pattern for which [Matcher.Match] reports whether re.search finds any of some patterns. That takes one scan of the text.
+func CompileAnywhere(sources ...string) (*Pattern, error) {
+	p := &parser{chars: map[charKey]*node{}}
+	var atStart, elsewhere []*node
+	for _, source := range sources {
+		if tree := p.parse(source); p.err != nil {
+			return nil, p.err
+		} else if tree.beginsAtStart() {
+			atStart = append(atStart, tree)
+		} else {
+			elsewhere = append(elsewhere, tree)
+		}
+	}
+	if len(elsewhere) > 0 {
+		anyText := &node{kind: repeatNode, subs: []*node{p.named("any", anyChar)}, max: unbounded, lazy: true}
+		atStart = append(atStart, sequence(anyText, choice(elsewhere...)))
+	}
+	if len(atStart) == 0 {
+		atStart = append(atStart, lookAround(aheadNode, true, sequence()))
+	}
+	return compile(choice(atStart...), p.sets)
+}
+
+func compile(tree *node, sets []charSet) (*Pattern, error) {
 	p := &Pattern{alphabet: newAlphabet(sets), onlyAtStart: tree.beginsAtStart()}
 	p.sparesLetters = !tree.mayMatchIn(letters(), map[*node]bool{})
 	c := newCompiler()

@@ -41,7 +41,17 @@ type charKey struct {
 
 // parse returns a pattern's tree and the character sets in it.
 func parse(source string) (*node, []charSet, error) {
-	p := &parser{source: source, chars: map[charKey]*node{}}
+	p := &parser{chars: map[charKey]*node{}}
+	tree := p.parse(source)
+	if p.err != nil {
+		return nil, nil, p.err
+	}
+	return tree, p.sets, nil
+}
+
+// parse returns the tree of one pattern, which shares its sets with the earlier ones.
+func (p *parser) parse(source string) *node {
+	p.source, p.at, p.flags = source, 0, flags{}
 	if !utf8.ValidString(source) {
 		p.fail("the pattern is not valid UTF-8")
 	}
@@ -49,10 +59,7 @@ func parse(source string) (*node, []charSet, error) {
 	if p.more() {
 		p.fail("this ) closes no group")
 	}
-	if p.err != nil {
-		return nil, nil, p.err
-	}
-	return tree, p.sets, nil
+	return tree
 }
 
 func (p *parser) fail(format string, args ...any) *node {

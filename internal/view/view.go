@@ -22,3 +22,6 @@ func As[T any](data []byte) []T {
 
 // String returns data as text. It must not change while the text is in use.
 func String(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+// StringBytes returns the memory of a text, which must not be changed.
+func StringBytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }

@@ -2,6 +2,7 @@ package read
 
 import (
 	"iter"
+	"slices"
 	"sync"
 
 	"github.com/corpuspack/corpuspack/document"
@@ -12,44 +13,67 @@ type batchSeq = iter.Seq2[*document.Batch, error]
 // inOrder yields the values of consecutive parts, while up to so many workers read ahead. Each keeps
 // so many values waiting, and then waits itself. When the sequence ends, they have all stopped.
 func inOrder[T any](parts []iter.Seq2[T, error], workers, waiting int) iter.Seq2[T, error] {
-	type result struct {
-		value T
-		err   error
-	}
+	return eachInOrder(slices.Values(parts), workers, waiting)
+}
+
+// eachInOrder is [inOrder] for parts that are found as they are needed.
+func eachInOrder[T any](parts iter.Seq[iter.Seq2[T, error]], workers, waiting int) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var running sync.WaitGroup
 		stop := make(chan struct{})
 		defer running.Wait()
 		defer close(stop)
-		var queues []chan result
-		for due, part := range parts {
-			for len(queues) < min(due+workers+1, len(parts)) && workers > 1 {
-				ahead, queue := parts[len(queues)], make(chan result, waiting)
-				queues = append(queues, queue)
-				running.Go(func() {
-					defer close(queue)
-					for value, err := range ahead {
-						select {
-						case queue <- result{value, err}:
-						case <-stop:
-							return
-						}
-					}
-				})
-			}
-			if workers > 1 {
-				part = func(yield func(T, error) bool) {
-					for r := range queues[due] {
-						if !yield(r.value, r.err) {
-							return
-						}
-					}
-				}
-			}
-			for value, err := range part {
+		var begun []iter.Seq2[T, error]
+		finishFirst := func() bool {
+			for value, err := range begun[0] {
 				if !yield(value, err) || err != nil {
-					return
+					return false
 				}
+			}
+			begun = slices.Delete(begun, 0, 1)
+			return true
+		}
+		for part := range parts {
+			if workers > 1 {
+				part = runAhead(part, waiting, &running, stop)
+			}
+			if begun = append(begun, part); (workers <= 1 || len(begun) > workers) && !finishFirst() {
+				return
+			}
+		}
+		for len(begun) > 0 {
+			if !finishFirst() {
+				return
+			}
+		}
+	}
+}
+
+// runAhead starts a goroutine that reads a sequence until stop is closed, and returns the sequence of what that has read.
+func runAhead[T any](values iter.Seq2[T, error], waiting int, running *sync.WaitGroup, stop <-chan struct{}) iter.Seq2[T, error] {
+	type result struct {
+		value T
+		err   error
+	}
+	queue := make(chan result, waiting)
+	running.Go(func() {
+		defer close(queue)
+		for value, err := range values {
+			select {
+			case queue <- result{value, err}:
+			case <-stop:
+			}
+			select { // the first may choose a queue that has room even after the stop
+			case <-stop:
+				return
+			default:
+			}
+		}
+	})
+	return func(yield func(T, error) bool) {
+		for r := range queue {
+			if !yield(r.value, r.err) {
+				return
 			}
 		}
 	}

@@ -1,0 +1,90 @@
+package read
+
+import (
+	"context"
+	"iter"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/format"
+)
+
+// A Visitor yields what it finds in a batch, which it must not keep.
+type Visitor[T any] func(*document.Batch) iter.Seq2[T, error]
+
+// A Finding is a value of a [Visitor], or else the end of a batch.
+type Finding[T any] struct {
+	Value T
+	// EndsBatch is the number of documents in the batch that has ended, or 0 if this is a value.
+	EndsBatch int
+}
+
+// waitingFindings is how many a worker may make ahead of their use. It lets one that finds little get through a whole shard.
+const waitingFindings = 128
+
+// Visit gives each batch of some shards to a visitor, on up to so many cores, and yields the findings in order. An error ends the sequence.
+func Visit[T any](ctx context.Context, files []ShardFile, detail document.Detail, workers int, visit Visitor[T]) iter.Seq2[Finding[T], error] {
+	// Reading a shard that has no parts keeps only one core busy, so several of those are read at once.
+	shardsAtOnce := min(workers, len(files))
+	if shardsAtOnce > 1 && files[0].hasParts(ctx) {
+		shardsAtOnce = 1
+	}
+	shards := make([]iter.Seq2[Finding[T], error], len(files))
+	for i, file := range files {
+		shards[i] = whole(ctx, file, func(r format.Reader) iter.Seq2[Finding[T], error] {
+			return eachInOrder(visitedParts(r, detail, visit), (workers+shardsAtOnce-1)/shardsAtOnce, waitingFindings)
+		})
+	}
+	return inOrder(shards, shardsAtOnce, waitingFindings)
+}
+
+func (f ShardFile) hasParts(ctx context.Context) (hasParts bool) {
+	_ = f.With(ctx, StartOnly, func(s *OpenedShard) error { // reading it meets any fault again
+		_, hasParts = s.reader.(format.PartReader)
+		return nil
+	})
+	return hasParts
+}
+
+// visitedParts yields consecutive sequences of a shard's findings, which may be read at the same time.
+func visitedParts[T any](r format.Reader, detail document.Detail, visit Visitor[T]) iter.Seq[iter.Seq2[Finding[T], error]] {
+	return func(yield func(iter.Seq2[Finding[T], error]) bool) {
+		var parts []batchSeq
+		if lender, lends := r.(format.WordLender); lends && detail == document.WordsOnly {
+			parts = lender.WordParts()
+		} else if divisible, hasParts := r.(format.PartReader); hasParts {
+			parts = divisible.Parts(detail)
+		} else {
+			for batch, err := range r.Batches() {
+				if !yield(visit.each(func(yield func(*document.Batch, error) bool) { yield(batch, err) })) {
+					return
+				}
+			}
+		}
+		for _, part := range parts {
+			if !yield(visit.each(part)) {
+				return
+			}
+		}
+	}
+}
+
+func (visit Visitor[T]) each(batches batchSeq) iter.Seq2[Finding[T], error] {
+	return func(yield func(Finding[T], error) bool) {
+		for batch, err := range batches {
+			if err != nil {
+				yield(Finding[T]{}, err)
+				return
+			} else if batch.Len() == 0 {
+				continue
+			}
+			for value, err := range visit(batch) {
+				if !yield(Finding[T]{Value: value}, err) || err != nil {
+					return
+				}
+			}
+			if !yield(Finding[T]{EndsBatch: batch.Len()}, nil) {
+				return
+			}
+		}
+	}
+}

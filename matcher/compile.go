@@ -1,0 +1,132 @@
+package matcher
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/tokenizer"
+	"github.com/corpuspack/corpuspack/vocab"
+)
+
+// Options say how patterns are to be understood.
+type Options struct {
+	// Rules tokenize the phrases, and should be those that made the documents' tokens. Token patterns need none.
+	Rules *tokenizer.Rules
+	// Language is the code for lexical attributes such as IS_STOP. The default is that of the rules.
+	Language string
+	// Lower compares phrases by LOWER, and not by ORTH. It does not change token patterns.
+	Lower bool
+}
+
+// Compile makes a matcher that runs all the patterns together.
+func (p *Patterns) Compile(o Options) (*Matcher, error) {
+	m := &Matcher{patterns: p, maxBytes: maxCacheBytes}
+	if err := m.chooseLanguage(o); err != nil {
+		return nil, err
+	}
+	b := newTreeBuilder(p.conditions)
+	if err := p.addPhrases(b, o); err != nil {
+		return nil, err
+	}
+	numbers := map[name]uint32{}
+	for i, one := range p.list {
+		if _, found := numbers[one.name]; !found {
+			numbers[one.name] = uint32(len(numbers))
+		}
+		m.names = append(m.names, numbers[one.name])
+		m.hasIDs = m.hasIDs || one.id != ""
+		node := uint32(0)
+		for _, s := range one.steps {
+			node = b.addStep(node, s)
+		}
+		if one.phrase == "" {
+			b.finish(node, i)
+		}
+	}
+	m.tree, m.conditions, m.fields = b.tree(), b.conditions, arrange(b.conditions)
+	return m, nil
+}
+
+// chooseLanguage leaves the language empty if no pattern needs a lexicon.
+func (m *Matcher) chooseLanguage(o Options) error {
+	if o.Language == "" && o.Rules != nil {
+		o.Language = o.Rules.Language()
+	}
+	for _, c := range m.patterns.conditions {
+		if o.Language == "" && c.field.needsWordLists() {
+			return fmt.Errorf("line %d: %s depends on the language, which is not known; give --tokenizer a language's code, or rules that name theirs", c.line, c.field.name)
+		}
+		if c.field.ofWord != nil || c.field.column == document.Norm {
+			m.language = cmp.Or(o.Language, "xx")
+		}
+	}
+	_, err := m.newLexicon()
+	return err
+}
+
+func (m *Matcher) newLexicon() (*vocab.Lexicon, error) {
+	if m.language == "" {
+		return nil, nil
+	}
+	return vocab.NewLexicon(m.language)
+}
+
+// addPhrases adds each phrase as a token pattern that has a step for each of its words.
+func (p *Patterns) addPhrases(b *treeBuilder, o Options) error {
+	if !p.HasPhrases() {
+		return nil
+	} else if o.Rules == nil {
+		return errors.New("the phrases have no rules to be tokenized by; set Options.Rules")
+	}
+	phrases, err := p.tokenizePhrases(tokenizer.New(o.Rules))
+	if err != nil {
+		return err
+	}
+	f, tests := orthField, map[string]uint32{}
+	if o.Lower {
+		f = lowerField
+	}
+	for i, one := range p.list {
+		node := uint32(0)
+		for _, token := range phrases.Doc(i).Tokens() {
+			if o.Lower {
+				token.Text = vocab.Lower(token.Text)
+			}
+			number, found := tests[token.Text]
+			if !found {
+				b.conditions = append(b.conditions, condition{field: f, line: one.line, values: []string{token.Text}})
+				number = b.addTest(test{terms: []term{term(len(b.conditions))}})
+				tests[token.Text] = number
+			}
+			node = b.extend(branch{node, number, once})
+		}
+		if one.phrase != "" {
+			b.finish(node, i)
+		}
+	}
+	return nil
+}
+
+// tokenizePhrases returns a document for each pattern, which is empty unless that is a phrase.
+func (p *Patterns) tokenizePhrases(t *tokenizer.Tokenizer) (*document.Batch, error) {
+	texts := document.NewBatch()
+	for _, one := range p.list {
+		texts.Append(document.Record{Text: one.phrase})
+	}
+	phrases, err := t.TokenizeBatch(texts)
+	if err == nil {
+		return phrases, nil
+	}
+	err = cmp.Or(errors.Unwrap(err), err) // without the id, which is empty
+	i := slices.IndexFunc(p.list, func(one pattern) bool {
+		_, err := t.Tokenize(one.phrase)
+		return err != nil
+	})
+	if i >= 0 && p.list[i].line > 0 {
+		err = fmt.Errorf("line %d: %w", p.list[i].line, err)
+	}
+	return nil, err
+}
