@@ -63,7 +63,9 @@ func (b *Buffer) readRecord(limit int) (ok bool) {
 	b.id = readBytes(b.id[:0], &b.r, models[idModel])
 	b.meta, ok = metaRepeats.read(append(b.meta[:0], b.id...), &b.r, models[metaModel], maxDocumentBytes)
 	meta, first := b.meta[len(b.id):], len(b.words)
-	if d := b.packer.dictionary; b.detail == document.WordsOnly {
+	if d := b.packer.dictionary; b.lent.lens != nil {
+		b.decoded.reset(nil)
+	} else if b.detail == document.WordsOnly {
 		b.decoded.reset(d.tokens().cells)
 	} else {
 		b.decoded.reset(d.texts().cells)
@@ -80,6 +82,9 @@ func (b *Buffer) readRecord(limit int) (ok bool) {
 
 // addTokens appends the decoded words to the columns.
 func (b *Buffer) addTokens(limit int) (ok bool) {
+	if b.lent.lens != nil {
+		return b.addFocused(limit)
+	}
 	first, firstSpelled := len(b.words), b.spelledBase()+uint32(b.spelled.Len())
 	if b.words, ok = b.decoded.appendTokens(b.words, b.packer.dictionary, firstSpelled, limit); !ok {
 		return false
@@ -87,12 +92,17 @@ func (b *Buffer) addTokens(limit int) (ok bool) {
 	for n := range b.decoded.spelledCount() {
 		b.addSpelled(view.String(b.decoded.spelledWord(n)))
 	}
+	b.separateSpaces(first, b.decoded.finalSpace)
+	return true
+}
+
+// separateSpaces turns the symbols in b.words, from first on, into words and spaces.
+func (b *Buffer) separateSpaces(first int, finalSpace bool) {
 	b.spaces = slices.Grow(b.spaces, len(b.words)-first)[:len(b.words)]
-	words, spaces, space := b.words[first:], b.spaces[first:], b.decoded.finalSpace
+	words, spaces, space := b.words[first:], b.spaces[first:], finalSpace
 	for i := len(words) - 1; i >= 0; i-- {
 		words[i], spaces[i], space = words[i]/2, space, words[i]%2 == 1
 	}
-	return true
 }
 
 // readAttrs reads the rest of the record, whose tokens are those from first on.

@@ -128,11 +128,13 @@ func (f *File) RecordParts(p *Packer) (parts []iter.Seq2[document.Record, error]
 
 // WordParts is [File.Parts] with [document.WordsOnly] for a caller that only looks at each batch, which is valid until the next.
 // That is faster, since the columns are not copied, and many batches share one table of strings: the whole dictionary.
-func (f *File) WordParts(p *Packer) (parts []iter.Seq2[*document.Batch, error]) {
+func (f *File) WordParts(p *Packer, focus Focus) (parts []iter.Seq2[*document.Batch, error]) {
+	lens := p.lensFor(focus)
 	for first, end := range f.parts() {
 		parts = append(parts, func(yield func(*document.Batch, error) bool) {
 			b, ahead := p.wordBuffer(), f.readingTo(end)
 			defer p.wordBuffers.Put(b)
+			b.look(lens)
 			for n := first; n < end; n++ {
 				if err := f.readInto(b, p, n, ahead); err != nil {
 					yield(nil, err)

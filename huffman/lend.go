@@ -18,6 +18,10 @@ type lentColumns struct {
 	// table is the dictionary, and then the words that any batch so far has spelled. It is nil in a buffer that does not lend.
 	table *vocab.Lexemes
 	norms []uint32 // all 0
+
+	lens    *lens    // nil unless tokens may be left out
+	entries []uint8  // the lens's, and then those of the current document's spelled words
+	spelled []uint32 // the indexes of those words in the table, or 0
 }
 
 // wordBuffer returns an empty buffer that lends its batches, which is to be put back in p.wordBuffers.

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"sync"
+	"sync/atomic"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/vocab"
@@ -33,6 +34,7 @@ type Packer struct {
 	buffers  sync.Pool
 	// wordBuffers are those that lend their batches, and keep their tables between them.
 	wordBuffers sync.Pool
+	lastLens    atomic.Pointer[lens]
 }
 
 // NewPacker opens a codebook file, such as [Counts.Codebook] makes, and does not keep

@@ -34,7 +34,7 @@ type chooser struct {
 func (c *chooser) choose(w *walker, start, end int) {
 	c.takenFrom = append(c.takenFrom[:0], make([]int32, end-start)...)
 	reach := int32(0)
-	for first := range w.starts(start, end) {
+	for first := w.nextWalk(int32(start), end); first.state != dead; first = w.nextWalk(first.at, end) {
 		if s, found := longest(w, first, end); found {
 			if s.start >= reach {
 				c.settle(w, int32(start))

@@ -28,7 +28,7 @@ func (p *Patterns) Compile(o Options) (*Matcher, error) {
 		return nil, err
 	}
 	b := newTreeBuilder(p.conditions)
-	if err := p.addPhrases(b, o); err != nil {
+	if err := m.addPhrases(b, o); err != nil {
 		return nil, err
 	}
 	numbers := map[name]uint32{}
@@ -75,7 +75,8 @@ func (m *Matcher) newLexicon() (*vocab.Lexicon, error) {
 }
 
 // addPhrases adds each phrase as a token pattern that has a step for each of its words.
-func (p *Patterns) addPhrases(b *treeBuilder, o Options) error {
+func (m *Matcher) addPhrases(b *treeBuilder, o Options) error {
+	p := m.patterns
 	if !p.HasPhrases() {
 		return nil
 	} else if o.Rules == nil {
@@ -94,6 +95,9 @@ func (p *Patterns) addPhrases(b *treeBuilder, o Options) error {
 		for _, token := range phrases.Doc(i).Tokens() {
 			if o.Lower {
 				token.Text = vocab.Lower(token.Text)
+			}
+			if len(p.list) == 1 {
+				m.words = append(m.words, token.Text)
 			}
 			number, found := tests[token.Text]
 			if !found {

@@ -16,6 +16,7 @@ const maxCacheBytes = 48 << 20
 type Matcher struct {
 	patterns   *Patterns
 	names      []uint32 // by pattern: the number of its name
+	words      []string // if the patterns are one phrase
 	hasIDs     bool
 	language   string
 	tree       *tree
@@ -34,6 +35,9 @@ type Match struct {
 	// Label and ID are the pattern's.
 	Label, ID string
 }
+
+// Words returns the tokens of the phrase, as they are compared, if the patterns are just one phrase. Otherwise it returns nil.
+func (m *Matcher) Words() []string { return slices.Clone(m.words) }
 
 // A scanner is the caches and the scratch of one goroutine.
 type scanner struct {
@@ -94,8 +98,8 @@ func (m *Matcher) release(s *scanner) {
 func (m *Matcher) Matches(batch *document.Batch) iter.Seq2[Match, error] {
 	return func(yield func(Match, error) bool) {
 		err := m.scan(batch, func(w *walker, doc int) bool {
-			for first := range w.starts(0, len(w.tokens)) {
-				for end := range w.ends(first) {
+			for first := w.nextWalk(0, len(w.tokens)); first.state != dead; first = w.nextWalk(first.at, len(w.tokens)) {
+				for end := w.firstEnd(first); end.state != dead; end = w.nextEnd(end) {
 					for _, pattern := range w.finishedAt(end.state) {
 						name := m.patterns.list[pattern].name
 						if !yield(Match{doc, int(first.at) - 1, int(end.at), name.label, name.id}, nil) {
@@ -115,7 +119,7 @@ func (m *Matcher) Matches(batch *document.Batch) iter.Seq2[Match, error] {
 // Count returns how many matches [Matcher.Matches] would yield, in a time that does not depend on their number.
 func (m *Matcher) Count(batch *document.Batch) (count int64, err error) {
 	err = m.scan(batch, func(w *walker, _ int) bool {
-		for first := range w.starts(0, len(w.tokens)) {
+		for first := w.nextWalk(0, len(w.tokens)); first.state != dead; first = w.nextWalk(first.at, len(w.tokens)) {
 			count += w.from(first, len(w.tokens)).matches
 		}
 		return true

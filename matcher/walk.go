@@ -1,9 +1,6 @@
 package matcher
 
-import (
-	"iter"
-	"math/bits"
-)
+import "math/bits"
 
 // A walker runs the automaton over one document, from each token at which a match may start.
 type walker struct {
@@ -14,6 +11,7 @@ type walker struct {
 	passed []stretch // scratch
 	// maxBytes is about how much the states and the checkpoints may take, besides a share for each token.
 	maxBytes int
+	walks int
 	steps    int // the tokens that walks have taken after their first, for tests
 }
 
@@ -32,7 +30,7 @@ type checkpoint struct {
 // A summary describes the matches that end in some part of a walk.
 type summary struct {
 	matches     int64
-	first, last place // where they end, if there are any
+	first, last place // where they end; dead if there are none
 }
 
 // A stretch is the part of a walk from one checkpoint to the next.
@@ -44,10 +42,10 @@ type stretch struct {
 // then returns the summary of one part of a walk and the next.
 func (s summary) then(next summary) summary {
 	switch {
-	case s.matches == 0:
-		return next
 	case next.matches == 0:
 		return s
+	case s.matches == 0:
+		return next
 	default:
 		return summary{s.matches + next.matches, s.first, next.last}
 	}
@@ -74,20 +72,19 @@ func (w *walker) trim() {
 	}
 }
 
-// starts yields the place after each token from start up to limit that a match can start with.
-func (w *walker) starts(start, limit int) iter.Seq[place] {
-	return func(yield func(place) bool) {
-		for at, walks := start, 0; ; at, walks = at+1, walks+1 {
-			if walks%16 == 0 {
-				w.trim()
-			}
-			if at += leadingDead(w.tokens[at:limit], w.first); at == limit {
-				return
-			}
-			if state := w.begin(w.tokens[at]); state != dead && !yield(place{int32(at + 1), state}) {
-				return
-			}
+// nextWalk finds the first token from at up to limit that a match can start with, and returns the place after it. If there is none, that is dead.
+func (w *walker) nextWalk(at int32, limit int) place {
+	const trimEvery = 16
+	if w.walks++; w.walks%trimEvery == 0 {
+		w.trim()
+	}
+	for state := uint32(dead); ; at++ {
+		if state != dead {
+			return place{at, state}
+		} else if at += int32(leadingDead(w.tokens[at:limit], w.first)); int(at) == limit {
+			return place{}
 		}
+		state = w.begin(w.tokens[at])
 	}
 }
 
@@ -102,16 +99,23 @@ func leadingDead(tokens, first []uint32) int {
 }
 
 // endingAt describes the matches that end at a place.
-func (w *walker) endingAt(p place) summary { return summary{int64(w.states[p.state].matches), p, p} }
+func (w *walker) endingAt(p place) summary {
+	if matches := w.states[p.state].matches; matches > 0 {
+		return summary{int64(matches), p, p}
+	}
+	return summary{}
+}
+
+func (w *walker) step(p place) place {
+	w.steps++
+	return place{p.at + 1, w.next(p.state, w.tokens[p.at])}
+}
 
 // advance moves a walk on until it dies or is before the token end. It describes the matches that end after where it was.
 func (w *walker) advance(p place, end int32) (_ place, s summary) {
 	for p.at < end && p.state != dead {
-		p = place{p.at + 1, w.next(p.state, w.tokens[p.at])}
-		w.steps++
-		if matches := w.states[p.state].matches; matches > 0 {
-			s = s.then(summary{int64(matches), p, p})
-		}
+		p = w.step(p)
+		s = s.then(w.endingAt(p))
 	}
 	return p, s
 }
@@ -154,28 +158,23 @@ func (w *walker) from(p place, limit int) summary {
 	return w.endingAt(p).then(w.beyond(p, int32(limit)))
 }
 
-// ends yields each place at which matches of a walk end, given the place after its first token.
-func (w *walker) ends(p place) iter.Seq[place] {
-	return func(yield func(place) bool) {
-		limit := int32(len(w.tokens))
-		for lastEnd := p.at; p.state != dead; {
-			if w.states[p.state].matches > 0 {
-				if lastEnd = p.at; !yield(p) {
-					return
-				}
-			}
-			switch {
-			case p.at == limit:
-				return
-			case p.at-lastEnd < shortWalk || !w.states[p.state].loops:
-				p = place{p.at + 1, w.next(p.state, w.tokens[p.at])}
-				w.steps++
-			default:
-				rest := w.beyond(p, limit)
-				if p = rest.first; rest.matches == 0 {
-					return
-				}
-			}
+// firstEnd returns the first place where matches end, from this one on. If there is none, that is dead.
+func (w *walker) firstEnd(p place) place {
+	if w.states[p.state].matches > 0 {
+		return p
+	}
+	return w.nextEnd(p)
+}
+
+// nextEnd is [walker.firstEnd] for the places after this one.
+func (w *walker) nextEnd(p place) place {
+	for origin, limit := p.at, int32(len(w.tokens)); p.state != dead && p.at < limit; {
+		if p.at-origin >= shortWalk && w.states[p.state].loops {
+			return w.beyond(p, limit).first
+		}
+		if p = w.step(p); w.states[p.state].matches > 0 {
+			return p
 		}
 	}
+	return place{}
 }

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"math"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ import (
 	"github.com/corpuspack/corpuspack/cmd/runpipeline/internal/concordance"
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/internal/assets"
 	"github.com/corpuspack/corpuspack/matcher"
 )
@@ -73,6 +75,9 @@ func (c *searchCommand) check(_ *cobra.Command, args []string) (err error) {
 }
 
 func (c *searchCommand) run(ctx context.Context, path string, d *dataset.Dataset) (err error) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200) // most of the heap is tables that are made once, and collecting while they grow gains nothing
+	}
 	if c.patterns == nil {
 		if c.patterns, _, err = assets.Patterns(ctx, c.patternsPath); err != nil {
 			return err
@@ -109,11 +114,12 @@ func (c *searchCommand) inPatterns(err error) error {
 	return fmt.Errorf("%s: %w", c.patternsPath, err)
 }
 
-func (c *searchCommand) detail() document.Detail {
-	if c.patterns.Attrs() == 0 {
-		return document.WordsOnly
+// need says what has to be read in order to find the matches, and so many tokens on each side.
+func (c *searchCommand) need(m *matcher.Matcher, context int) dataset.Need {
+	if c.patterns.Attrs() != 0 {
+		return dataset.Need{Detail: document.Everything}
 	}
-	return document.Everything
+	return dataset.Need{Detail: document.WordsOnly, Focus: huffman.Focus{Words: m.Words(), Lower: c.lower, Context: context}}
 }
 
 func (c *searchCommand) most() int64 { return cmp.Or(int64(c.limit), math.MaxInt64) }
@@ -123,7 +129,7 @@ func (c *searchCommand) printCount(ctx context.Context, d *dataset.Dataset, m *m
 		return func(yield func(int64, error) bool) { yield(m.Count(batch)) }
 	}
 	var total int64
-	for found, err := range dataset.Visit(ctx, d, c.detail(), count) {
+	for found, err := range dataset.Visit(ctx, d, c.need(m, 0), count) {
 		if err != nil {
 			return err
 		}
@@ -141,7 +147,7 @@ func (c *searchCommand) printMatches(ctx context.Context, d *dataset.Dataset, m 
 		return style.Chunks(batch, m.Matches(batch), c.most())
 	}
 	out, left := bufio.NewWriterSize(os.Stdout, 64<<10), c.most()
-	for found, err := range dataset.Visit(ctx, d, c.detail(), chunks) {
+	for found, err := range dataset.Visit(ctx, d, c.need(m, c.context), chunks) {
 		if err != nil {
 			return err
 		}

@@ -96,14 +96,17 @@ func (r *packReader) Parts(detail document.Detail) []iter.Seq2[*document.Batch, 
 	return r.file.Parts(r.codebook.Packer, detail)
 }
 
+// A Focus says which tokens a [WordLender] may leave out.
+type Focus = huffman.Focus
+
 // A WordLender is a [PartReader] that is faster still for a caller that needs only words, and keeps no batch.
 type WordLender interface {
 	// WordParts are like Parts with [document.WordsOnly], and yield batches that are each valid until the next.
-	WordParts() []iter.Seq2[*document.Batch, error]
+	WordParts(Focus) []iter.Seq2[*document.Batch, error]
 }
 
-func (r *packReader) WordParts() []iter.Seq2[*document.Batch, error] {
-	return r.file.WordParts(r.codebook.Packer)
+func (r *packReader) WordParts(focus Focus) []iter.Seq2[*document.Batch, error] {
+	return r.file.WordParts(r.codebook.Packer, focus)
 }
 
 func (r *packReader) RecordParts() []iter.Seq2[document.Record, error] {

@@ -8,6 +8,12 @@ import (
 	"github.com/corpuspack/corpuspack/internal/format"
 )
 
+// A Need says what a [Visitor] looks at. The focus counts only with [document.WordsOnly].
+type Need struct {
+	Detail document.Detail
+	Focus  format.Focus
+}
+
 // A Visitor yields what it finds in a batch, which it must not keep.
 type Visitor[T any] func(*document.Batch) iter.Seq2[T, error]
 
@@ -22,7 +28,7 @@ type Finding[T any] struct {
 const waitingFindings = 128
 
 // Visit gives each batch of some shards to a visitor, on up to so many cores, and yields the findings in order. An error ends the sequence.
-func Visit[T any](ctx context.Context, files []ShardFile, detail document.Detail, workers int, visit Visitor[T]) iter.Seq2[Finding[T], error] {
+func Visit[T any](ctx context.Context, files []ShardFile, need Need, workers int, visit Visitor[T]) iter.Seq2[Finding[T], error] {
 	// Reading a shard that has no parts keeps only one core busy, so several of those are read at once.
 	shardsAtOnce := min(workers, len(files))
 	if shardsAtOnce > 1 && files[0].hasParts(ctx) {
@@ -31,7 +37,7 @@ func Visit[T any](ctx context.Context, files []ShardFile, detail document.Detail
 	shards := make([]iter.Seq2[Finding[T], error], len(files))
 	for i, file := range files {
 		shards[i] = whole(ctx, file, func(r format.Reader) iter.Seq2[Finding[T], error] {
-			return eachInOrder(visitedParts(r, detail, visit), (workers+shardsAtOnce-1)/shardsAtOnce, waitingFindings)
+			return eachInOrder(visitedParts(r, need, visit), (workers+shardsAtOnce-1)/shardsAtOnce, waitingFindings)
 		})
 	}
 	return inOrder(shards, shardsAtOnce, waitingFindings)
@@ -46,13 +52,13 @@ func (f ShardFile) hasParts(ctx context.Context) (hasParts bool) {
 }
 
 // visitedParts yields consecutive sequences of a shard's findings, which may be read at the same time.
-func visitedParts[T any](r format.Reader, detail document.Detail, visit Visitor[T]) iter.Seq[iter.Seq2[Finding[T], error]] {
+func visitedParts[T any](r format.Reader, need Need, visit Visitor[T]) iter.Seq[iter.Seq2[Finding[T], error]] {
 	return func(yield func(iter.Seq2[Finding[T], error]) bool) {
 		var parts []batchSeq
-		if lender, lends := r.(format.WordLender); lends && detail == document.WordsOnly {
-			parts = lender.WordParts()
+		if lender, lends := r.(format.WordLender); lends && need.Detail == document.WordsOnly {
+			parts = lender.WordParts(need.Focus)
 		} else if divisible, hasParts := r.(format.PartReader); hasParts {
-			parts = divisible.Parts(detail)
+			parts = divisible.Parts(need.Detail)
 		} else {
 			for batch, err := range r.Batches() {
 				if !yield(visit.each(func(yield func(*document.Batch, error) bool) { yield(batch, err) })) {

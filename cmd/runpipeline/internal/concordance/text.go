@@ -70,6 +70,9 @@ func pad(dst []byte, count int) []byte {
 
 // readable returns some context with one space for each run of white space, and none at its ends. It is valid until the next call.
 func (e *excerpt) readable(context []byte) string {
+	if text := view.String(context); isPlain(text) && !strings.Contains(text, "  ") {
+		return strings.Trim(text, " ")
+	}
 	e.scratch = e.scratch[:0]
 	for word := range bytes.FieldsFuncSeq(context, match.IsSpace) {
 		e.scratch = append(appendSpace(e.scratch, len(e.scratch) > 0), word...)
@@ -96,6 +99,9 @@ func isPlain(text string) bool {
 
 // cells returns how many columns of a terminal a safe text takes.
 func cells(text string) (count int) {
+	if isPlain(text) {
+		return len(text)
+	}
 	for _, r := range text {
 		count += cellsOf(r)
 	}
