@@ -34,8 +34,8 @@ type chooser struct {
 func (c *chooser) choose(w *walker, start, end int) {
 	c.takenFrom = append(c.takenFrom[:0], make([]int32, end-start)...)
 	reach := int32(0)
-	for first := w.nextWalk(int32(start), end); first.state != dead; first = w.nextWalk(first.at, end) {
-		if s, found := longest(w, first, end); found {
+	for at := start; w.begin(&at, end); at++ {
+		if s, found := longest(w); found {
 			if s.start >= reach {
 				c.settle(w, int32(start))
 			}
@@ -45,12 +45,11 @@ func (c *chooser) choose(w *walker, start, end int) {
 	c.settle(w, int32(start))
 }
 
-func longest(w *walker, first place, limit int) (_ span, found bool) {
-	all := w.from(first, limit)
-	if all.matches == 0 {
-		return span{}, false
-	}
-	return span{first.at - 1, all.last.at, w.finishedAt(all.last.state)[0]}, true
+// longest finishes a walk that has just begun.
+func longest(w *walker) (_ span, found bool) {
+	start := int32(w.at)
+	all := w.rest()
+	return span{start, all.lastEnd, all.lastPattern}, all.matches > 0
 }
 
 // settle chooses among the spans that overlap one another. The tokens of c.takenFrom count from an offset.
@@ -67,8 +66,8 @@ func (c *chooser) settle(w *walker, offset int32) {
 		switch taken := c.takenFrom[s.start-offset : s.end-offset]; {
 		case taken[0] != 0:
 		case taken[len(taken)-1] != 0:
-			w.trim()
-			if shorter, found := longest(w, place{s.start + 1, w.begin(w.tokens[s.start])}, int(taken[len(taken)-1]-1)); found {
+			w.beginAt(int(s.start), int(taken[len(taken)-1]-1))
+			if shorter, found := longest(w); found {
 				heap.Push(&c.shortened, shorter)
 			}
 		default:

@@ -38,12 +38,8 @@ func (p *Patterns) Compile(o Options) (*Matcher, error) {
 		}
 		m.names = append(m.names, numbers[one.name])
 		m.hasIDs = m.hasIDs || one.id != ""
-		node := uint32(0)
-		for _, s := range one.steps {
-			node = b.addStep(node, s)
-		}
 		if one.phrase == "" {
-			b.finish(node, i)
+			b.addPattern(one.steps, i)
 		}
 	}
 	m.tree, m.conditions, m.fields = b.tree(), b.conditions, arrange(b.conditions)
@@ -104,6 +100,9 @@ func (m *Matcher) addPhrases(b *treeBuilder, o Options) error {
 				b.conditions = append(b.conditions, condition{field: f, line: one.line, values: []string{token.Text}})
 				number = b.addTest(test{terms: []term{term(len(b.conditions))}})
 				tests[token.Text] = number
+			}
+			if node == 0 {
+				b.starts.addFirstTest(number)
 			}
 			node = b.extend(branch{node, number, once})
 		}

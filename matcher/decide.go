@@ -15,13 +15,37 @@ type fieldConditions struct {
 	expressions []expressionGroup
 }
 
-// An expressionGroup is some conditions that are regular expressions. One search of them all rules out most values.
+// An expressionGroup is one condition that is a regular expression, or some smaller groups. One search of all their expressions rules out most values.
 type expressionGroup struct {
-	conditions []uint32
-	any        *match.Pattern // nil if there is only one, or they are too large together
+	any       *match.Pattern // nil if they are too large together
+	condition uint32
+	members   []expressionGroup
 }
 
-const expressionsPerGroup = 32
+// groupSize is the most members that a group has. Groups are two deep.
+const groupSize = 16
+
+// groupsOf divides some conditions into groups of up to so many.
+func groupsOf(conditions []condition, all []uint32, size int) (groups []expressionGroup) {
+	for numbers := range slices.Chunk(all, size) {
+		if len(numbers) == 1 {
+			groups = append(groups, expressionGroup{any: conditions[numbers[0]-1].expression.compiled, condition: numbers[0]})
+			continue
+		}
+		members := groupsOf(conditions, numbers, size/groupSize)
+		if len(members) == 1 {
+			groups = append(groups, members[0])
+			continue
+		}
+		var sources []string
+		for _, number := range numbers {
+			sources = append(sources, conditions[number-1].expression.sources...)
+		}
+		together, _ := match.CompileAnywhere(sources...) // without it, each member is tried
+		groups = append(groups, expressionGroup{any: together, members: members})
+	}
+	return groups
+}
 
 // arrange returns the conditions by their fields. Their numbers count from 1.
 func arrange(conditions []condition) (fields []*fieldConditions) {
@@ -42,17 +66,7 @@ func arrange(conditions []condition) (fields []*fieldConditions) {
 		}
 	}
 	for _, f := range fields {
-		for numbers := range slices.Chunk(expressions[f.field], expressionsPerGroup) {
-			group := expressionGroup{conditions: numbers}
-			var sources []string
-			for _, number := range numbers {
-				sources = append(sources, conditions[number-1].expression.sources...)
-			}
-			if len(numbers) > 1 {
-				group.any, _ = match.CompileAnywhere(sources...) // without it, each is tried
-			}
-			f.expressions = append(f.expressions, group)
-		}
+		f.expressions = groupsOf(conditions, expressions[f.field], groupSize*groupSize)
 	}
 	return fields
 }
@@ -73,18 +87,21 @@ func (d *decider) appendMet(dst []uint32, f *fieldConditions, value string) []ui
 			dst = append(dst, number)
 		}
 	}
-	for _, group := range f.expressions {
-		if group.any != nil && !d.finds(group.any, value) && !d.budget.Spent() {
-			continue
-		}
-		for _, number := range group.conditions {
-			c := &d.conditions[number-1]
-			if d.err == nil && d.finds(c.expression.compiled, value) {
-				dst = append(dst, number)
-			}
-			if d.err == nil && d.budget.Spent() {
-				d.err = fmt.Errorf("line %d: the REGEX takes too many steps on the token of %d bytes that starts %.40q; simplify its look-around", c.line, len(value), value)
-			}
+	return d.appendFound(dst, f.expressions, value)
+}
+
+func (d *decider) appendFound(dst []uint32, groups []expressionGroup, value string) []uint32 {
+	for _, group := range groups {
+		switch {
+		case d.err != nil:
+		case group.any != nil && !d.finds(group.any, value) && !d.budget.Spent():
+		case group.members != nil:
+			dst = d.appendFound(dst, group.members, value)
+		case d.budget.Spent():
+			line := d.conditions[group.condition-1].line
+			d.err = fmt.Errorf("line %d: the REGEX takes too many steps on the token of %d bytes that starts %.40q; simplify its look-around", line, len(value), value)
+		default:
+			dst = append(dst, group.condition)
 		}
 	}
 	return dst

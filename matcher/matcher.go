@@ -42,7 +42,7 @@ func (m *Matcher) Words() []string { return slices.Clone(m.words) }
 // A scanner is the caches and the scratch of one goroutine.
 type scanner struct {
 	classifier *classifier
-	walker
+	*walker
 }
 
 // scan calls use with a walker and each document's index in turn, until that returns false.
@@ -63,7 +63,7 @@ func (m *Matcher) scan(batch *document.Batch, use func(w *walker, doc int) bool)
 	s.admitClasses()
 	for doc := range batch.Len() {
 		start, end := t.Bounds(doc)
-		if s.open(classes[start:end]); !use(&s.walker, doc) {
+		if s.open(classes[start:end]); !use(s.walker, doc) {
 			break
 		}
 	}
@@ -82,11 +82,11 @@ func (m *Matcher) take(t *document.Tokens) (*scanner, error) {
 	}
 	lexicon, err := m.newLexicon()
 	c := newClassifier(m.conditions, m.fields, lexicon)
-	return &scanner{c, walker{automaton: newAutomaton(m.tree, m.names, c.classes), maxBytes: m.maxBytes}}, err
+	return &scanner{c, newWalker(newAutomaton(m.tree, m.names, c.classes), m.maxBytes)}, err
 }
 
 func (m *Matcher) release(s *scanner) {
-	if s.classes.bytes() <= m.maxBytes {
+	if s.classBytes() <= m.maxBytes {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		m.idle = append(m.idle, s)
@@ -98,11 +98,11 @@ func (m *Matcher) release(s *scanner) {
 func (m *Matcher) Matches(batch *document.Batch) iter.Seq2[Match, error] {
 	return func(yield func(Match, error) bool) {
 		err := m.scan(batch, func(w *walker, doc int) bool {
-			for first := w.nextWalk(0, len(w.tokens)); first.state != dead; first = w.nextWalk(first.at, len(w.tokens)) {
-				for end := w.firstEnd(first); end.state != dead; end = w.nextEnd(end) {
-					for _, pattern := range w.finishedAt(end.state) {
+			for start := 0; w.begin(&start, len(w.tokens)); start++ {
+				for w.nextEnd() {
+					for _, pattern := range w.finished() {
 						name := m.patterns.list[pattern].name
-						if !yield(Match{doc, int(first.at) - 1, int(end.at), name.label, name.id}, nil) {
+						if !yield(Match{doc, start, w.at, name.label, name.id}, nil) {
 							return false
 						}
 					}
@@ -119,8 +119,8 @@ func (m *Matcher) Matches(batch *document.Batch) iter.Seq2[Match, error] {
 // Count returns how many matches [Matcher.Matches] would yield, in a time that does not depend on their number.
 func (m *Matcher) Count(batch *document.Batch) (count int64, err error) {
 	err = m.scan(batch, func(w *walker, _ int) bool {
-		for first := w.nextWalk(0, len(w.tokens)); first.state != dead; first = w.nextWalk(first.at, len(w.tokens)) {
-			count += w.from(first, len(w.tokens)).matches
+		for start := 0; w.begin(&start, len(w.tokens)); start++ {
+			count += w.rest().matches
 		}
 		return true
 	})

@@ -22,6 +22,8 @@ type test struct {
 // A term is the number of a condition, or the negative of that if the condition must not hold. Conditions count from 1.
 type term int32
 
+func (t term) condition() uint32 { return uint32(max(t, -t)) }
+
 // A parser gathers the patterns of a file.
 type parser struct {
 	Patterns

@@ -3,28 +3,48 @@ package matcher
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strconv"
 
 	"github.com/corpuspack/corpuspack/internal/view"
 )
 
 // A tree is all the patterns as one nondeterministic automaton, in which those that begin alike share nodes. The root is node 0.
+//
+// An edge is keyed if its test needs a certain word, and otherwise general. A port is a node
+// that can be reached from the root by general edges alone, and that has keyed edges.
 type tree struct {
-	tests []test
 	// These are by node.
 	edges    lists[edge]   // sorted by key
 	skips    lists[uint32] // the nodes that are reached without a token
 	finished lists[uint32] // the patterns that end here
-	loops    []bool        // whether an edge leads back to the node
+	traits   []traits
+
+	startIndex
+	ports map[uint32]uint32 // their numbers, by node
+	tests []compiledTest
+	// These are by condition.
+	entries   lists[entry] // those that have it as their key
+	bits      []uint64     // its bit among a token's facts, or 0
+	isGeneral []bool       // whether a general edge depends on it
 }
 
-// An edge takes one token that passes a test.
-type edge struct {
-	// key is a condition that the test needs, or 0. By it, a node with many edges finds the few that a token may take.
-	key, test, to uint32
-}
+// An edge takes one token that passes a test. Its key is a condition on a word that the test needs, or 0.
+type edge struct{ key, test, to uint32 }
 
-// lists hold a list for each node, end to end.
+// An entry is a keyed edge from a port.
+type entry struct{ port, test, to uint32 }
+
+// traits say what needs doing at a node, or at any of a set of nodes.
+type traits uint8
+
+const (
+	hasSkips traits = 1 << iota
+	finishes
+	loops // an edge leads back to it
+)
+
+// lists hold a list for each node or condition, end to end.
 type lists[T any] struct {
 	items  []T
 	starts []uint32
@@ -73,14 +93,17 @@ type treeBuilder struct {
 	keys       []uint32 // by test
 	testOf     map[string]uint32
 	children   map[branch]uint32
+	starts     *startIndexBuilder
 
 	edges           []owned[edge]
 	skips, finished []owned[uint32]
-	loops           []bool
+	traits          []traits
 }
 
 func newTreeBuilder(conditions []condition) *treeBuilder {
-	return &treeBuilder{conditions: slices.Clip(conditions), testOf: map[string]uint32{}, children: map[branch]uint32{}, loops: []bool{false}}
+	b := &treeBuilder{conditions: slices.Clip(conditions), testOf: map[string]uint32{}, children: map[branch]uint32{}, traits: []traits{0}}
+	b.starts = newStartIndexBuilder(b)
+	return b
 }
 
 // addTest returns the number of a test, which is that of any earlier one like it.
@@ -95,14 +118,13 @@ func (b *treeBuilder) addTest(t test) uint32 {
 	return number
 }
 
-// keyOf prefers a condition on a word's text, since few tokens meet that.
-func (b *treeBuilder) keyOf(t test) (key uint32) {
+func (b *treeBuilder) keyOf(t test) uint32 {
 	for _, needed := range t.terms {
-		if needed > 0 && !t.negated && (key == 0 || b.conditions[needed-1].field.isWord()) {
-			key = uint32(needed)
+		if needed > 0 && !t.negated && b.conditions[needed-1].field.isWord() {
+			return needed.condition()
 		}
 	}
-	return key
+	return 0
 }
 
 // extend returns the node that a branch leads to, which it adds if that is new.
@@ -110,21 +132,33 @@ func (b *treeBuilder) extend(br branch) uint32 {
 	if child, found := b.children[br]; found {
 		return child
 	}
-	child, from := uint32(len(b.loops)), br.from
-	b.children[br], b.loops = child, append(b.loops, br.quantifier == anyNumber)
+	child, from := uint32(len(b.traits)), br.from
+	b.children[br], b.traits = child, append(b.traits, 0)
 	if br.quantifier != once {
 		b.skips = append(b.skips, owned[uint32]{from, child})
+		b.traits[from] |= hasSkips
 	}
 	if br.quantifier == anyNumber {
-		from = child
+		from, b.traits[child] = child, loops
 	}
 	b.edges = append(b.edges, owned[edge]{from, edge{b.keys[br.test], br.test, child}})
 	return child
 }
 
+// addPattern adds the token pattern that has this number.
+func (b *treeBuilder) addPattern(steps []step, pattern int) {
+	node, repeats := uint32(0), make([]repeat, len(steps))
+	for i, s := range steps {
+		repeats[i] = repeat{b.addTest(s.test), s.least, s.most}
+		node = b.addStep(node, repeats[i])
+	}
+	b.finish(node, pattern)
+	b.starts.addPattern(repeats)
+}
+
 // addStep returns the node that follows a step from another.
-func (b *treeBuilder) addStep(node uint32, s step) uint32 {
-	test := b.addTest(s.test)
+func (b *treeBuilder) addStep(node uint32, s repeat) uint32 {
+	test := s.test
 	for range s.least {
 		node = b.extend(branch{node, test, once})
 	}
@@ -139,47 +173,73 @@ func (b *treeBuilder) addStep(node uint32, s step) uint32 {
 
 func (b *treeBuilder) finish(node uint32, pattern int) {
 	b.finished = append(b.finished, owned[uint32]{node, uint32(pattern)})
+	b.traits[node] |= finishes
 }
 
 func (b *treeBuilder) tree() *tree {
-	nodes := len(b.loops)
-	t := &tree{b.tests, newLists(nodes, b.edges), newLists(nodes, b.skips), newLists(nodes, b.finished), b.loops}
+	nodes := len(b.traits)
+	t := &tree{edges: newLists(nodes, b.edges), skips: newLists(nodes, b.skips), finished: newLists(nodes, b.finished), traits: b.traits}
 	for node := range uint32(nodes) {
 		slices.SortFunc(t.edges.of(node), func(a, b edge) int { return cmp.Compare(a.key, b.key) })
 	}
+	t.bits = assignBits(b.conditions)
+	for _, given := range b.tests {
+		t.tests = append(t.tests, compileTest(given, t.bits))
+	}
+	t.startIndex = b.starts.index()
+	b.findPorts(t)
 	return t
 }
 
-// passes takes the conditions that a token meets, in order.
-func (t test) passes(met []uint32) bool {
-	for _, needed := range t.terms {
-		if _, isMet := slices.BinarySearch(met, uint32(max(needed, -needed))); isMet != (needed > 0) {
-			return t.negated
+// findPorts goes through the nodes that general edges reach. A node's parent has a lower number.
+func (b *treeBuilder) findPorts(t *tree) {
+	var entries []owned[entry]
+	t.ports, t.isGeneral = map[uint32]uint32{}, make([]bool, len(t.bits))
+	isReached := make([]bool, len(t.traits))
+	isReached[0] = true
+	for node := range uint32(len(isReached)) {
+		if !isReached[node] {
+			continue
 		}
-	}
-	return !t.negated
-}
-
-// appendFollowing appends the nodes that a token leads to from a node, given the conditions that it meets.
-func (t *tree) appendFollowing(dst []uint32, node uint32, met []uint32) []uint32 {
-	edges := t.edges.of(node)
-	if len(edges) <= len(met) {
-		for _, e := range edges {
-			if t.tests[e.test].passes(met) {
-				dst = append(dst, e.to)
+		for _, child := range t.skips.of(node) {
+			isReached[child] = true
+		}
+		port := uint32(len(t.ports))
+		for _, e := range t.edges.of(node) {
+			if e.key != 0 {
+				t.ports[node], entries = port, append(entries, owned[entry]{e.key, entry{port, e.test, e.to}})
+				continue
+			}
+			isReached[e.to] = true
+			for _, needed := range b.tests[e.test].terms {
+				t.isGeneral[needed.condition()] = true
 			}
 		}
-		return dst
 	}
-	for i, key := 0, uint32(0); ; i, key = i+1, met[i] {
-		at, _ := slices.BinarySearchFunc(edges, key, func(e edge, key uint32) int { return cmp.Compare(e.key, key) })
-		for edges = edges[at:]; len(edges) > 0 && edges[0].key == key; edges = edges[1:] {
-			if t.tests[edges[0].test].passes(met) {
+	t.entries = newLists(len(t.bits), entries)
+}
+
+// appendFollowing appends the nodes that a token leads to from a node.
+func (t *tree) appendFollowing(dst []uint32, node uint32, token *facts) []uint32 {
+	const fewEdges = 4
+	edges := t.edges.of(node)
+	for ; len(edges) > 0 && (len(edges) <= fewEdges || edges[0].key == 0); edges = edges[1:] {
+		if t.tests[edges[0].test].passes(token) {
+			dst = append(dst, edges[0].to)
+		}
+	}
+	for i := 0; i < len(token.others) && len(edges) > 0; i++ {
+		key := token.others[i]
+		for edges = edges[firstWithKey(edges, key):]; len(edges) > 0 && edges[0].key == key; edges = edges[1:] {
+			if t.tests[edges[0].test].passes(token) {
 				dst = append(dst, edges[0].to)
 			}
 		}
-		if i == len(met) || len(edges) == 0 {
-			return dst
-		}
 	}
+	return dst
+}
+
+// firstWithKey returns how many edges have a lower key.
+func firstWithKey(edges []edge, key uint32) int {
+	return sort.Search(len(edges), func(i int) bool { return edges[i].key >= key })
 }

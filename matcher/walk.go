@@ -1,180 +1,169 @@
 package matcher
 
-import "math/bits"
+import "slices"
 
-// A walker runs the automaton over one document, from each token at which a match may start.
+// A walker follows the tree over one document, from each token at which a match may start.
 type walker struct {
 	*automaton
 	tokens []uint32 // the document's classes
-	// ahead has what follows each checkpoint that a walk has passed.
-	ahead  map[checkpoint]summary
-	passed []stretch // scratch
+	starts []uint64 // a bit for each token at which a match may start
+
+	// The present walk is before the token at, and may go as far as limit. It is at the
+	// nodes of a state, and at those of keyed, which it has reached through keyed edges.
+	at, limit    int
+	state        uint32
+	keyed, spare []uint32
+	here         traits // of all those nodes
+
+	checkpoints
 	// maxBytes is about how much the states and the checkpoints may take, besides a share for each token.
 	maxBytes int
-	walks int
-	steps    int // the tokens that walks have taken after their first, for tests
+	// These count the walks, and the tokens that they have taken.
+	walks, steps int
 }
 
-// A place is where a walk is: before a token, in a state.
-type place struct {
-	at    int32
-	state uint32
+func newWalker(a *automaton, maxBytes int) *walker {
+	return &walker{automaton: a, checkpoints: newCheckpoints(), maxBytes: maxBytes}
 }
-
-// A checkpoint is a place of the walks that may go as far as a limit.
-type checkpoint struct {
-	place
-	limit int32
-}
-
-// A summary describes the matches that end in some part of a walk.
-type summary struct {
-	matches     int64
-	first, last place // where they end; dead if there are none
-}
-
-// A stretch is the part of a walk from one checkpoint to the next.
-type stretch struct {
-	from checkpoint
-	summary
-}
-
-// then returns the summary of one part of a walk and the next.
-func (s summary) then(next summary) summary {
-	switch {
-	case next.matches == 0:
-		return s
-	case s.matches == 0:
-		return next
-	default:
-		return summary{s.matches + next.matches, s.first, next.last}
-	}
-}
-
-// shortWalk is how far a walk goes before it is worth a checkpoint. It is a power of two.
-const shortWalk = 8
 
 // open moves the walker to another document.
 func (w *walker) open(tokens []uint32) {
-	w.tokens = tokens
-	if len(w.ahead) > 0 || w.ahead == nil {
-		w.ahead = map[checkpoint]summary{}
+	if w.tokens = tokens; !w.checkpoints.isEmpty() {
+		w.checkpoints = newCheckpoints()
 	}
+	w.findStarts()
 }
 
-// trim bounds the walker's memory. It invalidates every state, so it is called between walks.
-// The bound grows with the document, so that it never takes away what one walk has left for the next.
-func (w *walker) trim() {
-	const bytesPerToken, bytesPerCheckpoint = 256, 64
-	if w.bytes()+bytesPerCheckpoint*len(w.ahead) > w.maxBytes+bytesPerToken*len(w.tokens) {
-		w.forget()
-		clear(w.ahead)
+// begin moves start on to the first token before limit that a match can start with, and begins a walk there if there is one.
+func (w *walker) begin(start *int, limit int) bool {
+	if *start = w.nextStart(*start, limit); *start == limit {
+		return false
 	}
+	w.beginAt(*start, limit)
+	return true
 }
 
-// nextWalk finds the first token from at up to limit that a match can start with, and returns the place after it. If there is none, that is dead.
-func (w *walker) nextWalk(at int32, limit int) place {
+func (w *walker) beginAt(start, limit int) {
 	const trimEvery = 16
 	if w.walks++; w.walks%trimEvery == 0 {
 		w.trim()
 	}
-	for state := uint32(dead); ; at++ {
-		if state != dead {
-			return place{at, state}
-		} else if at += int32(leadingDead(w.tokens[at:limit], w.first)); int(at) == limit {
-			return place{}
+	w.at, w.limit, w.state, w.keyed = start, limit, w.start, w.keyed[:0]
+}
+
+// trim bounds the walker's memory, between walks. The bound grows with
+// the document, so that it never takes away what one walk has left for the next.
+func (w *walker) trim() {
+	const bytesPerToken = 256
+	if w.stateBytes()+w.checkpoints.bytes() > w.maxBytes+bytesPerToken*len(w.tokens) {
+		w.forget()
+		w.checkpoints = newCheckpoints()
+	}
+}
+
+// canGoOn reports whether the walk is at any node, and has tokens left.
+func (w *walker) canGoOn() bool { return (w.state != dead || len(w.keyed) > 0) && w.at < w.limit }
+
+// seek moves the walk on until a match ends, and reports whether one does by the token end.
+func (w *walker) seek(end int) bool {
+	for end = min(end, w.limit); w.at < end && (w.state != dead || len(w.keyed) > 0); {
+		if w.step(); w.here&finishes != 0 {
+			return true
 		}
-		state = w.begin(w.tokens[at])
 	}
+	return false
 }
 
-// leadingDead returns how many tokens are known to start no match. Most of a search is this loop.
-func leadingDead(tokens, first []uint32) int {
-	for i, class := range tokens {
-		if first[class] != dead {
-			return i
+// step takes one token.
+func (w *walker) step() {
+	token, keyed := &w.infos[w.tokens[w.at]], w.spare[:0]
+	w.at, w.steps = w.at+1, w.steps+1
+	for _, node := range w.keyed {
+		keyed = w.appendFollowing(keyed, node, &token.facts)
+	}
+	if w.state != dead {
+		if w.states[w.state].ports&token.ports != 0 {
+			keyed = w.appendEntered(keyed, w.state, token)
 		}
+		w.state = w.next(w.state, token)
 	}
-	return len(tokens)
+	if w.here = w.states[w.state].traits; len(keyed)+len(w.keyed) > 0 {
+		w.spare = w.keyed
+		w.arrive(keyed)
+	}
 }
 
-// endingAt describes the matches that end at a place.
-func (w *walker) endingAt(p place) summary {
-	if matches := w.states[p.state].matches; matches > 0 {
-		return summary{int64(matches), p, p}
+// arrive puts the walk at some nodes, besides those of its state, and at all that can be reached from them without a token.
+func (w *walker) arrive(keyed []uint32) {
+	own := w.traitsOf(keyed)
+	if own&hasSkips != 0 || len(keyed) > 1 { // a node may be entered while the walk is at it already
+		keyed = w.withSkips(keyed)
+		own = w.traitsOf(keyed)
 	}
-	return summary{}
+	w.keyed, w.here = keyed, w.states[w.state].traits|own
 }
 
-func (w *walker) step(p place) place {
-	w.steps++
-	return place{p.at + 1, w.next(p.state, w.tokens[p.at])}
+func (w *walker) traitsOf(nodes []uint32) (all traits) {
+	for _, node := range nodes {
+		all |= w.traits[node]
+	}
+	return all
 }
 
-// advance moves a walk on until it dies or is before the token end. It describes the matches that end after where it was.
-func (w *walker) advance(p place, end int32) (_ place, s summary) {
-	for p.at < end && p.state != dead {
-		p = w.step(p)
-		s = s.then(w.endingAt(p))
+// finished returns the patterns that match up to where the walk is, one for each name. They are valid until it moves.
+func (w *walker) finished() []uint32 {
+	patterns := w.patterns.at(w.states[w.state].patterns)
+	if len(w.keyed) == 0 {
+		return patterns
 	}
-	return p, s
+	return w.finishedAt(patterns, w.keyed)
 }
 
-// beyond describes the matches that end after a place, and not after a limit.
-//
-// Checkpoints are at multiples of a power of two, so that walks from different tokens meet there.
-// They get further apart as the walk goes on, so that it leaves only a few.
-func (w *walker) beyond(p place, limit int32) summary {
-	origin := p.at
-	nextCheckpoint := func() int32 {
-		spacing := max(int32(1)<<bits.Len32(uint32(p.at-origin)/2), shortWalk)
-		return min(p.at&^(spacing-1)+spacing, limit)
-	}
-	p, near := w.advance(p, nextCheckpoint())
-	var far summary
-	w.passed = w.passed[:0]
-	for p.state != dead && p.at < limit {
-		next := stretch{from: checkpoint{p, limit}}
-		if w.states[p.state].loops {
-			if known, found := w.ahead[next.from]; found {
-				far = known
-				break
+// nextEnd moves the walk to the next place where a match ends, and reports whether there is one.
+func (w *walker) nextEnd() bool {
+	for w.canGoOn() {
+		if w.seek(w.firstCheckpoint()) {
+			return true
+		} else if w.canGoOn() && w.here&loops != 0 {
+			rest := w.summarizeFar()
+			if rest.matches > 0 {
+				w.moveTo(rest.first)
 			}
-		}
-		p, next.summary = w.advance(p, nextCheckpoint())
-		w.passed = append(w.passed, next)
-	}
-	for i := len(w.passed) - 1; i >= 0; i-- {
-		far = w.passed[i].then(far)
-		if from := w.passed[i].from; w.states[from.state].loops {
-			w.ahead[from] = far
+			return rest.matches > 0
 		}
 	}
-	return near.then(far)
+	return false
 }
 
-// from describes all the matches of a walk that has taken its first token.
-func (w *walker) from(p place, limit int) summary {
-	return w.endingAt(p).then(w.beyond(p, int32(limit)))
+func (w *walker) firstCheckpoint() int { return w.at&^(shortWalk-1) + 2*shortWalk }
+
+// rest describes the matches of a walk that has just begun.
+func (w *walker) rest() summary {
+	near := w.advance(w.firstCheckpoint(), false)
+	if !w.canGoOn() {
+		return near
+	}
+	return near.then(w.summarizeFar())
 }
 
-// firstEnd returns the first place where matches end, from this one on. If there is none, that is dead.
-func (w *walker) firstEnd(p place) place {
-	if w.states[p.state].matches > 0 {
-		return p
+// advance moves the walk on until it cannot go on or is before the token end, and describes the matches that end on the way.
+func (w *walker) advance(end int, needsFirst bool) (s summary) {
+	for w.seek(end) {
+		if s.matches == 0 && needsFirst {
+			s.first = w.place()
+		}
+		patterns := w.finished()
+		s.matches, s.lastEnd, s.lastPattern = s.matches+int64(len(patterns)), int32(w.at), patterns[0]
 	}
-	return w.nextEnd(p)
+	return s
 }
 
-// nextEnd is [walker.firstEnd] for the places after this one.
-func (w *walker) nextEnd(p place) place {
-	for origin, limit := p.at, int32(len(w.tokens)); p.state != dead && p.at < limit; {
-		if p.at-origin >= shortWalk && w.states[p.state].loops {
-			return w.beyond(p, limit).first
-		}
-		if p = w.step(p); w.states[p.state].matches > 0 {
-			return p
-		}
-	}
-	return place{}
+func (w *walker) place() place {
+	slices.Sort(w.keyed)
+	return place{int32(w.at), w.state, w.keyedSets.add(w.keyed)}
+}
+
+func (w *walker) moveTo(p place) {
+	w.at, w.state = int(p.at), p.state
+	w.arrive(append(w.keyed[:0], w.keyedSets.at(p.keyed)...))
 }

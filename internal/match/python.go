@@ -14,8 +14,15 @@ var pythonsUnicode = sync.OnceValue(func() *unicode.RangeTable { return rangetab
 
 // In returns a test of whether a character is in one of the tables, as Python has them.
 func In(tables ...*unicode.RangeTable) func(rune) bool {
+	var isASCIIIn [utf8.RuneSelf]bool
+	for r := range isASCIIIn {
+		isASCIIIn[r] = unicode.In(rune(r), tables...)
+	}
 	return func(r rune) bool {
-		return unicode.In(r, tables...) && (r < utf8.RuneSelf || unicode.Is(pythonsUnicode(), r))
+		if uint32(r) < utf8.RuneSelf {
+			return isASCIIIn[r]
+		}
+		return unicode.In(r, tables...) && unicode.Is(pythonsUnicode(), r)
 	}
 }
 
