@@ -206,6 +206,9 @@ func FuzzPack(f *testing.F) {
 			return
 		}
 		_, _ = file.Find(p, "a")
+		for _, part := range file.WordParts(p, huffman.Focus{Words: []string{"to", "be"}, Context: 1}) {
+			part(func(*document.Batch, error) bool { return true })
+		}
 		if merged, err := huffman.MergeBytes(pack, pack); file.Verify(p) == nil && (err != nil || must(huffman.Load(merged)).Verify(p) != nil) {
 			t.Errorf("a sound pack does not merge: %v", err)
 		}

@@ -121,7 +121,7 @@ func (w *walker) findStarts() {
 				if distance := bits.TrailingZeros64(found); distance < tooFar {
 					w.markStart(at - distance)
 				} else {
-					allBefore = at
+					allBefore = at + 1
 				}
 			}
 		}

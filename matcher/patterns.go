@@ -56,6 +56,9 @@ func Parse(file []byte) (*Patterns, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; save the file as UTF-8", err)
 	}
+	if !bytes.Contains(file, []byte("\n")) {
+		file = bytes.ReplaceAll(file, []byte("\r"), []byte("\n")) // as old Macs end their lines
+	}
 	p := newParser()
 	for line := range bytes.Lines(file) {
 		p.line++

@@ -33,6 +33,11 @@ func dryRun(ctx context.Context, o pipeline.Options, watch bool) error {
 	if err != nil {
 		return err
 	}
+	if o.Patterns != "" {
+		if _, _, err := assets.Patterns(ctx, o.Patterns); err != nil {
+			return err
+		}
+	}
 	if watch {
 		return previewWatch(ctx, o, rules)
 	}
