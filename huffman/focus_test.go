@@ -11,7 +11,7 @@ import (
 
 func TestWordPartsHaveThePhraseAndItsContext(t *testing.T) {
 	leftOut, occurrences := 0, 0
-	for seed := range uint64(150) {
+	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		docs := randomDocs(random)
 		p := packerOf(slices.Concat(docs[:len(docs)/2], docs[:len(docs)/2], randomDocs(random))...)

@@ -60,6 +60,9 @@ func (m *Matcher) chooseLanguage(o Options) error {
 		}
 	}
 	_, err := m.newLexicon()
+	if err != nil && !m.patterns.NeedsLanguage() {
+		m.language, err = "xx", nil // rules may be for a language that is not built in
+	}
 	return err
 }
 

@@ -33,6 +33,19 @@ func bracket(m *match.Matcher, text string) string {
 	return shown.String() + text[done:]
 }
 
+func TestCompileAnywhereKeepsThePatternsApart(t *testing.T) {
+	p, err := match.CompileAnywhere("(?i)^a", "(?x) b c # d", "(?<!x)e$")
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := p.NewMatcher(&match.Budget{Steps: 1 << 30})
+	for text, want := range map[string]bool{"Ax": true, "xa": false, "x\nbc": true, "BC": false, "ye\n": true, "xe": false, "": false} {
+		if m.Match(text) != want {
+			t.Errorf("%q: want %v", text, want)
+		}
+	}
+}
+
 func TestPythonSemantics(t *testing.T) {
 	for _, c := range []struct{ name, pattern, want string }{
 		{"first branch wins", `…|……`, "<…><…>a"},
