@@ -74,6 +74,9 @@ func (b *startIndexBuilder) addPattern(steps []repeat) {
 
 // chooseAnchor returns the step that seems rarest among those that need a certain word, or -1.
 func (b *startIndexBuilder) chooseAnchor(steps []repeat) int {
+	if !slices.ContainsFunc(steps, func(s repeat) bool { return b.tree.keys[s.test] == 0 }) {
+		return -1 // the tree finds words in a row faster, as it does phrases
+	}
 	best, rarity := -1, -1
 	for i, s := range steps {
 		key := b.tree.keys[s.test]

@@ -113,7 +113,7 @@ func (w *walker) traitsOf(nodes []uint32) (all traits) {
 // finished returns the patterns that match up to where the walk is, one for each name. They are valid until it moves.
 func (w *walker) finished() []uint32 {
 	patterns := w.patterns.at(w.states[w.state].patterns)
-	if len(w.keyed) == 0 {
+	if w.traitsOf(w.keyed)&finishes == 0 {
 		return patterns
 	}
 	return w.finishedAt(patterns, w.keyed)
