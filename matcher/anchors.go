@@ -44,7 +44,7 @@ func newStartIndexBuilder(tree *treeBuilder) *startIndexBuilder {
 
 func (b *startIndexBuilder) addFirstTest(test uint32) {
 	if !b.isFirst[test] {
-		b.isFirst[test], b.firstTests = true, append(b.firstTests, owned[uint32]{b.tree.keys[test], test})
+		b.isFirst[test], b.firstTests = true, append(b.firstTests, owned[uint32]{b.tree.words[test], test})
 	}
 }
 
@@ -68,33 +68,41 @@ func (b *startIndexBuilder) addPattern(steps []repeat) {
 		a.after = append(a.after, rest)
 	}
 	a.after = append(a.after, steps[at+1:]...)
-	key := b.tree.keys[a.test]
+	key := b.tree.words[a.test]
 	b.anchors, b.anchored[key] = append(b.anchors, owned[anchor]{key, a}), b.anchored[key]+1
 }
 
-// chooseAnchor returns the step that seems rarest among those that need a certain word, or -1.
+// chooseAnchor returns the step that seems rarest among those that need a certain word, or -1 if the tree does as well without one.
 func (b *startIndexBuilder) chooseAnchor(steps []repeat) int {
-	if !slices.ContainsFunc(steps, func(s repeat) bool { return b.tree.keys[s.test] == 0 }) {
-		return -1 // the tree finds words in a row faster, as it does phrases
+	words := b.tree.words
+	if !slices.ContainsFunc(steps, func(s repeat) bool { return words[s.test] == 0 }) {
+		return -1 // words in a row are like a phrase
 	}
-	best, rarity := -1, -1
+	best, startsWithWord := -1, words[steps[0].test] != 0 && steps[0].least > 0
 	for i, s := range steps {
-		key := b.tree.keys[s.test]
-		if key == 0 || s.least == 0 || b.anchored[key] >= maxAnchors {
+		word := words[s.test]
+		if word == 0 || s.least == 0 || b.anchored[word] >= maxAnchors || startsWithWord && b.tree.conditions[word-1].isCommon {
 			continue
 		}
-		if own := b.tree.conditions[key-1].rarity(); own > rarity {
-			best, rarity = i, own
+		if best < 0 || b.isRarer(word, words[steps[best].test]) {
+			best = i
 		}
 	}
 	return best
 }
 
-// rarity guesses from the length of the shortest word, since common words are short.
-func (c *condition) rarity() int {
-	const ofAnyOther = 4
+// isRarer guesses from the patterns that test each word, and then from its length, since common words are short.
+func (b *startIndexBuilder) isRarer(word, other uint32) bool {
+	if uses := b.tree.uses; uses[word] != uses[other] {
+		return uses[word] < uses[other]
+	}
+	return b.tree.conditions[word-1].shortestValue() > b.tree.conditions[other-1].shortestValue()
+}
+
+// shortestValue returns its length, or 0 if the condition has no list of values.
+func (c *condition) shortestValue() int {
 	if len(c.values) == 0 {
-		return ofAnyOther
+		return 0
 	}
 	return len(slices.MinFunc(c.values, func(a, b string) int { return len(a) - len(b) }))
 }

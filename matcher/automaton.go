@@ -100,7 +100,7 @@ func (a *automaton) describeClass(met []uint32) (info classInfo) {
 	info.general, a.following = a.generalClasses.add(general), general
 	passes := func(test uint32) bool { return a.tests[test].passes(&info.facts) }
 	info.isFirst = slices.ContainsFunc(a.firstTests.of(0), passes)
-	for _, key := range info.others {
+	for _, key := range met {
 		info.isFirst = info.isFirst || slices.ContainsFunc(a.firstTests.of(key), passes)
 		for i, candidate := range a.anchors.of(key) {
 			if passes(candidate.test) {

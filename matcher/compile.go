@@ -27,7 +27,7 @@ func (p *Patterns) Compile(o Options) (*Matcher, error) {
 	if err := m.chooseLanguage(o); err != nil {
 		return nil, err
 	}
-	b := newTreeBuilder(p.conditions)
+	b := newTreeBuilder(p)
 	if err := m.addPhrases(b, o); err != nil {
 		return nil, err
 	}

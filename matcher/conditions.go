@@ -18,8 +18,9 @@ import (
 
 // A condition is true or false of a field's value. It is a list of values, a regular expression or a function.
 type condition struct {
-	field *field
-	line  int // of the first pattern that has it
+	field    *field
+	line     int  // of the first pattern that has it
+	isCommon bool // see [markCommon]
 
 	values     []string
 	expression *expression

@@ -11,6 +11,7 @@ import (
 type fieldConditions struct {
 	*field
 	byValue     map[string][]uint32
+	byFlag      [2][]uint32 // the same for a flag, without hashing
 	functions   []uint32
 	expressions []expressionGroup
 }
@@ -66,6 +67,7 @@ func arrange(conditions []condition) (fields []*fieldConditions) {
 		}
 	}
 	for _, f := range fields {
+		f.byFlag = [2][]uint32{f.byValue[flagValue(false)], f.byValue[flagValue(true)]}
 		f.expressions = groupsOf(conditions, expressions[f.field], groupSize*groupSize)
 	}
 	return fields
@@ -81,7 +83,11 @@ type decider struct {
 
 // appendMet appends the conditions that a field's value meets.
 func (d *decider) appendMet(dst []uint32, f *fieldConditions, value string) []uint32 {
-	dst = append(dst, f.byValue[value]...)
+	if f.kind != flagField {
+		dst = append(dst, f.byValue[value]...)
+	} else {
+		dst = append(dst, f.byFlag[value[0]-'0']...)
+	}
 	for _, number := range f.functions {
 		if d.conditions[number-1].holds(value) {
 			dst = append(dst, number)

@@ -8,12 +8,12 @@ type facts struct {
 	others []uint32 // those that have no bit, in order
 }
 
-// assignBits gives bits to the flags, and then to other conditions that many tokens may meet, as far as they last.
+// assignBits gives bits to the flags and the common words, and then to other conditions that many tokens may meet, as far as they last.
 func assignBits(conditions []condition) []uint64 {
 	bits, next := make([]uint64, len(conditions)+1), uint64(1)
-	for _, wantsFlags := range []bool{true, false} {
+	for _, isFirst := range []bool{true, false} {
 		for i, c := range conditions {
-			if !c.field.isWord() && (c.field.kind == flagField) == wantsFlags {
+			if !c.isRareWord() && (c.field.kind == flagField || c.isCommon) == isFirst {
 				bits[i+1], next = next, next<<1
 			}
 		}

@@ -86,7 +86,7 @@ func TestRandomPatternsAgreeWithAPlainSearch(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		var file strings.Builder
-		patterns, labels := make([][]plainStep, 1+random.IntN(5)), []string{}
+		patterns, labels := make([][]plainStep, 1+random.IntN(1<<random.IntN(6))), []string{}
 		for n := range patterns {
 			var written []string
 			for range 1 + random.IntN(4) {

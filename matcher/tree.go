@@ -11,7 +11,7 @@ import (
 
 // A tree is all the patterns as one nondeterministic automaton, in which those that begin alike share nodes. The root is node 0.
 //
-// An edge is keyed if its test needs a certain word, and otherwise general. A port is a node
+// An edge is keyed if its test needs a rare word, and otherwise general. A port is a node
 // that can be reached from the root by general edges alone, and that has keyed edges.
 type tree struct {
 	// These are by node.
@@ -29,7 +29,7 @@ type tree struct {
 	isGeneral []bool       // whether a general edge depends on it
 }
 
-// An edge takes one token that passes a test. Its key is a condition on a word that the test needs, or 0.
+// An edge takes one token that passes a test. Its key is a condition on a rare word that the test needs, or 0.
 type edge struct{ key, test, to uint32 }
 
 // An entry is a keyed edge from a port.
@@ -90,7 +90,8 @@ type branch struct {
 type treeBuilder struct {
 	conditions []condition
 	tests      []test
-	keys       []uint32 // by test
+	words      []uint32 // by test, as [wordOf] gives them
+	uses       []int    // by condition of a token pattern
 	testOf     map[string]uint32
 	children   map[branch]uint32
 	starts     *startIndexBuilder
@@ -100,8 +101,9 @@ type treeBuilder struct {
 	traits          []traits
 }
 
-func newTreeBuilder(conditions []condition) *treeBuilder {
-	b := &treeBuilder{conditions: slices.Clip(conditions), testOf: map[string]uint32{}, children: map[branch]uint32{}, traits: []traits{0}}
+func newTreeBuilder(p *Patterns) *treeBuilder {
+	b := &treeBuilder{conditions: slices.Clone(p.conditions), uses: countUses(p), testOf: map[string]uint32{}, children: map[branch]uint32{}, traits: []traits{0}}
+	markCommon(b.conditions, b.uses)
 	b.starts = newStartIndexBuilder(b)
 	return b
 }
@@ -113,16 +115,14 @@ func (b *treeBuilder) addTest(t test) uint32 {
 	if !found {
 		number = uint32(len(b.tests))
 		b.testOf[spelling] = number
-		b.tests, b.keys = append(b.tests, t), append(b.keys, b.keyOf(t))
+		b.tests, b.words = append(b.tests, t), append(b.words, wordOf(t, b.conditions))
 	}
 	return number
 }
 
-func (b *treeBuilder) keyOf(t test) uint32 {
-	for _, needed := range t.terms {
-		if needed > 0 && !t.negated && b.conditions[needed-1].field.isWord() {
-			return needed.condition()
-		}
+func (b *treeBuilder) keyOf(test uint32) uint32 {
+	if word := b.words[test]; word != 0 && b.conditions[word-1].isRareWord() {
+		return word
 	}
 	return 0
 }
@@ -141,7 +141,7 @@ func (b *treeBuilder) extend(br branch) uint32 {
 	if br.quantifier == anyNumber {
 		from, b.traits[child] = child, loops
 	}
-	b.edges = append(b.edges, owned[edge]{from, edge{b.keys[br.test], br.test, child}})
+	b.edges = append(b.edges, owned[edge]{from, edge{b.keyOf(br.test), br.test, child}})
 	return child
 }
 
