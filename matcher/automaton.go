@@ -222,7 +222,7 @@ func (a *automaton) addState(nodes []uint32) {
 func (a *automaton) finishedAt(patterns, nodes []uint32) []uint32 {
 	all := append(a.finishing[:0], patterns...)
 	for _, node := range nodes {
-		all = append(all, a.tree.finished.of(node)...)
+		all = append(all, a.endings.of(node)...)
 	}
 	if a.finishing = all; len(all) <= 1 {
 		return all

@@ -16,9 +16,9 @@ func newCheckpoints() checkpoints {
 	return checkpoints{ahead: map[checkpoint]summary{}, keyedSets: newSetTable()}
 }
 
-func (c *checkpoints) isEmpty() bool { return len(c.ahead) == 0 && c.keyedSets.len() == 1 }
+func (c *checkpoints) hasCheckpoints() bool { return len(c.ahead) > 0 || c.keyedSets.len() > 1 }
 
-func (c *checkpoints) bytes() int { return 80*len(c.ahead) + c.keyedSets.bytes() }
+func (c *checkpoints) checkpointBytes() int { return 80*len(c.ahead) + c.keyedSets.bytes() }
 
 // A place is where a walk is: before a token, in a state, and at a set of keyed nodes.
 type place struct {

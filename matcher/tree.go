@@ -15,10 +15,10 @@ import (
 // that can be reached from the root by general edges alone, and that has keyed edges.
 type tree struct {
 	// These are by node.
-	edges    lists[edge]   // sorted by key
-	skips    lists[uint32] // the nodes that are reached without a token
-	finished lists[uint32] // the patterns that end here
-	traits   []traits
+	edges   lists[edge]   // sorted by key
+	skips   lists[uint32] // the nodes that are reached without a token
+	endings lists[uint32] // the patterns that end here
+	traits  []traits
 
 	startIndex
 	ports map[uint32]uint32 // their numbers, by node
@@ -178,7 +178,7 @@ func (b *treeBuilder) finish(node uint32, pattern int) {
 
 func (b *treeBuilder) tree() *tree {
 	nodes := len(b.traits)
-	t := &tree{edges: newLists(nodes, b.edges), skips: newLists(nodes, b.skips), finished: newLists(nodes, b.finished), traits: b.traits}
+	t := &tree{edges: newLists(nodes, b.edges), skips: newLists(nodes, b.skips), endings: newLists(nodes, b.finished), traits: b.traits}
 	for node := range uint32(nodes) {
 		slices.SortFunc(t.edges.of(node), func(a, b edge) int { return cmp.Compare(a.key, b.key) })
 	}

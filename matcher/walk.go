@@ -28,7 +28,7 @@ func newWalker(a *automaton, maxBytes int) *walker {
 
 // open moves the walker to another document.
 func (w *walker) open(tokens []uint32) {
-	if w.tokens = tokens; !w.checkpoints.isEmpty() {
+	if w.tokens = tokens; w.hasCheckpoints() {
 		w.checkpoints = newCheckpoints()
 	}
 	w.findStarts()
@@ -55,7 +55,7 @@ func (w *walker) beginAt(start, limit int) {
 // the document, so that it never takes away what one walk has left for the next.
 func (w *walker) trim() {
 	const bytesPerToken = 256
-	if w.stateBytes()+w.checkpoints.bytes() > w.maxBytes+bytesPerToken*len(w.tokens) {
+	if w.stateBytes()+w.checkpointBytes() > w.maxBytes+bytesPerToken*len(w.tokens) {
 		w.forget()
 		w.checkpoints = newCheckpoints()
 	}
