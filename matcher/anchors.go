@@ -30,6 +30,9 @@ type repeat struct {
 // maxAnchors is the most patterns that one condition anchors, since each is tried in turn.
 const maxAnchors = 32
 
+// anchorsPerWalk is about how many anchors can be tried in the time of one walk.
+const anchorsPerWalk = 10
+
 type startIndexBuilder struct {
 	tree       *treeBuilder
 	anchors    []owned[anchor]
@@ -75,13 +78,10 @@ func (b *startIndexBuilder) addPattern(steps []repeat) {
 // chooseAnchor returns the step that seems rarest among those that need a certain word, or -1 if the tree does as well without one.
 func (b *startIndexBuilder) chooseAnchor(steps []repeat) int {
 	words := b.tree.words
-	if !slices.ContainsFunc(steps, func(s repeat) bool { return words[s.test] == 0 }) {
-		return -1 // words in a row are like a phrase
-	}
 	best, startsWithWord := -1, words[steps[0].test] != 0 && steps[0].least > 0
 	for i, s := range steps {
 		word := words[s.test]
-		if word == 0 || s.least == 0 || b.anchored[word] >= maxAnchors || startsWithWord && b.tree.conditions[word-1].isCommon {
+		if word == 0 || s.least == 0 || b.anchored[word] >= maxAnchors || startsWithWord && b.tree.uses[word] > anchorsPerWalk {
 			continue
 		}
 		if best < 0 || b.isRarer(word, words[steps[best].test]) {
