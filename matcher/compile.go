@@ -34,7 +34,7 @@ func (p *Patterns) Compile(o Options) (*Matcher, error) {
 	numbers := map[name]uint32{}
 	for i, one := range p.list {
 		if _, found := numbers[one.name]; !found {
-			numbers[one.name] = uint32(len(numbers))
+			numbers[one.name], m.distinctNames = uint32(len(numbers)), append(m.distinctNames, one.name)
 		}
 		m.names = append(m.names, numbers[one.name])
 		m.hasIDs = m.hasIDs || one.id != ""

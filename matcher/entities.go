@@ -38,7 +38,7 @@ func (m *Matcher) SetEntities(batch *document.Batch) (*document.Batch, error) {
 			}
 		}
 		for _, s := range c.chosen {
-			e.add(first+int(s.start), first+int(s.end), m.patterns.list[s.pattern].name)
+			e.add(first+int(s.start), first+int(s.end), m.distinctNames[m.names[s.pattern]])
 		}
 		return true
 	})

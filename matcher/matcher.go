@@ -14,15 +14,16 @@ const maxCacheBytes = 48 << 20
 // A Matcher runs compiled patterns on tokenized batches. It may be used on several goroutines at once, and keeps caches for
 // each. No result depends on them. An attribute that a batch has no column for counts as not set: see [Patterns.Check].
 type Matcher struct {
-	patterns   *Patterns
-	names      []uint32 // by pattern: the number of its name
-	words      []string // if the patterns are one phrase
-	hasIDs     bool
-	language   string
-	tree       *tree
-	conditions []condition // the patterns' own, and then those of the phrases' words
-	fields     []*fieldConditions
-	maxBytes   int
+	patterns      *Patterns
+	names         []uint32 // by pattern: the number of its name
+	distinctNames []name
+	words         []string // if the patterns are one phrase
+	hasIDs        bool
+	language      string
+	tree          *tree
+	conditions    []condition // the patterns' own, and then those of the phrases' words
+	fields        []*fieldConditions
+	maxBytes      int
 
 	mu   sync.Mutex
 	idle []*scanner // a sync.Pool would drop them, with their caches, at a garbage collection
@@ -101,7 +102,7 @@ func (m *Matcher) Matches(batch *document.Batch) iter.Seq2[Match, error] {
 			for start := 0; w.begin(&start, len(w.tokens)); start++ {
 				for w.nextEnd() {
 					for _, pattern := range w.finished() {
-						name := m.patterns.list[pattern].name
+						name := m.distinctNames[m.names[pattern]]
 						if !yield(Match{doc, start, w.at, name.label, name.id}, nil) {
 							return false
 						}

@@ -224,7 +224,7 @@ func (t *tree) appendFollowing(dst []uint32, node uint32, token *facts) []uint32
 	const fewEdges = 4
 	edges := t.edges.of(node)
 	for ; len(edges) > 0 && (len(edges) <= fewEdges || edges[0].key == 0); edges = edges[1:] {
-		if t.tests[edges[0].test].passes(token) {
+		if e := edges[0]; (e.key == 0 || slices.Contains(token.others, e.key)) && t.tests[e.test].passes(token) {
 			dst = append(dst, edges[0].to)
 		}
 	}
