@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"sync"
+	"sync/atomic"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/vocab"
@@ -31,6 +32,9 @@ type Packer struct {
 	encoder  func() *encoder
 	decoders func() *[modelCount]*modelDecoder
 	buffers  sync.Pool
+	// wordBuffers are those that lend their batches, and keep their tables between them.
+	wordBuffers sync.Pool
+	lastLens    atomic.Pointer[lens]
 }
 
 // NewPacker opens a codebook file, such as [Counts.Codebook] makes, and does not keep
@@ -67,6 +71,7 @@ func NewPacker(codebookFile []byte) (*Packer, error) {
 		p.coding = newPhraseCoding(p, book.grouping)
 	}
 	p.buffers.New = func() any { return new(Buffer) }
+	p.wordBuffers.New = p.buffers.New
 	return p, nil
 }
 
