@@ -6,6 +6,12 @@ import "maps"
 type Labels struct {
 	Cats     []Cat
 	Entities []Entity
+	// Spans are for doc.spans, and may overlap.
+	Spans []Entity
+	// OnlyOwnCats means that the record says nothing of the categories that it does not name, so they get no score.
+	OnlyOwnCats bool
+	// LacksField means that a field of labels was missing or empty, and was taken to hold none.
+	LacksField bool
 	// Stored are the annotations that the document had when it was written without its tokens. Tokenizing restores them.
 	Stored Standoff
 	// Path and Place say where the record is, for a fault that shows only then. Place has no cause.
@@ -101,6 +107,10 @@ type LabelTally struct {
 	Tied map[string]int64 `json:"tied,omitempty"`
 	// Entities counts those by their labels.
 	Entities map[string]int64 `json:"entities,omitempty"`
+	// Spans does the same for those of doc.spans.
+	Spans map[string]int64 `json:"spans,omitempty"`
+	// LackingField counts the records in which a field of labels was missing or empty.
+	LackingField int64 `json:"lacking_field,omitempty"`
 	// Whitespace counts the entities whose first or last token is white space. FirstWhitespace has the place and the span of the first.
 	Whitespace      int64 `json:"whitespace,omitempty"`
 	FirstWhitespace *Skip `json:"first_whitespace,omitempty"`
@@ -117,6 +127,8 @@ func (t *LabelTally) Add(next LabelTally) {
 	t.Cats = sumCounts(t.Cats, next.Cats)
 	t.Tied = sumCounts(t.Tied, next.Tied)
 	t.Entities = sumCounts(t.Entities, next.Entities)
+	t.Spans = sumCounts(t.Spans, next.Spans)
+	t.LackingField += next.LackingField
 	t.Whitespace += next.Whitespace
 	// The two sides of a held-out set take turns in a file, so the later tally may have the earlier place.
 	if own, other := t.FirstWhitespace, next.FirstWhitespace; own == nil || other != nil && other.precedes(own) {

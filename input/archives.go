@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
+	"strings"
 
 	"github.com/klauspost/compress/zip"
 
@@ -81,6 +83,7 @@ func explainZipMember(err error) error {
 
 func (c *cutter) cutMember(ctx context.Context, archive *source, m member, v verdict) error {
 	e := &entry{path: archive.path + m.path, name: archive.name + m.path, depth: archive.depth + 1, partition: datalake.Join(archive.partition, v.partition)}
+	e.folder, e.isStream = strings.Trim(path.Base(path.Dir(m.path)), "/"), archive.isStream
 	if m.mode.IsDir() {
 		return nil
 	} else if !v.isRead {

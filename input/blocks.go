@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input/internal/iob"
 	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -59,14 +60,19 @@ const (
 	rawText recordKind = iota
 	tokenLists
 	treebank
+	taggedTokens
 )
 
 // attrs are those of its documents, once they are tokenized. A treebank has the columns that spacy convert gives it.
 func (k recordKind) attrs() document.AttrSet {
-	if k == treebank {
+	switch k {
+	case treebank:
 		return document.AllAttrs
+	case taggedTokens:
+		return document.TokenizerAttrs | iob.Attrs
+	default:
+		return document.TokenizerAttrs
 	}
-	return document.TokenizerAttrs
 }
 
 // Blocks yields the split's blocks, from the first that is not done. There is at least one, and the

@@ -24,6 +24,7 @@ type cutter struct {
 	// file is that being read, whose bytes count as input.
 	file       *countingReader
 	storeFault func() error
+	unseen     unseenKeys // in that file, if it is a stream
 }
 
 func (c *cutter) open(sequence int) {

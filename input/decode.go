@@ -8,9 +8,11 @@ import (
 	"strconv"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input/internal/iob"
 	"github.com/corpuspack/corpuspack/input/internal/jsonl"
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
 	"github.com/corpuspack/corpuspack/internal/conllu"
+	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/row"
 	"github.com/corpuspack/corpuspack/internal/view"
 )
@@ -18,7 +20,9 @@ import (
 // A blockDecoder makes a batch of a block's records, which are all raw or all tokenized.
 type blockDecoder struct {
 	options   Options
+	labelling labels.Options
 	json      jsonl.Decoder
+	tagged    iob.Reader
 	printed   *row.Decoder // of labels as cat prints them, or nil
 	raw       *document.Batch
 	tokenized *document.Builder
@@ -43,7 +47,9 @@ func (b *Block) firstDocuments(wanted int64) (*document.Batch, error) {
 		return b.firstStored(wanted)
 	}
 	o := b.options
-	d := &blockDecoder{options: o, json: jsonl.Decoder{TextKey: o.TextKey, IDKey: o.IDKey, NoMeta: o.NoMeta && !o.readsLabels(), Tokenized: b.kind == tokenLists}}
+	d := &blockDecoder{options: o, labelling: o.labels()}
+	d.json = jsonl.Decoder{TextKey: o.TextKey, IDKey: o.IDKey, JoinedKeys: o.TextKeys, TokensKey: o.TokensKey, NoMeta: o.NoMeta && !d.readsLabels(), Tokenized: b.kind == tokenLists}
+	d.tagged.Renames = d.labelling.Renames
 	if o.Format == Labelled {
 		d.printed = row.NewDecoder(row.AllLabels)
 	}
@@ -59,7 +65,7 @@ func (b *Block) firstDocuments(wanted int64) (*document.Batch, error) {
 		r := &b.records[i]
 		if r.loss != nil {
 			account.Add(r.loss.account)
-		} else if o.isEmptyTable(r, b.data[start:r.end]) {
+		} else if d.isEmptyTable(r, b.data[start:r.end]) {
 			continue
 		} else if err := d.add(r, b.data[start:r.end]); err == nil {
 			account.Replaced += d.replaced
@@ -93,32 +99,38 @@ func (b *Block) firstStored(wanted int64) (_ *document.Batch, err error) {
 	return batch, err
 }
 
+// add leaves nothing of a bad record behind.
 func (d *blockDecoder) add(r *rawRecord, data []byte) *Error {
+	labelled := len(d.labels)
+	fault := d.decode(r, data)
+	if fault != nil && d.tokenized != nil {
+		d.tokenized.Abandon()
+		d.labels = d.labels[:labelled]
+	}
+	return fault
+}
+
+func (d *blockDecoder) decode(r *rawRecord, data []byte) *Error {
 	d.replaced, d.shortened = 0, false
 	data, lines, err := d.mend(r.entry, data)
 	if err != nil {
 		return r.fault(int64(lines), err)
 	}
-	labelled := d.options.readsLabels()
-	if labelled && (r.format == CoNLLU || r.format == Text) {
-		return r.fault(0, errNoFields)
-	} else if r.format == CoNLLU {
-		o := conllu.Options{ID: view.String(d.deriveID(r)), NoMeta: d.options.NoMeta, Entities: r.entities || conllu.HasEntityTags(data)}
-		if err := conllu.Read(d.tokenized, view.String(data), o); err != nil {
-			d.tokenized.Abandon()
-			return r.fault(err.Line, err.Err)
-		}
-		return nil
+	if err := d.checkFits(r.format); err != nil {
+		return r.fault(0, err)
+	} else if r.format == CoNLLU || r.format == IOB {
+		return d.decodeAnnotated(r, data)
 	}
 	fields := jsonl.Fields{Text: data}
 	if r.format != Text {
+		d.json.InArray = r.format == JSON
 		fields, err = d.decodeJSON(bytes.TrimPrefix(data, []byte("\ufeff"))) // files that have been joined keep their marks
 	}
 	var extras document.Extras
 	if err == nil && d.json.Tokenized {
 		extras, err = d.json.AddTokens(d.tokenized)
 	}
-	if err == nil && labelled {
+	if err == nil && d.readsLabels() {
 		err = d.takeLabels(r, &fields)
 	}
 	if err != nil {
@@ -132,6 +144,28 @@ func (d *blockDecoder) add(r *rawRecord, data []byte) *Error {
 	} else {
 		d.raw.Append(document.Record{ID: view.String(fields.ID), Text: view.String(fields.Text), Meta: view.String(fields.Meta)})
 	}
+	return nil
+}
+
+// decodeAnnotated is for CoNLL-U and IOB, whose annotations come with their tokens.
+func (d *blockDecoder) decodeAnnotated(r *rawRecord, data []byte) *Error {
+	if d.readsLabels() {
+		if err := d.takeLabels(r, &jsonl.Fields{}); err != nil {
+			return r.fault(0, err)
+		}
+	}
+	id := view.String(d.deriveID(r))
+	if r.format == CoNLLU {
+		o := conllu.Options{ID: id, NoMeta: d.options.NoMeta, Entities: r.entities || conllu.HasEntityTags(data)}
+		if err := conllu.Read(d.tokenized, view.String(data), o); err != nil {
+			return r.fault(err.Line, err.Err)
+		}
+		return nil
+	}
+	if lines, err := d.tagged.Read(d.tokenized, r.layout, view.String(data)); err != nil {
+		return r.fault(lines, err)
+	}
+	d.tokenized.End(id, "", document.Extras{UnknownSpaces: true})
 	return nil
 }
 

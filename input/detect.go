@@ -9,26 +9,36 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/corpuspack/corpuspack/input/internal/arrow"
 	"github.com/corpuspack/corpuspack/input/internal/csv"
+	"github.com/corpuspack/corpuspack/input/internal/iob"
+	"github.com/corpuspack/corpuspack/input/internal/jsonarray"
 	"github.com/corpuspack/corpuspack/input/internal/parquet"
 	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/input/internal/wet"
+	"github.com/corpuspack/corpuspack/input/internal/wiki"
 	"github.com/corpuspack/corpuspack/internal/conllu"
 )
 
 // headSize is how much of a file's text decides its format.
 const headSize = 4096
 
+const pairStart = `\[\s*"([^"\\\n]|\\.)*"\s*,\s*(\{\s*["}]|\[\s*[\[\]{])`
+
 var (
 	startsAsObject = regexp.MustCompile(`^\s*\{\s*"`)
 	// An array of objects, or an object whose first line is followed by an indented one.
 	startsAsJSON = regexp.MustCompile(`^\s*(\[\s*\{\s*"|\{(\s*\n\s*"|\s*".*[,{\[]\s*\n[ \t]+\S))`)
+	// A text and its annotations, and an array of such pairs.
+	startsAsPair  = regexp.MustCompile(`^\s*` + pairStart)
+	startsAsPairs = regexp.MustCompile(`^\s*\[\s*` + pairStart)
 
 	compressedExtensions = []string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".lz4", ".lzma", ".sz", ".snappy", ".deflate", ".zz"}
 	archiveExtensions    = []string{".tar", ".tgz", ".zip"}
 	byExtension          = map[string]Format{
 		".txt": Text, ".jsonl": JSONL, ".ndjson": JSONL, ".json": JSONL, ".csv": CSV, ".tsv": CSV, ".tab": CSV, ".psv": CSV,
 		".parquet": Parquet, ".wet": WET, ".warc": WET, ".conllu": CoNLLU, ".spacy": DocBin, ".pack": Pack,
+		".arrow": Arrow, ".arrows": Arrow, ".feather": Arrow, ".conll": IOB, ".iob": IOB, ".iob2": IOB,
 	}
 	// These are zip archives inside, whose members are not documents.
 	packagedExtensions = []string{".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".epub", ".jar", ".whl", ".npz", ".pt", ".pth", ".keras"}
@@ -62,12 +72,14 @@ func (o Options) detectBinary(path string, head []byte) Format {
 		return tarArchive
 	case (starts("PK\x03\x04") || starts("PK\x05\x06")) && !slices.Contains(packagedExtensions, ext):
 		return zipArchive
-	case o.Format == Parquet || o.Format == WET:
+	case o.Format == Parquet || o.Format == WET || o.Format == Arrow:
 		return o.Format
 	case o.Format != Auto:
 		return ""
 	case starts(parquet.Magic+"\x15") || starts(parquet.EncryptedMagic) && !looksLikeText(head) || ext == ".parquet" && (starts(parquet.Magic) || bytes.IndexByte(head, 0) >= 0):
 		return Parquet
+	case arrow.IsFile(head) || arrow.IsStream(head) || byExtension[ext] == Arrow && !starts(featherMagic):
+		return Arrow
 	case starts(wet.Magic):
 		return WET
 	case ext == ".zip" && !looksLikeText(head) && unreadFormat(path, head) == nil: // other bytes may come before the first member
@@ -78,14 +90,16 @@ func (o Options) detectBinary(path string, head []byte) Format {
 
 // isJSON reports whether a file is JSON, which is UTF-8 whatever --encoding says.
 func (o Options) isJSON(head []byte) bool {
-	return o.Format == JSON || o.Format == JSONL || o.Format == Labelled || o.Format == Auto && (startsAsObject.Match(head) || startsAsJSON.Match(head))
+	return o.Format == JSON || o.Format == JSONL || o.Format == Labelled || o.Format == Auto && (startsAsObject.Match(head) || startsAsJSON.Match(head) || startsAsPair.Match(head) || startsAsPairs.Match(head))
 }
 
 // detectText takes the start of a file as text.
 func (o Options) detectText(path string, head []byte) (Format, error) {
 	ext, _ := extension(path)
 	switch named := byExtension[ext]; {
-	case startsAsJSON.Match(head) || ext == ".json" && bytes.HasPrefix(bytes.TrimSpace(head), []byte("[")):
+	case startsAsPair.Match(head) && named != Text && named != CSV:
+		return JSONL, nil
+	case startsAsJSON.Match(head) || startsAsPairs.Match(head) || jsonarray.IsWrapped(head) || ext == ".json" && bytes.HasPrefix(bytes.TrimSpace(head), []byte("[")):
 		return JSON, nil
 	case startsAsObject.Match(head):
 		return JSONL, nil
@@ -99,12 +113,17 @@ func (o Options) detectText(path string, head []byte) (Format, error) {
 		return "", errors.New("this is a Git LFS pointer, not the data; fetch that with git lfs pull")
 	case named == CSV && csv.Detect(head, o.csv()):
 		return CSV, nil // though a cell may hold a NUL
+	case o.DocPer == PerFile && wiki.Detect(head):
+		return Wiki, nil
 	case bytes.IndexByte(head, 0) >= 0 || bytes.HasPrefix(head, []byte("%PDF-")):
 		return binary, errors.New("the file is binary, or is UTF-16 without a byte order mark; leave it out, or pass --encoding utf-16le if it is that, --input-format docbin if it is one, or --input-format text")
+	case len(o.Columns) > 0 && named != JSONL, (named == Text || named == "") && csv.Detect(head, o.csv()):
+		return CSV, nil
+	case o.DocPer != PerFile && named == IOB:
+		return Text, nil // lines and paragraphs are units of plain text alone
+	case o.DocPer == PerFile && o.TextKey == defaultTextKey && named != JSONL && iob.Detect(head):
+		return IOB, nil
 	case named == Text || named == "":
-		if csv.Detect(head, o.csv()) {
-			return CSV, nil
-		}
 		return o.detectUnnamed(ext, head)
 	default:
 		return named, nil
@@ -115,7 +134,7 @@ func (o Options) detectUnnamed(ext string, head []byte) (Format, error) {
 	switch {
 	case slices.Contains(archiveExtensions, ext):
 		return "", fmt.Errorf("it is named as an archive and is none, so it is %w or is a page of errors; download or copy it again", record.ErrCutShort)
-	case ext == ".txt" || o.TextKey == defaultTextKey && o.IDKey == defaultIDKey:
+	case ext == ".txt" || o.TextKey == defaultTextKey && o.IDKey == defaultIDKey && o.TokensKey == "":
 		return Text, nil
 	case bytes.Contains(head, []byte(`{"`)):
 		return JSONL, nil // naming a field says that there are fields
@@ -134,6 +153,12 @@ func (o Options) isShard(file File) bool {
 func (o Options) isTreebank(file File) bool {
 	ext, _ := extension(file.Path)
 	return o.Format == CoNLLU || o.Format == Auto && byExtension[ext] == CoNLLU
+}
+
+// isTagged reports whether a file is known to be IOB without reading it.
+func (o Options) isTagged(file File) bool {
+	ext, _ := extension(file.Path)
+	return o.Format == IOB || o.Format == Auto && o.DocPer == PerFile && len(o.Columns) == 0 && byExtension[ext] == IOB
 }
 
 // strays returns the files that lie among files of records and are not named as any

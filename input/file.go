@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/corpuspack/corpuspack/dataset"
@@ -34,6 +36,18 @@ func (f File) String() string {
 		return "standard input"
 	}
 	return f.Path
+}
+
+// folder returns the name of the one that holds the file. A stream has none.
+func (f File) folder() string {
+	if f.Stream {
+		return ""
+	}
+	parent := storage.Parent(f.Path)
+	if name := filepath.Base(parent); name == "." || name == ".." {
+		parent = storage.Absolute(parent)
+	}
+	return asText(strings.Trim(filepath.Base(parent), `/\`))
 }
 
 var errChanged = errors.New("the file has changed since the job began; run the job again once nothing is writing to it")

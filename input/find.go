@@ -307,6 +307,9 @@ func (f *finder) addFolder(ctx context.Context, folder sighting) error {
 			f.files[before].Listed = &shard
 		}
 	}
+	if entries, err = f.withoutDescriptions(ctx, folder.path, entries); err != nil {
+		return err
+	}
 	var within []sighting
 	for _, entry := range entries {
 		if strings.HasPrefix(entry, ".") {

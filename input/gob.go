@@ -15,15 +15,17 @@ type (
 		Splits          []encodedSplit // a Split would repeat the description of its type
 		Warnings        []string
 		ReachesExcluded bool
+		PresentKeys     []string
 	}
 	encodedSplit struct {
-		Number  int
-		Files   []File
-		Spooled map[int]string // by index in Files
-		Options Options
-		Span    *byteRange
-		Quota   int64
-		Done    []dataset.ShardRecord
+		Number      int
+		Files       []File
+		Spooled     map[int]string // by index in Files
+		Options     Options
+		Span        *byteRange
+		Quota       int64
+		Done        []dataset.ShardRecord
+		PresentKeys []string
 	}
 	encodedSurvey struct {
 		Split int
@@ -33,7 +35,7 @@ type (
 
 // GobEncode is for passing a plan between processes of one build. It is not a stored format.
 func (p *Plan) GobEncode() ([]byte, error) {
-	encoded := encodedPlan{Options: p.Options, Warnings: p.Warnings, ReachesExcluded: p.ReachesExcluded}
+	encoded := encodedPlan{Options: p.Options, Warnings: p.Warnings, ReachesExcluded: p.ReachesExcluded, PresentKeys: p.Options.presentKeys}
 	for _, split := range p.Splits {
 		encoded.Splits = append(encoded.Splits, split.encoded())
 	}
@@ -43,6 +45,7 @@ func (p *Plan) GobEncode() ([]byte, error) {
 // GobDecode reads what [Plan.GobEncode] gives.
 func (p *Plan) GobDecode(data []byte) error {
 	encoded, err := decode[encodedPlan](data)
+	encoded.Options.presentKeys = encoded.PresentKeys
 	*p = Plan{Options: encoded.Options, Warnings: encoded.Warnings, ReachesExcluded: encoded.ReachesExcluded}
 	for _, split := range encoded.Splits {
 		p.Splits = append(p.Splits, split.decoded())
@@ -77,13 +80,14 @@ func (s Split) encoded() encodedSplit {
 			spooled[i] = file.spooled
 		}
 	}
-	return encodedSplit{s.Number, s.Files, spooled, s.options, s.span, s.quota, s.done}
+	return encodedSplit{s.Number, s.Files, spooled, s.options, s.span, s.quota, s.done, s.options.presentKeys}
 }
 
 func (e encodedSplit) decoded() Split {
 	for i := range e.Files {
 		e.Files[i].spooled = e.Spooled[i]
 	}
+	e.Options.presentKeys = e.PresentKeys
 	return Split{e.Number, e.Files, e.Options, e.Span, e.Quota, e.Done}
 }
 

@@ -43,13 +43,13 @@ func describeBadByte(format Format, data []byte) (lines int, err error) {
 		at += width
 	}
 	place := fmt.Sprintf("byte %d of the line (0x%02X)", at-bytes.LastIndexByte(data[:at], '\n'), data[at])
-	if format == CSV || format == Parquet || format == WET || format == JSON {
+	if format == CSV || format == Parquet || format == Arrow || format == Wiki || format == WET || format == JSON {
 		before := data[max(at-12, 0):at]
 		before = before[bytes.LastIndexByte(before, '"')+1:] // the keys may be ours, and not the file's
 		place = fmt.Sprintf("the byte 0x%02X after %q", data[at], bytes.ToValidUTF8(before, nil))
 	}
 	remedy := "convert the file to UTF-8, or pass --invalid replace"
-	if format == Text || format == CSV || format == CoNLLU {
+	if !format.hasFields() || format == CSV || format == Wiki {
 		remedy = "pass --encoding with the file's, such as windows-1252, or --invalid replace"
 	}
 	return bytes.Count(data[:at], []byte("\n")), fmt.Errorf("%s is not valid UTF-8; %s", place, remedy)

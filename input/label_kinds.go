@@ -17,6 +17,10 @@ func (p *Plan) LabelKinds(ctx context.Context) (document.LabelKinds, error) {
 	if o.Format == Labelled {
 		return row.AllLabels.LabelKinds, nil
 	}
+	tagged, err := p.taggedFiles(ctx)
+	if err != nil {
+		return document.LabelKinds{}, err
+	}
 	found, faults := make([]document.LabelKinds, len(files)), make([]error, len(files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -27,11 +31,11 @@ func (p *Plan) LabelKinds(ctx context.Context) (document.LabelKinds, error) {
 				return nil
 			})
 		} else {
-			found[i].Entities = o.isTreebank(file)
+			found[i].Entities = o.isTreebank(file) || tagged[file.Path]
 		}
 	}
 	_ = group.Wait() // the earliest fault is wanted, and not the first to happen
-	kinds := document.LabelKinds{Cats: o.CatsKey != "", Entities: o.EntsKey != ""}
+	kinds := document.LabelKinds{Cats: o.HasCats(), Entities: o.EntsKey != "", Spans: o.SpansKey != ""}
 	for i, file := range files {
 		if o.isFatal(faults[i]) {
 			return kinds, shardError(file, faults[i])

@@ -4,44 +4,97 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input/internal/jsonl"
 	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/row"
+	"github.com/corpuspack/corpuspack/internal/storage"
+	"github.com/corpuspack/corpuspack/internal/tags"
 	"github.com/corpuspack/corpuspack/internal/view"
 )
 
-var errNoFields = errors.New("plain text and CoNLL-U have no fields to take labels from; leave out this file, or --cats-key and --ents-key")
-
 func (o Options) labels() labels.Options {
-	return labels.Options{CatsKey: o.CatsKey, EntsKey: o.EntsKey, Known: o.Labels}
+	renames, _ := tags.ParseRenames(o.RenameLabels) // Validate has seen them
+	return labels.Options{
+		CatsKey: o.CatsKey, EntsKey: o.EntsKey, SpansKey: o.SpansKey, CatsColumns: o.CatsColumns, CatsFromFolder: o.CatsFromFolder,
+		Known: o.Labels, Separator: o.LabelSeparator, Renames: renames, UseNames: o.LabelNames, TagNames: o.TagNames, Present: o.presentKeys,
+	}
 }
 
-// readsLabels reports whether labels are taken from the fields of records.
-func (o Options) readsLabels() bool { return o.labels().Any() || o.Format == Labelled }
+// HasCats reports whether documents get categories: from CatsKey, CatsColumns or CatsFromFolder.
+func (o Options) HasCats() bool { return o.labels().HasCats() }
+
+// readsLabels reports whether any wait beside the documents.
+func (d *blockDecoder) readsLabels() bool { return d.labelling.Any() || d.options.Format == Labelled }
 
 func (o Options) checkLabels() error {
-	for _, key := range []string{o.CatsKey, o.EntsKey} {
-		if key == o.TextKey || key == o.IDKey {
-			return fmt.Errorf("%q is the field of the text or the id, and cannot hold labels too; name another", key)
+	for _, key := range slices.Concat(o.labels().Keys(), o.CatsColumns) {
+		if key == o.TextKey || key == o.IDKey || key == o.TokensKey && key != "" || slices.Contains(o.TextKeys, key) {
+			return fmt.Errorf("%q is the field of the text, the tokens or the id, and cannot hold labels too; name another", key)
 		}
+	}
+	if _, err := tags.ParseRenames(o.RenameLabels); err != nil {
+		return fmt.Errorf("--rename-labels: %w", err)
 	}
 	return o.labels().Validate()
 }
 
+// checkFits refuses a record of a format on which an option would have no effect.
+func (d *blockDecoder) checkFits(format Format) error {
+	switch needsFields := d.needsFields(); {
+	case format == IOB && needsFields:
+		return errors.New("the file has tokens with tags, which give its entities, and has no fields; leave out the flags that name one, such as --ents-key")
+	case needsFields && !format.hasFields():
+		return errors.New("plain text and CoNLL-U have no fields to take labels or tokens from; leave out this file, or the flags that name a field, or name the columns of a table with --columns")
+	case len(d.labelling.Renames) > 0 && format != IOB && !d.labelling.Any():
+		return errors.New("--rename-labels is for the tags of IOB, and for the labels that a flag such as --cats-key or --ents-key reads; add one, or leave it out")
+	}
+	return nil
+}
+
+func (d *blockDecoder) needsFields() bool {
+	return d.labelling.NeedsFields() || d.options.TokensKey != ""
+}
+
 // isEmptyTable reports whether a record is all of a blank file, in a job that needs fields.
 // Such a file has nothing to show its format by, so it is taken for a table without rows, and not for plain text.
-func (o Options) isEmptyTable(r *rawRecord, data []byte) bool {
-	return r.format == Text && o.labels().Any() && len(bytes.TrimSpace(data)) == 0
+func (d *blockDecoder) isEmptyTable(r *rawRecord, data []byte) bool {
+	return r.format == Text && d.needsFields() && len(bytes.TrimSpace(data)) == 0
+}
+
+// checkFolders refuses a file that lies beside the folders of categories, since the name of its own folder is none.
+func (o Options) checkFolders(files []File) error {
+	if !o.CatsFromFolder {
+		return nil
+	}
+	above := map[string]bool{} // the folders that hold the folder of a file
+	for _, file := range files {
+		above[storage.Parent(storage.Parent(storage.Absolute(file.Path)))] = true
+	}
+	for _, file := range files {
+		ext, _ := extension(file.Path)
+		if above[storage.Parent(storage.Absolute(file.Path))] && !file.Stream && !slices.Contains(archiveExtensions, ext) {
+			return fmt.Errorf("%s lies beside the folders of the categories, so it has none; move it, or give a glob such as '%s'", file, storage.Join(storage.Parent(file.Path), "*/*"))
+		}
+	}
+	return nil
 }
 
 // takeLabels finds those of the record that is being added.
 func (d *blockDecoder) takeLabels(r *rawRecord, fields *jsonl.Fields) error {
-	record := labels.Record{Text: view.String(fields.Text), Fields: view.String(fields.Meta), Shortened: d.shortened, LostCRs: r.lostCRs}
+	record := labels.Record{
+		Text: view.String(fields.Text), TextKey: d.options.TextKey, Fields: view.String(fields.Meta),
+		Names: r.names, Folder: r.folder, Shortened: d.shortened, LostCRs: r.lostCRs,
+	}
 	if d.json.Tokenized {
-		record.Text, record.Tokens = d.tokenized.Text(), d.json.Tokens()
+		record.Text, record.Tokens, record.TokenOffsets = d.tokenized.Text(), d.json.Tokens(), d.json.TokenOffsets()
+	}
+	labelling := d.labelling
+	if r.isStream {
+		labelling.Present = labelling.Keys() // the cutter checks that
 	}
 	var found document.Labels
 	var stored document.Standoff
@@ -51,12 +104,9 @@ func (d *blockDecoder) takeLabels(r *rawRecord, fields *jsonl.Fields) error {
 		fields.Meta = []byte(record.Fields)
 	}
 	if err == nil {
-		found, err = d.options.labels().Read(record)
+		found, err = labelling.Read(record)
 	}
 	if err != nil {
-		if d.json.Tokenized {
-			d.tokenized.Abandon()
-		}
 		return err
 	}
 	found.Stored, found.Path = d.options.notReplaced(stored), r.path
@@ -83,7 +133,7 @@ func (d *blockDecoder) takePrinted(record labels.Record) (_ document.Standoff, m
 
 // notReplaced returns the stored labels that no field takes the place of.
 func (o Options) notReplaced(stored document.Standoff) document.Standoff {
-	if o.CatsKey != "" {
+	if o.HasCats() {
 		stored.Cats = nil
 	}
 	if o.EntsKey != "" {
@@ -96,9 +146,10 @@ func (o Options) notReplaced(stored document.Standoff) document.Standoff {
 func (b *Block) labelStored(batch *document.Batch) (*document.Batch, error) {
 	var all []document.Labels
 	var kept []int
+	labelling := b.options.labels()
 	for i := range batch.Len() {
 		doc := batch.Doc(i)
-		found, err := b.options.labels().ReadStored(doc.Text(), doc.Meta())
+		found, err := labelling.ReadStored(doc.Text(), doc.Meta())
 		if waiting := batch.Labels(); waiting != nil {
 			found.Stored = b.options.notReplaced(waiting[i].Stored)
 		}

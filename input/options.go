@@ -13,6 +13,7 @@ import (
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/input/internal/csv"
+	"github.com/corpuspack/corpuspack/input/internal/iob"
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
 	"github.com/corpuspack/corpuspack/internal/layout"
 )
@@ -32,6 +33,9 @@ const (
 	Parquet  Format = "parquet"
 	WET      Format = "wet"
 	CoNLLU   Format = "conllu"
+	IOB      Format = "iob"   // tokens with entity tags, in columns or as word|tag
+	Arrow    Format = "arrow" // a stream, as Hugging Face saves it, or a Feather file
+	Wiki     Format = "wiki"  // WikiExtractor's articles
 	// These two are shards, whose documents keep their tokens.
 	DocBin Format = dataset.DocBin
 	Pack   Format = dataset.Pack
@@ -42,7 +46,10 @@ const (
 	binary     Format = "binary"
 )
 
-var formats = []Format{Auto, Text, JSONL, Labelled, JSON, CSV, Parquet, WET, CoNLLU, DocBin, Pack}
+var formats = []Format{Auto, Text, JSONL, Labelled, JSON, CSV, Parquet, Arrow, WET, Wiki, CoNLLU, IOB, DocBin, Pack}
+
+// hasFields reports whether the format's records are objects, and not just texts or tokens.
+func (f Format) hasFields() bool { return f != Text && f != CoNLLU && f != IOB }
 
 // A DocPer says what makes one document in plain text.
 type DocPer string
@@ -69,16 +76,38 @@ type Options struct {
 	TextKey string // the field or column with the text; default "text". Dots reach nested fields.
 	IDKey   string // that with the id; default "id"
 	NoMeta  bool   // drop the others, instead of keeping them as metadata
+	// TextKeys, if there are any, are fields that are joined into the text, with a blank line between them. The first is the TextKey.
+	TextKeys []string
+	// TokensKey is a field whose tokens are taken as they are, and aligned with the text if there is one.
+	TokensKey string
+	// Columns name those of CSV without a header. If the Format is IOB, they say which are the word, pos, tag and sentence.
+	Columns []string
+	// SentencesPerDoc, unless it is 0, is the most sentences of IOB in a document. By default -DOCSTART- divides a file that has it, and otherwise each sentence is a document.
+	SentencesPerDoc int
 	// CatsKey and EntsKey are the fields or columns with a document's categories and its entities, if it has those.
 	CatsKey, EntsKey string
-	// Labels, if there are any, are all that CatsKey may hold.
+	// SpansKey is like EntsKey, for spans that may overlap. They become doc.spans["sc"].
+	SpansKey string
+	// CatsColumns are fields that each hold the score of the category of that name. CatsFromFolder takes
+	// a document's category from the folder that holds its file. Either takes the place of CatsKey.
+	CatsColumns    []string
+	CatsFromFolder bool
+	// Labels, if there are any, are all the categories that a record may have.
 	Labels []string
+	// LabelSeparator, unless it is empty, divides a category of CatsKey into several.
+	LabelSeparator string
+	// RenameLabels are pairs such as PER=PERSON. One such as MISC= leaves the label out.
+	RenameLabels []string
+	// LabelNames replaces the numbers of categories and spans with the names in Hugging Face's schema.
+	LabelNames bool
+	// TagNames name the tags that are numbers, from 0. By default the schema does.
+	TagNames []string
 	// NoQuotes makes a quote in CSV a character like any other.
 	NoQuotes bool
 	// QuoteEscape says how a quoted cell of CSV holds a quote: "double", or "backslash" as Spark writes it.
 	// By default quotes are doubled, and a row that seems to use backslashes is bad.
 	QuoteEscape string
-	// Encoding is that of plain text, CSV and CoNLL-U without a byte order mark, by a name that browsers know. The default is UTF-8.
+	// Encoding is that of plain text, CSV, CoNLL-U, IOB and articles without a byte order mark, by a name that browsers know. The default is UTF-8.
 	Encoding string
 	// ReplaceInvalid puts U+FFFD for bad bytes and lone surrogates, which otherwise make a record bad.
 	ReplaceInvalid bool
@@ -92,6 +121,9 @@ type Options struct {
 	SplitSize int64
 	// Exclude is a folder that is never read: the job's output.
 	Exclude string
+
+	// presentKeys are the keys of labels that the plan has found in some record.
+	presentKeys []string
 }
 
 var units = map[DocPer]plaintext.Unit{PerFile: plaintext.File, PerLine: plaintext.Line, PerParagraph: plaintext.Paragraph}
@@ -100,6 +132,9 @@ func (o Options) withDefaults() Options {
 	o.Format = cmp.Or(o.Format, Auto)
 	o.DocPer = cmp.Or(o.DocPer, PerFile)
 	o.TextKey = cmp.Or(o.TextKey, defaultTextKey)
+	if len(o.TextKeys) > 0 && o.TextKey == defaultTextKey {
+		o.TextKey = o.TextKeys[0]
+	}
 	o.IDKey = cmp.Or(o.IDKey, defaultIDKey)
 	o.SplitSize = cmp.Or(o.SplitSize, dataset.DefaultShardSize)
 	o.MaxDocSize = cmp.Or(o.MaxDocSize, DefaultMaxDocSize)
@@ -149,7 +184,46 @@ func (o Options) Validate() error {
 		return fmt.Errorf("--max-doc-size is %d bytes; give at most 1GB", o.MaxDocSize)
 	}
 	_, err := o.encoding()
-	return cmp.Or(err, o.checkLabels())
+	return cmp.Or(err, o.checkFields(), o.checkLabels())
+}
+
+// checkFields is for the options that say where the text and the tokens are.
+func (o Options) checkFields() error {
+	isJoined := len(o.TextKeys) > 0
+	textColumns := slices.Concat([]string{o.TextKey}, o.TextKeys)
+	isColumn := func(key string) bool {
+		return key != "" && slices.ContainsFunc(o.Columns, func(name string) bool { return strings.EqualFold(name, key) })
+	}
+	switch {
+	case isJoined && o.TextKey != o.TextKeys[0]:
+		return errors.New("--text-keys takes the place of --text-key; leave one out")
+	case slices.Contains(o.TextKeys, "") || slices.Contains(o.TextKeys, o.IDKey) || hasRepeats(o.TextKeys):
+		return errors.New("--text-keys must name different fields, and not that of the id, as in title,body")
+	case isJoined && (o.TokensKey != "" || o.labels().HasSpans()):
+		return errors.New("--text-keys makes a new text, which given tokens and offsets would not fit; leave it out, or --tokens-key, --ents-key and --spans-key")
+	case o.Format == Labelled && o.TokensKey != "":
+		return fmt.Errorf("--input-format %s has fields of fixed names; leave out --tokens-key", Labelled)
+	case o.TokensKey == o.IDKey:
+		return fmt.Errorf("--tokens-key and --id-key are both %q; name two different fields", o.IDKey)
+	case o.SentencesPerDoc < 0 || o.SentencesPerDoc > 0 && o.Format != Auto && o.Format != IOB:
+		return errors.New("--sentences-per-doc takes a number from 1, and is for --input-format iob")
+	case o.Format == IOB:
+		return iob.CheckColumns(o.Columns)
+	case len(o.Columns) == 0:
+	case o.Format != Auto && o.Format != CSV:
+		return errors.New("--columns is for --input-format csv and iob; leave it out")
+	case hasRepeats(o.Columns):
+		return errors.New("--columns has a name twice; give each column its own, or leave it empty")
+	case !isColumn(o.TokensKey) && slices.ContainsFunc(textColumns, func(key string) bool { return !isColumn(key) }):
+		return fmt.Errorf("--columns lacks a column of the text, which is %s; name it so, or pass --text-key, or --input-format iob for a token a line", strings.Join(slices.Compact(textColumns), " and "))
+	}
+	return nil
+}
+
+// hasRepeats reports whether a name that is not empty comes twice.
+func hasRepeats(names []string) bool {
+	sorted := slices.DeleteFunc(slices.Sorted(slices.Values(names)), func(name string) bool { return name == "" })
+	return len(slices.Compact(slices.Clone(sorted))) < len(sorted)
 }
 
 // unit returns what makes one record in a file of this format, if it is read by lines.
@@ -165,5 +239,8 @@ func (o Options) unit(format Format) plaintext.Unit {
 }
 
 func (o Options) csv() csv.Options {
-	return csv.Options{TextKey: o.TextKey, IDKey: o.IDKey, NoQuotes: o.NoQuotes, QuoteEscape: o.QuoteEscape, Limit: int(o.MaxDocSize)}
+	return csv.Options{
+		TextKey: o.TextKey, IDKey: o.IDKey, TokensKey: o.TokensKey, OtherKeys: append(slices.Clip(o.TextKeys), o.TokensKey), Columns: o.Columns,
+		NoQuotes: o.NoQuotes, QuoteEscape: o.QuoteEscape, Limit: int(o.MaxDocSize),
+	}
 }

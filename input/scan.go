@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/corpuspack/corpuspack/input/internal/arrow"
 	"github.com/corpuspack/corpuspack/input/internal/csv"
 	"github.com/corpuspack/corpuspack/input/internal/datalake"
 	"github.com/corpuspack/corpuspack/input/internal/jsonarray"
@@ -17,6 +18,7 @@ import (
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
 	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/input/internal/wet"
+	"github.com/corpuspack/corpuspack/input/internal/wiki"
 	"github.com/corpuspack/corpuspack/internal/spill"
 )
 
@@ -49,7 +51,11 @@ func (c *cutter) cutOpened(ctx context.Context, file File) error {
 	}
 	c.file = s.raw
 	defer c.countInput()
-	return c.cutSource(ctx, s)
+	c.unseen = c.watchKeys(file)
+	if err := c.cutSource(ctx, s); err != nil {
+		return err
+	}
+	return c.unseen.err()
 }
 
 func (c *cutter) cutSource(ctx context.Context, s *source) error {
@@ -66,8 +72,15 @@ func (c *cutter) cutSource(ctx context.Context, s *source) error {
 				return &Error{Path: s.path, Err: err}
 			}
 			defer rows.Close()
+			s.names = rows.LabelNames()
 			return c.cutRecords(ctx, s, rows)
 		})
+	case Arrow:
+		return c.cutArrow(ctx, s)
+	case IOB:
+		return c.cutTagged(ctx, s)
+	case Wiki:
+		return c.cutRecords(ctx, s, wiki.NewScanner(s.text, s.start, limit))
 	case CSV:
 		rows, err := csv.NewScanner(s.text, s.start, c.csv())
 		if err != nil {
@@ -87,11 +100,17 @@ func (c *cutter) cutSource(ctx context.Context, s *source) error {
 }
 
 func (c *cutter) cutRecords(ctx context.Context, s *source, scanner record.Scanner) error {
-	numbered := s.format == JSON || s.format == Parquet || s.format == WET
-	mayBeTokenized := s.format == JSONL || s.format == JSON || s.format == Parquet
-	partition := datalake.NewFieldAdder(s.partition, s.format == Parquet)
-	hasFields := s.format != Text && s.format != CoNLLU
-	table, isTable := scanner.(*csv.Scanner)
+	isJSON, isTyped := s.format == JSON || s.format == JSONL, s.format == Parquet || s.format == Arrow
+	numbered := s.format == JSON || isTyped || s.format == WET
+	mayBeTokenized := (isJSON || isTyped) && c.TokensKey == "" && len(c.TextKeys) == 0
+	if c.TokensKey != "" && s.format.hasFields() {
+		s.kind = tokenLists
+	}
+	partition := datalake.NewFieldAdder(s.partition, isTyped)
+	if (s.format == JSON || s.format == CSV) && len(c.labels().Keys()) > 0 {
+		scanner = &taskScanner{rows: scanner, labels: c.labels()}
+	}
+	table, isTable := scanner.(crLoser)
 	for r := (rawRecord{entry: s.entry}); ; {
 		data, at, err := scanner.Next()
 		r.Place = at
@@ -106,20 +125,39 @@ func (c *cutter) cutRecords(ctx context.Context, s *source, scanner record.Scann
 		case err != nil:
 			return r.fault(0, err)
 		default:
+			if isJSON {
+				data = jsonl.FromPair(data, c.TextKey)
+			}
 			if mayBeTokenized && jsonl.IsTokenized(data, c.TextKey) {
 				s.kind = tokenLists
 			}
 			mayBeTokenized = mayBeTokenized && !jsonl.IsValid(data) // the first record that is valid JSON decides
-			if hasFields {
+			if s.format.hasFields() {
 				data = partition.Add(data)
 			}
 			r.lostCRs = isTable && table.LostCRs()
-			err = c.add(ctx, r, data)
+			if err = c.unseen.note(data); err == nil {
+				err = c.add(ctx, r, data)
+			}
 		}
 		if err != nil {
 			return err
 		}
 	}
+}
+
+func (c *cutter) cutArrow(ctx context.Context, s *source) error {
+	cut := func(rows *arrow.Scanner, err error) error {
+		if err != nil {
+			return &Error{Path: s.path, Err: err}
+		}
+		s.names = rows.LabelNames()
+		return c.cutRecords(ctx, s, rows)
+	}
+	if head, _ := s.text.Peek(headSize); !arrow.IsFile(head) {
+		return cut(arrow.NewStreamScanner(s.text, int(c.MaxDocSize)))
+	}
+	return s.atAnyOffset(func(file *io.SectionReader) error { return cut(arrow.NewFileScanner(file, int(c.MaxDocSize))) })
 }
 
 func (o Options) explainTooLong(format Format, err error) error {
@@ -132,6 +170,8 @@ func (o Options) explainTooLong(format Format, err error) error {
 		remedy = "divide the text with --doc-per line or paragraph, or "
 	case CoNLLU:
 		remedy = "divide it with # newdoc, or "
+	case IOB:
+		remedy = "divide it with blank lines and --sentences-per-doc, or "
 	}
 	return fmt.Errorf("the document is over the limit of %s; %sraise --max-doc-size", humanize.Bytes(uint64(o.MaxDocSize)), remedy)
 }

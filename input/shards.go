@@ -22,10 +22,10 @@ func (f File) lacksTokens() bool {
 	return f.Listed != nil && f.Listed.Tokens == 0 && !format.InfoOfPath(f.Listed.Name).NeedsTokens
 }
 
-// FileWithTokens returns the first file that is known to have tokens without reading it: a shard or a treebank.
+// FileWithTokens returns the first file that is known to have tokens without reading it: a shard, a treebank or IOB.
 func (p *Plan) FileWithTokens() (_ File, found bool) {
 	for _, file := range p.Files() {
-		if p.Options.isTreebank(file) || p.Options.isShard(file) && !file.lacksTokens() {
+		if p.Options.isTreebank(file) || p.Options.isTagged(file) || p.Options.isShard(file) && !file.lacksTokens() {
 			return file, true
 		}
 	}
@@ -36,6 +36,9 @@ func (p *Plan) FileWithTokens() (_ File, found bool) {
 func (c *cutter) cutShard(ctx context.Context, file File) error {
 	if file.Stream {
 		return &Error{Path: file.Path, Err: errors.New("a shard cannot be read from a stream; save it to a file first")}
+	}
+	if c.TokensKey != "" || len(c.RenameLabels) > 0 && !c.labels().Any() {
+		return &Error{Path: file.Path, Err: errors.New("a shard's tokens and annotations are read as they were stored; leave out --tokens-key and --rename-labels, or give them to a job on the records that it was made from")}
 	}
 	for batch, err := range file.openShard().Batches(ctx) {
 		if err != nil {
@@ -98,11 +101,17 @@ func (o Options) isFatal(err error) bool {
 // starts of its shards. It may add warnings about writing the chosen ones, or if chosen is nil, all of them.
 func (p *Plan) Attrs(ctx context.Context, chosen *document.AttrSet) (all document.AttrSet, err error) {
 	var unreadWarning, headless string
+	tagged, err := p.taggedFiles(ctx)
+	if err != nil {
+		return 0, err
+	}
 	for _, file := range p.Files() {
 		attrs := rawText.attrs()
 		switch o := p.Options; {
 		case o.isTreebank(file):
 			attrs = treebank.attrs()
+		case tagged[file.Path]:
+			attrs = taggedTokens.attrs()
 		case file.lacksTokens():
 			if kinds, _ := file.openShard().LabelKinds(ctx); kinds.Entities { // reading it meets any fault again
 				attrs |= labels.EntityAttrs

@@ -7,12 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/corpuspack/corpuspack/input/internal/huggingface"
+	"github.com/corpuspack/corpuspack/input/internal/iob"
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
 	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/internal/decompress"
@@ -32,10 +35,17 @@ type entry struct {
 	decoded  bool
 	kind     recordKind
 	entities bool // it is a treebank that has entity tags
+	layout   *iob.Layout
+	// names are what its schema calls the numbers in a field, by its key.
+	names map[string][]string
+	// folder is the name of the one that holds it, or is empty.
+	folder string
+	// isStream means that the plan could not look into it.
+	isStream bool
 }
 
 func (f File) entry() *entry {
-	return &entry{path: f.Path, name: f.Name, named: !f.Found, partition: f.Partition}
+	return &entry{path: f.Path, name: f.Name, named: !f.Found, partition: f.Partition, folder: f.folder(), isStream: f.Stream}
 }
 
 // A source is an entry, or a range of a file, open for reading.
@@ -154,6 +164,9 @@ func (s *source) decode(o Options) error {
 	}
 	head, _ := s.text.Peek(headSize) // an error comes again when the records are read
 	s.format = o.detectBinary(s.path, head)
+	if !s.named && huggingface.IsDescription(path.Base(s.name), head) {
+		s.format = binary // it holds no documents, and is passed over as that is
+	}
 	if s.format != "" {
 		return nil
 	} else if err := unreadFormat(s.path, head); err != nil {

@@ -22,6 +22,8 @@ const (
 	hadoopText      = "decompress it first, with hadoop fs -text, or write it again with gzip"
 )
 
+const featherMagic = "FEA1"
+
 // unreadFormats are known by how they start, and where that says too little, by their extension too.
 var unreadFormats = []struct{ magic, ext, name, remedy string }{
 	{magic: "7z\xBC\xAF\x27\x1C", name: "a 7z archive", remedy: unpackFirst},
@@ -32,6 +34,7 @@ var unreadFormats = []struct{ magic, ext, name, remedy string }{
 	{magic: "\x28\xB5\x2F\xFD", name: "compressed twice", remedy: decompressFirst},
 	{magic: "LZIP\x01", name: "compressed with lzip", remedy: decompressFirst},
 	{magic: "\x89LZO\x00", name: "compressed with LZO", remedy: "decompress it first, with lzop -d"},
+	{magic: featherMagic, name: "Feather of version 1", remedy: convertFirst},
 	{magic: "Obj\x01", name: "Avro", remedy: convertFirst},
 	{magic: "SEQ\x06", name: "a Hadoop SequenceFile", remedy: convertFirst},
 	{magic: "ORC", ext: ".orc", name: "ORC", remedy: convertFirst},

@@ -73,8 +73,8 @@ func (o Options) checkFilters() error {
 	switch err := o.filterStep().Check(); {
 	case err != nil:
 		return fmt.Errorf("--filter: %w", err)
-	case o.rewrites() && o.Input.EntsKey != "":
-		return errors.New("the filter c4 rewrites the text, so the offsets of --ents-key would no longer fit it; leave one out")
+	case o.rewrites() && o.hasOffsets():
+		return errors.New("the filter c4 rewrites the text, so the offsets of --ents-key or --spans-key would no longer fit it; leave one out")
 	case o.rewrites() && slices.ContainsFunc(o.Steps, transforms.Step.NeedsTokens):
 		return errors.New("the filter c4 rewrites the text, so it cannot follow a step that needs tokens; leave one out")
 	}

@@ -51,7 +51,7 @@ type Options struct {
 	// Dedup, unless it is empty, is [transforms.DedupExact] or [transforms.DedupNear], which takes MinHash.
 	Dedup   string
 	MinHash dedup.MinHash
-	// Align says what becomes of a span of Input.EntsKey that misses the edges of tokens: strict, the default, contract or expand.
+	// Align says what becomes of a span of Input.EntsKey or SpansKey that misses the edges of tokens: strict, the default, contract or expand.
 	Align string
 	// Patterns, unless it is empty, is the path of a file of patterns, which set entities as spaCy's EntityRuler does.
 	Patterns string
@@ -153,8 +153,8 @@ func (o Options) Validate() error {
 func (o Options) checkTraining() error {
 	attrs, noAttrs := document.ParseAttrs(o.Attrs)
 	switch {
-	case o.Align != "" && o.Input.EntsKey == "":
-		return errors.New("--align is for the spans of entities; add --ents-key")
+	case o.Align != "" && !o.hasOffsets():
+		return errors.New("--align is for the spans of entities; add --ents-key or --spans-key")
 	case o.Input.EntsKey != "" && noAttrs == nil && attrs&labels.EntityAttrs != labels.EntityAttrs:
 		return errors.New("entities are stored as ENT_IOB and ENT_TYPE; add those to --attrs")
 	case o.MaxTokens < 0:

@@ -40,11 +40,24 @@ func (l labelsPass) run(ctx context.Context, f *folderRun) error {
 	case len(found) == 0:
 		return f.explainNoLabels(ctx)
 	case len(found) > maxFoundLabels:
-		return fmt.Errorf("the field %q has %d different labels, such as %.60q, and every document would get a score for each; check --cats-key, or list them with --labels", f.Input.CatsKey, len(found), found[len(found)-1])
+		source, flag := f.catsSource()
+		return fmt.Errorf("%s has %d different labels, such as %.60q, and every document would get a score for each; check %s, or list them with --labels", source, len(found), found[len(found)-1], flag)
 	}
 	slices.Sort(found)
 	f.foundLabels, f.settings.Options[layout.LabelsOption] = found, found
 	return nil
+}
+
+// catsSource names where the categories are from, and the flag that says so.
+func (o Options) catsSource() (source, flag string) {
+	switch {
+	case o.Input.CatsFromFolder:
+		return "the tree of folders", "--cats-from-folder"
+	case len(o.Input.CatsColumns) > 0:
+		return "the list of columns", "--cats-columns"
+	default:
+		return fmt.Sprintf("the field %q", o.Input.CatsKey), "--cats-key"
+	}
 }
 
 // explainNoLabels blames the key only if the input has a record that can be read, and is kept.
@@ -54,7 +67,8 @@ func (r *run) explainNoLabels(ctx context.Context) error {
 	case err != nil:
 		return err
 	case t.Kept > 0:
-		return fmt.Errorf("no record that can be read has a label in the field %q; check --cats-key, or list the labels with --labels", r.Input.CatsKey)
+		source, flag := r.catsSource()
+		return fmt.Errorf("no record that can be read has a label in %s; check %s, or list the labels with --labels", source, flag)
 	case len(t.Drops) > 0:
 		return funnel.EmptyError{Funnel: t.funnel()}
 	case t.Skipped > 0:

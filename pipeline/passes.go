@@ -37,7 +37,7 @@ type passInfo struct {
 func (o Options) inputPasses() []pass {
 	return slices.Concat(
 		passIf(o.Dedup != "", dedupPass{}),
-		passIf(o.Input.CatsKey != "" && len(o.Input.Labels) == 0, labelsPass{}),
+		passIf(o.Input.HasCats() && len(o.Input.Labels) == 0, labelsPass{}),
 	)
 }
 

@@ -148,7 +148,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	if err := r.plan.TryFirstRecord(ctx); err != nil {
-		return err
+		return r.withSuggestion(ctx, err)
 	}
 	if err := cmp.Or(r.checkHasText(ctx), r.checkRewritable(r.plan)); err != nil {
 		return err

@@ -50,12 +50,19 @@ func (r *run) loadSettings(ctx context.Context) (s dataset.Settings, err error) 
 func readingOptions(in input.Options) map[string]any {
 	options := map[string]any{
 		"encoding": in.Encoding, "no-quotes": in.NoQuotes, "quote-escape": in.QuoteEscape, layout.LimitOption: in.Limit,
-		"cats-key": in.CatsKey, "ents-key": in.EntsKey,
+		"cats-key": in.CatsKey, "ents-key": in.EntsKey, "spans-key": in.SpansKey, "tokens-key": in.TokensKey, "sentences-per-doc": in.SentencesPerDoc,
+		"cats-from-folder": in.CatsFromFolder, "label-separator": in.LabelSeparator, "label-names": in.LabelNames,
 	}
 	maps.DeleteFunc(options, func(_ string, value any) bool { return reflect.ValueOf(value).IsZero() })
 	maps.Copy(options, map[string]any{"input-format": in.Format, "doc-per": in.DocPer, "text-key": in.TextKey, "id-key": in.IDKey, "no-meta": in.NoMeta})
-	if len(in.Labels) > 0 {
-		options[layout.LabelsOption] = in.Labels
+	lists := map[string][]string{
+		layout.LabelsOption: in.Labels, "text-keys": in.TextKeys, "columns": in.Columns,
+		"cats-columns": in.CatsColumns, "rename-labels": in.RenameLabels, "tag-names": in.TagNames,
+	}
+	for name, list := range lists {
+		if len(list) > 0 {
+			options[name] = list
+		}
 	}
 	if in.SkipErrors {
 		options[layout.OnErrorOption] = "skip"

@@ -34,9 +34,9 @@ func (o Options) documentSteps(side string, label transforms.LabelOptions) []tra
 	return slices.Concat(
 		o.keepingSteps(),
 		stepIf(o.Holdout > 0, transforms.HoldOutOptions{Share: o.Holdout, Seed: uint64(o.Seed), Dev: side == dataset.Dev}),
-		stepIf(o.Input.CatsKey != "" || o.Input.EntsKey != "", label),
+		stepIf(o.Input.HasCats() || o.hasOffsets(), label),
 		stepIf(o.Patterns != "", o.patternsStep()),
-		stepIf(o.MaxTokens > 0, transforms.CutOptions{MaxTokens: o.MaxTokens, EntsKey: o.Input.EntsKey}),
+		stepIf(o.MaxTokens > 0, transforms.CutOptions{MaxTokens: o.MaxTokens, EntsKey: o.Input.EntsKey, SpansKey: o.Input.SpansKey}),
 	)
 }
 
@@ -95,8 +95,11 @@ func (o Options) allSteps() []transforms.Step {
 }
 
 func (o Options) labelOptions() transforms.LabelOptions {
-	return transforms.LabelOptions{Cats: o.Input.Labels, Entities: o.Input.EntsKey != "", Align: o.Align, SkipErrors: o.Input.SkipErrors}
+	return transforms.LabelOptions{Cats: o.Input.Labels, Entities: o.Input.EntsKey != "", Spans: o.Input.SpansKey != "", Align: o.Align, SkipErrors: o.Input.SkipErrors}
 }
+
+// hasOffsets reports whether the job reads labels that point into the text.
+func (o Options) hasOffsets() bool { return o.Input.EntsKey != "" || o.Input.SpansKey != "" }
 
 // hasOwnRows reports whether tokens get the rows of a vocabulary, and not of a table of vectors.
 func (o Options) hasOwnRows() bool { return o.Vectors.TokenRows && o.Vectors.Path == "" }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -62,10 +64,35 @@ func (o Options) labelWarnings(m *dataset.Manifest) (warnings []string) {
 	if o.Input.EntsKey != "" && len(m.Labels.Entities) == 0 {
 		warnings = append(warnings, fmt.Sprintf("no record has a span in the field %q; check --ents-key", o.Input.EntsKey))
 	}
+	if o.Input.SpansKey != "" && len(m.Labels.Spans) == 0 {
+		warnings = append(warnings, fmt.Sprintf("no record has a span in the field %q; check --spans-key", o.Input.SpansKey))
+	}
+	if count := m.Labels.LackingField; count > 0 {
+		warnings = append(warnings, fmt.Sprintf("records whose field of labels is missing or empty, which are taken to have none: %s; remove any that nobody has annotated", figure.Number(count)))
+	}
+	if label, separator := labels.Joined(m.Labels.Cats); label != "" && o.Input.CatsKey != "" && o.Input.LabelSeparator == "" {
+		warnings = append(warnings, fmt.Sprintf("the category %.60q seems to be several; if it is, pass --label-separator '%s'", label, separator))
+	}
+	for _, counts := range []map[string]int64{m.Labels.Cats, m.Labels.Entities, m.Labels.Spans} {
+		if alike := labels.Alike(counts); alike != nil {
+			warnings = append(warnings, describeAlike(alike))
+		}
+	}
 	if first := m.Labels.FirstWhitespace; first != nil {
 		warnings = append(warnings, fmt.Sprintf("entities that start or end with white space, which spacy debug data calls invalid: %s; the first is at %v; leave the white space out of their spans", figure.Number(m.Labels.Whitespace), first))
 	}
 	return warnings
+}
+
+// describeAlike takes labels that look like slips for the first.
+func describeAlike(alike []string) string {
+	const most = 10
+	alike = alike[:min(len(alike), most)]
+	var pairs []string
+	for _, label := range alike[1:] {
+		pairs = append(pairs, label+"="+alike[0])
+	}
+	return fmt.Sprintf("the labels %s differ only in case or punctuation, and are learnt as different; if they are one, pass --rename-labels %s", strings.Trim(fmt.Sprintf("%.60q", alike), "[]"), shellWord(listFlag(pairs)))
 }
 
 // seemsSorted reports whether the label changes under a fifth as often as it would in a random order.

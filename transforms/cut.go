@@ -15,12 +15,12 @@ func init() { RegisterStep(CutOptions{}) }
 // CutOptions say how to divide long documents. They are a [Step].
 type CutOptions struct {
 	MaxTokens int
-	// EntsKey names a field whose offsets would be wrong in a piece. It is taken out of the metadata.
-	EntsKey string
+	// EntsKey and SpansKey name fields whose offsets would be wrong in a piece. They are taken out of the metadata.
+	EntsKey, SpansKey string
 }
 
 // Cut turns a tokenized PCollection<*document.Batch> into batches of pieces. It cuts at the ends of sentences
-// where it can, and never inside an entity. A piece has its document's id, and "char_offset" in its metadata.
+// where it can, and never inside an entity or a span. A piece has its document's id, and "char_offset" in its metadata.
 func Cut(s beam.Scope, o CutOptions, batches beam.PCollection, options ...Option) beam.PCollection {
 	return applyStep(s, o, batches, options)
 }

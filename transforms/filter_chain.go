@@ -97,7 +97,7 @@ func checkRewritable(batch *document.Batch) error {
 		return fmt.Errorf(message, batch.Doc(0).ID(), "tokens")
 	}
 	for i, labels := range batch.Labels() {
-		if len(labels.Entities)+len(labels.Stored.Entities)+len(labels.Stored.Groups) > 0 {
+		if len(labels.Entities)+len(labels.Spans)+len(labels.Stored.Entities)+len(labels.Stored.Groups) > 0 {
 			return fmt.Errorf(message, batch.Doc(i).ID(), "the offsets of entities or spans")
 		}
 	}

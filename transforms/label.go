@@ -23,19 +23,21 @@ type LabelOptions struct {
 	Cats []string
 	// Entities stores the spans, with O elsewhere. Align is strict, the default, contract or expand.
 	Entities bool
-	Align    string
+	// Spans stores those that may overlap, as doc.spans["sc"]. Align is for them too.
+	Spans bool
+	Align string
 	// SkipErrors enters a document whose spans do not fit its tokens in its batch's account, instead of failing.
 	SkipErrors bool
 }
 
-// Label turns a tokenized PCollection<*document.Batch>, which was read with [input.Options].CatsKey
-// or EntsKey, into the same batches with doc.cats and entities.
+// Label turns a tokenized PCollection<*document.Batch>, which was read with [input.Options].CatsKey,
+// EntsKey or the like, into the same batches with doc.cats, entities and spans.
 func Label(s beam.Scope, o LabelOptions, batches beam.PCollection, options ...Option) beam.PCollection {
 	return applyStep(s, o, batches, options)
 }
 
 func (o LabelOptions) scheme() labels.Scheme {
-	return labels.Scheme{Cats: slices.Compact(slices.Sorted(slices.Values(o.Cats))), Entities: o.Entities, Align: labels.Alignment(o.Align), Skip: o.SkipErrors}
+	return labels.Scheme{Cats: slices.Compact(slices.Sorted(slices.Values(o.Cats))), Entities: o.Entities, Spans: o.Spans, Align: labels.Alignment(o.Align), Skip: o.SkipErrors}
 }
 
 // Name is that of the step.
@@ -46,7 +48,7 @@ func (LabelOptions) NeedsTokens() bool { return true }
 
 // Identity has the alignment. The categories are among the options of the input.
 func (o LabelOptions) Identity(context.Context) (s dataset.Settings, _ error) {
-	if o.Entities {
+	if o.Entities || o.Spans {
 		s.Options = map[string]any{"align": cmp.Or(o.Align, string(labels.Strict))}
 	}
 	return s, nil

@@ -42,7 +42,7 @@ func (c limitCheck) prepare(ctx context.Context) (input.KeptFunc, error) {
 	t, err := loadRuleTokenizer(c.Loader.attach(ctx), c.Rules, c.Lexicon)
 	return func(batch *document.Batch) (*document.Batch, error) {
 		kept, err := tokenize(t, batch, true)
-		if err != nil || !c.Label.Entities || !c.Label.SkipErrors {
+		if err != nil || !c.Label.Entities && !c.Label.Spans || !c.Label.SkipErrors {
 			return kept, err
 		}
 		return c.Label.withFittingSpans(kept)

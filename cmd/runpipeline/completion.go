@@ -14,7 +14,7 @@ import (
 
 // flagWords has the words of the flags that are checked elsewhere than in a [choice].
 var flagWords = map[string][]string{
-	"input-format":     {"auto", "text", "jsonl", "json", "csv", "parquet", "wet", "conllu", "docbin", "pack"},
+	"input-format":     {"auto", "text", "jsonl", "json", "csv", "parquet", "arrow", "wet", "wiki", "conllu", "iob", "docbin", "pack"},
 	"doc-per":          {"file", "line", "paragraph"},
 	"quote-escape":     {"backslash", "double"},
 	"invalid":          {"fail", "replace"},

@@ -18,6 +18,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/escape"
 	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/internal/funnel"
+	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/unsegmented"
 	"github.com/corpuspack/corpuspack/pipeline"
 	"github.com/corpuspack/corpuspack/tokenizer"
@@ -40,7 +41,16 @@ func dryRun(ctx context.Context, o pipeline.Options, watch bool) error {
 	if err != nil {
 		return err
 	}
-	return printPlan(ctx, plan, o, rules)
+	err = printPlan(ctx, plan, o, rules)
+	if hasLabels := o.Input.HasCats() || o.Input.EntsKey != "" || o.Input.SpansKey != ""; plan != nil && (err != nil || !hasLabels) {
+		if o.Output == unusedOutput {
+			o.Output = ""
+		}
+		if command := pipeline.Suggest(ctx, plan, o); command != "" {
+			fmt.Printf("\nThe input seems to need other flags. This command reads it, with any labels:\n  %s\n", printable(command))
+		}
+	}
+	return err
 }
 
 // glance is how long a file has to stand still for a dry run, which does not wait for --settle.
@@ -169,6 +179,39 @@ func printFiles(ctx context.Context, plan *input.Plan) (fault error) {
 	return fault
 }
 
+// addLabels shows those that a document has, or that wait for its tokens.
+func (l *listing) addLabels(doc document.Doc) {
+	own, _ := labels.Of(doc) // the job reports any that cannot be read
+	var spans []document.Entity
+	if batch, index := doc.Batch(); len(batch.Labels()) > 0 {
+		waiting := batch.Labels()[index]
+		if spans = waiting.Spans; len(waiting.Cats) > 0 {
+			own.Cats = waiting.Cats
+		}
+		if len(waiting.Entities) > 0 {
+			own.Entities = waiting.Entities
+		}
+	}
+	if top := labels.Top(own.Cats); len(top) > 0 {
+		l.add("categories", fmt.Sprintf("%.200s", strings.Join(top, ", ")))
+	}
+	l.addSpans("entities", doc, own.Entities)
+	l.addSpans("spans", doc, spans)
+}
+
+func (l *listing) addSpans(kind string, doc document.Doc, spans []document.Entity) {
+	const most = 6
+	if len(spans) == 0 {
+		return
+	}
+	var shown []string
+	text := []rune(doc.Text())
+	for _, s := range spans[:min(len(spans), most)] {
+		shown = append(shown, fmt.Sprintf("%s %.40s", escape.Quote(string(text[min(s.Start, len(text)):min(s.End, len(text))]), 30), s.Label))
+	}
+	l.add(kind, fmt.Sprintf("%s (%s in all)", strings.Join(shown, ", "), figure.Number(len(spans))))
+}
+
 func printDocument(t *tokenizer.Tokenizer, doc document.Doc, sample *unsegmented.Sample) (err error) {
 	l := listing{indent: "  "}
 	l.add("text", fmt.Sprintf("%s (%s)", escape.Quote(doc.Text(), 100), figure.Size(int64(len(doc.Text())))))
@@ -190,6 +233,7 @@ func printDocument(t *tokenizer.Tokenizer, doc document.Doc, sample *unsegmented
 	if doc.Meta() != "" {
 		l.add("metadata", fmt.Sprintf("%.200s", doc.Meta()))
 	}
+	l.addLabels(doc)
 	_, err = fmt.Printf("\nDocument %s\n%s", printable(fmt.Sprintf("%.200s", doc.ID())), &l)
 	return err
 }

@@ -69,6 +69,7 @@ func (l *listing) addStored(ctx context.Context, label, path string, m *dataset.
 	l.addAttrs(m)
 	l.addCounts("categories", m.Labels.Cats)
 	l.addCounts("entities", m.Labels.Entities)
+	l.addCounts("spans", m.Labels.Spans)
 	l.addVectors(first)
 }
 

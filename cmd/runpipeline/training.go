@@ -14,12 +14,15 @@ import (
 
 func addTrainingFlags(flags *pflag.FlagSet, o *pipeline.Options) {
 	flags.Var((*nonEmpty)(&o.Input.CatsKey), "cats-key", "the `KEY` or column that becomes doc.cats: a label, a list of labels or a map of scores")
-	flags.Func("labels", "all the labels of --cats-key, as a `LIST` such as spam,ham (default: those found in a first pass)", func(list string) error {
-		labels, err := splitLabels(list)
-		o.Input.Labels = append(o.Input.Labels, labels...)
-		return err
-	})
-	flags.Var((*nonEmpty)(&o.Input.EntsKey), "ents-key", "the `KEY` or column that becomes doc.ents: spans as [start, end, label] or as objects, in code points")
+	addListFlag(flags, &o.Input.CatsColumns, "cats-columns", "take doc.cats from a `LIST` of columns, each with a label's score from 0 to 1")
+	flags.BoolVar(&o.Input.CatsFromFolder, "cats-from-folder", false, "take each document's category from the name of the folder that holds its file")
+	addListFlag(flags, &o.Input.Labels, "labels", "all the categories, as a `LIST` such as spam,ham (default: those found in a first pass)")
+	flags.Var((*nonEmpty)(&o.Input.LabelSeparator), "label-separator", "the `TEXT` between several categories in one value of --cats-key, such as '#'")
+	flags.BoolVar(&o.Input.LabelNames, "label-names", false, "replace labels that are numbers with the names that Hugging Face has stored in Parquet or Arrow")
+	flags.Var((*nonEmpty)(&o.Input.EntsKey), "ents-key", "the `KEY` or column that becomes doc.ents: spans as [start, end, label] or as objects, in code points, or a tag for each token")
+	flags.Var((*nonEmpty)(&o.Input.SpansKey), "spans-key", "the `KEY` or column that becomes doc.spans[\"sc\"]: as for --ents-key, but the spans may overlap")
+	addListFlag(flags, &o.Input.TagNames, "tag-names", "the names of tags that are numbers, as a `LIST` such as O,B-PER,I-PER (default: those in the file's schema)")
+	addListFlag(flags, &o.Input.RenameLabels, "rename-labels", "a `LIST` of new names such as PER=PERSON,MISC=, where an empty one leaves the label out")
 	flags.Var((*nonEmpty)(&o.Align), "align", "the `MODE` for a span that misses the edges of tokens: strict (default), contract or expand")
 	flags.Var((*positive)(&o.MaxTokens), "max-tokens", "cut documents into pieces of at most `N` tokens, at the ends of sentences where it can")
 	flags.Func("holdout", "write train/ and dev/, with this `SHARE` of the texts, such as 0.1, in dev/", func(text string) (err error) {
@@ -39,13 +42,22 @@ func addTrainingFlags(flags *pflag.FlagSet, o *pipeline.Options) {
 	})
 }
 
+// addListFlag adds a flag whose items have commas between them. It may be repeated.
+func addListFlag(flags *pflag.FlagSet, items *[]string, name, usage string) {
+	flags.Func(name, usage, func(list string) error {
+		more, err := splitLabels(list)
+		*items = append(*items, more...)
+		return err
+	})
+}
+
 // splitLabels reads a row of CSV, so that a label in quotes may hold a comma.
 func splitLabels(list string) ([]string, error) {
 	row := csv.NewReader(strings.NewReader(list))
 	row.TrimLeadingSpace = true
 	rows, err := row.ReadAll()
 	if err != nil || len(rows) == 0 {
-		return nil, errors.New(`give the labels with commas between them, and quotes around one that holds a comma`)
+		return nil, errors.New(`give them with commas between them, and quotes around one that holds a comma`)
 	}
 	var labels []string
 	for _, row := range rows {

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/vocab"
 )
 
 // An Alignment says what becomes of a span that misses the edges of tokens, as in spaCy's char_span.
@@ -61,11 +62,30 @@ func (t *tokenEdges) align(doc document.Doc, entities []document.Entity, how Ali
 			return nil, err
 		}
 		if i > 0 && r.first < ranges[i-1].end {
-			return nil, fmt.Errorf("the spans %s and %s overlap, and a token can be in only one entity; remove one", describe(entities[i-1]), describe(e))
+			return nil, fmt.Errorf("the spans %s and %s overlap, and a token can be in only one entity; remove one, or read them with --spans-key", describe(entities[i-1]), describe(e))
 		}
 		ranges = append(ranges, r)
 	}
 	return ranges, nil
+}
+
+// group returns spans that may overlap as the group [SpanGroupKey].
+func (t *tokenEdges) group(doc document.Doc, spans []document.Entity, how Alignment) (document.SpanGroup, error) {
+	group := document.SpanGroup{Name: SpanGroupKey, Keys: []string{SpanGroupKey}}
+	if len(spans) > 0 {
+		t.measure(doc)
+	}
+	for _, e := range spans {
+		r, err := t.find(doc, e, how)
+		if err != nil {
+			return group, err
+		}
+		group.Spans = append(group.Spans, document.Span{
+			Start: int32(r.first), End: int32(r.end), StartChar: int32(t.starts[r.first]), EndChar: int32(t.ends[r.end-1]),
+			Label: vocab.NewLexeme(e.Label), KBID: vocab.NewLexeme(""), ID: vocab.NewLexeme(""),
+		})
+	}
+	return group, nil
 }
 
 // find returns the tokens of a span of the document that was measured last.

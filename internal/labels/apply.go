@@ -1,6 +1,7 @@
 package labels
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -10,13 +11,18 @@ import (
 // EntityAttrs are the columns that entities take.
 var EntityAttrs = document.EntIOB.Set() | document.EntType.Set()
 
+// SpanGroupKey is the key of doc.spans at which spaCy's span categorizer looks by default.
+const SpanGroupKey = "sc"
+
 // A Scheme says how to store labels.
 type Scheme struct {
 	// Cats are all the labels of doc.cats, sorted. Without any, documents keep the cats that they have.
 	Cats []string
 	// Entities means that the documents' spans replace their entities.
 	Entities bool
-	Align    Alignment
+	// Spans means that their overlapping spans replace their group [SpanGroupKey].
+	Spans bool
+	Align Alignment
 	// Skip enters a document whose labels do not fit in its batch's account, instead of failing.
 	Skip bool
 }
@@ -41,11 +47,14 @@ func Apply(batch *document.Batch, s Scheme) (*document.Batch, error) {
 	var kept []int
 	var cats []string
 	var ranges [][]tokenRange
+	var groups []document.SpanGroup
 	skips := slices.Clip(batch.Account.Skips)
 	for i, found := range batch.Labels() {
-		encoded, catsErr := encodeCats(found.Cats, s.Cats)
+		encoded, catsErr := encodeCats(found, s.Cats)
 		aligned, err := edges.align(batch.Doc(i), found.Entities, s.Align)
-		if err = errors.Join(catsErr, err); err == nil {
+		group, groupErr := edges.group(batch.Doc(i), found.Spans, s.Align)
+		if err = errors.Join(catsErr, cmp.Or(err, groupErr)); err == nil {
+			groups = append(groups, group)
 			kept = append(kept, i)
 			cats = append(cats, encoded)
 			ranges = append(ranges, aligned)
@@ -59,11 +68,17 @@ func Apply(batch *document.Batch, s Scheme) (*document.Batch, error) {
 	}
 	batch = batch.Select(kept)
 	tokens := *batch.Tokens()
-	if len(s.Cats) > 0 {
+	if len(s.Cats) > 0 || s.Spans {
 		tokens.Extras = make([]document.Extras, batch.Len())
 		for i := range tokens.Extras {
-			tokens.Extras[i] = batch.Doc(i).Extras()
-			tokens.Extras[i].Cats = cats[i]
+			extras := batch.Doc(i).Extras()
+			if len(s.Cats) > 0 {
+				extras.Cats = cats[i]
+			}
+			if s.Spans {
+				extras.SpanGroups = withGroup(extras.SpanGroups, groups[i])
+			}
+			tokens.Extras[i] = extras
 		}
 	}
 	if s.Entities {
@@ -77,4 +92,18 @@ func Apply(batch *document.Batch, s Scheme) (*document.Batch, error) {
 	labelled.Account.Labels = tally(batch.Labels(), len(s.Cats) > 0)
 	countWhitespace(&labelled.Account.Labels, batch, ranges)
 	return labelled, nil
+}
+
+// withGroup returns a document's groups, with a new one in place of any that has its key.
+func withGroup(groups []document.SpanGroup, added document.SpanGroup) (result []document.SpanGroup) {
+	for _, group := range groups {
+		if len(group.Keys) == 0 {
+			group.Keys = []string{group.Name}
+		}
+		group.Keys = slices.DeleteFunc(slices.Clone(group.Keys), func(key string) bool { return key == added.Name })
+		if len(group.Keys) > 0 {
+			result = append(result, group)
+		}
+	}
+	return append(result, added)
 }

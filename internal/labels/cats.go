@@ -2,7 +2,9 @@ package labels
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -19,25 +21,123 @@ import (
 // notJSON is the start of a list, a tuple, a dict or a NumPy array as pandas writes one into a cell, or of broken JSON.
 var notJSON = regexp.MustCompile(`^(?:[\[{(]\s*['"]|\[\s*\d[\d.]*\s+\d[\d.\s]*\]$|\{\d+: )`)
 
-// readCats takes a label, a list of labels or a map of scores. An error goes on from the field's name.
-func readCats(value json.RawMessage, known []string) (cats []document.Cat, err error) {
-	value = unwrap(value)
+// catsIn returns a record's categories under their new names. It notes in found if the record lacks their field.
+func (o Options) catsIn(record object, r Record, found *document.Labels) (cats []document.Cat, err error) {
 	switch {
-	case value[0] == '{' && readAnswered(value) == nil:
-		cats, err = readScores(value)
-	case value[0] == '[':
-		var list []json.RawMessage
-		_ = json.Unmarshal(value, &list) // it is valid
-		cats, err = readList(list)
+	case o.CatsFromFolder && r.Folder == "":
+		return nil, errors.New("it is in no folder that could name its category; put it in one, or leave out --cats-from-folder")
+	case o.CatsFromFolder:
+		cats = o.renameCats([]document.Cat{{Label: r.Folder, Score: 1}})
+	case len(o.CatsColumns) > 0:
+		cats, err = o.catsInColumns(record)
 	default:
-		cats, err = readList([]json.RawMessage{value})
+		cats, err = o.catsInField(record, r, found)
 	}
-	for _, cat := range cats {
-		if len(known) > 0 && !slices.Contains(known, cat.Label) {
-			return nil, fmt.Errorf("has the label %.60q, which is not among %.300s; correct it, or add it to --labels", cat.Label, strings.Join(known, ","))
+	for i, cat := range cats {
+		if len(o.Known) > 0 && !slices.Contains(o.Known, cat.Label) {
+			err := fmt.Errorf("has the label %.60q, which is not among %.300s; correct it, or add it to --labels", cat.Label, strings.Join(o.Known, ","))
+			if o.CatsKey == "" {
+				return nil, fmt.Errorf("the record %w", err)
+			}
+			return nil, inField(o.CatsKey, err)
+		}
+		if found.OnlyOwnCats {
+			cats[i].Score = 0
 		}
 	}
 	return cats, err
+}
+
+func (o Options) catsInColumns(record object) (cats []document.Cat, _ error) {
+	for _, column := range o.CatsColumns {
+		value, there := record.find(column)
+		if !there {
+			return nil, record.errNoField(column, "--cats-columns")
+		}
+		written, _ := readLabel(value)
+		score, isNumber := readScore(strings.ToLower(written))
+		if !isNumber || score < 0 || score > 1 {
+			return nil, fmt.Errorf("the field %q has %.60s; give it a number from 0 to 1, or true or false", column, value)
+		}
+		cats = append(cats, document.Cat{Label: column, Score: score})
+	}
+	return o.renameCats(cats), nil
+}
+
+func (o Options) catsInField(record object, r Record, found *document.Labels) ([]document.Cat, error) {
+	key := o.CatsKey
+	value, there := record.find(key)
+	// Label Studio and Prodigy leave the field out where nothing was chosen, and doccano leaves its cell empty.
+	nothingChosen := isBlank(value) && (record.isAnnotatedRow() || !there && key == "accept" && record["options"] != nil)
+	switch {
+	case nothingChosen && slices.Contains(o.Present, key), there && value[0] == '"' && isBlank(value) && o.Separator != "":
+		found.LacksField = true
+		return nil, nil
+	case !there && !slices.Contains(o.Present, key), !there && record[AnnotationIDKey] == nil:
+		return nil, record.errNoField(key, "--cats-key")
+	case isBlank(value) && record[AnnotationIDKey] != nil, string(value) == "[]" && record.isTask(key, r):
+		return nil, inField(key, errNotAnnotated)
+	case o.UseNames && len(r.Names[key]) == 0 && !o.HasSpans():
+		return nil, inField(key, errors.New("has no names in the file's schema; leave out --label-names, and give them as in --rename-labels 0=neg,1=pos"))
+	}
+	cats, err := agreed(annotationsIn(unwrap(value), choiceResults), func(value json.RawMessage) ([]document.Cat, error) {
+		cats, err := readCats(value)
+		for i := 0; o.UseNames && err == nil && i < len(cats); i++ {
+			cats[i].Label, err = nameOf(cats[i].Label, r.Names[key])
+		}
+		return o.renameCats(o.separate(cats)), err
+	}, describeCats)
+	if err != nil {
+		return nil, inField(key, err)
+	}
+	return cats, nil
+}
+
+func (o Options) separate(cats []document.Cat) (separate []document.Cat) {
+	if o.Separator == "" {
+		return cats
+	}
+	for _, cat := range cats {
+		for part := range strings.SplitSeq(cat.Label, o.Separator) {
+			if part = strings.TrimSpace(part); part != "" {
+				separate = append(separate, document.Cat{Label: part, Score: cat.Score})
+			}
+		}
+	}
+	return separate
+}
+
+// renameCats gives labels that become one the highest of their scores.
+func (o Options) renameCats(cats []document.Cat) (renamed []document.Cat) {
+	if len(o.Renames) == 0 {
+		return cats
+	}
+	for _, cat := range cats {
+		if cat.Label = o.Renames.Apply(cat.Label); cat.Label != "" {
+			renamed = append(renamed, cat)
+		}
+	}
+	slices.SortStableFunc(renamed, func(a, b document.Cat) int { return cmp.Compare(a.Score, b.Score) }) // a label's last score counts
+	return renamed
+}
+
+// readCats takes a label, a list of labels, Label Studio's choices or a map of scores. An error goes on from the field's name.
+func readCats(value json.RawMessage) ([]document.Cat, error) {
+	list := readArray(value)
+	if list == nil {
+		list = []json.RawMessage{value}
+	}
+	var labels []json.RawMessage
+	for _, element := range list {
+		if choices, found := readChoices(readObject(element)); found {
+			labels = append(labels, choices...)
+		} else if value[0] == '{' && readAnswered(value) == nil {
+			return readScores(value)
+		} else {
+			labels = append(labels, element)
+		}
+	}
+	return readList(labels)
 }
 
 func readList(list []json.RawMessage) (cats []document.Cat, _ error) {
@@ -99,18 +199,21 @@ func readScore(written string) (score float64, ok bool) {
 	return score, err == nil && !math.IsNaN(score) && !math.IsInf(score, 0)
 }
 
-// encodeCats returns doc.cats as a DocBin has it, with a score for each of the sorted labels.
-func encodeCats(cats []document.Cat, all []string) (string, error) {
+// encodeCats returns doc.cats as a DocBin has it, with a score for each of the sorted labels, unless the record speaks only of its own.
+func encodeCats(found document.Labels, all []string) (string, error) {
 	scores := make([]document.Cat, len(all))
 	for i, label := range all {
 		scores[i].Label = label
 	}
-	for _, cat := range cats {
+	for _, cat := range found.Cats {
 		i, known := slices.BinarySearch(all, cat.Label)
 		if !known {
 			return "", fmt.Errorf("the label %.60q is not among %.300s; correct it, or add it to --labels", cat.Label, strings.Join(all, ","))
 		}
 		scores[i] = cat
+	}
+	if found.OnlyOwnCats {
+		return packCats(found.Cats), nil
 	}
 	return packCats(scores), nil
 }

@@ -1,6 +1,7 @@
 package labels
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,15 +20,56 @@ var errPastEnd = errors.New("past the end of the text")
 // A span is an entity as a record gives it.
 type span struct {
 	document.Entity
-	fields object // nil if it is a list
+	fields   object // nil if it is a list
+	written  string // its label before it was renamed
+	isTagged bool   // its offsets are those of tokens, and so are certain
 }
 
-// readEntities takes a list of spans, and returns them by their starts. An error goes on from the field's name.
-func readEntities(value json.RawMessage, r Record) ([]document.Entity, error) {
-	spans, err := readSpans(value)
+// checkedSpansIn is [Options.spansIn], and compares the spans with the text.
+func (o Options) checkedSpansIn(record object, key, flag string, r Record, found *document.Labels) ([]document.Entity, error) {
+	spans, err := o.spansIn(record, key, flag, r, found)
 	if err != nil {
 		return nil, err
 	}
+	entities, err := checkSpans(spans, r)
+	return entities, inField(key, err)
+}
+
+// spansIn returns the spans in a field, in order and under their new names. It notes in found if the record lacks the field.
+func (o Options) spansIn(record object, key, flag string, r Record, found *document.Labels) ([]span, error) {
+	value, there := record.find(key)
+	switch {
+	case !there && record.isFromProdigy(key):
+		return nil, nil
+	case !there && !slices.Contains(o.Present, key):
+		return nil, fmt.Errorf("%w, and give it [] where there are none", record.errNoField(key, flag))
+	case isBlank(value) && record[AnnotationIDKey] != nil && !record.isAnnotatedRow(), string(value) == "[]" && record.isTask(key, r):
+		return nil, inField(key, errNotAnnotated)
+	case isBlank(value) && (string(value) != "null" || record.isAnnotatedRow()): // null is how a table says that it does not know
+		found.LacksField = true
+		return nil, nil
+	}
+	spans, err := agreed(annotationsIn(unwrap(value), spanResults), func(value json.RawMessage) (spans []span, err error) {
+		if sequence := readTags(value); sequence != nil {
+			spans, err = o.taggedSpans(sequence, r.Names[key], r)
+		} else {
+			spans, err = readSpans(value)
+		}
+		for i := 0; err == nil && i < len(spans); i++ {
+			if o.UseNames {
+				spans[i].Label, err = nameOf(spans[i].Label, r.Names[key+".label"])
+			}
+			spans[i].written, spans[i].Label = spans[i].Label, o.Renames.Apply(spans[i].Label)
+		}
+		spans = slices.DeleteFunc(spans, func(s span) bool { return s.Label == "" })
+		slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.Start-b.Start, a.End-b.End, strings.Compare(a.Label, b.Label)) })
+		return spans, err
+	}, describeSpans)
+	return spans, inField(key, err)
+}
+
+// checkSpans takes spans in the order of their starts. An error goes on from the field's name.
+func checkSpans(spans []span, r Record) ([]document.Entity, error) {
 	tokens := sync.OnceValue(func() (list []json.RawMessage) {
 		if len(r.Tokens) > 0 {
 			_ = json.Unmarshal(unwrap(r.Tokens), &list) // anything else is not a list of tokens
@@ -56,6 +98,7 @@ func readEntities(value json.RawMessage, r Record) ([]document.Entity, error) {
 			}
 		}
 		switch {
+		case s.isTagged:
 		case s.Start < 0 || s.End < s.Start || s.End == s.Start && err == nil: // an inclusive end makes one character look like none
 			return nil, fmt.Errorf("has the span %s, which holds no text; give a start from 0, and an end after it", describe(s.Entity))
 		case err != nil && s.End > length:
@@ -75,45 +118,83 @@ func readEntities(value json.RawMessage, r Record) ([]document.Entity, error) {
 	return entities, nil
 }
 
-// readSpans leaves out those that were turned down, and sorts the rest by their starts.
+// readSpans leaves out those that were turned down. A span with several labels gives one for each.
 func readSpans(value json.RawMessage) (spans []span, _ error) {
-	var list []json.RawMessage
-	value = unwrap(value)
-	if value[0] != '[' || json.Unmarshal(value, &list) != nil {
+	list := readArray(value)
+	if list == nil {
+		list = rowsOf(readObject(value))
+	}
+	if list == nil {
 		return nil, fmt.Errorf("has %.60s, which is not a list of spans in JSON; give each as [start, end, label], and [] for none", value)
 	}
 	for _, written := range list {
-		switch s, ok := readSpan(written); {
+		switch s, labels, ok := readSpan(written); {
 		case s.fields.isTurnedDown():
 		case !ok && s.fields["token_start"] != nil && s.fields["start"] == nil:
 			return nil, fmt.Errorf("has %.100s, which counts only tokens; give it a start and an end in code points too", written)
 		case !ok:
 			return nil, fmt.Errorf("has %.100s, which is not a span; give it as [start, end, label], or as an object with start, end and label", written)
 		default:
-			spans = append(spans, s)
+			for _, s.Label = range labels {
+				spans = append(spans, s)
+			}
 		}
 	}
-	slices.SortStableFunc(spans, func(a, b span) int { return a.Start - b.Start })
 	return spans, nil
 }
 
-// readSpan knows the names that Prodigy, doccano and Label Studio use.
-func readSpan(written json.RawMessage) (s span, ok bool) {
-	var parts []json.RawMessage
-	if written[0] == '{' && json.Unmarshal(written, &s.fields) == nil {
-		parts = []json.RawMessage{s.fields.first("start", "start_offset"), s.fields.first("end", "end_offset"), s.fields.first("label", "labels")}
-		var labels []json.RawMessage
-		if json.Unmarshal(parts[2], &labels) == nil && len(labels) == 1 {
-			parts[2] = labels[0]
+// rowsOf turns an object of lists, as Hugging Face stores a sequence of objects, into the objects. It returns nil for any other.
+func rowsOf(columns object) []json.RawMessage {
+	starts := readArray(columns.first("start", "start_offset"))
+	if starts == nil {
+		return nil
+	}
+	rows := make([]object, len(starts))
+	for i := range rows {
+		rows[i] = object{}
+	}
+	for name, column := range columns {
+		cells := readArray(column)
+		if len(cells) != len(rows) {
+			return nil
 		}
-	} else if json.Unmarshal(written, &parts) != nil || len(parts) != 3 {
-		return s, false
+		for i, cell := range cells {
+			rows[i][name] = cell
+		}
+	}
+	list := make([]json.RawMessage, len(rows))
+	for i, row := range rows {
+		list[i] = row.encode()
+	}
+	return list
+}
+
+// readSpan knows the names that Prodigy, doccano and Label Studio use.
+func readSpan(written json.RawMessage) (s span, labels []string, ok bool) {
+	parts := readArray(written)
+	var named []json.RawMessage
+	if s.fields = readObject(written); s.fields != nil {
+		parts = []json.RawMessage{s.fields.first("start", "start_offset"), s.fields.first("end", "end_offset"), s.fields.first("label", "labels")}
+		if named = readArray(parts[2]); parts[2] == nil {
+			named, _ = readChoices(object{"taxonomy": s.fields["taxonomy"]})
+		}
+	} else if len(parts) != 3 {
+		return s, nil, false
+	}
+	if len(named) == 0 {
+		named = parts[2:]
+	}
+	for _, value := range named {
+		label, isLabel := readLabel(value)
+		if !isLabel {
+			return s, nil, false
+		}
+		labels = append(labels, label)
 	}
 	start, hasStart := readOffset(parts[0])
 	end, hasEnd := readOffset(parts[1])
-	label, hasLabel := readLabel(parts[2])
-	s.Entity = document.Entity{Start: start, End: end, Label: label}
-	return s, hasStart && hasEnd && hasLabel
+	s.Entity = document.Entity{Start: start, End: end}
+	return s, labels, hasStart && hasEnd
 }
 
 func (o object) first(name, other string) json.RawMessage {

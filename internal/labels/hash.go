@@ -2,11 +2,12 @@ package labels
 
 import (
 	"hash/crc32"
+	"slices"
 
 	"github.com/corpuspack/corpuspack/document"
 )
 
-// Hash sums up a document's top categories, and the labels and texts of its entities, in any order. It is 0 if there are none.
+// Hash sums up a document's top categories, and the labels and texts of its entities and waiting spans, in any order. It is 0 if there are none.
 // Offsets do not count, so a near copy with the same annotations has the same hash. It is stored with signatures, and never changes.
 func Hash(doc document.Doc) (sum uint32) {
 	batch, index := doc.Batch()
@@ -21,6 +22,7 @@ func Hash(doc document.Doc) (sum uint32) {
 		if own := waiting[index]; len(own.Entities) > 0 {
 			found.Entities = own.Entities
 		}
+		found.Entities = slices.Concat(found.Entities, waiting[index].Spans)
 	}
 	for _, label := range Top(found.Cats) {
 		sum += crc32.ChecksumIEEE([]byte(label))

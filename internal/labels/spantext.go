@@ -42,7 +42,7 @@ func (s span) claims() []claim {
 	for i, names := range claimNames {
 		kind := claimKind(i)
 		for _, name := range names {
-			if text := readString(s.fields[name]); text != "" && (kind == copied || text != s.Label) {
+			if text := readString(s.fields[name]); text != "" && (kind == copied || text != s.written) {
 				return []claim{{s.Entity, text, fmt.Sprintf("its %q", name), kind}}
 			}
 		}

@@ -43,7 +43,7 @@ func Count(t *document.LabelTally, top []string) {
 
 // NewTally returns an empty tally for [Count].
 func NewTally() document.LabelTally {
-	return document.LabelTally{Cats: map[string]int64{}, Tied: map[string]int64{}, Entities: map[string]int64{}}
+	return document.LabelTally{Cats: map[string]int64{}, Tied: map[string]int64{}, Entities: map[string]int64{}, Spans: map[string]int64{}}
 }
 
 func tally(all []document.Labels, hasCats bool) document.LabelTally {
@@ -51,6 +51,12 @@ func tally(all []document.Labels, hasCats bool) document.LabelTally {
 	for _, labels := range all {
 		for _, e := range labels.Entities {
 			t.Entities[e.Label]++
+		}
+		for _, e := range labels.Spans {
+			t.Spans[e.Label]++
+		}
+		if labels.LacksField {
+			t.LackingField++
 		}
 		if hasCats {
 			Count(&t, Top(labels.Cats))

@@ -185,7 +185,7 @@ func (f *inventory) isWorkFile(name string) bool {
 	case layout.IsDedupFile(name):
 		return f.begun.Options[layout.DedupOption] != nil
 	case name == layout.FoundLabelsName:
-		return f.begun.Options["cats-key"] != nil
+		return f.begun.Options["cats-key"] != nil || f.begun.Options["cats-columns"] != nil || f.begun.Options["cats-from-folder"] != nil
 	default:
 		return layout.SpoolPattern.MatchString(name) && slices.ContainsFunc(f.begun.Inputs, manifest.Input.IsStream)
 	}

@@ -1,4 +1,4 @@
-// Package csv reads tables with a header, and commas, semicolons, tabs or bars between their cells.
+// Package csv reads tables with commas, semicolons, tabs or bars between their cells.
 package csv
 
 import (
@@ -18,9 +18,13 @@ import (
 // Options say how to read a table.
 type Options struct {
 	TextKey, IDKey string // the names of columns, in any letter case
-	NoQuotes       bool   // a quote is a character like any other
-	QuoteEscape    string // Double or Backslash. Without it quotes are doubled, and a row that seems to use backslashes is bad.
-	Limit          int    // on a row's bytes
+	// OtherKeys are further columns that keep the spelling given here. Columns, if there are any, name those of a table without a header.
+	OtherKeys, Columns []string
+	// TokensKey, unless it is empty, is a column that will do in place of the text's.
+	TokensKey   string
+	NoQuotes    bool   // a quote is a character like any other
+	QuoteEscape string // Double or Backslash. Without it quotes are doubled, and a row that seems to use backslashes is bad.
+	Limit       int    // on a row's bytes
 }
 
 // The ways to write a quote inside a quoted cell.
@@ -53,6 +57,7 @@ type Scanner struct {
 	least int
 	// The columns of the text and the id, or -1.
 	text, id int
+	hasData  bool // a row has been read, or the table has a header of its own
 	json     []byte
 }
 
@@ -64,20 +69,39 @@ func NewScanner(text *bufio.Reader, start record.Place, o Options) (*Scanner, er
 		text = bufio.NewReaderSize(plaintext.FromCR(text), text.Size())
 		head, err = text.Peek(text.Size())
 	}
+	if len(o.Columns) > 0 {
+		h, err := o.givenHeader(head)
+		if err != nil {
+			return nil, err
+		}
+		return o.newScanner(text, start, h)
+	}
 	h, found := o.findHeader(head)
+	if other := o; !found && o.TokensKey != "" {
+		other.TextKey = o.TokensKey
+		h, found = other.findHeader(head)
+	}
 	if !found && err != nil && err != io.EOF {
 		return nil, err
 	}
 	if !found && !isBlank(head) {
-		return nil, fmt.Errorf("no row near the top names a column %q, and the likeliest header is %.300s; name the column of the text with --text-key, or add a header", o.TextKey, fmt.Sprintf("%.40q", h.names))
+		return nil, fmt.Errorf("no row near the top names a column %q, and the likeliest header is %.300s; name the column of the text with --text-key, or add a header or name all the columns with --columns", o.TextKey, fmt.Sprintf("%.40q", h.names))
 	}
 	if !found {
 		h = header{}
+	}
+	return o.newScanner(text, start, h)
+}
+
+func (o Options) newScanner(text *bufio.Reader, start record.Place, h header) (*Scanner, error) {
+	if o.TokensKey != "" && column(h.names, o.TextKey) < 0 {
+		o.TextKey = o.TokensKey
 	}
 	if len(h.names) <= 1 {
 		h.separator = '\n' // a cell is a whole line, whatever else is in it
 	}
 	s := &Scanner{rows: o.rows(text, h.separator, start), header: h, text: column(h.names, o.TextKey), id: column(h.names, o.IDKey)}
+	s.hasData = len(o.Columns) == 0
 	s.rows.spaced = h.spaced
 	s.rows.columns = len(h.names)
 	return s, s.nameColumns(o)
@@ -99,6 +123,7 @@ func (s *Scanner) nameColumns(o Options) error {
 		lower[strings.ToLower(name)]++
 	}
 	for i, name := range names {
+		other := slices.IndexFunc(o.OtherKeys, func(key string) bool { return key != "" && column(names, key) == i })
 		switch {
 		case (i == text || i == s.id) && slices.Contains(names[i+1:], name):
 			return fmt.Errorf("two columns are named %q; rename one", name)
@@ -106,6 +131,8 @@ func (s *Scanner) nameColumns(o Options) error {
 			name = o.TextKey
 		case i == s.id:
 			name = o.IDKey
+		case other >= 0:
+			name = o.OtherKeys[other]
 		case lower[strings.ToLower(name)] == 1:
 			name = strings.ToLower(name)
 		}
@@ -123,6 +150,13 @@ func (s *Scanner) nameColumns(o Options) error {
 func (s *Scanner) Next() ([]byte, record.Place, error) {
 	for {
 		cells, at, err := s.rows.next()
+		if err == nil && !s.hasData && !isEmpty(cells) {
+			if isHeader, err := s.checkFirstRow(cells); err != nil {
+				return nil, at, record.Bad{Err: err}
+			} else if isHeader {
+				continue
+			}
+		}
 		switch {
 		case at.Line < s.header.line && errors.Is(err, record.ErrTooLong):
 			return nil, at, err
@@ -139,7 +173,7 @@ func (s *Scanner) Next() ([]byte, record.Place, error) {
 			return s.object(cells), at, nil
 		case isEmpty(cells) || s.repeatsHeader(cells):
 		case len(cells) < s.least || len(cells) > len(s.keys) && !isEmpty(cells[len(s.keys):]):
-			return nil, at, record.Bad{Err: fmt.Errorf("the row has %d cells, and the header on line %d has %d; put quotes around a cell that holds a %q or a line break, or remove the row", len(cells), s.header.line, len(s.keys), s.header.separator)}
+			return nil, at, record.Bad{Err: fmt.Errorf("the row has %d cells, and %v has %d; put quotes around a cell that holds a %q or a line break, or remove the row", len(cells), s.header, len(s.keys), s.header.separator)}
 		default:
 			return s.object(cells), at, nil
 		}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -21,6 +22,14 @@ type header struct {
 	// The rows after it that are in the sample, and those among them that have as many cells.
 	following, alike int
 	narrowest        int // the fewest cells in it or in one of those rows
+}
+
+// String says where the names are from, for a message.
+func (h header) String() string {
+	if h.line == 0 {
+		return "--columns"
+	}
+	return fmt.Sprint("the header on line ", h.line)
 }
 
 func isEmpty(cells [][]byte) bool {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/dustin/go-humanize"
 
@@ -33,6 +34,8 @@ type Scanner struct {
 	// opening is a line break, an indent and a brace, if the last object began its line so. After a fault, the next record is looked for there.
 	opening []byte
 	lost    bool // what comes next is no record
+	// inWrapper means that the array is the last field of an object, whose closing brace is still to come.
+	inWrapper bool
 }
 
 const (
@@ -43,8 +46,20 @@ const (
 
 // NewScanner returns a scanner whose records may be up to limit bytes long.
 func NewScanner(text *bufio.Reader, start record.Place, limit int) *Scanner {
-	return &Scanner{text: text, at: start, value: record.Buffer{Limit: limit}, atLineStart: true}
+	s := &Scanner{text: text, at: start, value: record.Buffer{Limit: limit}, atLineStart: true}
+	head, _ := text.Peek(min(text.Size(), maxSearch)) // an error comes again when the records are read
+	if opening := wrapper.Find(head); opening != nil {
+		s.advance(opening[:len(opening)-1])
+		s.inWrapper = true
+	}
+	return s
 }
+
+// wrapper is what NER Annotator writes before its array of texts and their annotations.
+var wrapper = regexp.MustCompile(`^\s*\{\s*"classes"\s*:\s*\[[^\]]*\]\s*,\s*"annotations"\s*:\s*\[`)
+
+// IsWrapped reports whether a text starts with an object whose records are in a field.
+func IsWrapped(head []byte) bool { return wrapper.Match(head) }
 
 var errCutShort = fmt.Errorf("the JSON is %w, or a bracket or a quote is not closed; repair it, or download or copy the file again", record.ErrCutShort)
 
@@ -97,6 +112,8 @@ func (s *Scanner) findValue() error {
 			s.inArray, s.afterValue = true, false
 		case next[0] == ']' && s.inArray:
 			s.inArray = false
+		case next[0] == '}' && s.inWrapper && !s.inArray:
+			s.inWrapper = false
 		case next[0] == ',' && s.inArray && s.afterValue:
 			s.afterValue = false
 		case next[0] == '{' && s.inArray && s.afterValue:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,8 +27,14 @@ type Fields struct {
 type Decoder struct {
 	TextKey, IDKey string
 	NoMeta         bool
+	// InArray means that the next record is not a line, which changes only the remedy for one that is an array.
+	InArray bool
+	// JoinedKeys, if there are any, are the fields that together are the text, in place of TextKey.
+	JoinedKeys []string
 	// Tokenized records have "tokens" and "spaces" in place of a text. [Decoder.AddTokens] takes those.
 	Tokenized bool
+	// TokensKey, unless it is empty, takes the place of "tokens". A record may then have a text too.
+	TokensKey string
 
 	source         bytes.Buffer // the one kind of reader that jsontext does not copy
 	json           jsontext.Decoder
@@ -35,6 +42,8 @@ type Decoder struct {
 	fields         Fields
 	textEnd        int // in the line, or 0 while there is no text
 	tokens, spaces []byte
+	offsets        [][2]int
+	parts          []textPart
 	added          []int // where the line has bytes that its file lacks
 
 	quotedKey, lifted, shortened []byte
@@ -57,8 +66,8 @@ func (d *Decoder) Decode(line []byte) (Fields, error) {
 }
 
 func (d *Decoder) decodeStrict(line []byte) (Fields, error) {
-	if d.Tokenized {
-		return d.decode(line) // there is no text to lift
+	if d.Tokenized || len(d.JoinedKeys) > 0 {
+		return d.decode(line) // there is no single text to lift
 	}
 	if end := d.liftText(line); end > 0 {
 		if fields, err := d.decode(d.shortened); err == nil && d.textEnd == end {
@@ -75,8 +84,12 @@ func (d *Decoder) decode(line []byte) (Fields, error) {
 	d.textEnd = 0
 	d.tokens = nil
 	d.spaces = nil
+	d.resetParts()
 	d.fields = Fields{Text: d.fields.Text[:0], ID: d.fields.ID[:0], Meta: d.fields.Meta[:0]}
 	if opening := bytes.TrimSpace(line); string(opening) == "{" || bytes.HasPrefix(opening, []byte("[")) {
+		if d.InArray {
+			return Fields{}, errors.New(`the record is an array, and not a pair such as ["Oslo", {"entities": []}]; make it an object with a field for its text`)
+		}
 		return Fields{}, errors.New("this looks like JSON, not JSON Lines, which has one whole object on each line; repair the line, or pass --input-format json")
 	}
 	if kind := d.json.PeekKind(); kind != '{' {
@@ -91,7 +104,13 @@ func (d *Decoder) decode(line []byte) (Fields, error) {
 	if end := d.json.InputOffset(); len(bytes.TrimLeft(line[end:], " \t\r\n")) > 0 {
 		return Fields{}, fmt.Errorf("more follows the JSON object, from byte %d of the line; put one object on each line, or pass --input-format text if this is prose", d.byteNumber(end))
 	}
-	if d.textEnd == 0 && !d.Tokenized {
+	if len(d.JoinedKeys) > 0 {
+		return d.joinParts(line)
+	} else if d.Tokenized && d.TokensKey != "" && d.tokens == nil {
+		return Fields{}, fmt.Errorf("there is no field %q; the record has %s; name the one that holds the tokens with --tokens-key", d.TokensKey, d.listFields(line))
+	}
+	mayLackText := d.Tokenized && (d.TextKey == defaultTextKey || d.TextKey == d.tokensKey())
+	if d.textEnd == 0 && !mayLackText {
 		return Fields{}, fmt.Errorf("there is no field %q; the record has %s; name the one that holds the text with --text-key", d.TextKey, d.listFields(line))
 	}
 	return d.fields, nil
@@ -139,15 +158,19 @@ func (d *Decoder) object() error {
 // member reads the value at d.path.
 func (d *Decoder) member() error {
 	isText, isID := string(d.path) == d.TextKey, string(d.path) == d.IDKey
-	if !isText && !isID && (d.leadsTo(d.TextKey) || d.leadsTo(d.IDKey)) && d.json.PeekKind() == '{' && !d.seesEmptyObject() {
+	leadsToKey := d.leadsTo(d.TextKey) || d.leadsTo(d.IDKey) || d.leadsTo(d.TokensKey) || slices.ContainsFunc(d.JoinedKeys, d.leadsTo)
+	if !isText && !isID && leadsToKey && d.json.PeekKind() == '{' && !d.seesEmptyObject() {
 		d.path = append(d.path, '.')
 		return d.object()
 	}
 	value, err := d.json.ReadValue()
+	part := slices.IndexFunc(d.JoinedKeys, func(key string) bool { return key == string(d.path) })
 	switch {
 	case err != nil:
 		return err
-	case d.Tokenized && (string(d.path) == tokensKey || string(d.path) == spacesKey):
+	case part >= 0:
+		return d.readPart(&d.parts[part], value)
+	case d.Tokenized && (string(d.path) == d.tokensKey() || string(d.path) == spacesKey):
 		return d.tokenField(value)
 	case isText && d.textEnd > 0 || isID && d.fields.HasID:
 		return fmt.Errorf("the field %q occurs twice; remove one", d.path)

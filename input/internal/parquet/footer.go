@@ -14,7 +14,13 @@ import (
 type footer struct {
 	Schema     thrift.Slice[format.SchemaElement] `thrift:"2,required"`
 	RowGroups  thrift.Slice[rowGroup]             `thrift:"4,required"`
+	Metadata   thrift.Slice[keyValue]             `thrift:"5,optional"`
 	Encryption format.EncryptionAlgorithm         `thrift:"8,optional"`
+}
+
+type keyValue struct {
+	Key   string `thrift:"1,optional"`
+	Value string `thrift:"2,optional"`
 }
 
 type rowGroup struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/corpuspack/corpuspack/input/internal/huggingface"
 	"github.com/corpuspack/corpuspack/input/internal/record"
 )
 
@@ -29,6 +30,7 @@ type Scanner struct {
 	file   *parquet.File // the library's view of plain
 	root   *field
 	limit  int
+	names  map[string][]string
 	groups []rowGroup // that are still to be read
 	rows   parquet.Rows
 	left   int64 // of the open group's rows
@@ -67,6 +69,11 @@ func NewScanner(file io.ReaderAt, size int64, limit int) (s *Scanner, err error)
 	if err != nil {
 		return nil, err
 	}
+	for _, entry := range footer.Metadata {
+		if entry.Key == huggingface.MetadataKey {
+			s.names = huggingface.LabelNames(entry.Value)
+		}
+	}
 	if len(footer.Schema) == 1 {
 		return s, nil // it has no columns, and so no rows
 	}
@@ -78,6 +85,9 @@ func NewScanner(file io.ReaderAt, size int64, limit int) (s *Scanner, err error)
 	s.columns = make([][]parquet.Value, s.root.endLeaf)
 	return s, nil
 }
+
+// LabelNames returns those that Hugging Face has put in the file's metadata.
+func (s *Scanner) LabelNames() map[string][]string { return s.names }
 
 // Close releases the open row group.
 func (s *Scanner) Close() {

@@ -1,17 +1,13 @@
 package parquet
 
 import (
-	"bytes"
-	"encoding/base64"
 	"encoding/binary"
 	"fmt"
 	"math"
 	"math/big"
 	"strconv"
 	"time"
-	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
@@ -38,12 +34,12 @@ func formatterFor(t parquet.Type, declared format.SchemaElement) formatter {
 	case *format.DateType:
 		return timeFormatter(24*time.Hour, time.DateOnly)
 	case *format.TimeType:
-		return timeFormatter(logical.Unit.Value.Duration(), "15:04:05.999999999")
+		return timeFormatter(logical.Unit.Value.Duration(), record.TimeOfDay)
 	case *format.TimestampType:
 		if logical.IsAdjustedToUTC {
 			return timeFormatter(logical.Unit.Value.Duration(), time.RFC3339Nano)
 		}
-		return timeFormatter(logical.Unit.Value.Duration(), localTimestamp)
+		return timeFormatter(logical.Unit.Value.Duration(), record.LocalTimestamp)
 	case *format.DecimalType:
 		return decimalFormatter(int(min(max(logical.Scale, 0), 1000)))
 	case *format.UUIDType:
@@ -58,8 +54,6 @@ func formatterFor(t parquet.Type, declared format.SchemaElement) formatter {
 	}
 	return appendPlain
 }
-
-const localTimestamp = "2006-01-02T15:04:05.999999999"
 
 func integer(v parquet.Value) int64 {
 	if v.Kind() == parquet.Int32 {
@@ -84,30 +78,13 @@ func appendPlain(dst []byte, v parquet.Value) []byte {
 	case parquet.Int96: // the timestamps of Spark and Hive: nanoseconds, and a Julian day
 		const julianDayOf1970 = 2_440_588
 		parts := v.Int96()
-		return appendTime(dst, time.Unix((int64(parts[2])-julianDayOf1970)*86_400, int64(parts[1])<<32|int64(parts[0])), localTimestamp)
+		return record.AppendTime(dst, time.Unix((int64(parts[2])-julianDayOf1970)*86_400, int64(parts[1])<<32|int64(parts[0])), record.LocalTimestamp)
 	case parquet.Float:
-		return appendFloat(dst, float64(v.Float()))
+		return record.AppendFloat(dst, float64(v.Float()))
 	case parquet.Double:
-		return appendFloat(dst, v.Double())
+		return record.AppendFloat(dst, v.Double())
 	}
-	// Some writers do not mark their strings.
-	if data := v.ByteArray(); !utf8.Valid(data) {
-		return append(base64.StdEncoding.AppendEncode(append(dst, `{"base64":"`...), data), `"}`...)
-	}
-	return record.AppendString(dst, v.ByteArray())
-}
-
-// appendFloat keeps a whole one a float, and makes null of what JSON lacks, as pandas does.
-func appendFloat(dst []byte, value float64) []byte {
-	if math.IsNaN(value) || math.IsInf(value, 0) {
-		return append(dst, "null"...)
-	}
-	start := len(dst)
-	dst = jsontext.AppendFloat(dst, value, 64)
-	if !bytes.ContainsAny(dst[start:], ".e") {
-		dst = append(dst, ".0"...)
-	}
-	return dst
+	return record.AppendBytes(dst, v.ByteArray())
 }
 
 func appendFloat16(dst []byte, v parquet.Value) []byte {
@@ -117,25 +94,21 @@ func appendFloat16(dst []byte, v parquet.Value) []byte {
 	fraction := float64(bits & 1023)
 	switch exponent {
 	case 31:
-		return appendFloat(dst, math.NaN())
+		return record.AppendFloat(dst, math.NaN())
 	case 0:
-		return appendFloat(dst, sign*math.Ldexp(fraction, -24))
+		return record.AppendFloat(dst, sign*math.Ldexp(fraction, -24))
 	default:
-		return appendFloat(dst, sign*math.Ldexp(1024+fraction, exponent-25))
+		return record.AppendFloat(dst, sign*math.Ldexp(1024+fraction, exponent-25))
 	}
-}
-
-func appendTime(dst []byte, t time.Time, layout string) []byte {
-	return append(t.UTC().AppendFormat(append(dst, '"'), layout), '"')
 }
 
 func timeFormatter(unit time.Duration, layout string) formatter {
 	return func(dst []byte, v parquet.Value) []byte {
 		if unit >= time.Second {
-			return appendTime(dst, time.Unix(integer(v)*int64(unit/time.Second), 0), layout)
+			return record.AppendTime(dst, time.Unix(integer(v)*int64(unit/time.Second), 0), layout)
 		}
 		perSecond := int64(time.Second / unit)
-		return appendTime(dst, time.Unix(integer(v)/perSecond, integer(v)%perSecond*int64(unit)), layout)
+		return record.AppendTime(dst, time.Unix(integer(v)/perSecond, integer(v)%perSecond*int64(unit)), layout)
 	}
 }
 

@@ -15,8 +15,8 @@ import (
 // Options say how to cut.
 type Options struct {
 	MaxTokens int
-	// EntsKey names a field whose offsets would be wrong in a piece. It is taken out of the metadata.
-	EntsKey string
+	// EntsKey and SpansKey name fields whose offsets would be wrong in a piece. They are taken out of the metadata.
+	EntsKey, SpansKey string
 }
 
 // Batch finds where to cut a tokenized batch's documents.
@@ -61,8 +61,10 @@ func (c *cutter) add(doc document.Doc, index int) error {
 	if doc.Extras().UserData != "" {
 		return errOwnUserData
 	}
-	if c.EntsKey != "" {
-		meta = labels.Without(meta, c.EntsKey)
+	for _, key := range []string{c.EntsKey, c.SpansKey} {
+		if key != "" {
+			meta = labels.Without(meta, key)
+		}
 	}
 	placed, err := readPlacedMeta(meta)
 	if err != nil {

@@ -1,0 +1,140 @@
+// Package arrow reads the rows of Arrow's streams and files as JSON objects. Hugging Face saves streams, and Feather is the file format.
+package arrow
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/corpuspack/corpuspack/input/internal/huggingface"
+	"github.com/corpuspack/corpuspack/input/internal/record"
+)
+
+// IsFile reports whether some bytes start the file format, which has to be read from its end.
+func IsFile(head []byte) bool { return bytes.HasPrefix(head, []byte("ARROW1\x00\x00")) }
+
+// IsStream reports whether they start a stream: with a mark, the padded length of the schema, and a short offset into that.
+func IsStream(head []byte) bool {
+	const longestOffset = 256
+	return len(head) >= 12 && string(head[:4]) == "\xFF\xFF\xFF\xFF" && head[4]%4 == 0 && head[7] == 0 && binary.LittleEndian.Uint32(head[8:]) < longestOffset
+}
+
+// maxBatchBytes bounds what a damaged length can make the library allocate. A batch is read whole.
+const maxBatchBytes = 1<<31 - 1
+
+type boundedAllocator struct{ memory.Allocator }
+
+var errBatchTooLarge = errors.New("a record batch of the Arrow file claims over 2 GB; if it is sound, write it again in smaller batches")
+
+func (a boundedAllocator) Allocate(size int) []byte { return a.Reallocate(size, nil) }
+
+func (a boundedAllocator) Reallocate(size int, old []byte) []byte {
+	if size > maxBatchBytes {
+		panic(errBatchTooLarge) // an allocator has no other way to refuse, and guard recovers it
+	}
+	return a.Allocator.Reallocate(size, old)
+}
+
+var options = []ipc.Option{ipc.WithAllocator(boundedAllocator{memory.NewGoAllocator()}), ipc.WithBodySizeLimit(maxBatchBytes)}
+
+// A Scanner is a [record.Scanner].
+type Scanner struct {
+	schema *arrow.Schema
+	read   func() (arrow.RecordBatch, error) // whose result lasts until the next call
+	batch  arrow.RecordBatch
+	next   int // row of the batch
+	values valueWriter
+}
+
+// guard turns the library's panics on damaged files into errors, and words the others.
+func guard(err *error) {
+	switch fault := recover().(type) {
+	case nil:
+	case error:
+		*err = fault
+	default:
+		*err = fmt.Errorf("%v", fault)
+	}
+	switch {
+	case *err == nil || *err == io.EOF || errors.Is(*err, errMoreFollows) || errors.As(*err, &record.Bad{}): //nolint:errorlint // a wrapped EOF is a cut
+	case errors.Is(*err, errBatchTooLarge):
+		*err = errBatchTooLarge
+	default:
+		*err = fmt.Errorf("the Arrow file is %w or damaged (%w); download or copy it again", record.ErrCutShort, *err)
+	}
+}
+
+var errMoreFollows = errors.New("more follows the end of the Arrow stream, as when files are joined with cat; give them as separate files")
+
+// NewStreamScanner returns a scanner whose rows may be up to limit bytes long.
+func NewStreamScanner(stream *bufio.Reader, limit int) (_ *Scanner, err error) {
+	defer guard(&err)
+	source := &endWatcher{Reader: stream}
+	reader, err := ipc.NewReaderFromMessageReader(ipc.NewMessageReader(source, options...), options...)
+	if err != nil {
+		return nil, err
+	}
+	read := func() (arrow.RecordBatch, error) {
+		batch, err := reader.Read()
+		if err != io.EOF { //nolint:errorlint // a wrapped EOF is a cut, not an end
+			return batch, err
+		} else if source.ended { // the library accepts that, though any number of batches may be lost
+			return nil, errors.New("it lacks the mark that ends a stream")
+		}
+		_, err = stream.Peek(1)
+		if err == nil {
+			err = errMoreFollows
+		}
+		return nil, err
+	}
+	return &Scanner{schema: reader.Schema(), read: read, values: valueWriter{limit: limit}}, nil
+}
+
+// An endWatcher notes whether its reader was asked for more than it had.
+type endWatcher struct {
+	io.Reader
+	ended bool
+}
+
+func (w *endWatcher) Read(p []byte) (int, error) {
+	n, err := w.Reader.Read(p)
+	w.ended = w.ended || n < len(p) && err != nil
+	return n, err
+}
+
+// NewFileScanner is [NewStreamScanner] for the file format.
+func NewFileScanner(file *io.SectionReader, limit int) (_ *Scanner, err error) {
+	defer guard(&err)
+	reader, err := ipc.NewFileReader(file, options...)
+	if err != nil {
+		return nil, err
+	}
+	return &Scanner{schema: reader.Schema(), read: reader.Read, values: valueWriter{limit: limit}}, nil
+}
+
+// LabelNames returns those that Hugging Face has put in the schema.
+func (s *Scanner) LabelNames() map[string][]string {
+	metadata, _ := s.schema.Metadata().GetValue(huggingface.MetadataKey)
+	return huggingface.LabelNames(metadata)
+}
+
+// Next implements [record.Scanner].
+func (s *Scanner) Next() (_ []byte, _ record.Place, err error) {
+	defer guard(&err)
+	for s.batch == nil || int64(s.next) >= s.batch.NumRows() || s.batch.NumCols() == 0 {
+		if s.batch, err = s.read(); err != nil {
+			return nil, record.Place{}, err
+		}
+		s.next = 0
+	}
+	s.next++
+	row, err := s.values.row(s.batch, s.next-1)
+	return row, record.Place{}, err
+}

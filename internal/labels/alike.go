@@ -1,0 +1,49 @@
+package labels
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Alike returns the first group of labels that differ only as slips of typing do, such as pos, Pos and "pos.", the commonest first.
+// Signs that can carry meaning, as in C++ and -1, count as a difference.
+func Alike(counts map[string]int64) []string {
+	sorted, groups := ByCount(counts), map[string][]string{}
+	for _, label := range sorted {
+		groups[plain(label)] = append(groups[plain(label)], label)
+	}
+	for _, label := range sorted {
+		if group := groups[plain(label)]; len(group) > 1 {
+			return group
+		}
+	}
+	return nil
+}
+
+func plain(label string) string {
+	if number, err := strconv.ParseFloat(label, 64); err == nil && strings.HasSuffix(label, ".0") {
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	label = strings.Trim(strings.TrimRight(strings.ToLower(label), ".,;:"), `"'`)
+	if len(label) < 3 {
+		return label
+	}
+	last := len(label) - 1
+	return label[:1] + strings.NewReplacer("_", "", "-", "", " ", "").Replace(label[1:last]) + label[last:]
+}
+
+// Joined returns a label that seems to be several, and what separates them. Since a comma or a
+// semicolon may well be part of a name, those count only if a part is also a label by itself.
+func Joined(counts map[string]int64) (label, separator string) {
+	isLabel := func(part string) bool { return counts[strings.TrimSpace(part)] > 0 }
+	for _, label := range ByCount(counts) {
+		for _, separator := range []string{"#", "|", ";", ","} {
+			parts := strings.Split(label, separator)
+			if len(parts) > 1 && !slices.Contains(parts, "") && (separator == "#" || separator == "|" || slices.ContainsFunc(parts, isLabel)) {
+				return label, separator
+			}
+		}
+	}
+	return "", ""
+}
