@@ -20,7 +20,7 @@ var refusesTable = regexp.MustCompile(`table, whose files|which files were commi
 
 // FuzzAnyFile holds that a file either reads whole or has its loss in the account, and gives only valid text.
 func FuzzAnyFile(f *testing.F) {
-	names := []string{"a", "a.txt", "a.csv", "a.json", "a.jsonl", "a.conllu"}
+	names := []string{"a", "a.txt", "a.csv", "a.json", "a.jsonl", "a.conllu", "a.conll"}
 	for _, s := range savers {
 		f.Add(s.save(cleanRows[:2]), uint8(0))
 	}
@@ -28,6 +28,10 @@ func FuzzAnyFile(f *testing.F) {
 	f.Add("\xff\xfea\x00\r\x00b\x00", uint8(1))
 	f.Add(gzipped(`{"tokens":["a"],"spaces":[false]}`), uint8(4))
 	f.Add("# newdoc\n1\ta\ta\tX\tX\t_\t0\troot\t_\t_\n\n", uint8(5))
+	f.Add("-DOCSTART- O\n\n# c\na N B-X\nb N L-X\n\nc|O d|I-X\n", uint8(6))
+	f.Add("Sentence #,Word,Tag\n1,a,B-X\n,\",\",O\n2,b,O\n", uint8(2))
+	f.Add("<doc id=\"1\" url=\"u\" title=\"T\">\nT\n\na\n</doc>\n", uint8(0))
+	f.Add(`{"classes":["X"],"annotations":[["a",{"entities":[]}],["b",[]]]}`, uint8(3))
 	for _, content := range []string{
 		inXZ("a"), inZstd("a"), packed(lz4.NewWriter), packed(snappy.NewBufferedWriter), fromHex(zipWithBzip2),
 		asV7(tarred("a", "b"), 0), zipped("k=1/a.jsonl", `{"text":"a","k":2}`, "k=%41/_SUCCESS", ""),
@@ -41,7 +45,10 @@ func FuzzAnyFile(f *testing.F) {
 			t.Fatal(err)
 		}
 		defer func() { _ = os.Remove(path) }() // overwriting would wait for the disk
-		options := input.Options{MaxDocSize: 200, SplitSize: 4096, DocPer: input.PerLine, ReplaceInvalid: name >= 128}
+		options := input.Options{MaxDocSize: 200, SplitSize: 4096, ReplaceInvalid: name >= 128}
+		if int(name)%len(names) == 1 {
+			options.DocPer = input.PerLine
+		}
 		strict, _, fault := readInputs(t, options, path)
 		options.SkipErrors = true
 		lenient, account, err := readInputs(t, options, path)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Alike returns the first group of labels that differ only as slips of typing do, such as pos, Pos and "pos.", the commonest first.
@@ -26,7 +27,7 @@ func plain(label string) string {
 		return strconv.FormatFloat(number, 'f', -1, 64)
 	}
 	label = strings.Trim(strings.TrimRight(strings.ToLower(label), ".,;:"), `"'`)
-	if len(label) < 3 {
+	if len(label) < 3 || !strings.ContainsFunc(label, unicode.IsLetter) {
 		return label
 	}
 	last := len(label) - 1

@@ -51,15 +51,14 @@ func (o Options) spansIn(record object, key, flag string, r Record, found *docum
 	}
 	spans, err := agreed(annotationsIn(unwrap(value), spanResults), func(value json.RawMessage) (spans []span, err error) {
 		if sequence := readTags(value); sequence != nil {
-			spans, err = o.taggedSpans(sequence, r.Names[key], r)
-		} else {
-			spans, err = readSpans(value)
+			return o.taggedSpans(sequence, r.Names[key], r)
 		}
+		spans, err = readSpans(value)
 		for i := 0; err == nil && i < len(spans); i++ {
-			if o.UseNames {
+			if spans[i].written = spans[i].Label; o.UseNames {
 				spans[i].Label, err = nameOf(spans[i].Label, r.Names[key+".label"])
 			}
-			spans[i].written, spans[i].Label = spans[i].Label, o.Renames.Apply(spans[i].Label)
+			spans[i].Label = o.Renames.Apply(spans[i].Label)
 		}
 		spans = slices.DeleteFunc(spans, func(s span) bool { return s.Label == "" })
 		slices.SortStableFunc(spans, func(a, b span) int { return cmp.Or(a.Start-b.Start, a.End-b.End, strings.Compare(a.Label, b.Label)) })

@@ -126,8 +126,11 @@ func FuzzRead(f *testing.F) {
 	f.Add(`{"a.b":"[{\"start\":0,\"end\":2,\"label\":1}]","c":"[]"}`)
 	f.Add(`{"a.b":[{"start":1,"end":3,"label":"X","text":"Zo","token_start":0,"token_end":1}],"tokens":[{"text":"Zoë","start":0,"end":3}],"c":[{"label":"x","answer":"reject"}]}`)
 	f.Add(`{"a.b":[{"start":0,"end":2,"label":"X","word":"##ë","token_start":0,"token_end":0}],"tokens":["Zo"],"c":"x"}`)
+	f.Add(`{"a.b":[{"result":[{"value":{"start":0,"end":3,"labels":["X"]}}]}],"c":[{"result":[{"value":{"taxonomy":[["a"]]}}]}]}`)
+	f.Add(`{"a.b":{"start":[0],"end":[1],"label":["X"]},"c":{"choices":["a"]}}`)
+	f.Add(`{"a.b":["B-X","O"],"c":"","annotation_id":1}`)
 	f.Fuzz(func(t *testing.T, fields string) {
-		found, err := Options{CatsKey: "c", EntsKey: "a.b"}.Read(Record{Text: "Zoë", Fields: fields})
+		found, err := Options{CatsKey: "c", EntsKey: "a.b", Present: []string{"c", "a.b"}}.Read(Record{Text: "Zoë", Fields: fields, TokenOffsets: [][2]int{{0, 2}, {2, 3}}})
 		for _, e := range found.Entities {
 			if err == nil && (e.Start < 0 || e.End <= e.Start || e.End > 3 || e.Label == "") {
 				t.Errorf("%s gave %v", fields, e)

@@ -6,6 +6,7 @@ package tags
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -51,13 +52,27 @@ func (r Renames) Apply(label string) string {
 	return label
 }
 
+// ofEntity is [Renames.Apply] for the label in a tag. Under a pair that makes a tag, such as PER=I-PER, it is that tag's label.
+func (r Renames) ofEntity(label string) string {
+	switch renamed, found := r[label]; {
+	case !found:
+		return label
+	case renamed == Outside:
+		return ""
+	case strings.HasPrefix(renamed, "I-") || strings.HasPrefix(renamed, "B-"):
+		return renamed[2:]
+	default:
+		return renamed
+	}
+}
+
 // ErrNoTag is in the error for a text that is not a tag.
 var ErrNoTag = errors.New("is not a tag")
 
-// Entities appends those of one sequence to dst. An error comes with the index of its tag, and starts with the tag.
-// Renames apply only to the texts that are not tags, so that a user can make tags of them.
-func Entities(dst []Entity, sequence []string, renames Renames) (_ []Entity, at int, _ error) {
-	previous := Outside
+// Entities returns those of one sequence under their new names, in the memory of reused. An error comes with the index of its tag,
+// and starts with the tag. Renames also apply to whole texts that are not tags, so that a user can make tags of them.
+func Entities(reused []Entity, sequence []string, renames Renames) (entities []Entity, at int, _ error) {
+	entities, previous := reused[:0], Outside
 	for i, tag := range sequence {
 		if !Is(tag) {
 			tag = renames.Apply(tag)
@@ -75,11 +90,11 @@ func Entities(dst []Entity, sequence []string, renames Renames) (_ []Entity, at 
 		case goesOn && strings.IndexByte("LUS", previous[0]) >= 0:
 			return nil, i, fmt.Errorf("%.60q continues an entity that %.60q has ended; correct one of them", tag, previous)
 		case goesOn && previous[0] != 'E': // a scheme that marks only ends starts its next entity with I or E
-			dst[len(dst)-1].End++
+			entities[len(entities)-1].End++
 		default:
-			dst = append(dst, Entity{i, i + 1, tag[2:]})
+			entities = append(entities, Entity{i, i + 1, renames.ofEntity(tag[2:])})
 		}
 		previous = tag
 	}
-	return dst, 0, nil
+	return slices.DeleteFunc(entities, func(e Entity) bool { return e.Label == "" }), 0, nil
 }

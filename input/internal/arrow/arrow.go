@@ -17,8 +17,10 @@ import (
 	"github.com/corpuspack/corpuspack/input/internal/record"
 )
 
+const fileMagic = "ARROW1"
+
 // IsFile reports whether some bytes start the file format, which has to be read from its end.
-func IsFile(head []byte) bool { return bytes.HasPrefix(head, []byte("ARROW1\x00\x00")) }
+func IsFile(head []byte) bool { return bytes.HasPrefix(head, []byte(fileMagic+"\x00\x00")) }
 
 // IsStream reports whether they start a stream: with a mark, the padded length of the schema, and a short offset into that.
 func IsStream(head []byte) bool {
@@ -76,42 +78,50 @@ var errMoreFollows = errors.New("more follows the end of the Arrow stream, as wh
 // NewStreamScanner returns a scanner whose rows may be up to limit bytes long.
 func NewStreamScanner(stream *bufio.Reader, limit int) (_ *Scanner, err error) {
 	defer guard(&err)
-	source := &endWatcher{Reader: stream}
-	reader, err := ipc.NewReaderFromMessageReader(ipc.NewMessageReader(source, options...), options...)
+	messages := &checkedMessages{stream: stream}
+	messages.MessageReader = ipc.NewMessageReader(messages, options...)
+	reader, err := ipc.NewReaderFromMessageReader(messages, options...)
 	if err != nil {
 		return nil, err
 	}
-	read := func() (arrow.RecordBatch, error) {
-		batch, err := reader.Read()
-		if err != io.EOF { //nolint:errorlint // a wrapped EOF is a cut, not an end
-			return batch, err
-		} else if source.ended { // the library accepts that, though any number of batches may be lost
-			return nil, errors.New("it lacks the mark that ends a stream")
-		}
-		_, err = stream.Peek(1)
-		if err == nil {
-			err = errMoreFollows
-		}
+	return &Scanner{schema: reader.Schema(), read: reader.Read, values: valueWriter{limit: limit}}, nil
+}
+
+// checkedMessages gives the library each message of a stream once its metadata has been checked.
+type checkedMessages struct {
+	ipc.MessageReader
+	stream  *bufio.Reader
+	checked bytes.Buffer
+}
+
+func (m *checkedMessages) Message() (*ipc.Message, error) {
+	switch isEnd, err := readMetadata(&m.checked, m.stream); {
+	case err != nil:
+		return nil, err
+	case !isEnd:
+		return m.MessageReader.Message()
+	}
+	if _, err := m.stream.Peek(1); err != nil {
 		return nil, err
 	}
-	return &Scanner{schema: reader.Schema(), read: read, values: valueWriter{limit: limit}}, nil
+	return nil, errMoreFollows
 }
 
-// An endWatcher notes whether its reader was asked for more than it had.
-type endWatcher struct {
-	io.Reader
-	ended bool
-}
-
-func (w *endWatcher) Read(p []byte) (int, error) {
-	n, err := w.Reader.Read(p)
-	w.ended = w.ended || n < len(p) && err != nil
-	return n, err
+// Read is what the library's reader of messages reads.
+func (m *checkedMessages) Read(p []byte) (int, error) {
+	if m.checked.Len() > 0 {
+		return m.checked.Read(p)
+	}
+	n, err := m.stream.Read(p)
+	return n, endedEarly(err)
 }
 
 // NewFileScanner is [NewStreamScanner] for the file format.
 func NewFileScanner(file *io.SectionReader, limit int) (_ *Scanner, err error) {
 	defer guard(&err)
+	if err := checkFile(file); err != nil {
+		return nil, err
+	}
 	reader, err := ipc.NewFileReader(file, options...)
 	if err != nil {
 		return nil, err

@@ -88,7 +88,7 @@ func (r *Reader) endSentence(b *document.Builder, l *Layout) (line int64, err er
 		return line, err
 	}
 	var at int
-	if r.entities, at, err = tags.Entities(r.entities[:0], r.tags, r.Renames); err != nil {
+	if r.entities, at, err = tags.Entities(r.entities, r.tags, r.Renames); err != nil {
 		if errors.Is(err, tags.ErrNoTag) {
 			err = fmt.Errorf("%w; if the tags are in another column, pass --input-format iob and name it, as in --columns word,tag,other", err)
 		}
@@ -106,11 +106,9 @@ func (r *Reader) endSentence(b *document.Builder, l *Layout) (line int64, err er
 			start = 1
 		}
 		if len(entities) > 0 && entities[0].First <= i {
-			if label := r.Renames.Apply(entities[0].Label); label != "" {
-				b.Set(document.EntType, label)
-				if mark = document.IOBInside; entities[0].First == i {
-					mark = document.IOBBegin
-				}
+			b.Set(document.EntType, entities[0].Label)
+			if mark = document.IOBInside; entities[0].First == i {
+				mark = document.IOBBegin
 			}
 		}
 		b.SetNumber(document.SentStart, start)
