@@ -15,15 +15,30 @@ import (
 type Builder struct {
 	batch     *Batch
 	tokens    Tokens
-	columns   map[Attr][]uint32 // each only as long as it needs to be
+	columns   []openColumn // so few that a map would be slower
 	strings   *vocab.StringStore
 	text      []byte
 	abandoned bool // some strings may be of no token
 }
 
+// An openColumn is only as long as it needs to be.
+type openColumn struct {
+	attr   Attr
+	values []uint32
+}
+
+func (c *openColumn) pad(length int) {
+	for len(c.values) < length {
+		if len(c.values) == cap(c.values) {
+			c.values = slices.Grow(c.values, length) // append would grow a long one by only a quarter
+		}
+		c.values = append(c.values, 0)
+	}
+}
+
 // NewBuilder returns a builder without documents.
 func NewBuilder() *Builder {
-	return &Builder{batch: &Batch{}, columns: map[Attr][]uint32{}, strings: vocab.NewStringStore()}
+	return &Builder{batch: &Batch{}, strings: vocab.NewStringStore()}
 }
 
 // Add adds a token to the open document. Its text must not be empty.
@@ -48,13 +63,13 @@ func (b *Builder) Set(attr Attr, value string) { b.SetNumber(attr, int(b.strings
 
 // SetNumber gives the last token an annotation that is a number, as [Attr.IsNumber] tells.
 func (b *Builder) SetNumber(attr Attr, value int) {
-	column := b.padded(attr)
-	column[len(column)-1] = uint32(value)
-	b.columns[attr] = column
-}
-
-func (b *Builder) padded(attr Attr) []uint32 {
-	return append(b.columns[attr], make([]uint32, len(b.tokens.Words)-len(b.columns[attr]))...)
+	at := slices.IndexFunc(b.columns, func(c openColumn) bool { return c.attr == attr })
+	if at < 0 {
+		at, b.columns = len(b.columns), append(b.columns, openColumn{attr: attr})
+	}
+	column := &b.columns[at]
+	column.pad(len(b.tokens.Words))
+	column.values[len(column.values)-1] = uint32(value)
 }
 
 // Text returns that of the open document, which is valid until the next call of another method.
@@ -80,8 +95,8 @@ func (b *Builder) Abandon() {
 	t.Spaces = t.Spaces[:end]
 	b.text = b.text[:0]
 	b.abandoned = true
-	for attr, column := range b.columns {
-		b.columns[attr] = column[:min(end, len(column))]
+	for i, column := range b.columns {
+		b.columns[i].values = column.values[:min(end, len(column.values))]
 	}
 }
 
@@ -107,9 +122,10 @@ func (b *Builder) AddDoc(doc Doc) {
 // No document may be open, and the builder must not be used afterwards.
 func (b *Builder) Batch() *Batch {
 	b.tokens.Lexemes = b.strings.Lexemes()
-	b.tokens.Annotations = b.columns
-	for attr := range b.columns {
-		b.columns[attr] = b.padded(attr)
+	b.tokens.Annotations = map[Attr][]uint32{}
+	for _, column := range b.columns {
+		column.pad(len(b.tokens.Words))
+		b.tokens.Annotations[column.attr] = column.values
 	}
 	if b.abandoned {
 		return b.batch.WithTokens(b.tokens.of(indexes(0, b.batch.Len())))

@@ -96,7 +96,7 @@ func (o Options) watchKeys(file File) unseenKeys {
 	}
 	u := unseenKeys{file: file, most: maxKeySearch}
 	u.keys = slices.DeleteFunc(o.labels().Keys(), func(key string) bool { return slices.Contains(o.presentKeys, key) })
-	if o.Limit > 0 {
+	if o.Limit > 0 && !o.SkipErrors { // otherwise the limit does not tell how many records are read
 		u.most = min(u.most, o.Limit)
 	}
 	return u

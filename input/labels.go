@@ -49,6 +49,8 @@ func (d *blockDecoder) checkFits(format Format) error {
 		return errors.New("the file has tokens with tags, which give its entities, and has no fields; leave out the flags that name one, such as --ents-key")
 	case needsFields && !format.hasFields():
 		return errors.New("plain text and CoNLL-U have no fields to take labels or tokens from; leave out this file, or the flags that name a field, or name the columns of a table with --columns")
+	case d.options.SentencesPerDoc > 0 && format != IOB:
+		return fmt.Errorf("--sentences-per-doc is for IOB, and this file is taken for %s; leave it out, or pass --input-format iob", format)
 	case len(d.labelling.Renames) > 0 && format != IOB && !d.labelling.Any():
 		return errors.New("--rename-labels is for the tags of IOB, and for the labels that a flag such as --cats-key or --ents-key reads; add one, or leave it out")
 	}

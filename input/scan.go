@@ -134,9 +134,10 @@ func (c *cutter) cutRecords(ctx context.Context, s *source, scanner record.Scann
 			mayBeTokenized = mayBeTokenized && !jsonl.IsValid(data) // the first record that is valid JSON decides
 			if s.format.hasFields() {
 				data = partition.Add(data)
+				err = c.unseen.note(data)
 			}
 			r.lostCRs = isTable && table.LostCRs()
-			if err = c.unseen.note(data); err == nil {
+			if err == nil {
 				err = c.add(ctx, r, data)
 			}
 		}

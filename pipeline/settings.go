@@ -55,6 +55,9 @@ func readingOptions(in input.Options) map[string]any {
 	}
 	maps.DeleteFunc(options, func(_ string, value any) bool { return reflect.ValueOf(value).IsZero() })
 	maps.Copy(options, map[string]any{"input-format": in.Format, "doc-per": in.DocPer, "text-key": in.TextKey, "id-key": in.IDKey, "no-meta": in.NoMeta})
+	if len(in.TextKeys) > 0 {
+		options["text-key"] = "text" // its default, since the reader has put the first of those in its place
+	}
 	lists := map[string][]string{
 		layout.LabelsOption: in.Labels, "text-keys": in.TextKeys, "columns": in.Columns,
 		"cats-columns": in.CatsColumns, "rename-labels": in.RenameLabels, "tag-names": in.TagNames,

@@ -158,10 +158,11 @@ func inField(key string, err error) error {
 	return fmt.Errorf("the field %q %w", key, err)
 }
 
-// Has reports whether a JSON object has a field at a key.
+// Has reports whether a JSON object shows that a key is spelled right: it has the field, or is known to leave it out.
 func Has(fields []byte, key string) bool {
-	_, there := readObject(fields).find(key)
-	return there
+	record := readObject(fields)
+	_, there := record.find(key)
+	return there || record.isFromProdigy(key)
 }
 
 // OffsetKey is the field of a piece's metadata that says where it starts in its document, in code points.

@@ -1,6 +1,7 @@
 package labels
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -38,7 +39,10 @@ func (o object) isTask(key string, r Record) bool {
 // annotationsIn returns a list of the values of one kind for each annotation that was not cancelled.
 // A field that holds neither annotations nor results is returned as it is.
 func annotationsIn(field json.RawMessage, kind resultKind) (annotations []json.RawMessage) {
-	first := readObject(firstOf(readArray(field)))
+	var first object
+	if slices.ContainsFunc(resultMarks, func(mark []byte) bool { return bytes.Contains(field, mark) }) {
+		first = readObject(firstOf(readArray(field)))
+	}
 	switch {
 	case isResult(first):
 		return []json.RawMessage{valuesOf(field, kind)}
@@ -53,6 +57,9 @@ func annotationsIn(field json.RawMessage, kind resultKind) (annotations []json.R
 	}
 	return annotations
 }
+
+// resultMarks spare most other fields a parsing.
+var resultMarks = [][]byte{[]byte(`"result"`), []byte(`"value"`), []byte(`"from_id"`)}
 
 func firstOf(list []json.RawMessage) json.RawMessage {
 	if len(list) == 0 {

@@ -1,6 +1,7 @@
 package labels
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +17,9 @@ import (
 func readTags(value json.RawMessage) (sequence []string) {
 	if fields := strings.Fields(readString(value)); len(fields) > 0 && tags.Is(fields[0]) {
 		return fields
+	}
+	if first := bytes.TrimLeft(value[1:], " \t\r\n"); len(first) == 0 || first[0] == '[' || first[0] == '{' {
+		return nil
 	}
 	list := readArray(value)
 	for _, element := range list {

@@ -74,6 +74,9 @@ func isSpace(r rune) bool { return r == ' ' || r == '\t' }
 
 // isMark reports whether a line starts a document, however its other columns are filled.
 func isMark(line string) bool {
+	if line != "" && line[0] > ' ' && line[0] != documentMark[0] {
+		return false // as nearly every line is, and quickly
+	}
 	rest, found := strings.CutPrefix(strings.TrimLeft(line, " \t"), documentMark)
 	return found && (rest == "" || strings.IndexByte(" \t,;|", rest[0]) >= 0)
 }
@@ -90,7 +93,7 @@ func (l *Layout) isBlank(line string) bool {
 
 // isComment tells a comment from the token #, which has a tag.
 func (l *Layout) isComment(line string) bool {
-	return line[0] == '#' && !l.isTagged(line)
+	return line[0] == '#' && (len(line) == 1 || isSpace(rune(line[1]))) && !l.isTagged(line)
 }
 
 func (l *Layout) isTagged(line string) bool {
@@ -101,7 +104,7 @@ func (l *Layout) isTagged(line string) bool {
 		})
 	}
 	cells := l.split(nil, line)
-	return len(cells) > 1 && tags.Is(l.cell(cells, tag))
+	return len(cells) > 1 && (l.columns == nil || len(cells) == len(l.columns)) && tags.Is(l.cell(cells, tag))
 }
 
 // split appends the cells of a line in columns.
@@ -117,14 +120,23 @@ func (l *Layout) split(cells []string, line string) []string {
 			}
 		}
 		return cells
-	case strings.IndexByte(line, '"') >= 0 && (l.separator != '\t' || strings.Contains(line, `""""`)):
+	case l.usesQuotes(line):
 		row := csv.NewReader(strings.NewReader(line))
-		row.Comma = rune(l.separator)
+		row.Comma, row.TrimLeadingSpace = rune(l.separator), l.separator != '\t'
 		if quoted, err := row.Read(); err == nil {
 			return l.tidy(append(cells, quoted...))
 		}
 	}
 	return l.tidy(slices.AppendSeq(cells, strings.SplitSeq(line, string(l.separator))))
+}
+
+// usesQuotes reports whether a line's quotes are those of CSV. Between tabs they are usually text, unless
+// the tag has them too, or a table with named columns has a quote that is written as CSV writes one.
+func (l *Layout) usesQuotes(line string) bool {
+	if l.separator != '\t' {
+		return strings.Contains(line, `"`)
+	}
+	return strings.HasSuffix(line, `"`) && strings.HasPrefix(line, `"`) || l.header != "" && strings.Contains(line, `""""`)
 }
 
 // tidy drops the spaces around cells, and the empty cells that only pad a line.
@@ -212,11 +224,17 @@ func (s sample) layout(named []role) *Layout {
 				l.columns = own
 			}
 		}
-		if separator == 0 || l.columns != nil && strings.IndexByte(s.lines[0], separator) >= 0 || separator == '\t' && isTabbed {
+		isPlausible := separator == 0 || strings.IndexByte(s.lines[0], separator) >= 0
+		if separator == '\t' && l.columns == nil {
+			isPlausible = isTabbed
+		}
+		if isPlausible {
 			candidates = append(candidates, l)
 		}
 	}
-	best = candidates[0]
+	if best = candidates[0]; best.columns == nil {
+		candidates = append(candidates, &Layout{separator: best.separator, columns: []role{tag, word}})
+	}
 	for _, l := range append(candidates[1:], &Layout{bars: true, columns: named}) {
 		if s.count(l.isTagged) > s.count(best.isTagged) {
 			best = l
@@ -279,8 +297,9 @@ func Detect(head []byte) bool {
 
 // mayHaveOutsideTag is a quick test that spares most prose the search for a layout.
 func mayHaveOutsideTag(head []byte) bool {
-	for i := 1; i < len(head); i++ {
-		if head[i] == 'O' && strings.IndexByte(" \t|,;\"", head[i-1]) >= 0 && (i+1 == len(head) || strings.IndexByte(" \t\r\n,;\"", head[i+1]) >= 0) {
+	isEdge := func(i int) bool { return i < 0 || i == len(head) || strings.IndexByte(" \t\r\n|,;\"", head[i]) >= 0 }
+	for i, b := range head {
+		if b == 'O' && isEdge(i-1) && isEdge(i+1) {
 			return true
 		}
 	}

@@ -40,7 +40,7 @@ func (r *Reader) Read(b *document.Builder, l *Layout, text string) (lines int64,
 	number := int64(-1)
 	for line := range strings.SplitSeq(text, "\n") {
 		if number++; line == "" {
-			found.blank()
+			found.blank(l)
 			continue
 		}
 		if r.cells = r.cells[:0]; !l.bars {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
@@ -16,10 +17,19 @@ import (
 // Label Studio starts its export with one such line and then has a task in each block, so that one does not count.
 func HasMarks(text *bufio.Reader) (bool, error) {
 	const labelStudios = documentMark + " -X- O"
-	for isFirst, atLineStart := true, true; ; isFirst = false {
+	if head, _ := text.Peek(len(labelStudios) + len("\r\n")); string(bytes.TrimSpace(bytes.SplitN(head, lineBreak, 2)[0])) == labelStudios {
+		_, _ = text.Discard(len(labelStudios)) // it is in the buffer
+	}
+	for atLineStart := true; ; {
+		// Lines are looked at one by one only where the buffer has a mark.
+		ahead, _ := text.Peek(text.Buffered())
+		before, _, _ := bytes.Cut(ahead, []byte(documentMark))
+		if whole := bytes.LastIndexByte(before, '\n') + 1; whole > 0 {
+			_, _ = text.Discard(whole)
+			atLineStart = true
+		}
 		line, err := text.ReadSlice('\n')
-		isHeading := isFirst && string(bytes.TrimSpace(line)) == labelStudios
-		if atLineStart && isMark(view.String(bytes.TrimRight(line, "\r\n"))) && !isHeading {
+		if atLineStart && isMark(view.String(bytes.TrimRight(line, "\r\n"))) {
 			return true, nil
 		}
 		if atLineStart = err == nil; err == io.EOF { //nolint:errorlint // a wrapped EOF is a cut, not an end
@@ -62,7 +72,7 @@ func (s *Scanner) Next() ([]byte, record.Place, error) {
 		case err != nil && !isLong:
 			return nil, at, err
 		case !isLong && isMark(strings.TrimPrefix(line, byteOrderMark)):
-			s.marked = true
+			s.marked, s.boundaries = true, boundaries{}
 		case !isLong && s.layout.isBlank(line):
 		default:
 			if document, first, err := s.add(data, at, isLong); document != nil || err != nil {
@@ -75,7 +85,7 @@ func (s *Scanner) Next() ([]byte, record.Place, error) {
 // add takes a line that is not blank, and returns the document before it if that is now complete.
 func (s *Scanner) add(data []byte, at record.Place, isLong bool) (document []byte, first record.Place, err error) {
 	if at.Line > s.lastLine+1 {
-		s.boundaries.blank()
+		s.boundaries.blank(s.layout)
 	}
 	line := strings.TrimPrefix(view.String(data), byteOrderMark)
 	if !isLong && s.boundaries.passesOver(s.layout, line) {
@@ -122,7 +132,10 @@ type boundaries struct {
 	name       string // in the column of the sentence
 }
 
-func (b *boundaries) blank() { b.inSentence = false }
+// blank takes a blank line, which ends a sentence unless a column says where those end.
+func (b *boundaries) blank(l *Layout) {
+	b.inSentence = b.inSentence && slices.Contains(l.columns, sentence)
+}
 
 // passesOver reports whether a line is the header, or a comment before a sentence.
 func (b *boundaries) passesOver(l *Layout, line string) bool {

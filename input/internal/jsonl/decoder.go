@@ -111,6 +111,9 @@ func (d *Decoder) decode(line []byte) (Fields, error) {
 	}
 	mayLackText := d.Tokenized && (d.TextKey == defaultTextKey || d.TextKey == d.tokensKey())
 	if d.textEnd == 0 && !mayLackText {
+		if bytes.Contains(line, []byte(`"paragraphs"`)) && bytes.Contains(line, []byte(`"orth"`)) {
+			return Fields{}, errors.New("this is the JSON training format of spaCy 2; run spacy convert on it, and give the .spacy file as the input")
+		}
 		return Fields{}, fmt.Errorf("there is no field %q; the record has %s; name the one that holds the text with --text-key", d.TextKey, d.listFields(line))
 	}
 	return d.fields, nil
