@@ -5,7 +5,6 @@
 package labels
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -186,22 +185,6 @@ func (o Options) ReadStored(text, fields string) (document.Labels, error) {
 
 type object map[string]json.RawMessage
 
-// readObject returns nil for any other value.
-func readObject(value json.RawMessage) (fields object) {
-	if value = bytes.TrimSpace(value); !bytes.HasPrefix(value, []byte("{")) || json.Unmarshal(value, &fields) != nil {
-		return nil
-	}
-	return fields
-}
-
-// readArray returns nil for any other value.
-func readArray(value json.RawMessage) (list []json.RawMessage) {
-	if !bytes.HasPrefix(value, []byte("[")) || json.Unmarshal(value, &list) != nil {
-		return nil
-	}
-	return list
-}
-
 // find prefers a name that is spelled exactly so. Those of CSV columns are in lower case, however they were typed.
 func (o object) find(key string) (json.RawMessage, bool) {
 	for _, name := range []string{key, strings.ToLower(key)} {
@@ -298,19 +281,15 @@ func readLabel(value json.RawMessage) (label string, ok bool) {
 	case len(value) == 0 || strings.ContainsRune("[{n", rune(value[0])):
 	case value[0] != '"':
 		label = string(value)
-	case json.Unmarshal(value, &label) == nil:
-		label = strings.TrimSpace(label)
+	default:
+		label = strings.TrimSpace(readString(value))
 	}
 	return label, label != ""
 }
 
 // unwrap returns the list or the object that a string holds, as a cell of a table does, and else the value itself.
 func unwrap(value json.RawMessage) json.RawMessage {
-	var text string
-	if value[0] != '"' || json.Unmarshal(value, &text) != nil {
-		return value
-	}
-	text = strings.TrimSpace(text)
+	text := strings.TrimSpace(readString(value))
 	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
 		if json.Valid([]byte(text)) {
 			return json.RawMessage(text)

@@ -1,7 +1,6 @@
 package labels
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -39,6 +38,9 @@ var claimNames = [...][]string{
 
 // claims returns what a span's fields say of its text.
 func (s span) claims() []claim {
+	if s.fields == nil {
+		return nil
+	}
 	for i, names := range claimNames {
 		kind := claimKind(i)
 		for _, name := range names {
@@ -48,14 +50,6 @@ func (s span) claims() []claim {
 		}
 	}
 	return nil
-}
-
-// readString returns "" for any other value.
-func readString(value json.RawMessage) (text string) {
-	if len(value) > 0 && value[0] == '"' {
-		_ = json.Unmarshal(value, &text) // it is valid
-	}
-	return text
 }
 
 var errOtherText = errors.New("disagrees with the text")
