@@ -103,10 +103,14 @@ func (g *guesser) guessColumns(rows [][]string, isPlain bool) bool {
 	lengths, text := make([]int, len(rows[0])), 0
 	for _, row := range rows {
 		for i, cell := range row {
-			if lengths[i] += len(cell); lengths[i] > lengths[text] {
+			if lengths[i] += proseLength(cell); lengths[i] > lengths[text] {
 				text = i
 			}
 		}
+	}
+	if slices.Contains(rows[0], defaultTextKey) && !isPlain {
+		g.TextKey = defaultTextKey
+		return true
 	}
 	label := slices.Index(lengths, slices.Min(lengths))
 	labelsBelow := map[string]bool{}
@@ -127,6 +131,14 @@ func (g *guesser) guessColumns(rows [][]string, isPlain bool) bool {
 	}
 	g.Columns[label], g.Columns[text] = "label", defaultTextKey
 	return true
+}
+
+// proseLength counts a cell that holds JSON as short, since that is more likely to be labels than a text.
+func proseLength(cell string) int {
+	if strings.HasPrefix(cell, "[{") || strings.HasPrefix(cell, "[[") {
+		return len("[]")
+	}
+	return len(cell)
 }
 
 func (g *guesser) guessFields() {
@@ -188,13 +200,14 @@ func (g *guesser) guessText() {
 	for _, key := range g.keys(`"`) {
 		length := 0
 		for _, sample := range g.samples {
-			length += len(sample[key])
+			length += proseLength(strings.Trim(string(sample[key]), `"`))
 		}
-		if isTime := strings.HasSuffix(key, "_at"); !isTime && (length > longest || strings.HasSuffix(key, "data.text")) {
-			g.TextKey, longest = key, length
-		}
-		if strings.HasSuffix(key, "data.text") {
+		isTime := strings.HasSuffix(key, "_at")
+		if key == defaultTextKey || strings.HasSuffix(key, "data."+defaultTextKey) {
+			g.TextKey = key
 			return
+		} else if length > longest && !isTime && key != "file_upload" { // which is Label Studio's
+			g.TextKey, longest = key, length
 		}
 	}
 }

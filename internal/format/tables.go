@@ -60,7 +60,7 @@ func (f tableFormat) Encode(batch *document.Batch, o EncodeOptions) (Piece, erro
 	}
 	t, err := table.Encode(f.kind, batch, columns)
 	if _, isMissing := errors.AsType[*table.MissingColumnError](err); isMissing {
-		err = fmt.Errorf("%w; if it is CoNLL-U, name its file .conllu or pass --input-format conllu, and in Go, give Encode the option LabelColumns", err)
+		err = fmt.Errorf("%w; if it is CoNLL-U or IOB, name its file .conllu or .conll or pass --input-format conllu or iob, and in Go, give Encode the option LabelColumns", err)
 	}
 	return storedTable{Table: t}, err
 }

@@ -23,9 +23,9 @@ from pathlib import Path
 from typing import Any
 
 import datasets
-import pyarrow as pa
-import pyarrow.feather
-import pyarrow.parquet
+import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.feather as pa_feather  # type: ignore[import-untyped]
+import pyarrow.parquet as pq  # type: ignore[import-untyped]
 import spacy
 from spacy.cli.convert import convert as spacy_convert
 from spacy.cli.debug_data import debug_data
@@ -37,7 +37,10 @@ NAMES = {
     "LOC": ["Oslo", "São Paulo", "Kraków", "Rio de Janeiro", "Lisbon", "New Delhi"],
     "PER": ["Zoë", "Ada Lovelace", "Nils", "Grace Hopper", "Renée"],
 }
-WORDS = {"food": ["bread", "soup", "cheese", "bakes", "tastes"], "travel": ["ferry", "train", "sails", "visits", "hotel"]}
+WORDS = {
+    "food": ["bread", "soup", "cheese", "bakes", "tastes"],
+    "travel": ["ferry", "train", "sails", "visits", "hotel"],
+}
 FILLERS = ["the", "a", "and", "near", "with", "today", ",", "🦉", '"', "#", "never", "again"]
 TAGS = ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"]
 PIPELINE = ["ner", "textcat", "spancat"]
@@ -61,7 +64,7 @@ class Example:
         return sum(len(word) + 1 for word in self.words[:token])
 
     def tags(self, scheme: str = "IOB2") -> list[str]:
-        single, first, last = {"BILUO": "UBL", "BIOES": "SBE"}.get(scheme, "BBI")
+        single, first, last = list({"BILUO": "UBL", "BIOES": "SBE"}.get(scheme, "BBI"))
         tags = ["O"] * len(self.words)
         for start, end, label in self.entities:
             marks = [single] if end == start + 1 else [first, *"I" * (end - start - 2), last]
@@ -123,7 +126,11 @@ def write_label_studio(folder: Path, data: list[Example]) -> None:
 
 
 def write_hugging_face(folder: Path, data: list[Example]) -> None:
-    columns = {"tokens": [e.words for e in data], "ner_tags": [e.tags() for e in data], "label": [e.category for e in data]}
+    columns = {
+        "tokens": [e.words for e in data],
+        "ner_tags": [e.tags() for e in data],
+        "label": [e.category for e in data],
+    }
     features = {
         "tokens": datasets.Sequence(datasets.Value("string")),
         "ner_tags": datasets.Sequence(datasets.ClassLabel(names=TAGS)),
@@ -133,7 +140,7 @@ def write_hugging_face(folder: Path, data: list[Example]) -> None:
     table.save_to_disk(folder / "saved", num_shards=2)
     table.to_parquet(folder / "hub.parquet")
     table.to_json(folder / "numbers.jsonl")
-    pyarrow.feather.write_feather(pa.table(columns), folder / "tags.feather")
+    pa_feather.write_feather(pa.table(columns), folder / "tags.feather")
 
 
 def prodigy(e: Example) -> dict[str, object]:
@@ -143,7 +150,14 @@ def prodigy(e: Example) -> dict[str, object]:
         for (start, end, label), (first, last, _) in zip(e.spans, e.entities, strict=True)
     ]
     options = [{"id": name, "text": name} for name in WORDS]
-    return {"text": e.text, "tokens": tokens, "spans": spans, "options": options, "accept": [e.category], "answer": "accept"}
+    return {
+        "text": e.text,
+        "tokens": tokens,
+        "spans": spans,
+        "options": options,
+        "accept": [e.category],
+        "answer": "accept",
+    }
 
 
 def shapes(path: str) -> int:
@@ -251,7 +265,7 @@ def tables(path: str) -> list[str]:
     columns = {f"c{i}": pa.array([value, None, value], kind) for i, (value, kind) in enumerate(values)}
     table = pa.table({"id": ["a", "b", "c"], "text": pa.array(["one", "", "Zoë 🦉"], pa.string_view())} | columns)
     Path(path).mkdir()
-    pyarrow.parquet.write_table(table, f"{path}/table.parquet")
+    pq.write_table(table, f"{path}/table.parquet")
     names = []
     for kind, writer in [("stream", pa.ipc.new_stream), ("file", pa.ipc.new_file)]:
         for codec in [None, "lz4", "zstd"]:
