@@ -77,12 +77,14 @@ func (o Options) catsInField(record object, r Record, found *document.Labels) ([
 		return nil, record.errNoField(key, "--cats-key")
 	case isBlank(value) && record[AnnotationIDKey] != nil, string(value) == "[]" && record.isTask(key, r):
 		return nil, inField(key, errNotAnnotated)
-	case o.UseNames && len(r.Names[key]) == 0 && !o.HasSpans():
-		return nil, inField(key, errors.New("has no names in the file's schema; leave out --label-names, and give them as in --rename-labels 0=neg,1=pos"))
 	}
 	cats, err := agreed(annotationsIn(unwrap(value), choiceResults), func(value json.RawMessage) ([]document.Cat, error) {
 		cats, err := readCats(value)
 		for i := 0; o.UseNames && err == nil && i < len(cats); i++ {
+			namesAreForSpans := o.HasSpans() && len(r.Names) > 0
+			if len(r.Names[key]) == 0 && isWhole(cats[i].Label) && !namesAreForSpans {
+				return nil, errors.New("has no names in the file's schema; leave out --label-names, and give them as in --rename-labels 0=neg,1=pos")
+			}
 			cats[i].Label, err = nameOf(cats[i].Label, r.Names[key])
 		}
 		return o.renameCats(o.separate(cats)), err
