@@ -48,6 +48,9 @@ func (b *Builder) Add(token Token) {
 
 func (b *Builder) add(word, norm vocab.Lexeme, space bool) {
 	t := &b.tokens
+	if n := len(t.Words); n == cap(t.Words) { // append would grow long columns by only a quarter
+		t.Words, t.Norms, t.Spaces = slices.Grow(t.Words, n), slices.Grow(t.Norms, n), slices.Grow(t.Spaces, n)
+	}
 	t.Words = append(t.Words, b.strings.AddLexeme(word))
 	t.Norms = append(t.Norms, b.strings.AddLexeme(norm))
 	t.Spaces = append(t.Spaces, space)

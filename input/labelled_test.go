@@ -97,6 +97,8 @@ func TestIOBAsPeopleHaveIt(t *testing.T) {
 		{"a.csv", "Tag, Word, Sentence #\nB-LOC, \"New\", 1\n,,\nI-LOC, York,\nO, sleeps,\nO, OK, 2\n", none, two},
 		{"a.csv", "New,B-LOC\nYork,I-LOC\nsleeps,O\n,\nOK,O\n", none, two},
 		{"a.tsv", "\"New\"\t\"B-LOC\"\n\"York\"\t\"I-LOC\"\n\"sleeps\"\t\"O\"\n\n\"OK\"\t\"O\"\n", none, two},
+		{"a.csv", "New, B-LOC\nYork, I-LOC\nsleeps, O\n\nOK, O\n", none, two},
+		{"a.csv", "Sentence #, Word, Tag\nSentence: 1, New, B-LOC\n, York, I-LOC\n, sleeps, O\nSentence: 2, OK, O\n", none, two},
 		{"a.bio", "B-LOC\tNew\nI-LOC\tYork\nO\tsleeps\n\nO\tOK\n", none, two},
 		{"a.conll", "#Oslo LOC\nsleeps O\n", none, `…line 1: "LOC" is not a tag`},
 		{"studio.conll", "-DOCSTART- -X- O\nNew -X- _ B-LOC\nYork -X- _ I-LOC\nsleeps -X- _ O\n\nOK -X- _ O\n", none, two},

@@ -205,7 +205,7 @@ func (s sample) count(test func(string) bool) (n int) {
 	return n
 }
 
-// layout returns the one under which the most lines have tags.
+// layout returns the one that a header shows, or else the one under which the most lines have tags.
 func (s sample) layout(named []role) *Layout {
 	best := &Layout{columns: named}
 	if len(s.lines) == 0 {
@@ -223,6 +223,7 @@ func (s sample) layout(named []role) *Layout {
 			if named == nil {
 				l.columns = own
 			}
+			return l
 		}
 		isPlausible := separator == 0 || strings.IndexByte(s.lines[0], separator) >= 0
 		if separator == '\t' && l.columns == nil {
@@ -236,7 +237,9 @@ func (s sample) layout(named []role) *Layout {
 		candidates = append(candidates, &Layout{separator: best.separator, columns: []role{tag, word}})
 	}
 	for _, l := range append(candidates[1:], &Layout{bars: true, columns: named}) {
-		if s.count(l.isTagged) > s.count(best.isTagged) {
+		// If a comma and a space both fit every line, the comma is no part of the words.
+		tagged, most := s.count(l.isTagged), s.count(best.isTagged)
+		if tagged > most || tagged == most && tagged > 1 && (l.separator == ',' || l.separator == ';') {
 			best = l
 		}
 	}

@@ -112,7 +112,7 @@ func (r *Reader) endSentence(b *document.Builder, l *Layout) (line int64, err er
 			}
 		}
 		b.SetNumber(document.SentStart, start)
-		b.SetNumber(document.EntIOB, int(mark))
+		b.SetNumber(document.EntIOB, mark)
 	}
 	r.tokens, r.tags = r.tokens[:0], r.tags[:0]
 	return 0, nil

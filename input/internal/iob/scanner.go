@@ -32,7 +32,7 @@ func HasMarks(text *bufio.Reader) (bool, error) {
 		if atLineStart && isMark(view.String(bytes.TrimRight(line, "\r\n"))) {
 			return true, nil
 		}
-		if atLineStart = err == nil; err == io.EOF { //nolint:errorlint // a wrapped EOF is a cut, not an end
+		if atLineStart = err == nil; err == io.EOF {
 			return false, nil
 		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return false, err
