@@ -155,6 +155,7 @@ linters:
           allow:
             - github.com/corpuspack/corpuspack/document
             - github.com/corpuspack/corpuspack/input/internal
+            - github.com/corpuspack/corpuspack/internal/tags
             - github.com/corpuspack/corpuspack/internal/view
             - github.com/corpuspack/corpuspack/vocab
           deny: *project

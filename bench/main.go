@@ -64,7 +64,7 @@ func main() {
 	flag.StringVar(&b.python, "python", "python3", "a `Python` that has bench/requirements.txt installed")
 	flag.StringVar(&b.model, "model", "", "the `folder` of a spaCy model with word vectors, for the sections speed and merge")
 	flag.StringVar(&b.texts, "texts", "", "a `folder` of files such as de.txt, with a few MB of paragraphs on lines, for the section languages")
-	flag.StringVar(&b.nltk, "nltk", "", "the `folder` of the NLTK data, with conll2002 and sentence_polarity unpacked, for the section models")
+	flag.StringVar(&b.nltk, "nltk", "", "the `folder` of the NLTK data, with conll2002 and sentence_polarity unpacked, for the sections iob and models")
 	flag.StringVar(&b.fastText, "fasttext", "fasttext", "fastText's `command`, for the section classify")
 	flag.StringVar(&b.earlier, "earlier", "", "the `runpipeline` of a release that writes packs of version 1, for the section packs")
 	flag.StringVar(&b.misfit, "misfit", "", "a `list` of the corpus's files; the section packs fits a codebook to the first, and packs the others with it")
