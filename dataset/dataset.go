@@ -96,15 +96,7 @@ func (d *Dataset) batchesOf(ctx context.Context, files []read.ShardFile, detail 
 // ones at a time. Packs are printed on every core, and each goroutine calls newForm for a form of its own. A record is valid until
 // the form returns, and a chunk until the next. An error ends the sequence.
 func (d *Dataset) Print(ctx context.Context, newForm func() func(dst []byte, r document.Record) ([]byte, error)) iter.Seq2[[]byte, error] {
-	return func(yield func([]byte, error) bool) {
-		for _, file := range d.found.Shards {
-			for chunk, err := range file.Print(ctx, newForm, runtime.GOMAXPROCS(0)) {
-				if !yield(chunk, err) || err != nil {
-					return
-				}
-			}
-		}
-	}
+	return read.Print(ctx, d.found.Shards, newForm, runtime.GOMAXPROCS(0))
 }
 
 // Docs is [Dataset.Batches], a document at a time.

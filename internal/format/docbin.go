@@ -65,6 +65,10 @@ func (r docBinReader) Batches() iter.Seq2[*document.Batch, error] {
 	return binder.Read(r.file, r.file.Size(), r.file.Name)
 }
 
+func (r docBinReader) Skim(detail document.Detail) iter.Seq2[*document.Batch, error] {
+	return binder.ReadDetail(r.file, r.file.Size(), r.file.Name, detail)
+}
+
 func (r docBinReader) Verify() error {
 	if _, err := binder.OpenPiece(r.file, r.file.Size()); errors.Is(err, binder.ErrNoIndex) {
 		return nil // spaCy wrote it, and reading it checks everything

@@ -109,6 +109,20 @@ type PartReader interface {
 	RecordParts() []iter.Seq2[document.Record, error]
 }
 
+// A Skimmer is a [Reader] that has no parts, but is faster if less is needed.
+type Skimmer interface {
+	// Skim is like [Reader.Batches], though its batches may end elsewhere.
+	Skim(document.Detail) iter.Seq2[*document.Batch, error]
+}
+
+// Skim reads a shard from start to end, with at least some detail.
+func Skim(r Reader, detail document.Detail) iter.Seq2[*document.Batch, error] {
+	if skimmer, ok := r.(Skimmer); ok {
+		return skimmer.Skim(detail)
+	}
+	return r.Batches()
+}
+
 // A Header is what the start of a shard says of it.
 type Header struct {
 	// Tokenized means that the batches have tokens, with the columns Attrs.

@@ -1,14 +1,34 @@
 package read
 
 import (
+	"context"
 	"iter"
 	"slices"
 	"sync"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/format"
 )
 
 type batchSeq = iter.Seq2[*document.Batch, error]
+
+// divideWorkers says how many shards to read at once, and with how many workers each.
+// Reading a shard that has no parts keeps only one core busy, so several of those are read at once.
+func divideWorkers(ctx context.Context, files []ShardFile, workers int) (shardsAtOnce, workersEach int) {
+	shardsAtOnce = min(workers, len(files))
+	if shardsAtOnce <= 1 || files[0].hasParts(ctx) {
+		return 1, workers
+	}
+	return shardsAtOnce, (workers + shardsAtOnce - 1) / shardsAtOnce
+}
+
+func (f ShardFile) hasParts(ctx context.Context) (hasParts bool) {
+	_ = f.With(ctx, StartOnly, func(s *OpenedShard) error { // reading it meets any fault again
+		_, hasParts = s.reader.(format.PartReader)
+		return nil
+	})
+	return hasParts
+}
 
 // inOrder yields the values of consecutive parts, while up to so many workers read ahead. Each keeps
 // so many values waiting, and then waits itself. When the sequence ends, they have all stopped.

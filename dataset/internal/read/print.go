@@ -17,20 +17,32 @@ const chunkBytes = 128 << 10
 
 var chunks = sync.Pool{New: func() any { return new([]byte) }}
 
-// Print yields the shard's records in a form, some at a time, on up to so many cores. Each chunk is valid until the next.
+// Of a shard that is read before its turn, up to aheadBytes of output are held. No more than maxPrinters shards are read at once,
+// which is enough to fill a pipe.
+const (
+	aheadBytes  = 32 << 20
+	maxPrinters = 8
+)
+
+// Print yields the records of some shards in a form, some at a time, on up to so many cores. Each chunk is valid until the next.
 // Nothing is allocated for the records of a [format.PartReader]. An error ends the sequence, after all the records before it.
-func (f ShardFile) Print(ctx context.Context, newForm func() RecordForm, workers int) iter.Seq2[[]byte, error] {
-	printed := whole(ctx, f, func(r format.Reader) iter.Seq2[*[]byte, error] {
-		parts := []iter.Seq2[document.Record, error]{recordsOf(r.Batches())}
-		if divisible, ok := r.(format.PartReader); ok {
-			parts = divisible.RecordParts()
-		}
-		printed := make([]iter.Seq2[*[]byte, error], len(parts))
-		for i, part := range parts {
-			printed[i] = printPart(part, newForm)
-		}
-		return inOrder(printed, workers, document.BatchBytes/chunkBytes)
-	})
+func Print(ctx context.Context, files []ShardFile, newForm func() RecordForm, workers int) iter.Seq2[[]byte, error] {
+	shardsAtOnce, workersEach := divideWorkers(ctx, files, workers)
+	shards := make([]iter.Seq2[*[]byte, error], len(files))
+	for i, file := range files {
+		shards[i] = whole(ctx, file, func(r format.Reader) iter.Seq2[*[]byte, error] {
+			parts := []iter.Seq2[document.Record, error]{recordsOf(format.Skim(r, document.TextOnly))}
+			if divisible, ok := r.(format.PartReader); ok {
+				parts = divisible.RecordParts()
+			}
+			printed := make([]iter.Seq2[*[]byte, error], len(parts))
+			for i, part := range parts {
+				printed[i] = printPart(part, newForm)
+			}
+			return inOrder(printed, workersEach, document.BatchBytes/chunkBytes)
+		})
+	}
+	printed := inOrder(shards, min(shardsAtOnce, maxPrinters), aheadBytes/chunkBytes)
 	return func(yield func([]byte, error) bool) {
 		for chunk, err := range printed {
 			if err != nil {

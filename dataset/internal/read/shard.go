@@ -198,7 +198,7 @@ func (f ShardFile) Scan(ctx context.Context, detail document.Detail, workers int
 		if divisible, ok := r.(format.PartReader); ok {
 			return inOrder(divisible.Parts(detail), workers, 1)
 		}
-		return r.Batches()
+		return format.Skim(r, detail)
 	})
 }
 

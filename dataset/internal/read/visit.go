@@ -29,26 +29,14 @@ const waitingFindings = 128
 
 // Visit gives each batch of some shards to a visitor, on up to so many cores, and yields the findings in order. An error ends the sequence.
 func Visit[T any](ctx context.Context, files []ShardFile, need Need, workers int, visit Visitor[T]) iter.Seq2[Finding[T], error] {
-	// Reading a shard that has no parts keeps only one core busy, so several of those are read at once.
-	shardsAtOnce := min(workers, len(files))
-	if shardsAtOnce > 1 && files[0].hasParts(ctx) {
-		shardsAtOnce = 1
-	}
+	shardsAtOnce, workersEach := divideWorkers(ctx, files, workers)
 	shards := make([]iter.Seq2[Finding[T], error], len(files))
 	for i, file := range files {
 		shards[i] = whole(ctx, file, func(r format.Reader) iter.Seq2[Finding[T], error] {
-			return eachInOrder(visitedParts(r, need, visit), (workers+shardsAtOnce-1)/shardsAtOnce, waitingFindings)
+			return eachInOrder(visitedParts(r, need, visit), workersEach, waitingFindings)
 		})
 	}
 	return inOrder(shards, shardsAtOnce, waitingFindings)
-}
-
-func (f ShardFile) hasParts(ctx context.Context) (hasParts bool) {
-	_ = f.With(ctx, StartOnly, func(s *OpenedShard) error { // reading it meets any fault again
-		_, hasParts = s.reader.(format.PartReader)
-		return nil
-	})
-	return hasParts
 }
 
 // visitedParts yields consecutive sequences of a shard's findings, which may be read at the same time.
@@ -60,7 +48,7 @@ func visitedParts[T any](r format.Reader, need Need, visit Visitor[T]) iter.Seq[
 		} else if divisible, hasParts := r.(format.PartReader); hasParts {
 			parts = divisible.Parts(need.Detail)
 		} else {
-			for batch, err := range r.Batches() {
+			for batch, err := range format.Skim(r, need.Detail) {
 				if !yield(visit.each(func(yield func(*document.Batch, error) bool) { yield(batch, err) })) {
 					return
 				}
