@@ -15,8 +15,9 @@ import (
 
 var measuredCorpus = flag.String("corpus", "", "a `folder` of JSON Lines to measure on")
 
-// BenchmarkRunnerShare reports the part of a job's CPU time that is on the runner's one goroutine, which more cores cannot shorten.
-func BenchmarkRunnerShare(b *testing.B) {
+// BenchmarkSerialShares reports the parts of a job's CPU time that the worker pool cannot spread over every core:
+// the runner's one goroutine, the reading of each split, and the writing of each shard.
+func BenchmarkSerialShares(b *testing.B) {
 	if *measuredCorpus == "" {
 		b.Skip("give -corpus")
 	}
@@ -34,18 +35,33 @@ func BenchmarkRunnerShare(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	var onRunner, all int64
+	shares, all := map[string]int64{}, int64(0)
 	for _, sample := range parsed.Sample {
-		if all += sample.Value[0]; slices.ContainsFunc(sample.Location, isOnRunner) {
-			onRunner += sample.Value[0]
-		}
+		all += sample.Value[0]
+		shares[goroutineOf(sample)] += sample.Value[0]
 	}
-	b.ReportMetric(100*float64(onRunner)/float64(all), "%runner")
+	for _, name := range []string{"runner", "readers", "writers"} {
+		if shares[name] == 0 {
+			b.Errorf("no sample is of the %s; give a larger corpus, or mend goroutineOf", name)
+		}
+		b.ReportMetric(100*float64(shares[name])/float64(all), "%"+name)
+	}
 }
 
-// isOnRunner looks for Beam too, since a deep stack loses its root.
-func isOnRunner(l *profile.Location) bool {
-	return slices.ContainsFunc(l.Line, func(line profile.Line) bool {
-		return strings.HasSuffix(line.Function.Name, "/pipeline.Run") || strings.Contains(line.Function.Name, "/beam/core/runtime/exec.")
-	})
+// goroutineOf names the kind of goroutine that a sample was taken on, by the functions on its stack.
+func goroutineOf(sample *profile.Sample) string {
+	calls := func(name string) bool {
+		return slices.ContainsFunc(sample.Location, func(l *profile.Location) bool {
+			return slices.ContainsFunc(l.Line, func(line profile.Line) bool { return strings.Contains(line.Function.Name, name) })
+		})
+	}
+	switch {
+	case calls("/pipeline.Run") || calls("/beam/core/runtime/exec."): // a deep stack loses its root
+		return "runner"
+	case calls("transforms.(*shardWriter).add"):
+		return "writers"
+	case calls("transforms.openSplit") && !calls("transforms.(*task["):
+		return "readers"
+	}
+	return "workers"
 }

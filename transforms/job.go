@@ -55,7 +55,7 @@ func newJob(workers int, isPrivate bool) *Job {
 	}
 	j := &Job{id: rand.Text(), closed: make(chan struct{}), isPrivate: isPrivate}
 	j.workers = workerPool{make(chan struct{}, workers), j.closed}
-	j.writers = workerPool{make(chan struct{}, max(j.maxOpenSplits()-1, 1)), j.closed}
+	j.writers = workerPool{make(chan struct{}, j.maxWriters()), j.closed}
 	jobs.Store(j.id, j)
 	return j
 }
@@ -100,9 +100,13 @@ func (j *Job) Close() {
 	}
 }
 
-// maxOpenSplits is how many splits are read at once. One
-// decompressor keeps several workers busy, and each open split holds a shard in memory.
-func (j *Job) maxOpenSplits() int { return 1 + (j.workers.size()+6)/8 }
+// maxOpenSplits is how many splits are read at once. One decompressor of gzip
+// keeps about four workers busy, and each open split holds a shard in memory.
+func (j *Job) maxOpenSplits() int { return 1 + (j.workers.size()+2)/4 }
+
+// maxWriters is how many shards are written at once. The open splits are read in turn, so their shards
+// are often complete at the same moment, and the workers would idle while one of them waited for a writer.
+func (j *Job) maxWriters() int { return min(j.maxOpenSplits(), (j.workers.size()+1)/2) }
 
 // Progress is how far a job has read.
 type Progress struct {
