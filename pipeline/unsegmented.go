@@ -23,7 +23,7 @@ func (o Options) characterWarnings() (warnings []string) {
 	if o.Tokenizer != lang.Chinese {
 		return nil
 	}
-	if _, hasTokens := readingOptions(o.Input)["tokens-key"]; o.tokenizes() && !hasTokens {
+	if o.tokenizes() && o.Input.TokensKey == "" {
 		warnings = append(warnings, `zh cuts text into characters, as spacy.blank("zh") does, and these are not words; for words, `+lang.SegmenterRemedy)
 	}
 	if len(o.Filters) > 0 {
@@ -37,7 +37,7 @@ func (o Options) characterWarnings() (warnings []string) {
 // added: the one with the longest tokens.
 func (r *run) unsegmentedWarnings(ctx context.Context, folder string, m *dataset.Manifest) []string {
 	shards := r.addedShards(m)
-	if len(shards) == 0 {
+	if len(shards) == 0 || r.Input.TokensKey != "" { // given tokens are a segmenter's words, however long
 		return nil
 	}
 	tokenBytes := func(s dataset.Shard) float64 { return float64(s.TextBytes) / float64(max(s.Tokens, 1)) }

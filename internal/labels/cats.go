@@ -66,7 +66,7 @@ func (o Options) catsInColumns(record object) (cats []document.Cat, _ error) {
 
 func (o Options) catsInField(record object, r Record, found *document.Labels) ([]document.Cat, error) {
 	key := o.CatsKey
-	value, there := record.find(key)
+	value, control, there := record.findLabels(key)
 	// Label Studio and Prodigy leave the field out where nothing was chosen, and doccano leaves its cell empty.
 	nothingChosen := isBlank(value) && (record.isAnnotatedRow() || !there && key == "accept" && record["options"] != nil)
 	switch {
@@ -78,7 +78,7 @@ func (o Options) catsInField(record object, r Record, found *document.Labels) ([
 	case isBlank(value) && record[AnnotationIDKey] != nil, string(value) == "[]" && record.isTask(key, r):
 		return nil, inField(key, errNotAnnotated)
 	}
-	cats, err := agreed(annotationsIn(unwrap(value), choiceResults), func(value json.RawMessage) ([]document.Cat, error) {
+	cats, err := agreed(value, resultFilter{choiceResults, key, control}, func(value json.RawMessage) ([]document.Cat, error) {
 		cats, err := readCats(value)
 		for i := 0; o.UseNames && err == nil && i < len(cats); i++ {
 			namesAreForSpans := o.HasSpans() && len(r.Names) > 0

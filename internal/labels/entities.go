@@ -37,7 +37,7 @@ func (o Options) checkedSpansIn(record object, key, flag string, r Record, found
 
 // spansIn returns the spans in a field, in order and under their new names. It notes in found if the record lacks the field.
 func (o Options) spansIn(record object, key, flag string, r Record, found *document.Labels) ([]span, error) {
-	value, there := record.find(key)
+	value, control, there := record.findLabels(key)
 	switch {
 	case !there && record.isFromProdigy(key):
 		return nil, nil
@@ -49,8 +49,8 @@ func (o Options) spansIn(record object, key, flag string, r Record, found *docum
 		found.LacksField = true
 		return nil, nil
 	}
-	spans, err := agreed(annotationsIn(unwrap(value), spanResults), func(value json.RawMessage) (spans []span, err error) {
-		if sequence := readTags(value); sequence != nil {
+	spans, err := agreed(value, resultFilter{spanResults, key, control}, func(value json.RawMessage) (spans []span, err error) {
+		if sequence := readTags(value); sequence != nil || o.isEmptyListOfTags(key, value, r) {
 			return o.taggedSpans(sequence, r.Names[key], r)
 		}
 		spans, err = readSpans(value)

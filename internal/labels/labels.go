@@ -107,6 +107,9 @@ func (o Options) Read(r Record) (found document.Labels, err error) {
 	if o.NeedsFields() {
 		record = readObject([]byte(r.Fields))
 	}
+	if record.isCancelled() && record["result"] != nil { // Label Studio's cloud storage has a file for each annotation
+		return found, fmt.Errorf("the record %w", errNotAnnotated)
+	}
 	if found.OnlyOwnCats = o.isRejectedLabel(record); !found.OnlyOwnCats {
 		if err := o.checkAnswer(record); err != nil {
 			return found, err
@@ -160,7 +163,7 @@ func inField(key string, err error) error {
 // Has reports whether a JSON object shows that a key is spelled right: it has the field, or is known to leave it out.
 func Has(fields []byte, key string) bool {
 	record := readObject(fields)
-	_, there := record.find(key)
+	_, _, there := record.findLabels(key)
 	return there || record.isFromProdigy(key)
 }
 
@@ -213,7 +216,13 @@ func (o object) nested(key string, i int) (inner object) {
 // Without returns a JSON object that lacks the field at a key. If it had that, its other fields are now sorted.
 func Without(fields, key string) string {
 	var record object
-	if json.Unmarshal([]byte(fields), &record) != nil || !record.remove(key) {
+	if json.Unmarshal([]byte(fields), &record) != nil {
+		return fields
+	}
+	if _, control, _ := record.findLabels(key); control != "" {
+		key, _ = cutControl(key)
+	}
+	if !record.remove(key) {
 		return fields
 	}
 	return string(record.encode())

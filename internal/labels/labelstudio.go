@@ -33,30 +33,64 @@ const (
 // isTask reports whether a record is of a full export, in which an empty list means that nobody has looked at the text.
 func (o object) isTask(key string, r Record) bool {
 	hasMarks := strings.HasPrefix(r.TextKey, "data.") || o["total_annotations"] != nil || o["drafts"] != nil
-	return hasMarks && key != "result" && slices.Contains(resultKeys, key)
+	field, _ := cutControl(key)
+	return hasMarks && field != "result" && slices.Contains(resultKeys, field)
 }
 
-// annotationsIn returns a list of the values of one kind for each annotation that was not cancelled.
-// A field that holds neither annotations nor results is returned as it is.
-func annotationsIn(field json.RawMessage, kind resultKind) (annotations []json.RawMessage) {
+// cutControl divides a key such as annotations.topic into the field of a full export and the name of one control, its results' from_name.
+// Any other key has no control.
+func cutControl(key string) (field, control string) {
+	if field, control, _ = strings.Cut(key, "."); slices.Contains(resultKeys, field) {
+		return field, control
+	}
+	return key, ""
+}
+
+// findLabels is [object.find] for a key that may name a control.
+func (o object) findLabels(key string) (value json.RawMessage, control string, there bool) {
+	if value, there = o.find(key); there {
+		return value, "", true
+	}
+	field, control := cutControl(key)
+	value, _ = o.find(field)
+	if list := readArray(unwrap(value)); list == nil || len(list) > 0 && !isResult(readObject(list[0])) && readObject(list[0])["result"] == nil {
+		return nil, "", false
+	}
+	return value, control, true
+}
+
+// A resultFilter takes the results of one kind, and of one control unless that is empty.
+type resultFilter struct {
+	kind         resultKind
+	key, control string
+}
+
+// annotationsIn returns a list of the chosen values for each annotation that was not cancelled.
+// A field that holds neither annotations nor results is returned as it is. An error goes on from the field's name.
+func (f resultFilter) annotationsIn(field json.RawMessage) (annotations []json.RawMessage, err error) {
 	var first object
 	if slices.ContainsFunc(resultMarks, func(mark []byte) bool { return bytes.Contains(field, mark) }) {
 		first = readObject(firstOf(readArray(field)))
 	}
 	switch {
 	case isResult(first):
-		return []json.RawMessage{valuesOf(field, kind)}
+		annotations = append(annotations, field)
 	case first["result"] == nil:
-		return []json.RawMessage{field}
-	}
-	for _, written := range readArray(field) {
-		annotation := readObject(written)
-		if string(annotation["was_cancelled"]) != "true" && string(annotation["skipped"]) != "true" {
-			annotations = append(annotations, valuesOf(annotation["result"], kind))
+		return []json.RawMessage{field}, nil
+	default:
+		for _, written := range readArray(field) {
+			if annotation := readObject(written); !annotation.isCancelled() && string(annotation["skipped"]) != "true" {
+				annotations = append(annotations, annotation["result"])
+			}
 		}
 	}
-	return annotations
+	for i := 0; err == nil && i < len(annotations); i++ {
+		annotations[i], err = f.valuesOf(annotations[i])
+	}
+	return annotations, err
 }
+
+func (o object) isCancelled() bool { return string(o["was_cancelled"]) == "true" }
 
 // resultMarks spare most other fields a parsing.
 var resultMarks = [][]byte{[]byte(`"result"`), []byte(`"value"`), []byte(`"from_id"`)}
@@ -73,19 +107,38 @@ func isResult(fields object) bool {
 }
 
 // valuesOf leaves out the results of other kinds, such as relations, ratings and the choices that are about one span.
-func valuesOf(results json.RawMessage, kind resultKind) json.RawMessage {
+// It refuses to mix the answers to several questions, or the spans of several texts.
+func (f resultFilter) valuesOf(results json.RawMessage) (json.RawMessage, error) {
 	values := []json.RawMessage{}
+	var first object
 	for _, written := range readArray(results) {
 		result := readObject(written)
 		value := readObject(result["value"])
 		isRegion, hasChoices := value["start"] != nil, value["choices"] != nil || value["taxonomy"] != nil
 		isSpan := value["labels"] != nil || strings.HasSuffix(readString(result["type"]), "labels") || isRegion && value["taxonomy"] != nil
-		if kind == spanResults && isSpan || kind == choiceResults && hasChoices && !isRegion {
-			values = append(values, result["value"])
+		isOfKind := f.kind == spanResults && isSpan || f.kind == choiceResults && hasChoices && !isRegion
+		if !isOfKind || f.control != "" && readString(result["from_name"]) != f.control {
+			continue
 		}
+		if first == nil {
+			first = result
+		} else if err := f.checkSameSource(first, result); err != nil {
+			return nil, err
+		}
+		values = append(values, result["value"])
 	}
-	list, _ := json.Marshal(values) // they came from JSON
-	return list
+	return json.Marshal(values)
+}
+
+func (f resultFilter) checkSameSource(a, b object) error {
+	source, mixed := "from_name", "the choices of several controls"
+	if f.kind == spanResults {
+		source, mixed = "to_name", "spans in several texts"
+	}
+	if one, other := readString(a[source]), readString(b[source]); one != other {
+		return fmt.Errorf("has %s, %.60q and %.60q; name the control that you want after a dot, as in %s.%.60s", mixed, one, other, f.key, readString(a["from_name"]))
+	}
+	return nil
 }
 
 // readChoices returns the labels in {"choices": ["a", "b"]}, or in {"taxonomy": [["a", "b"]]}, whose path gives the label a/b.
@@ -100,9 +153,12 @@ func readChoices(fields object) (labels []json.RawMessage, found bool) {
 	return append(labels, readArray(fields["choices"])...), readArray(fields["taxonomy"]) != nil || readArray(fields["choices"]) != nil
 }
 
-// agreed reads each annotation, and returns what they all say. An error goes on from the field's name.
-func agreed[T any](annotations []json.RawMessage, read func(json.RawMessage) (T, error), describe func(T) []string) (first T, err error) {
-	if len(annotations) == 0 {
+// agreed reads each annotation in a field, and returns what they all say. An error goes on from the field's name.
+func agreed[T any](field json.RawMessage, f resultFilter, read func(json.RawMessage) (T, error), describe func(T) []string) (first T, _ error) {
+	annotations, err := f.annotationsIn(unwrap(field))
+	if err != nil {
+		return first, err
+	} else if len(annotations) == 0 {
 		return first, errNotAnnotated
 	}
 	if first, err = read(annotations[0]); err != nil {

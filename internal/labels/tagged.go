@@ -32,6 +32,12 @@ func readTags(value json.RawMessage) (sequence []string) {
 	return sequence
 }
 
+// isEmptyListOfTags tells tags that are missing, as in a test split, from an empty list of spans, which says that there are no entities.
+func (o Options) isEmptyListOfTags(key string, value json.RawMessage, r Record) bool {
+	holdsTags := len(r.Names[key]) > 0 || len(o.TagNames) > 0 || strings.HasSuffix(key, "_tags")
+	return holdsTags && r.TokenOffsets != nil && value[0] == '[' && len(readArray(value)) == 0
+}
+
 // taggedSpans turns a tag for each token into spans. An error goes on from the field's name.
 func (o Options) taggedSpans(sequence, names []string, r Record) (spans []span, err error) {
 	if r.TokenOffsets == nil {

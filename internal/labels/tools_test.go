@@ -15,6 +15,8 @@ func TestReadsWhatAnnotationToolsExport(t *testing.T) {
 		others   = `{"type":"relation","from_id":"a","to_id":"b","labels":["has"]},{"type":"rating","value":{"rating":3}},{"type":"choices","value":{"start":0,"end":3,"choices":["sure"]}}`
 		pets     = `{"type":"choices","value":{"choices":["pets"]}}`
 		taxonomy = `{"type":"taxonomy","value":{"taxonomy":[["life","birds"]]}}`
+		spam     = `{"from_name":"spam","value":{"choices":["yes"]}},{"from_name":"urgent","value":{"choices":["no"]}}`
+		twoTexts = `{"from_name":"a","to_name":"text","value":{"start":0,"end":3,"labels":["PER"]}},{"from_name":"b","to_name":"title","value":{"start":4,"end":5,"labels":["X"]}}`
 	)
 	task := func(annotations ...string) string {
 		return `{"drafts":[],"annotations":[{"result":[` + strings.Join(annotations, `]},{"result":[`) + `]}]}`
@@ -29,6 +31,16 @@ func TestReadsWhatAnnotationToolsExport(t *testing.T) {
 		{full, task(others + "," + owl + "," + zoe + "," + pets + "," + taxonomy), "[{pets 1} {life/birds 1}] [0-3 PER 4-5 BIRD 4-5 SIGN]"},
 		{full, task(zoe+","+pets, pets+","+others+","+zoe), "[{pets 1}] [0-3 PER]"},
 		{full, task(""), "[] []"},
+		{full, task(spam), `several controls, "spam" and "urgent"; name the control that you want after a dot, as in annotations.spam`},
+		{Options{CatsKey: "annotations.urgent"}, task(spam, spam), "[{no 1}] []"},
+		{Options{CatsKey: "annotations.spam"}, task(spam, strings.Replace(spam, "yes", "no", 1)), "disagree"},
+		{Options{CatsKey: "annotations.spam"}, `{"drafts":[],"annotations":[]}`, "has no annotation"},
+		{Options{CatsKey: "annotations.spam"}, `{"annotations":{"spam":"a"}}`, "[{a 1}] []"},
+		{Options{CatsKey: "annotations.spam"}, `{"annotations":["a"]}`, "no field"},
+		{full, task(twoTexts), `spans in several texts, "text" and "title"`},
+		{full, task(strings.Replace(twoTexts, "title", "text", 1)), "[] [0-3 PER 4-5 X]"},
+		{Options{SpansKey: "annotations.a"}, task(twoTexts), "[] [0-3 PER]"},
+		{Options{SpansKey: "result"}, `{"result":[],"was_cancelled":true}`, "has no annotation"},
 		{full, `{"annotations":[{"result":[],"was_cancelled":true},{"result":[` + zoe + `]}]}`, "[] [0-3 PER]"},
 		{full, task(zoe+","+pets, zoe), `2 annotations, which disagree about "pets"`},
 		{full, task(zoe, zoe, zoe+","+owl), `3 annotations, which disagree about [4, 5, "BIRD"]`},
@@ -70,6 +82,12 @@ func TestReadsWhatAnnotationToolsExport(t *testing.T) {
 		if got := fmt.Sprint(found.Cats, spans); err == nil && got != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %s, %v; want %s", c.fields, got, err, c.want)
 		}
+	}
+}
+
+func TestAPieceLosesTheFieldOfAControl(t *testing.T) {
+	if got := Without(`{"annotations":[{"result":[]}],"n":1}`, "annotations.label"); got != `{"n":1}` {
+		t.Errorf("got %s", got)
 	}
 }
 

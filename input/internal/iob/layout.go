@@ -41,14 +41,15 @@ const (
 var roles = map[string]role{
 	"word": word, "words": word, "token": word, "tokens": word, "form": word, "text": word,
 	"pos": partOfSpeech, "postag": partOfSpeech, "postags": partOfSpeech,
-	"tag": tag, "tags": tag, "label": tag, "labels": tag, "ner": tag, "nertag": tag, "nertags": tag, "iob": tag, "bio": tag,
-	"sentence": sentence, "sentenceid": sentence, "sentenceidx": sentence, "sentid": sentence,
+	"tag": tag, "tags": tag, "label": tag, "labels": tag, "ne": tag, "ner": tag, "nertag": tag, "nertags": tag, "iob": tag, "bio": tag,
+	"sentence": sentence, "sentenceid": sentence, "sentenceidx": sentence, "sentenceindex": sentence, "sentenceno": sentence, "sentencenum": sentence, "sentencenumber": sentence,
+	"sent": sentence, "sentid": sentence, "sentidx": sentence, "sentindex": sentence, "sentno": sentence, "sentnum": sentence, "sentnumber": sentence,
 }
 
 // rolesOf returns nil unless some names have one word, one tag, and no other role twice.
 func rolesOf(names []string) (columns []role) {
 	for _, name := range names {
-		r := roles[strings.ToLower(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(" _#-", r) }), ""))]
+		r := roles[strings.ToLower(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(" _#-.", r) }), ""))]
 		if r != ignored && slices.Contains(columns, r) {
 			return nil
 		}
@@ -250,29 +251,63 @@ func (s sample) layout(named []role) *Layout {
 func FindLayout(head []byte, columns []string) (*Layout, error) {
 	s := newSample(head)
 	l := s.layout(rolesOf(columns))
-	if width, isNumbered := s.numbersTokens(l); isNumbered {
-		return nil, fmt.Errorf("its first column counts the tokens, and would be taken for their text; name the columns, as in --input-format iob --columns number,word,tag%s", strings.Repeat(",other", width-3))
-	}
-	return l, nil
+	return l, s.checkFirstColumn(l)
 }
 
-// numbersTokens reports whether the first of three or more columns counts up, and starts again with each sentence.
-func (s sample) numbersTokens(l *Layout) (width int, _ bool) {
-	previous, steps := -1, 0
+// checkFirstColumn refuses three or more unnamed columns if the first numbers the tokens or names their sentences, and so cannot hold the words.
+func (s sample) checkFirstColumn(l *Layout) error {
+	if l.bars || l.columns != nil {
+		return nil
+	}
+	var rows [][]string
+	var numbers, steps, repeats int
 	for _, line := range s.lines {
-		if l.bars || l.columns != nil || l.isComment(line) {
+		cells := l.split(nil, line)
+		if len(cells) < 3 || l.isComment(line) {
 			continue
 		}
-		cells := l.split(nil, line)
-		number, err := strconv.Atoi(l.cell(cells, word))
-		if err != nil || len(cells) < 3 || number > 1 && number != previous+1 {
-			return 0, false
-		} else if number == previous+1 && previous >= 0 {
-			steps++
+		number, err := strconv.Atoi(cells[0])
+		if err == nil {
+			numbers++
 		}
-		previous, width = number, len(cells)
+		if len(rows) > 0 {
+			previous := rows[len(rows)-1]
+			if err == nil && previous[0] == strconv.Itoa(number-1) {
+				steps++
+			} else if previous[0] == cells[0] && previous[1] != cells[1] {
+				repeats++
+			}
+		}
+		rows = append(rows, cells)
 	}
-	return width, steps > 0
+	const refusal = "its first column %s, and would be taken for their text; name the columns, as in --input-format iob --columns %s"
+	switch areNumbers := 4*numbers > 3*len(rows); {
+	case areNumbers && steps > repeats:
+		return fmt.Errorf(refusal, "counts the tokens", suggestColumns("number", rows))
+	case areNumbers && repeats > 0, repeats > 1 && 2*repeats > len(rows):
+		return fmt.Errorf(refusal, "names the sentence of the tokens", suggestColumns("sentence", rows))
+	}
+	return nil
+}
+
+// suggestColumns names the first column, takes the second for the words, and of the others takes for the tags the one with the most entities.
+// Chunks have such tags too, so one that ends in NP or VP does not count.
+func suggestColumns(first string, rows [][]string) string {
+	names := slices.Repeat([]string{"other"}, len(rows[0]))
+	best, most := len(names)-1, 0
+	for column := 2; column < len(names); column++ {
+		count := 0
+		for _, cells := range rows {
+			if column < len(cells) && tags.Is(cells[column]) && !slices.Contains([]string{"-NP", "-VP"}, cells[column][1:]) {
+				count += min(len(cells[column]), 2) // an entity counts for more than O
+			}
+		}
+		if count > most {
+			best, most = column, count
+		}
+	}
+	names[0], names[1], names[best] = first, "word", "tag"
+	return strings.Join(names, ",")
 }
 
 // Detect reports whether the start of a text is plainly tokens with tags. A few lines may be wrong, which the reader then refuses.
