@@ -103,6 +103,8 @@ func (o Options) detectText(path string, head []byte) (Format, error) {
 		return JSON, nil
 	case startsAsObject.Match(head):
 		return JSONL, nil
+	case conllu.Detect(head) && named != CoNLLU && iob.IsNarrowAndTagged(head):
+		return IOB, nil // with the comments of a treebank, as Universal NER has them
 	case conllu.Detect(head):
 		return CoNLLU, nil
 	case bytes.HasPrefix(head, []byte("CPCB\x01\x00")):

@@ -133,9 +133,9 @@ func (g *guesser) guessColumns(rows [][]string, isPlain bool) bool {
 	return true
 }
 
-// proseLength counts a cell that holds JSON as short, since that is more likely to be labels than a text.
+// proseLength counts a cell that holds a list as short, since that is more likely to be labels than a text.
 func proseLength(cell string) int {
-	if strings.HasPrefix(cell, "[{") || strings.HasPrefix(cell, "[[") {
+	if len(cell) > 1 && cell[0] == '[' && strings.IndexByte(`{['"`, cell[1]) >= 0 {
 		return len("[]")
 	}
 	return len(cell)
@@ -219,10 +219,11 @@ func (g *guesser) guessSpans() {
 	slices.SortStableFunc(candidates, func(a, b string) int { return rank(a) - rank(b) })
 	tokensKeys := []string{g.TokensKey}
 	for _, key := range usualTokensKeys {
-		if g.samples[0][key] != nil && key != g.TextKey {
+		if g.samples[0][key] != nil && !strings.EqualFold(key, g.TextKey) {
 			tokensKeys = append(tokensKeys, key)
 		}
 	}
+	tokensKeys = append(tokensKeys, g.TextKey) // its words may have a tag each
 	for _, key := range candidates {
 		for _, tokensKey := range tokensKeys {
 			o := g.Options

@@ -110,7 +110,7 @@ func printPlan(ctx context.Context, plan *input.Plan, o pipeline.Options, rules 
 	}
 	fmt.Printf("Steps: %s\n", strings.Join(steps, ", "))
 	if trial, err := pipeline.Try(ctx, plan, o, triedRecords); trial != nil {
-		err = cmp.Or(printDocuments(ctx, rules, trial.FirstKept), err)
+		err = cmp.Or(printDocuments(ctx, rules, trial.FirstKept, o.Input), err)
 		warnOfSkips(trial.FirstSkips)
 		if err == nil {
 			err = printFunnel(plan, trial)
@@ -118,7 +118,7 @@ func printPlan(ctx context.Context, plan *input.Plan, o pipeline.Options, rules 
 		return cmp.Or(err, filesErr)
 	}
 	docs, account, err := pipeline.First(ctx, plan, o, shownDocuments)
-	err = cmp.Or(printDocuments(ctx, rules, docs), err)
+	err = cmp.Or(printDocuments(ctx, rules, docs, o.Input), err)
 	warnOfSkips(account.Skips[:min(len(account.Skips), shownDocuments)])
 	if len(docs) == 0 && plan.Splits[0].Number == 0 {
 		err = cmp.Or(err, fmt.Errorf("%v: %w", plan, input.ErrNoDocuments))
@@ -147,13 +147,15 @@ func printFunnel(plan *input.Plan, trial *pipeline.Trial) error {
 	return err
 }
 
-func printDocuments(ctx context.Context, rules *tokenizer.Rules, docs []document.Doc) (err error) {
+func printDocuments(ctx context.Context, rules *tokenizer.Rules, docs []document.Doc, in input.Options) (err error) {
 	t := tokenizer.New(rules)
 	var sample unsegmented.Sample
 	for i := 0; i < len(docs) && ctx.Err() == nil; i++ {
 		err = cmp.Or(printDocument(t, docs[i], &sample), err)
 	}
-	warn(sample.Warnings())
+	if in.TokensKey == "" {
+		warn(sample.Warnings())
+	}
 	return err
 }
 

@@ -97,7 +97,9 @@ func (c *tokenizeCommand) run(ctx context.Context, w *export.Printer, paths []st
 		if err != nil {
 			return err
 		}
-		sample.Add(batch)
+		if plan.Options.TokensKey == "" {
+			sample.Add(batch)
+		}
 		losses.Enter(batch.Account)
 		warnOfSkips(batch.Account.Skips)
 		if err := w.Print(batch); err != nil {

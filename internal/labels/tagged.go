@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,9 +14,16 @@ import (
 	"github.com/corpuspack/corpuspack/internal/tags"
 )
 
-// readTags returns nil unless a value is a list of strings, a list of numbers, or a string of tags with spaces between them.
+// pythonList is a list of plain strings, or a NumPy array of them, as pandas writes one into a cell.
+var pythonList = regexp.MustCompile(`^\[(?:'[^'\s\\]+',?\s*)+\]$`)
+
+// readTags returns nil unless a value is a list of strings, a list of numbers, or a string of tags with spaces between them or in Python's list.
 func readTags(value json.RawMessage) (sequence []string) {
-	if fields := strings.Fields(readString(value)); len(fields) > 0 && tags.Is(fields[0]) {
+	text := readString(value)
+	if pythonList.MatchString(text) {
+		text = strings.NewReplacer("',", " ", "'", " ").Replace(text[1 : len(text)-1])
+	}
+	if fields := strings.Fields(text); len(fields) > 0 && tags.Is(fields[0]) {
 		return fields
 	}
 	if first := bytes.TrimLeft(value[1:], " \t\r\n"); len(first) == 0 || first[0] == '[' || first[0] == '{' {

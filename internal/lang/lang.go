@@ -63,7 +63,7 @@ const SegmenterRemedy = "tokenize the text in spaCy, and give its DocBins as the
 // CheckRuleBased fails for a language that spaCy tokenizes only with a segmenter.
 func CheckRuleBased(code string) error {
 	if slices.Contains(segmented, code) {
-		return fmt.Errorf("spaCy cuts %s with a segmenter of its own, not with rules, so corpuspack cannot match it; %s", code, SegmenterRemedy)
+		return fmt.Errorf("spaCy cuts %s with a segmenter of its own, not with rules, so corpuspack cannot match it; leave out --tokenizer, %s", code, SegmenterRemedy)
 	}
 	return nil
 }

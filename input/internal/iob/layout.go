@@ -333,6 +333,17 @@ func Detect(head []byte) bool {
 	}
 }
 
+// IsNarrowAndTagged reports whether the first line that is not a comment has a tag, and too few columns for CoNLL-U.
+func IsNarrowAndTagged(head []byte) bool {
+	const treebankColumns = 10
+	for _, line := range newSample(head).lines {
+		if cells := strings.Fields(line); len(cells) > 0 && line[0] != '#' {
+			return len(cells) < treebankColumns && slices.ContainsFunc(cells[1:], tags.Is)
+		}
+	}
+	return false
+}
+
 // mayHaveOutsideTag is a quick test that spares most prose the search for a layout.
 func mayHaveOutsideTag(head []byte) bool {
 	isEdge := func(i int) bool { return i < 0 || i == len(head) || strings.IndexByte(" \t\r\n|,;\"", head[i]) >= 0 }
