@@ -31,7 +31,7 @@ func (p *Plan) Guess(ctx context.Context) (_ Options, found bool) {
 	if g.guessFormat(files) {
 		g.guessFields()
 	}
-	if batch := g.try(g.Options); batch.Len() <= len(batch.Account.Skips) {
+	if batch := g.try(g.Options); batch.Len() <= len(batch.Account.Skips) || isList(batch.Doc(0).Text()) {
 		return o, false
 	}
 	sameText := g.Format == o.Format && g.TextKey == o.TextKey && slices.Equal(g.Columns, o.Columns) && (g.TokensKey == o.TokensKey || g.TokensKey == "")
@@ -133,9 +133,12 @@ func (g *guesser) guessColumns(rows [][]string, isPlain bool) bool {
 	return true
 }
 
+// isList reports whether a cell seems to hold a list, in JSON or as Python or NumPy prints one.
+func isList(cell string) bool { return strings.HasPrefix(cell, "[") && strings.HasSuffix(cell, "]") }
+
 // proseLength counts a cell that holds a list as short, since that is more likely to be labels than a text.
 func proseLength(cell string) int {
-	if len(cell) > 1 && cell[0] == '[' && strings.IndexByte(`{['"`, cell[1]) >= 0 {
+	if isList(cell) {
 		return len("[]")
 	}
 	return len(cell)
@@ -214,7 +217,7 @@ func (g *guesser) guessText() {
 
 // guessSpans takes the first field that gives entities. Those that are named for entities come first, since chunks have such tags too.
 func (g *guesser) guessSpans() {
-	candidates := slices.DeleteFunc(g.keys(`["{`), func(key string) bool { return key == "predictions" || key == "drafts" })
+	candidates := slices.DeleteFunc(g.keys(`["{`), func(key string) bool { return slices.Contains([]string{"predictions", "drafts", "chunk_tags"}, key) })
 	rank := func(key string) int { return -strings.Count(key, "ner") - strings.Count(key, "ent") }
 	slices.SortStableFunc(candidates, func(a, b string) int { return rank(a) - rank(b) })
 	tokensKeys := []string{g.TokensKey}
@@ -253,11 +256,30 @@ var usualCatsKeys = []string{
 	"sentiment", "choice", "choices", "topic", "topics", "intent", "target",
 }
 
+// controlKeys returns one such as annotations.topic for each control in the first task of Label Studio's full export.
+func (g *guesser) controlKeys() (keys []string) {
+	var annotations []struct {
+		Result []struct {
+			Control string `json:"from_name"`
+		}
+	}
+	_ = json.Unmarshal(g.samples[0]["annotations"], &annotations) // anything else has no controls
+	for _, annotation := range annotations {
+		for _, result := range annotation.Result {
+			if key := "annotations." + result.Control; !slices.Contains(keys, key) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}
+
 func (g *guesser) guessCats() {
-	for _, key := range usualCatsKeys {
+	for _, key := range slices.Concat(usualCatsKeys, g.controlKeys()) {
+		field, _, _ := strings.Cut(key, ".")
 		o := g.Options
 		o.CatsKey, o.LabelNames = key, len(g.names[key]) > 0
-		if isThere := func(sample map[string]json.RawMessage) bool { return sample[key] != nil }; !slices.ContainsFunc(g.samples, isThere) {
+		if isThere := func(sample map[string]json.RawMessage) bool { return sample[field] != nil }; !slices.ContainsFunc(g.samples, isThere) {
 			continue
 		}
 		counts := map[string]int64{}

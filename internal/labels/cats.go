@@ -128,6 +128,8 @@ func readCats(value json.RawMessage) ([]document.Cat, error) {
 	list := readArray(value)
 	if list == nil {
 		list = []json.RawMessage{value}
+	} else if isOneHot(list) {
+		return nil, fmt.Errorf("has %.60s, which seems to be a 0 or a 1 for each label; give a list of the labels that fit, or a field for each with --cats-columns", value)
 	}
 	var labels []json.RawMessage
 	for _, element := range list {
@@ -140,6 +142,14 @@ func readCats(value json.RawMessage) ([]document.Cat, error) {
 		}
 	}
 	return readList(labels)
+}
+
+// isOneHot reports whether a list has only zeros and ones, and too many of them to be the labels 0 and 1.
+func isOneHot(list []json.RawMessage) bool {
+	return len(list) > 2 && !slices.ContainsFunc(list, func(value json.RawMessage) bool {
+		score, isNumber := readScore(string(value))
+		return !isNumber || score != 0 && score != 1
+	})
 }
 
 func readList(list []json.RawMessage) (cats []document.Cat, _ error) {

@@ -69,6 +69,8 @@ func TestReadsWhatAnnotationToolsExport(t *testing.T) {
 		{Options{CatsColumns: []string{"A", "b"}}, `{"a":"True","b":0.5}`, "[{A 1} {b 0.5}] []"},
 		{Options{CatsColumns: []string{"a"}}, `{"a":"-1"}`, "a number from 0 to 1"},
 		{named, `{"k":[1,0]}`, "[{pos 1} {neg 1}] []"},
+		{Options{CatsKey: "k"}, `{"k":[0,1.0,1]}`, "a 0 or a 1 for each label"},
+		{Options{CatsKey: "k"}, `{"k":[0,1,2]}`, "[{0 1} {1 1} {2 1}] []"},
 		{named, `{"k":-1}`, "not labelled"},
 		{named, `{"k":2}`, "only 0 to 1 have names"},
 		{Options{CatsKey: "other", UseNames: true}, `{"other":0}`, "has no names"},
