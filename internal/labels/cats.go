@@ -66,7 +66,7 @@ func (o Options) catsInColumns(record object) (cats []document.Cat, _ error) {
 
 func (o Options) catsInField(record object, r Record, found *document.Labels) ([]document.Cat, error) {
 	key := o.CatsKey
-	value, there := record.find(key)
+	value, control, there := record.findLabels(key)
 	// Label Studio and Prodigy leave the field out where nothing was chosen, and doccano leaves its cell empty.
 	nothingChosen := isBlank(value) && (record.isAnnotatedRow() || !there && key == "accept" && record["options"] != nil)
 	switch {
@@ -78,7 +78,7 @@ func (o Options) catsInField(record object, r Record, found *document.Labels) ([
 	case isBlank(value) && record[AnnotationIDKey] != nil, string(value) == "[]" && record.isTask(key, r):
 		return nil, inField(key, errNotAnnotated)
 	}
-	cats, err := agreed(annotationsIn(unwrap(value), choiceResults), func(value json.RawMessage) ([]document.Cat, error) {
+	cats, err := agreed(value, resultFilter{choiceResults, key, control}, func(value json.RawMessage) ([]document.Cat, error) {
 		cats, err := readCats(value)
 		for i := 0; o.UseNames && err == nil && i < len(cats); i++ {
 			namesAreForSpans := o.HasSpans() && len(r.Names) > 0
@@ -128,6 +128,8 @@ func readCats(value json.RawMessage) ([]document.Cat, error) {
 	list := readArray(value)
 	if list == nil {
 		list = []json.RawMessage{value}
+	} else if isOneHot(list) {
+		return nil, fmt.Errorf("has %.60s, which seems to be a 0 or a 1 for each label; give a list of the labels that fit, or a field for each with --cats-columns", value)
 	}
 	var labels []json.RawMessage
 	for _, element := range list {
@@ -140,6 +142,14 @@ func readCats(value json.RawMessage) ([]document.Cat, error) {
 		}
 	}
 	return readList(labels)
+}
+
+// isOneHot reports whether a list has only zeros and ones, and too many of them to be the labels 0 and 1.
+func isOneHot(list []json.RawMessage) bool {
+	return len(list) > 2 && !slices.ContainsFunc(list, func(value json.RawMessage) bool {
+		score, isNumber := readScore(string(value))
+		return !isNumber || score != 0 && score != 1
+	})
 }
 
 func readList(list []json.RawMessage) (cats []document.Cat, _ error) {
