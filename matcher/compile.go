@@ -2,9 +2,7 @@ package matcher
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/tokenizer"
@@ -71,68 +69,4 @@ func (m *Matcher) newLexicon() (*vocab.Lexicon, error) {
 		return nil, nil
 	}
 	return vocab.NewLexicon(m.language)
-}
-
-// addPhrases adds each phrase as a token pattern that has a step for each of its words.
-func (m *Matcher) addPhrases(b *treeBuilder, o Options) error {
-	p := m.patterns
-	if !p.HasPhrases() {
-		return nil
-	} else if o.Rules == nil {
-		return errors.New("the phrases have no rules to be tokenized by; set Options.Rules")
-	}
-	phrases, err := p.tokenizePhrases(tokenizer.New(o.Rules))
-	if err != nil {
-		return err
-	}
-	f, tests := orthField, map[string]uint32{}
-	if o.Lower {
-		f = lowerField
-	}
-	for i, one := range p.list {
-		node := uint32(0)
-		for _, token := range phrases.Doc(i).Tokens() {
-			if o.Lower {
-				token.Text = vocab.Lower(token.Text)
-			}
-			if len(p.list) == 1 {
-				m.words = append(m.words, token.Text)
-			}
-			number, found := tests[token.Text]
-			if !found {
-				b.conditions = append(b.conditions, condition{field: f, line: one.line, values: []string{token.Text}})
-				number = b.addTest(test{terms: []term{term(len(b.conditions))}})
-				tests[token.Text] = number
-			}
-			if node == 0 {
-				b.starts.addFirstTest(number)
-			}
-			node = b.extend(branch{node, number, once})
-		}
-		if one.phrase != "" {
-			b.finish(node, i)
-		}
-	}
-	return nil
-}
-
-// tokenizePhrases returns a document for each pattern, which is empty unless that is a phrase.
-func (p *Patterns) tokenizePhrases(t *tokenizer.Tokenizer) (*document.Batch, error) {
-	texts := document.NewBatch()
-	for _, one := range p.list {
-		texts.Append(document.Record{Text: one.phrase})
-	}
-	phrases, err := t.TokenizeBatch(texts)
-	if err == nil {
-		return phrases, nil
-	}
-	err = cmp.Or(errors.Unwrap(err), err) // without the id, which is empty
-	i := slices.IndexFunc(p.list, func(one pattern) bool {
-		_, err := t.Tokenize(one.phrase)
-		return err != nil
-	})
-	if i >= 0 && p.list[i].line > 0 {
-		err = fmt.Errorf("line %d: %w", p.list[i].line, err)
-	}
-	return nil, err
 }

@@ -37,7 +37,8 @@ type Match struct {
 	Label, ID string
 }
 
-// Words returns the tokens of the phrase, as they are compared, if the patterns are just one phrase. Otherwise it returns nil.
+// Words returns the tokens of the phrase, as they are compared, if the patterns are one phrase and every match has those tokens.
+// Otherwise it returns nil.
 func (m *Matcher) Words() []string { return slices.Clone(m.words) }
 
 // A scanner is the caches and the scratch of one goroutine.

@@ -85,6 +85,16 @@ func TestASpanMatchesOnceForEachLabelAndID(t *testing.T) {
 	}
 }
 
+func TestAPhraseInLowerCaseIsFoundHoweverItsCapitalsAreTokenized(t *testing.T) {
+	batch := tokenized(t, "Mr. Li, mr. li and MR. LI of the U.S. Army don't, DON'T join the u.s. army in New York")
+	for phrase, want := range map[string]int{"mr. li": 3, "Mr. Li": 3, "the u.s. army": 2, "U.S.": 2, "don't": 2, "new york": 1} {
+		m := must(must(Phrase(phrase)).Compile(Options{Rules: english(t), Lower: true}))
+		if found := allMatches(t, m, batch); len(found) != want || (m.Words() != nil) != (phrase == "new york") {
+			t.Errorf("%s: got %s and the words %q, want %d matches", phrase, describe(found), m.Words(), want)
+		}
+	}
+}
+
 func TestEntitiesGoAroundThoseThatADocumentHas(t *testing.T) {
 	batch := annotated()
 	m := compileWith(t, `{"label": "ANY", "id": "x", "pattern": [{"POS": {"NOT_IN": ["ADJ"]}, "OP": "+"}]}`, Options{})

@@ -41,7 +41,8 @@ type step struct {
 
 const unbounded = -1
 
-// Phrase returns the patterns of one phrase, which has no label.
+// Phrase returns the patterns of one phrase, which has no label. With [Options.Lower] it also
+// matches where the text is tokenized differently because it is in lower case, in capitals or in title case.
 func Phrase(text string) (*Patterns, error) {
 	if text == "" || !utf8.ValidString(text) {
 		return nil, errors.New("the phrase is empty or is not valid UTF-8; give some words")
@@ -81,6 +82,8 @@ func decodeLine(line []byte) (fields map[string]any, _ error) {
 	switch {
 	case !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0:
 		return nil, errors.New("it is not text in UTF-8; save the file as UTF-8, without compression")
+	case line[0] == '[':
+		return nil, fmt.Errorf("%.40q starts a JSON array; %s. For an array of those, jq -c '.[]' does that", line, giveLines)
 	case line[0] != '{':
 		return nil, fmt.Errorf("%.40q is not a JSON object; %s", line, giveLines)
 	}

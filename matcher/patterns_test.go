@@ -9,7 +9,7 @@ import (
 
 func TestWhatIsNotSupportedIsRefusedByName(t *testing.T) {
 	lines := map[string]string{
-		`New York`: "is not a JSON object", `[{"label": "A"}]`: "is not a JSON object", `{'label': 'A'}`: "not valid JSON at byte 2", "{\"label\": \"\xe9\"}": "UTF-8",
+		`New York`: "is not a JSON object", `[{"label": "A"}]`: "starts a JSON array", `{'label': 'A'}`: "not valid JSON at byte 2", "{\"label\": \"\xe9\"}": "UTF-8",
 		`{"pattern": "a"}`: `no "label"`, `{"label": "A"}`: `no "pattern"`, `{"label": "A", "pattern": ""}`: "takes no tokens", `{"label": "A", "pattern": []}`: "takes no tokens",
 		`{"label": "A", "pattern": "a", "id": 7}`: `"id" is 7`, `{"label": "A", "label": "B"}`: `the key "label" twice`, `{"label": 1e999}`: "too large",
 	}

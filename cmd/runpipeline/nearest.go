@@ -46,7 +46,7 @@ func newNearestCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.Var((*nonEmpty)(&c.table), "vectors", "the `TABLE` that the folder was made with, which gives TEXT its vector")
-	flags.Var((*nonEmpty)(&c.tokenizer), "tokenizer", "the `PATH` of the rules that the folder was made with, if they are not built in")
+	flags.Var((*nonEmpty)(&c.tokenizer), "tokenizer", "the `RULES` that made the tokens: a language or a path (default: those of the folder's job)")
 	flags.StringVar(&c.id, "id", "", "start from the document that has this `ID`")
 	flags.Int64Var(&c.index, "index", 0, "start from document `N`, counted from 0")
 	flags.VarP(&c.number, "number", "n", "print `N` documents")
@@ -84,7 +84,7 @@ func (c *nearestCommand) run(ctx context.Context, path string, d *dataset.Datase
 	var query []float32
 	own := int64(-1) // the document that is the query, which is left out
 	if c.hasText {
-		query, err = c.embed(ctx, path, stored.Settings())
+		query, err = c.embed(ctx, path, manifestFor(ctx, path, d), stored.Settings())
 	} else if own, err = c.queryIndex(ctx, path, stored); err == nil {
 		query, err = stored.At(own)
 	}
@@ -116,8 +116,8 @@ func (c *nearestCommand) queryIndex(ctx context.Context, path string, stored *da
 }
 
 // embed gives the text the vector that the folder's job would have given it.
-func (c *nearestCommand) embed(ctx context.Context, path string, job dataset.Settings) ([]float32, error) {
-	rules, err := rulesOfJob(ctx, path, job, c.tokenizer)
+func (c *nearestCommand) embed(ctx context.Context, path string, m *dataset.Manifest, job dataset.Settings) ([]float32, error) {
+	rules, err := rulesOf(ctx, path, m, c.tokenizer)
 	if err != nil {
 		return nil, err
 	}

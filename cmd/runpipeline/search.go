@@ -21,6 +21,7 @@ import (
 	"github.com/corpuspack/corpuspack/huffman"
 	"github.com/corpuspack/corpuspack/internal/assets"
 	"github.com/corpuspack/corpuspack/matcher"
+	"github.com/corpuspack/corpuspack/tokenizer"
 )
 
 type searchCommand struct {
@@ -92,7 +93,7 @@ func (c *searchCommand) run(ctx context.Context, path string, d *dataset.Dataset
 	if err := c.checkAttrs(ctx, d); err != nil {
 		return err
 	}
-	options, err := c.chooseRules(ctx, path, d)
+	options, err := c.matcherOptions(ctx, path, manifestFor(ctx, path, d))
 	if err != nil {
 		return err
 	}
@@ -104,6 +105,25 @@ func (c *searchCommand) run(ctx context.Context, path string, d *dataset.Dataset
 		return c.printCount(ctx, d, m)
 	}
 	return c.printMatches(ctx, d, m)
+}
+
+// matcherOptions gives the rules and the language of a folder's tokens. It loads the rules only if the patterns need them.
+func (c *searchCommand) matcherOptions(ctx context.Context, path string, m *dataset.Manifest) (o matcher.Options, err error) {
+	o.Lower, o.Language = c.lower, builtInLanguage(m)
+	if !c.patterns.HasPhrases() {
+		made, _ := m.Rules()
+		knowsLanguage := made != "" && o.Language != "" // a job records its own language even if its input had tokens
+		if tokenizer.IsLanguage(c.tokenizer) {
+			return matcher.Options{Language: c.tokenizer}, nil
+		} else if c.tokenizer == "" && (knowsLanguage || !c.patterns.NeedsLanguage()) {
+			return o, nil
+		}
+	}
+	if o.Rules, err = rulesOf(ctx, path, m, c.tokenizer); err != nil {
+		return o, err
+	}
+	o.Language = cmp.Or(o.Rules.Language(), o.Language)
+	return o, nil
 }
 
 // inPatterns names the file of patterns in an error, if there is one.
