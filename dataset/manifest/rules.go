@@ -12,9 +12,10 @@ var tokenizedName = regexp.MustCompile(`(?i)\.(spacy|pack|conllu?|iob2?|bio)(\.\
 // starts with "./". Both are empty if that is not known, since the job's input may have had tokens, which its rules did not touch.
 func (m *Manifest) Rules() (name, fingerprint string) {
 	name, _ = m.Options["tokenizer"].(string)
-	inputFormat, _ := m.Options["input-format"].(string) // a merge has none, and keeps the rules that its sources share
+	inputFormat, _ := m.Options["input-format"].(string) // a merge has none
 	isPath := len(name) > 1 && name[:2] == "./"
 	switch {
+	case m.Fingerprints["rules"] == "": // a merge keeps it only if those rules made the tokens of every source
 	case !isPath && m.Language() != name:
 	case slices.Contains([]string{"docbin", "pack", "conllu", "iob"}, inputFormat) || m.Options["tokens-key"] != nil:
 	case inputFormat != "" && slices.ContainsFunc(m.Inputs, func(in Input) bool { return tokenizedName.MatchString(in.Name) }):

@@ -167,8 +167,11 @@ func (m *merge) settings() manifest.Settings {
 			s.Options[key] = m.sources[0].Manifest.Options[key]
 		}
 	}
-	for _, key := range []string{"rules", "vectors"} {
-		if value, alike := commonValue(m.sources, func(from *manifest.Manifest) string { return from.Fingerprints[key] }); alike && value != "" {
+	for key, fingerprintOf := range map[string]func(*manifest.Manifest) string{
+		"rules":   func(from *manifest.Manifest) string { _, fingerprint := from.Rules(); return fingerprint },
+		"vectors": func(from *manifest.Manifest) string { return from.Fingerprints["vectors"] },
+	} {
+		if value, alike := commonValue(m.sources, fingerprintOf); alike && value != "" {
 			s.Fingerprints[key] = value
 		}
 	}
