@@ -13,7 +13,7 @@ import time
 import warnings
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import IO, Literal, overload
+from typing import IO, Any, Literal, NamedTuple, overload
 
 from corpuspack._binary import AnyPath, find_binary, path_text
 from corpuspack._corpus import Corpus
@@ -22,8 +22,8 @@ from corpuspack._process import output_of, start
 
 Inputs = AnyPath | Iterable[AnyPath]
 
-# A line of --help-all: the flag, and the word for its value unless it is a switch.
-_FLAG = re.compile(r"^  --([\w-]+)(?: (\S+))?  ", re.MULTILINE)
+# An entry of --help-all: the flag, the word for its value unless it is a switch, and the lines that explain it.
+_FLAG = re.compile(r"^  --([\w-]+)(?: (\S+))?  (.*(?:\n   .*)*)", re.MULTILINE)
 _SECONDS_BETWEEN_LOG_LINES = 10
 
 
@@ -41,7 +41,8 @@ def run(
     """Run the job on one or more files, folders or globs, show its progress, and return its output folder.
 
     Each keyword is a flag of runpipeline, with _ for -. A switch takes True or False, a flag that is repeated
-    or that takes a list takes a list, and None leaves a flag out. A dry run prints its plan and returns None.
+    or that takes a list takes a list, classify and rename_labels take a dict, and None leaves a flag out.
+    A dry run prints its plan and returns None.
     """
     is_one = isinstance(input, str | bytes | os.PathLike) or not isinstance(input, Iterable)
     inputs = [path_text(path, "an input") for path in ([input] if is_one else input)]  # type: ignore[union-attr]
@@ -49,7 +50,7 @@ def run(
     if not inputs or not folder:
         raise CorpusError("the job needs an input and an output; name a file or a folder, and a folder to write")
     program = find_binary(binary)
-    listed = dict(_FLAG.findall(output_of([program, "--help-all"]).decode()))
+    listed = _listed_flags(program)
     command = [program, *(f"--input={path}" for path in inputs), f"--output={folder}"]
     for keyword, value in (flags | {"dry_run": dry_run}).items():
         command += _arguments(keyword, value, listed)
@@ -62,13 +63,23 @@ def run(
     return None if dry_run else Corpus(folder, binary=program)
 
 
-def _unknown_keyword(keyword: str, listed: Mapping[str, str]) -> TypeError:
+class _Flag(NamedTuple):
+    placeholder: str  # the help's word for the value, such as PATH or LIST; empty for a switch
+    is_repeatable: bool
+
+
+def _listed_flags(program: str) -> dict[str, _Flag]:
+    entries = _FLAG.findall(output_of([program, "--help-all"]).decode())
+    return {name: _Flag(placeholder, "repeat it" in " ".join(usage.split())) for name, placeholder, usage in entries}
+
+
+def _unknown_keyword(keyword: str, listed: Mapping[str, _Flag]) -> TypeError:
     close = difflib.get_close_matches(keyword, [name.replace("-", "_") for name in listed], n=1)
     remedy = f"did you mean {close[0]!r}?" if close else "runpipeline --help-all lists the flags"
     return TypeError(f"run() got an unexpected keyword argument {keyword!r}; {remedy}")
 
 
-def _arguments(keyword: str, value: object, listed: Mapping[str, str]) -> list[str]:
+def _arguments(keyword: str, value: object, listed: Mapping[str, _Flag]) -> list[str]:
     """Return the arguments for a keyword. Beam's flags have underscores of their own, and most are not listed."""
     if keyword in ("help", "help_all", "version"):
         raise _unknown_keyword(keyword, listed)
@@ -76,24 +87,33 @@ def _arguments(keyword: str, value: object, listed: Mapping[str, str]) -> list[s
         return []
     dashed = keyword.replace("_", "-")
     name = dashed if dashed in listed or dashed == "job-labels" else keyword
-    is_switch = listed.get(name) == ""
+    flag = listed.get(name)
     if isinstance(value, bool):
-        if name in listed and not is_switch:
-            raise TypeError(f"{keyword} takes a value ({listed[name]}), not {value}; leave it out, or pass None")
+        if flag and flag.placeholder:
+            raise TypeError(f"{keyword} takes a value ({flag.placeholder}), not {value}; leave it out, or pass None")
         # False is spelled out, or an append would take the folder's value. But these two may not both be given.
         return [f"--{name}={value}"] if value or name not in ("quiet", "verbose") else []
-    if is_switch:
+    if flag and not flag.placeholder:
         raise TypeError(f"{keyword} takes True or False, not {value!r}")
-    if isinstance(value, Mapping) and "=" in listed.get(name, ""):
-        return [f"--{name}={key}={_text(keyword, item)}" for key, item in value.items()]
-    if not isinstance(value, list | tuple):
-        return [f"--{name}={_text(keyword, value)}"]
-    texts = [_text(keyword, item) for item in value]
-    if listed.get(name) == "LIST" and texts:
+    texts = _texts(keyword, value)
+    if not texts:  # as from a glob that matches nothing, which must not turn a step off in silence
+        raise ValueError(f"{keyword} is empty; give at least one value, or pass None")
+    if flag and flag.placeholder == "LIST" and not isinstance(value, str):
         row = io.StringIO()
         csv.writer(row).writerow(texts)
         texts = [row.getvalue().removesuffix("\r\n")]
+    if flag and len(texts) > 1 and not flag.is_repeatable:
+        remedy = f"; give several as {keyword}s" if f"{name}s" in listed else ""
+        raise TypeError(f"{keyword} takes one value, not {len(texts)}{remedy}")
     return [f"--{name}={text}" for text in texts]
+
+
+def _texts(keyword: str, value: Any) -> list[str]:  # noqa: ANN401
+    """Return the text of one value, or of each item of a list, an array, a column or a dict."""
+    if isinstance(value, Mapping) and keyword in ("classify", "rename_labels"):
+        return [f"{key}={_text(keyword, item)}" for key, item in value.items()]
+    is_several = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
+    return [_text(keyword, item) for item in (value if is_several else [value])]
 
 
 def _text(keyword: str, value: object) -> str:

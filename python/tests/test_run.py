@@ -6,9 +6,11 @@ import sys
 from pathlib import Path
 
 import corpuspack
+import numpy as np
 import pytest
 from corpuspack import CorpusError
-from corpuspack._job import _arguments
+from corpuspack._binary import find_binary
+from corpuspack._job import _arguments, _listed_flags
 
 TESTDATA = Path(__file__).parents[2] / "testdata"
 
@@ -25,8 +27,36 @@ def test_keywords_become_flags(tmp_path, capsys):
     assert capsys.readouterr() == ("", "")
 
 
+def test_lists_dicts_and_a_config(tmp_path):
+    (tmp_path / "a.csv").write_text('1,In Oslo,"Yes, now"\n2,At home,No\n')
+    (tmp_path / "patterns.jsonl").write_text('{"label": "CITY", "pattern": "Oslo"}\n')
+    (tmp_path / "job.yaml").write_text("format: pack\ncats-key: kind\nsentences: true\ndry-run: true\n")
+    corpus = corpuspack.run(
+        tmp_path / "a.csv",
+        tmp_path / "out",
+        columns=np.array(["kind", "title, short", "body"]),
+        text_keys=("title, short", "body"),
+        rename_labels={1: "near, or far", 2: ""},
+        patterns=tmp_path / "patterns.jsonl",
+        config=tmp_path / "job.yaml",
+        sentences=False,
+    )
+    assert [(record.text, record.cats, record.ents) for record in corpus] == [
+        ("In Oslo\n\nYes, now", {"near, or far": 1}, [corpuspack.Span(3, 7, "CITY")]),
+        ("At home\n\nNo", {"near, or far": 0}, []),
+    ]
+    assert corpus.manifest["format"] == "pack" and "SENT_START" not in corpus.manifest["attrs"]
+
+
+def test_every_flag_in_the_help_is_read():
+    listed = _listed_flags(find_binary(None))
+    lines = subprocess.run([find_binary(None), "--help-all"], capture_output=True, text=True).stdout.splitlines()
+    assert list(listed) == [line.split()[0].removeprefix("--") for line in lines if line.startswith("  --")]
+    assert [name for name, flag in listed.items() if flag.is_repeatable] == ["input", "classify", "not-in"]
+
+
 def test_repeated_flags_and_beams():
-    listed = {"not-in": "PATH", "classify": "NAME=PATH", "job_name": "NAME"}
+    listed = _listed_flags(find_binary(None))
     assert _arguments("not_in", ["a", Path("b")], listed) == ["--not-in=a", "--not-in=b"]
     assert _arguments("classify", {"lang": Path("m")}, listed) == ["--classify=lang=m"]
     assert _arguments("job_name", "-a", listed) + _arguments("disk_size_gb", 9, listed) == [
@@ -66,6 +96,10 @@ def test_failures_and_warnings(tmp_path):
         ({"shuffle": "no"}, TypeError, "shuffle takes True or False"),
         ({"dedup": True}, TypeError, "dedup takes a value"),
         ({"where": len}, TypeError, "where takes a string"),
+        ({"where": ["a > 1", "b > 1"]}, TypeError, "where takes one value, not 2$"),
+        ({"text_key": ["title", "body"]}, TypeError, "give several as text_keys"),
+        ({"labels": {"a": 0}}, TypeError, "not dict"),
+        ({"not_in": []}, ValueError, "not_in is empty"),
         ({"format": "pak"}, CorpusError, "pak"),
         ({"input": []}, CorpusError, "needs an input"),
         ({"input": None}, TypeError, "an input must be a string or a path, not None"),
