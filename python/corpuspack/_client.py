@@ -5,14 +5,16 @@ import operator
 import os
 import re
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from corpuspack._binary import AnyPath, find_binary, path_text
 from corpuspack._blocks import SEPARATOR, Block, Table
 from corpuspack._errors import CorpusError, type_name
 from corpuspack._process import Child, forgotten_in_forks
+
+T = TypeVar("T")
 
 # The first byte of a request.
 _LOAD_NAMED, _LOAD_SAVED, _SAVE_RULES = b"N", b"S", b"R"
@@ -148,8 +150,8 @@ class Client:
         except _Refusal as refusal:
             raise CorpusError(f"{subject}: {refusal}") from None
 
-    def stream(self, texts: Iterable[str], batch_size: int | None) -> Iterator[Block]:
-        """Return the blocks of some texts. A bad text raises its error after those before it have been answered."""
+    def stream(self, texts: Iterable[str], batch_size: int | None, decode: Callable[[Block], Iterator[T]]) -> Iterator[T]:
+        """Return a result for each text. A bad text raises its error after those before it have been answered."""
         if isinstance(texts, str):
             raise TypeError("pipe takes several texts, not one str; call the tokenizer itself, or pass [text]")
         is_table = isinstance(texts, Mapping) or getattr(texts, "ndim", 1) != 1
@@ -157,16 +159,17 @@ class Client:
             raise TypeError(f"pipe takes a list, a column or an iterator of texts, not a {type_name(texts)}")
         if batch_size is not None and (not hasattr(batch_size, "__index__") or batch_size < 1):
             raise ValueError(f"batch_size must be a whole number from 1, not {batch_size!r}")
-        return self._answer(_batches(texts, iter(texts), batch_size))
+        return self._answer(_batches(texts, iter(texts), batch_size), decode)
 
-    def _answer(self, batches: Iterator[list[str]]) -> Iterator[Block]:
+    def _answer(self, batches: Iterator[list[str]], decode: Callable[[Block], Iterator[T]]) -> Iterator[T]:
+        """Yield the results. An exception ends a generator, where itertools.chain would skip to the next batch."""
         done = 0
         for batch in batches:
             if block := self._try_together(batch):
-                yield block
+                yield from decode(block)
             else:
                 for number, text in enumerate(batch, done):
-                    yield self.tokenize(text, f"text {number}")
+                    yield from decode(self.tokenize(text, f"text {number}"))
             done += len(batch)
 
     def _try_together(self, batch: list[str]) -> Block | None:

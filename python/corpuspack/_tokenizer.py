@@ -1,7 +1,6 @@
 """The tokenizer, without spaCy."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Self
 
 from corpuspack._binary import AnyPath
@@ -69,7 +68,7 @@ class Tokenizer:
         The texts of a list, a column or a file are sent in batches. Each text of a generator is answered before the
         next is taken, unless batch_size allows reading so many ahead, which is faster for short texts.
         """
-        return chain.from_iterable(map(_token_lists, self._client.stream(texts, batch_size)))
+        return self._client.stream(texts, batch_size, _token_lists)
 
     def close(self) -> None:
         """End the process. Another text starts one again."""

@@ -3,7 +3,6 @@
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -73,7 +72,7 @@ class SpacyTokenizer:
 
     def pipe(self, texts: Iterable[str], batch_size: int | None = None) -> Iterator[Doc]:
         """Yield the Doc of each text. It reads ahead as corpuspack.Tokenizer.pipe does."""
-        return chain.from_iterable(map(self._docs, self._client.stream(texts, batch_size)))
+        return self._client.stream(texts, batch_size, self._docs)
 
     def _docs(self, block: Block) -> Iterator[Doc]:
         ids = self._ids.of(block.table, self.vocab)

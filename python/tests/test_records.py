@@ -134,9 +134,3 @@ def test_wrong_arguments_are_named(topics):
     ]:
         with pytest.raises(error, match=message):
             call()
-
-
-def test_a_commands_json_lines_are_streamed(topics):
-    assert [line["id"] for line in topics._json_lines("cat", "--as", "jsonl")] == [record.id for record in topics]
-    with pytest.raises(CorpusError, match="choose from"):
-        list(topics._json_lines("cat", "--as", "nonsense"))

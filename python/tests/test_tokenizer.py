@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import spacy
-from corpuspack import CorpusError, Tokenizer, _client
+from corpuspack import CorpusError, Tokenizer, _blocks, _client
 from corpuspack.spacy_tokenizer import SpacyTokenizer
 
 PARTS = [
@@ -166,6 +166,19 @@ def test_a_source_that_fails_loses_no_text(tokenizer):
     assert [next(stream), next(stream)] == [["2"], ["3"]]
     with pytest.raises(ZeroDivisionError):
         next(stream)
+
+
+def test_a_stream_that_was_interrupted_skips_no_text(tokenizer, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    for either in (tokenizer, SpacyTokenizer(spacy.blank("en").vocab)):
+        stream = either.pipe(list("abcdef"), batch_size=3)
+        next(stream)
+        with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+            patched.setattr(_blocks.Table, "look_up", interrupt)
+            next(stream)
+        assert list(stream) == []  # the tokens of "d" would pass for those of "b"
 
 
 def test_wrong_arguments_are_named(tokenizer, tmp_path):
