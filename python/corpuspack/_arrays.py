@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from corpuspack._errors import CorpusError
 from corpuspack._indexes import Several, choose, count
+from corpuspack._snapshot import Snapshot
 
 # Each mapped file holds a descriptor, and a process may have as few as 256.
 _MAX_MAPPED = 128
@@ -39,6 +40,7 @@ class _Arrays(ABC, Generic[Scalar]):
     def __init__(self, folder: str, needed_key: str, flag: str) -> None:
         self._folder = Path(folder)
         manifest = _read_manifest(self._folder)
+        self._snapshot = Snapshot(folder)
         self._layout: dict[str, Any] = manifest.get("vectors", {})
         if not self._layout.get(needed_key):
             raise CorpusError(f"{folder}: the folder was made without {flag}; run the job again with that")
@@ -73,6 +75,7 @@ class _Arrays(ABC, Generic[Scalar]):
         return array
 
     def _map(self, shard: dict[str, Any], ending: str) -> NDArray[Any]:
+        self._snapshot.check()  # a file that is mapped already keeps what it had
         listed = next(file for file in shard["files"] if file["name"].endswith(ending))
         path = self._folder / listed["name"]
         if not path.is_file() or path.stat().st_size != listed["bytes"]:
@@ -115,6 +118,7 @@ class TokenRows(_Arrays[np.int32]):
         if not self._has_vocabulary:
             raise CorpusError(f"{self._folder}: the rows are those of the job's --vectors; take the words from there")
         if self._words is None:
+            self._snapshot.check()
             self._words = [json.loads(line) for line in (self._folder / "vocabulary.jsonl").read_bytes().splitlines()]
         return self._words
 
@@ -159,16 +163,19 @@ class Vectors(_Arrays[np.float32], NDArrayOperatorsMixin):
         return np.array(self._array(shard, ".vectors.npy")[i])
 
     def __getitem__(self, index: Any) -> NDArray[np.float32]:  # noqa: ANN401
-        first = index[0] if isinstance(index, tuple) and index else index
-        if first is None or first is Ellipsis or getattr(first, "ndim", 0) > 1:  # these are not only a choice of rows
+        first = next(iter(index), None) if isinstance(index, tuple) else index
+        # These are not only a choice of rows.
+        if first is None or first is Ellipsis or isinstance(first, bool | np.bool_) or getattr(first, "ndim", 0) > 1:
             return np.asarray(self)[index]  # type: ignore[no-any-return]
         chosen = choose(first, len(self))
         rows = self._get(chosen) if isinstance(chosen, int) else self._gather(chosen)
         if not isinstance(index, tuple):
             return rows
         # The rest of the index must meet the same kind of first index as it would in NumPy.
-        same_rows = () if isinstance(chosen, int) else (slice(None) if isinstance(first, slice) else range(len(rows)),)
-        return rows[(*same_rows, *index[1:])]  # type: ignore[no-any-return]
+        if isinstance(chosen, int):
+            return rows[None][(0, *index[1:])]  # type: ignore[no-any-return]
+        same_rows = slice(None) if isinstance(first, slice) else range(len(rows))
+        return rows[(same_rows, *index[1:])]
 
     def _gather(self, chosen: Sequence[int]) -> NDArray[np.float32]:
         numbers = np.asarray(chosen, dtype=np.int64)

@@ -14,7 +14,12 @@ def path_text(path: object, argument: str) -> str:
     """Return a path as a string, or say that an argument is not one."""
     if not isinstance(path, str | bytes | os.PathLike):
         raise TypeError(f"{argument} must be a string or a path, not {type_name(path)}")
-    return os.fsdecode(path)
+    return with_home(os.fsdecode(path))
+
+
+def with_home(path: str) -> str:
+    """Take ~/ for the home folder, as a shell does. A job would otherwise make a folder that is named ~."""
+    return os.path.expanduser(path) if path.startswith("~/") else path  # noqa: PTH111
 
 
 def find_binary(given: AnyPath | None) -> str:

@@ -150,7 +150,9 @@ class Client:
         except _Refusal as refusal:
             raise CorpusError(f"{subject}: {refusal}") from None
 
-    def stream(self, texts: Iterable[str], batch_size: int | None, decode: Callable[[Block], Iterator[T]]) -> Iterator[T]:
+    def stream(
+        self, texts: Iterable[str], batch_size: int | None, decode: Callable[[Block], Iterator[T]]
+    ) -> Iterator[T]:
         """Return a result for each text. A bad text raises its error after those before it have been answered."""
         if isinstance(texts, str):
             raise TypeError("pipe takes several texts, not one str; call the tokenizer itself, or pass [text]")
@@ -187,8 +189,10 @@ class Client:
 def _remedy(text: object) -> str:
     if isinstance(text, bytes | bytearray):
         return "; decode it first"
-    if text is None or isinstance(text, float):
+    if text is None or isinstance(text, float) or type_name(text) == "NAType":  # pandas has both kinds
         return "; leave out or fill in the missing values"
+    if isinstance(text, Mapping):
+        return "; pass the field that has the text"
     if hasattr(text, "text"):
         return "; pass its .text"
     return "; give several texts to pipe, as a flat list" if isinstance(text, Iterable) else ""

@@ -14,6 +14,7 @@ from corpuspack._indexes import Several, choose, count
 from corpuspack._process import Server, frames, output_of
 from corpuspack._records import Record, decode_records
 from corpuspack._search import Match, Patterns, search
+from corpuspack._snapshot import Snapshot
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -51,6 +52,7 @@ class Corpus:
         self._vectors: Vectors | None = None
         self._parts: dict[str, Corpus] = {}
         self.manifest: dict[str, Any] = json.loads(output_of([self._binary, "inspect", "--json", self.path]))
+        self._snapshot = Snapshot(self.path)
 
     def __repr__(self) -> str:
         manifest = self.manifest
@@ -113,6 +115,7 @@ class Corpus:
     def _part(self, name: str) -> "Corpus":
         if "parts" not in self.manifest:
             raise _NoSuchPart(f"{self.path}: the folder has no {name}; run the job with --holdout")
+        self._snapshot.check()
         if name not in self._parts:
             self._parts[name] = Corpus(f"{self.path.rstrip('/')}/{name}", binary=self._binary)
         return self._parts[name]
@@ -137,6 +140,7 @@ class Corpus:
         """Each document as the rows of its tokens, for a local folder that was made with --token-rows."""
         from corpuspack._arrays import TokenRows
 
+        self._snapshot.check()
         if self._token_rows is None:
             self._token_rows = TokenRows(self.path)
         return self._token_rows
@@ -157,6 +161,7 @@ class Corpus:
         """Each document's vector, for a local folder that was made with --vectors."""
         from corpuspack._arrays import Vectors
 
+        self._snapshot.check()
         if self._vectors is None:
             self._vectors = Vectors(self.path)
         return self._vectors
@@ -175,15 +180,18 @@ class Corpus:
 
         The keywords are the flags of the search command. Leaving the loop ends the search.
         """
+        self._snapshot.check()
         command = [self._binary, "search", "--as=jsonl", f"--lower={bool(lower)}", f"--context={context}"]
         command += [] if limit is None else [f"--limit={limit}"]
         command += [] if tokenizer is None else [f"--tokenizer={path_text(tokenizer, 'tokenizer')}"]
         return search(command, self.path, phrase, patterns)
 
     def _command(self, name: str, form: str, *flags: str) -> list[str]:
+        self._snapshot.check()
         return [self._binary, name, "--framed", *_FORMS[form], *flags, self.path]
 
     def _ask(self, form: str, flag: str, request: str) -> bytes:
+        self._snapshot.check()
         # A Server starts no process until it is asked, and with setdefault all threads get the same one.
         server = self._servers.get((form, flag))
         server = server or self._servers.setdefault((form, flag), Server(self._command("get", form, flag, "-")))
@@ -227,13 +235,18 @@ class Documents(Generic[T]):
 
     def find(self, id: str | int) -> list[T]:
         """Return every document that has an id, such as all the pieces of a long one. There may be none."""
-        if id is None or isinstance(id, Iterable) and not isinstance(id, str):
+        if id is None or isinstance(id, Record | Iterable) and not isinstance(id, str):
             raise TypeError(f"find takes one id, as a string or a number, not {type_name(id)}")
         request = str(id)
         # A server reads its requests as lines, which cannot carry such an id. It gets a process of its own.
         if "\n" in request or request.endswith("\r") or request.startswith("\ufeff"):
             return list(self._decode(frames(self._corpus._command("get", self._form, f"--id={request}"))))
         return list(self._look_up("--ids", request))
+
+
+# random.sample takes only these.
+Sequence.register(Corpus)
+Sequence.register(Documents)
 
 
 def _decode_tokens(frames: Iterator[bytes]) -> Iterator[list[str]]:

@@ -27,7 +27,7 @@ def choose(index: Any, length: int) -> int | Sequence[int]:  # noqa: ANN401
     """Return the number of one document, or those that a slice, a list, an array or a mask stands for."""
     if isinstance(index, slice):
         return range(length)[index]
-    if hasattr(index, "ndim"):  # an array, a tensor, a column, or one value from them
+    if hasattr(index, "tolist"):  # an array, a tensor, a column, or one value from them
         index = index.tolist()
     if isinstance(index, tuple):
         raise TypeError("documents have one index, not several; put those of several documents in a list")

@@ -15,12 +15,12 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import IO, Any, Literal, NamedTuple, overload
 
-from corpuspack._binary import AnyPath, find_binary, path_text
+from corpuspack._binary import AnyPath, find_binary, path_text, with_home
 from corpuspack._corpus import Corpus
 from corpuspack._errors import PREFIX, PROGRESS, WARNING, CorpusError, failure, type_name
 from corpuspack._process import output_of, start
 
-Inputs = AnyPath | Iterable[AnyPath]
+Inputs = AnyPath | Iterable[AnyPath] | Corpus
 
 # An entry of --help-all: the flag, the word for its value unless it is a switch, and the lines that explain it.
 _FLAG = re.compile(r"^  --([\w-]+)(?: (\S+))?  (.*(?:\n   .*)*)", re.MULTILINE)
@@ -44,6 +44,8 @@ def run(
     or that takes a list takes a list, classify and rename_labels take a dict, and None leaves a flag out.
     A dry run prints its plan and returns None.
     """
+    if isinstance(input, Corpus):
+        input = input.path
     is_one = isinstance(input, str | bytes | os.PathLike) or not isinstance(input, Iterable)
     inputs = [path_text(path, "an input") for path in ([input] if is_one else input)]  # type: ignore[union-attr]
     folder = path_text(output, "output")
@@ -98,6 +100,8 @@ def _arguments(keyword: str, value: object, listed: Mapping[str, _Flag]) -> list
     texts = _texts(keyword, value)
     if not texts:  # as from a glob that matches nothing, which must not turn a step off in silence
         raise ValueError(f"{keyword} is empty; give at least one value, or pass None")
+    if flag and flag.placeholder in ("PATH", "FILE", "DIR", "RULES"):
+        texts = list(map(with_home, texts))
     if flag and flag.placeholder == "LIST" and not isinstance(value, str):
         row = io.StringIO()
         csv.writer(row).writerow(texts)
@@ -110,8 +114,10 @@ def _arguments(keyword: str, value: object, listed: Mapping[str, _Flag]) -> list
 
 def _texts(keyword: str, value: Any) -> list[str]:  # noqa: ANN401
     """Return the text of one value, or of each item of a list, an array, a column or a dict."""
-    if isinstance(value, Mapping) and keyword in ("classify", "rename_labels"):
-        return [f"{key}={_text(keyword, item)}" for key, item in value.items()]
+    if isinstance(value, Mapping) and keyword == "classify":
+        return [f"{name}={path_text(model, 'a classifier')}" for name, model in value.items()]
+    if isinstance(value, Mapping) and keyword == "rename_labels":
+        return [f"{old}={'' if new is None else _text(keyword, new)}" for old, new in value.items()]
     is_several = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
     return [_text(keyword, item) for item in (value if is_several else [value])]
 

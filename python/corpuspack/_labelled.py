@@ -12,12 +12,12 @@ from typing import Any, SupportsIndex, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from corpuspack._corpus import Corpus
+from corpuspack._corpus import Corpus, Documents
 from corpuspack._errors import CorpusError
 from corpuspack._indexes import Several, choose, count
-from corpuspack._records import Record
+from corpuspack._records import Record, decode_with_unannotated
 
-# The tag of padding, and of the tokens of a document that is not annotated. PyTorch's losses skip it by default.
+# The tag of padding, and of tokens that are not annotated. PyTorch's losses skip it by default.
 IGNORED = -100
 
 Example = tuple[NDArray[np.int32], NDArray[Any]]
@@ -43,12 +43,12 @@ class LabelledRows:
                 f"{corpus.path}: no document has {kind}; run the job with {flag}, or ask for the other kind"
             )
         numbers = {name: number for number, name in enumerate(names)}
-        targets_of, flat = (_scores, array("f")) if kind == "cats" else (_tags, array("i"))
+        flat: array[Any] = array("f" if kind == "cats" else "i")
         self._ends = array("q", [0])
-        for record in corpus:
+        for record, unannotated in Documents(corpus, "records", decode_with_unannotated):
             if unknown := [label for label in _labels_of(record, kind) if label not in numbers]:
                 raise CorpusError(f"document {record.id!r} has the label {unknown[0]!r}; give labels that include it")
-            flat.extend(targets_of(record, numbers))  # type: ignore[arg-type]
+            flat.extend(_scores(record, numbers) if kind == "cats" else _tags(record, unannotated, numbers))
             self._ends.append(len(flat))
         if len(self._ends) - 1 != len(self.rows):
             raise CorpusError(f"{corpus.path}: the folder has changed; open it again")
@@ -112,9 +112,11 @@ def _scores(record: Record, numbers: dict[str, int]) -> list[float]:
     return [record.cats.get(label, np.nan) for label in numbers]
 
 
-def _tags(record: Record, numbers: dict[str, int]) -> list[int]:
+def _tags(record: Record, unannotated: list[int], numbers: dict[str, int]) -> list[int]:
     tokens, spaces = record.tokens or [], record.spaces or []
     tags = [IGNORED if record.ents is None else 0] * len(tokens)
+    for place in unannotated:
+        tags[place] = IGNORED
     starts = [0, *accumulate(map(add, map(len, tokens), spaces))]
     for entity in record.ents or ():
         first, end = bisect_left(starts, entity.start), bisect_left(starts, entity.end)

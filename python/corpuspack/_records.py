@@ -50,10 +50,15 @@ def _shorten(value: object) -> str:
 
 
 def decode_records(frames: Iterator[bytes]) -> Iterator[Record]:
+    return (record for record, _ in decode_with_unannotated(frames))
+
+
+def decode_with_unannotated(frames: Iterator[bytes]) -> Iterator[tuple[Record, list[int]]]:
+    """Yield each record, and the indexes of the tokens that its entities leave open: neither in one, nor outside."""
     for block in read_blocks(map(_require_block, frames)):
         tokenized = chain(block.documents(), repeat(None))
         for row, tokens in zip(json.loads(bytes(block.records)), tokenized, strict=False):
-            yield Record(
+            record = Record(
                 id=row["id"],
                 text=row["text"],
                 tokens=block.table.look_up(tokens[0]) if tokens else None,
@@ -63,6 +68,7 @@ def decode_records(frames: Iterator[bytes]) -> Iterator[Record]:
                 ents=None if row["ents"] is None else _spans(row["ents"]),
                 spans={group["name"]: _spans(group["spans"]) for group in row["spans"] or ()},
             )
+            yield record, row.get("unannotated", [])
 
 
 def _require_block(frame: bytes) -> bytes:

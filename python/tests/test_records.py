@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import random
 from pathlib import Path
 
 import corpuspack
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 import spacy
 from corpuspack import Corpus, CorpusError
+from spacy.tokens import DocBin, Span
 
 TESTDATA = Path(__file__).parents[2] / "testdata"
 GOLDEN = TESTDATA / "golden"
@@ -83,6 +85,7 @@ def test_vectors_serve_as_an_array(topics):
         lambda v: (v @ v[0], v[0] @ v.T, 1 - v * 2, v == 0),
         lambda v: (v.mean(axis=0), np.linalg.norm(v, axis=1), np.vstack([v, v])),
         lambda v: (v[2, 1], v[:, 0], v[3:7, 1:], v[[4, 90], [0, 1]], v[[4, 90], :2], v[..., 1], v[None], v[:, None]),
+        lambda v: (v[0, None, [1, 2]], v[True], v[()]),
     ]:
         np.testing.assert_equal(use(vectors), use(matrix))
     with pytest.raises(TypeError, match="cannot be changed"):
@@ -106,6 +109,51 @@ def test_labels_stand_beside_their_rows(topics):
     np.testing.assert_equal(chosen[0][1], [np.nan, *scores[0][::-1]])
 
 
+@pytest.mark.parametrize("kind", ["docbin", "pack"])
+def test_tokens_that_are_not_annotated_are_not_outside(tmp_path, kind):
+    nlp = spacy.blank("en")
+    partly, wholly, unread = nlp.pipe(["Oslo is by Bergen", "Oslo too", "Not read"])
+    partly.set_ents([Span(partly, 0, 1, "CITY")], missing=[partly[3:]])
+    wholly.set_ents([Span(wholly, 0, 1, "CITY")])
+    DocBin(docs=[wholly, partly, unread]).to_disk(tmp_path / "a.spacy")
+    examples = corpuspack.run(tmp_path / "a.spacy", tmp_path / "out", token_rows=True, format=kind).labelled_rows(
+        "ents"
+    )
+    assert [tags.tolist() for _, tags in examples] == [[1, 0], [1, 0, 0, -100], [-100, -100]]
+
+
+@pytest.mark.parametrize("holdout", [None, 0.2])
+def test_a_folder_that_was_replaced_is_not_mixed_with_the_old_one(tmp_path, holdout):
+    flags = {"vectors": TESTDATA / "vectors.txt", "token_rows": True, "holdout": holdout}
+    whole = corpuspack.run(TESTDATA / "topics.jsonl", tmp_path, **flags)
+    old = whole.train if holdout else whole
+    first, vectors = whole[0], old.vectors
+    corpuspack.run(TESTDATA / "topics.jsonl", tmp_path, force=True, **flags)
+    assert whole[0] == old[0] == first  # the same job has made the same shards
+    corpuspack.run(TESTDATA / "topics.jsonl", tmp_path, force=True, shuffle=True, **flags)
+    for read in (
+        lambda: whole[0],
+        lambda: list(old),
+        lambda: old.token_rows,
+        lambda: vectors[0],
+        lambda: old.search("a"),
+    ):
+        with pytest.raises(CorpusError, match="has changed since it was opened; open it again"):
+            read()
+
+
+def test_a_folder_stays_open_through_an_append(tmp_path):
+    old = corpuspack.run(TESTDATA / "corpus", tmp_path, dedup="exact")
+    records = list(old)
+    assert len(corpuspack.run(TESTDATA / "topics.jsonl", tmp_path, append=True)) > len(old)
+    assert old[:] == records
+
+
+def test_a_random_sample(topics):
+    assert random.Random(1).sample(topics, 3) == random.Random(1).sample(list(topics), 3)
+    assert random.Random(1).sample(topics.tokens, 3) == random.Random(1).sample(list(topics.tokens), 3)
+
+
 def test_reprs_say_what_is_there(topics):
     assert repr(Corpus(GOLDEN / "v1-training")).endswith(
         "v1-training': 12 documents, 105 tokens, docbin; with cats, ents, train (6), dev (6)>"
@@ -124,6 +172,7 @@ def test_wrong_arguments_are_named(topics):
         (lambda: Corpus(["a", "b"]), TypeError, "must be a string or a path, not list"),
         (lambda: plain.docs(spacy.blank("en")), TypeError, "nlp.vocab, not English"),
         (lambda: plain.find(["a"]), TypeError, "one id"),
+        (lambda: plain.find(plain[0]), TypeError, "one id"),
         (lambda: "bread" in plain, TypeError, "use find"),
         (lambda: plain[0, 1], TypeError, "in a list"),
         (lambda: plain.dev, CorpusError, "--holdout"),

@@ -36,7 +36,7 @@ def test_lists_dicts_and_a_config(tmp_path):
         tmp_path / "out",
         columns=np.array(["kind", "title, short", "body"]),
         text_keys=("title, short", "body"),
-        rename_labels={1: "near, or far", 2: ""},
+        rename_labels={1: "near, or far", 2: None},
         patterns=tmp_path / "patterns.jsonl",
         config=tmp_path / "job.yaml",
         sentences=False,
@@ -46,6 +46,16 @@ def test_lists_dicts_and_a_config(tmp_path):
         ("At home\n\nNo", {"near, or far": 0}, []),
     ]
     assert corpus.manifest["format"] == "pack" and "SENT_START" not in corpus.manifest["attrs"]
+
+
+def test_the_home_folder_and_a_corpus_as_input(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "job.yaml").write_text("format: pack\n")
+    first = corpuspack.run(TESTDATA / "corpus", "~/first")
+    second = corpuspack.run(first, "~/second", config="~/job.yaml")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["first", "job.yaml", "second"]
+    assert list(first) == list(second) and second.manifest["format"] == "pack"
 
 
 def test_every_flag_in_the_help_is_read():

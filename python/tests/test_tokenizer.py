@@ -145,6 +145,7 @@ def test_threads_get_their_own_answers(tokenizer):
     [
         (None, TypeError, "text 2 must be a str, not None; leave out"),
         (b"a", TypeError, "text 2 must be a str, not bytes; decode"),
+        ({"text": "a"}, TypeError, "text 2 must be a str, not dict; pass the field"),
         (["a"], TypeError, "text 2 must be a str, not list"),
         ("a\ud800", UnicodeEncodeError, "position 1: text 2 has a lone surrogate"),
         ("\udcff", UnicodeEncodeError, "text 2 has a lone surrogate"),

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/labels"
@@ -172,10 +174,34 @@ func (e *Encoder) encodeRecords(batch *document.Batch) error {
 			return fmt.Errorf("document %q: %w", doc.ID(), err)
 		}
 		if doc.Meta() != "" {
-			unclosed := e.records[:len(e.records)-1]
-			e.records = append(append(append(unclosed, `, "meta": `...), doc.Meta()...), '}')
+			e.addField("meta", doc.Meta())
+		}
+		if standoff.HasEntities {
+			e.addUnannotated(batch.Tokens(), i)
 		}
 	}
 	e.records = append(e.records, ']')
 	return nil
+}
+
+// addField adds a name and its JSON to the last record.
+func (e *Encoder) addField(name, value string) {
+	e.records = fmt.Appendf(e.records[:len(e.records)-1], ", %q: %s}", name, value)
+}
+
+// addUnannotated lists the tokens of a document that have no ENT_IOB. Its spans cannot tell them from those outside any entity.
+func (e *Encoder) addUnannotated(tokens *document.Tokens, doc int) {
+	if tokens == nil || !tokens.Attrs().Has(document.EntIOB) {
+		return
+	}
+	start, end := tokens.Bounds(doc)
+	var places []string
+	for place, mark := range tokens.Column(document.EntIOB)[start:end] {
+		if mark == 0 {
+			places = append(places, strconv.Itoa(place))
+		}
+	}
+	if len(places) > 0 {
+		e.addField("unannotated", "["+strings.Join(places, ", ")+"]")
+	}
 }
