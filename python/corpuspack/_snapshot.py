@@ -34,10 +34,10 @@ def _stamp(path: str) -> tuple[int, int, int] | None:
 
 
 def _shards(folder: Path) -> list[Any]:
-    """Return the manifest's entry for each shard, in the order of the documents. The binary reports a bad manifest."""
+    """Return the manifest's entry for each shard, in the order of the documents."""
     try:
         manifest = json.loads((folder / "manifest.json").read_bytes())
-    except (OSError, ValueError):
+        sides = [shard for part in manifest.get("parts", ()) for shard in _shards(folder / part["name"])]
+        return [*(manifest.get("shards") or ()), *sides]
+    except (OSError, ValueError, AttributeError, KeyError, TypeError):  # there is none, or it is another program's
         return []
-    sides = [shard for part in manifest.get("parts", ()) for shard in _shards(folder / part["name"])]
-    return [*(manifest.get("shards") or ()), *sides]

@@ -149,6 +149,13 @@ def test_a_folder_stays_open_through_an_append(tmp_path):
     assert old[:] == records
 
 
+@pytest.mark.parametrize("manifest", ["[1]", '{"shards": 3}', '{"parts": [{}]}'])
+def test_docbins_beside_another_programs_manifest(tmp_path, manifest):
+    DocBin(docs=[spacy.blank("en")("Hi there")]).to_disk(tmp_path / "a.spacy")
+    (tmp_path / "manifest.json").write_text(manifest)
+    assert Corpus(tmp_path)[0].tokens == ["Hi", "there"]
+
+
 def test_a_random_sample(topics):
     assert random.Random(1).sample(topics, 3) == random.Random(1).sample(list(topics), 3)
     assert random.Random(1).sample(topics.tokens, 3) == random.Random(1).sample(list(topics.tokens), 3)
