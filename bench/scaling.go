@@ -12,9 +12,13 @@ import (
 )
 
 func (b *bench) scaling(ctx context.Context) error {
+	if err := b.copyTenfold(); err != nil {
+		return err
+	}
 	b.row("whole job\tone worker\ttwo workers\tratio")
 	for _, in := range []struct{ name, path string }{
-		{"as one gzip file", b.path(gzipCopy)}, {"as one plain file", b.path(plainCopy)},
+		{"the corpus", b.corpus}, {"as one gzip file", b.path(gzipCopy)}, {"as one plain file", b.path(plainCopy)},
+		{"ten times the corpus", b.path("tenfold")},
 	} {
 		var ones, twos []float64
 		for range b.rounds {

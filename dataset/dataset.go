@@ -93,7 +93,7 @@ func (d *Dataset) batchesOf(ctx context.Context, files []read.ShardFile, detail 
 }
 
 // Print is the fastest way to the documents' ids, texts and metadata. It yields them in order, as a form has appended them, some whole
-// ones at a time. Packs are printed on every core, and each goroutine calls newForm for a form of its own. A record is valid until
+// ones at a time. Packs and DocBins are printed on every core, and each goroutine calls newForm for a form of its own. A record is valid until
 // the form returns, and a chunk until the next. An error ends the sequence.
 func (d *Dataset) Print(ctx context.Context, newForm func() func(dst []byte, r document.Record) ([]byte, error)) iter.Seq2[[]byte, error] {
 	return read.Print(ctx, d.found.Shards, newForm, runtime.GOMAXPROCS(0))

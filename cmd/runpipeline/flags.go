@@ -70,7 +70,7 @@ func (failOr) Type() string { return "WORD" }
 
 func addTokenizerFlags(flags *pflag.FlagSet, o *pipeline.Options) {
 	o.Tokenizer = pipeline.DefaultTokenizer
-	flags.Var((*nonEmpty)(&o.Tokenizer), "tokenizer", "the `RULES`: a language such as de or xx, or the path of a spaCy model, its tokenizer file, or a folder of rules")
+	flags.Var((*nonEmpty)(&o.Tokenizer), "tokenizer", "the `RULES`: one of 76 languages, such as de or xx, or the path of a spaCy model, its tokenizer file, or a folder of rules")
 	flags.Var((*nonEmpty)(&o.Lexicon), "lexicon", "a saved lexicon's `FILE`, whose words get the norms that were set in it")
 	flags.BoolVar(&o.Sentences, "sentences", false, "mark where sentences start, as spaCy's Sentencizer does")
 }

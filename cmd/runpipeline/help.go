@@ -113,7 +113,8 @@ func shortHelp(root *cobra.Command, stages []stage) string {
 	return help.String() + "\n--help-all explains every flag, with examples. runpipeline COMMAND --help explains a command.\n"
 }
 
-// fullHelp explains every flag. The Python package learns the flags from it, by the two spaces before each and after its placeholder.
+// fullHelp explains every flag. The Python package learns the flags from it, by the two spaces before each and after its placeholder,
+// and it knows a flag that can be repeated by the words "repeat it".
 func fullHelp(root *cobra.Command, stages []stage) string {
 	var help strings.Builder
 	fmt.Fprintf(&help, "%s\n%s\n", helpHeading(root), root.Long)

@@ -47,7 +47,12 @@ func newInspectCommand() *cobra.Command {
 	}
 	asJSON := command.Flags().Bool("json", false, "print the keys of a manifest")
 	asConfig := command.Flags().Bool("config", false, "print the folder's job as YAML, with which --config runs it again")
-	command.MarkFlagsMutuallyExclusive("json", "config")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if *asJSON && *asConfig {
+			return errors.New("--json and --config are two ways to print; give one of them")
+		}
+		return nil
+	}
 	command.RunE = onDataset(func(ctx context.Context, path string, d *dataset.Dataset) error {
 		if *asConfig {
 			return printConfig(ctx, path, d.Manifest(), command.Root().Flags())

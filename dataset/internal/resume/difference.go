@@ -110,7 +110,8 @@ func maxDocSize(s manifest.Settings) int64 {
 
 // firstDifference compares values as JSON, which is the form that a manifest keeps.
 func firstDifference[V any](what string, before, now map[string]V, free []string) *difference {
-	for _, key := range append(slices.Sorted(maps.Keys(now)), slices.Sorted(maps.Keys(before))...) {
+	// The format is compared first, since other options come and go with it.
+	for _, key := range slices.Concat([]string{"format"}, slices.Sorted(maps.Keys(now)), slices.Sorted(maps.Keys(before))) {
 		was, is := layout.OptionText(before, key), layout.OptionText(now, key)
 		if was != is && !slices.Contains(free, key) {
 			return differs(otherSettings, "%s %s was %s, and is now %s", what, key, was, is)
