@@ -100,6 +100,7 @@ def test_an_answer_that_was_interrupted_is_not_taken_for_the_next():
     tokenizer = Tokenizer()
     pid = process_of(tokenizer)
     os.kill(pid, signal.SIGSTOP)
+    os.waitid(os.P_PID, pid, os.WSTOPPED | os.WNOWAIT)  # until all its threads have stopped
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.2, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]).start()
         tokenizer("first")
@@ -124,6 +125,7 @@ def test_a_fork_while_a_thread_waits_for_an_answer():
     tokenizer, answers = Tokenizer(), []
     pid = process_of(tokenizer)
     os.kill(pid, signal.SIGSTOP)
+    os.waitid(os.P_PID, pid, os.WSTOPPED | os.WNOWAIT)  # until all its threads have stopped
     thread = threading.Thread(target=lambda: answers.append(tokenizer("parent")))
     thread.start()
     wait_until(lambda: tokenizer._client._connection is None)
