@@ -51,12 +51,13 @@ type guesser struct {
 	names   map[string][]string
 }
 
-// sampleBytes gives blocks of a quarter as much.
+// sampleBytes is the size of a split whose first block, a quarter as large, is the sample.
 const sampleBytes = 256 << 10
 
-// firstBlock returns an empty one if the file cannot be read.
+// firstBlock reads the first records with some options, and skips the bad ones. The block is empty if the file cannot be read.
 func (g *guesser) firstBlock(o Options) *Block {
 	o.SkipErrors, o.SplitSize, o.presentKeys = true, sampleBytes, o.labels().Keys()
+	o.endsAtLongRecord = true
 	if o.Validate() == nil {
 		for block := range (Split{options: o, Files: []File{g.file}}).allBlocks(g.ctx) {
 			if block != nil {

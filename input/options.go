@@ -124,6 +124,8 @@ type Options struct {
 
 	// presentKeys are the keys of labels that the plan has found in some record.
 	presentKeys []string
+	// endsAtLongRecord ends the reading at a record over MaxDocSize. Skipping that would read all of it, however long it is.
+	endsAtLongRecord bool
 }
 
 var units = map[DocPer]plaintext.Unit{PerFile: plaintext.File, PerLine: plaintext.Line, PerParagraph: plaintext.Paragraph}

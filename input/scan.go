@@ -120,6 +120,8 @@ func (c *cutter) cutRecords(ctx context.Context, s *source, scanner record.Scann
 		switch bad, isBad := errors.AsType[record.Bad](err); {
 		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a cut, not an end
 			return nil
+		case c.endsAtLongRecord && errors.Is(err, record.ErrTooLong):
+			return errQuota
 		case isBad:
 			err = c.tolerate(ctx, s.entry, r.fault(0, c.explainTooLong(s.format, bad.Err)), false)
 		case err != nil:
