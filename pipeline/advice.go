@@ -3,12 +3,12 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"encoding/csv"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/corpuspack/corpuspack/input"
+	"github.com/corpuspack/corpuspack/internal/flaglist"
 )
 
 // Suggest returns a command that reads the text and the labels of a job's input, or "" unless its own options seem to miss some.
@@ -37,14 +37,14 @@ func Suggest(ctx context.Context, plan *input.Plan, o Options) string {
 	add("--quote-escape", in.QuoteEscape, "")
 	addSwitch("--no-quotes", in.NoQuotes)
 	addSwitch("--invalid replace", in.ReplaceInvalid)
-	add("--columns", listFlag(in.Columns), "")
-	if add("--text-keys", listFlag(in.TextKeys), ""); len(in.TextKeys) == 0 {
+	add("--columns", flaglist.Join(in.Columns), "")
+	if add("--text-keys", flaglist.Join(in.TextKeys), ""); len(in.TextKeys) == 0 {
 		add("--text-key", in.TextKey, "text")
 	}
 	add("--id-key", in.IDKey, "id")
 	add("--tokens-key", in.TokensKey, "")
 	add("--cats-key", in.CatsKey, "")
-	add("--cats-columns", listFlag(in.CatsColumns), "")
+	add("--cats-columns", flaglist.Join(in.CatsColumns), "")
 	addSwitch("--cats-from-folder", in.CatsFromFolder)
 	add("--label-separator", in.LabelSeparator, "")
 	addSwitch("--label-names", in.LabelNames)
@@ -72,13 +72,4 @@ func shellWord(text string) string {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-// listFlag joins items as the command's flags take them, which is as a row of CSV.
-func listFlag(items []string) string {
-	var row strings.Builder
-	w := csv.NewWriter(&row)
-	_ = w.Write(items) // a builder takes anything
-	w.Flush()
-	return strings.TrimSuffix(row.String(), "\n")
 }

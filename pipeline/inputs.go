@@ -31,6 +31,18 @@ func (r *run) reads() []string {
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 
+// readsStream reports whether any input can be read only once.
+func (r *run) readsStream() bool {
+	return slices.ContainsFunc(r.plan.Files(), func(f input.File) bool { return f.Stream })
+}
+
+// recordByRecord returns a copy of a plan in which each record is a batch, so that a reader can stop after any.
+func recordByRecord(plan *input.Plan) *input.Plan {
+	records := &input.Plan{Options: plan.Options, Splits: plan.Splits}
+	records.Options.SplitSize = 1
+	return records
+}
+
 // checkOutputIsNoInput keeps --force from replacing a finished folder that the inputs lead to. A plan leaves
 // the output out, which is right only if it lies in an input folder, and was made from the files there.
 func (r *run) checkOutputIsNoInput(ctx context.Context) error {
@@ -63,14 +75,12 @@ func sharesAnInput(m *dataset.Manifest, plan *input.Plan) bool {
 // checkHasText reads up to the first document with any text, so that an input without one is refused before the folder
 // is changed. Only if an earlier output is at stake does it read on past many records that have none.
 func (r *run) checkHasText(ctx context.Context) error {
-	if r.earlier != nil || slices.ContainsFunc(r.plan.Files(), func(f input.File) bool { return f.Stream }) {
+	if r.earlier != nil || r.readsStream() {
 		return nil // an append may add nothing, and a stream can be read only once
 	}
-	records := input.Plan{Options: r.plan.Options, Splits: r.plan.Splits}
-	records.Options.SplitSize = 1 // which makes each record a batch
 	var firstSkip []document.Skip
 	seen, documents := 0, 0
-	for batch, err := range records.Batches(ctx) {
+	for batch, err := range recordByRecord(r.plan).Batches(ctx) {
 		if err != nil {
 			return err
 		}

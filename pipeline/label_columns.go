@@ -24,7 +24,7 @@ func (r *run) chooseLabelColumns(ctx context.Context) (err error) {
 		}
 	}
 	needed.Entities = needed.Entities || r.Patterns != ""
-	if attrs, err := document.ParseAttrs(r.Attrs); err == nil && !attrs.Has(document.EntIOB) {
+	if r.leavesOut(document.EntIOB.Set()) {
 		needed.Entities = false // as in any format, --attrs can leave them out
 	}
 	r.labelColumns = needed

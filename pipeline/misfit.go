@@ -11,8 +11,8 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// misfitWarnings tries a codebook of their own on some of the packs that the run has added, unless theirs was fitted to all their text.
-// The new codebook's size counts against it and it has seen little, so it wins only if the other fits badly.
+// misfitWarnings warns if the folder's codebook fits the packs that the run has added badly. It packs a sample of them with a codebook
+// made from that sample, whose size is counted too. That gives fewer bytes only if the folder's codebook was made from other text.
 func (r *run) misfitWarnings(ctx context.Context, folder string, m *dataset.Manifest) []string {
 	const leastText, leastSaving = 100_000, 0.1
 	// The sample is taken before any document is dropped.
@@ -42,7 +42,7 @@ func (r *run) misfitWarnings(ctx context.Context, folder string, m *dataset.Mani
 
 // probe returns about 3 MB of text, from the starts of some shards that are spread over the list.
 func probe(ctx context.Context, folder string, shards []dataset.Shard) (batches []*document.Batch, textBytes int) {
-	const probeBytes, mostShards = 3_000_000, 4
+	const probeBytes, mostShards, batchesPerShard = 3_000_000, 4, 8
 	count := min(len(shards), mostShards)
 	for i := 0; i < count && textBytes < probeBytes; i++ {
 		shard := shards[(2*i+1)*len(shards)/(2*count)]
@@ -50,7 +50,8 @@ func probe(ctx context.Context, folder string, shards []dataset.Shard) (batches 
 			if err != nil || batch.TextBytes() > 2*probeBytes {
 				break
 			}
-			if batches, textBytes = append(batches, batch), textBytes+batch.TextBytes(); textBytes*count >= probeBytes*(i+1) || len(batches) >= 8*(i+1) {
+			batches, textBytes = append(batches, batch), textBytes+batch.TextBytes()
+			if hasItsShare := textBytes*count >= probeBytes*(i+1) || len(batches) >= batchesPerShard*(i+1); hasItsShare {
 				break
 			}
 		}

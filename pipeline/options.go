@@ -97,9 +97,9 @@ type Options struct {
 // Progress is how far a job has read.
 type Progress struct {
 	transforms.Progress
-	// Counting is set in a first pass, for the codebook, the labels or the vocabulary. After that the figures start again.
+	// Counting is set during a pass that reads the input before the main pipeline does. After each, the figures start again.
 	Counting bool
-	// Pass names what that pass is for.
+	// Pass names what that pass makes, such as "codebook" or "duplicates".
 	Pass string
 }
 
@@ -137,7 +137,7 @@ func (o Options) Validate() error {
 		return errors.New("--append does not go with --force, --merge or --limit; leave one out")
 	case slices.ContainsFunc(o.Steps, func(step transforms.Step) bool { return step == nil }):
 		return errors.New("a step is nil; leave it out")
-	case (o.Tokenizer != DefaultTokenizer || o.Lexicon != "") && !o.tokenizes() && len(o.Filters) == 0 && !o.comparesWords():
+	case (o.Tokenizer != DefaultTokenizer || o.Lexicon != "") && !o.usesRules():
 		return fmt.Errorf("--tokenizer and --lexicon would not be used, since --format %s stores no tokens; add --attrs ORTH, or leave them out", o.Format)
 	case o.Workers < 0 || o.Workers > maxWorkers:
 		return fmt.Errorf("--workers is %d; give a number from 1 to %d", o.Workers, maxWorkers)
@@ -150,12 +150,20 @@ func (o Options) Validate() error {
 	return cmp.Or(layout.CheckShardSize(o.ShardSize), o.Input.Validate(), o.checkChoosing(), o.checkDedup(), o.checkTraining(), o.checkPatterns(), o.checkRunner())
 }
 
+// usesRules reports whether any step needs the tokenizer's rules, if only to count or compare words.
+func (o Options) usesRules() bool { return o.tokenizes() || len(o.Filters) > 0 || o.comparesWords() }
+
+// leavesOut reports whether Attrs is given, and lacks any of some attributes.
+func (o Options) leavesOut(needed document.AttrSet) bool {
+	attrs, err := document.ParseAttrs(o.Attrs)
+	return err == nil && attrs&needed != needed
+}
+
 func (o Options) checkTraining() error {
-	attrs, noAttrs := document.ParseAttrs(o.Attrs)
 	switch {
 	case o.Align != "" && !o.hasOffsets():
 		return errors.New("--align is for the spans of entities; add --ents-key or --spans-key")
-	case o.Input.EntsKey != "" && noAttrs == nil && attrs&labels.EntityAttrs != labels.EntityAttrs:
+	case o.Input.EntsKey != "" && o.leavesOut(labels.EntityAttrs):
 		return errors.New("entities are stored as ENT_IOB and ENT_TYPE; add those to --attrs")
 	case o.MaxTokens < 0:
 		return fmt.Errorf("--max-tokens is %d; give a number from 1", o.MaxTokens)

@@ -19,11 +19,10 @@ func (o Options) patternsStep() transforms.PatternOptions {
 }
 
 func (o Options) checkPatterns() error {
-	attrs, noAttrs := document.ParseAttrs(o.Attrs)
 	switch {
 	case o.Patterns == storage.Stdin:
 		return errors.New("--patterns cannot be standard input; name a file")
-	case o.Patterns != "" && noAttrs == nil && attrs&labels.EntityAttrs != labels.EntityAttrs:
+	case o.Patterns != "" && o.leavesOut(labels.EntityAttrs):
 		return errors.New("the entities of --patterns are stored as ENT_IOB and ENT_TYPE; add those to --attrs")
 	}
 	return nil

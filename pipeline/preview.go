@@ -49,9 +49,8 @@ func First(ctx context.Context, plan *input.Plan, o Options, count int64) (docs 
 		return nil, account, err
 	}
 	count = min(count, cmp.Or(plan.Options.Limit, count))
-	records := input.Plan{Options: plan.Options, Splits: plan.Splits}
+	records := recordByRecord(plan)
 	records.Options.Limit = 0
-	records.Options.SplitSize = 1 // which makes each record a batch
 	for batch, err := range records.Batches(ctx) {
 		if err == nil {
 			batch, err = kept(batch)

@@ -1,4 +1,4 @@
-// Package pipeline runs the main job: raw text in, a folder of DocBins or packs out.
+// Package pipeline runs the main job: it reads a raw corpus, cleans and tokenizes it, and writes a folder of shards.
 // It is built from the exported transforms and nothing else.
 package pipeline
 

@@ -51,7 +51,7 @@ func (o Options) checkRunner() error {
 	if err := cmp.Or(cluster.Check(o.Runner), cluster.CheckFlinkREST(o.Runner, o.FlinkREST)); err != nil {
 		return err
 	}
-	if slices.Contains(o.Inputs, storage.Stdin) && !o.takesStreams() {
+	if slices.Contains(o.Inputs, storage.Stdin) && !o.isLocal() {
 		return errStreamToWorkers
 	}
 	if cluster.MayShareDisks(o.Runner) {
@@ -75,9 +75,7 @@ func (o Options) checkRunner() error {
 	return nil
 }
 
-func (o Options) takesStreams() bool { return o.isLocal() }
-
-// isLocal reports whether the runner is this process, and so holds in memory all that crosses a shuffle.
+// isLocal reports whether the runner is this process. It can then read a stream, and holds in memory all that crosses a shuffle.
 func (o Options) isLocal() bool { return o.Runner != Flink && cluster.InProcess(o.Runner) }
 
 // anchored returns options whose paths mean the same in a worker's own working folder. The inputs
@@ -104,11 +102,11 @@ func absoluteAsSpelled(path string) string {
 	return storage.Absolute(".") + "/./" + path
 }
 
-// anchor does that for the files of a plan.
+// anchor makes the paths of a plan's files absolute for workers in other processes, and refuses a stream that they could not read.
 func (o Options) anchor(plan *input.Plan) error {
 	for _, split := range plan.Splits {
 		for i := range split.Files {
-			if file := &split.Files[i]; file.Stream && !o.takesStreams() {
+			if file := &split.Files[i]; file.Stream && !o.isLocal() {
 				return fmt.Errorf("%s: %w", file, errStreamToWorkers)
 			} else if !cluster.InProcess(o.Runner) {
 				file.Path = storage.Absolute(file.Path)

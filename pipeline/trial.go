@@ -48,9 +48,7 @@ func (o Options) try(ctx context.Context, job *transforms.Job, plan *input.Plan,
 	if err != nil {
 		return t, err
 	}
-	records := input.Plan{Options: plan.Options, Splits: plan.Splits}
-	records.Options.SplitSize = 1 // which makes each record a batch
-	for batch, err := range records.Batches(ctx) {
+	for batch, err := range recordByRecord(plan).Batches(ctx) {
 		if err == nil {
 			batch, err = apply(batch)
 		}
@@ -80,7 +78,7 @@ func (t *Trial) funnel() funnel.Funnel { return funnel.New(t.Order, t.Kept, t.Sk
 // tryFirstRecord shows a misspelled field before an output folder is cleared. It leaves the
 // caller's own steps alone, which may not expect a document twice, and a stream, which can be read only once.
 func (r *run) tryFirstRecord(ctx context.Context) error {
-	if len(r.Steps) > 0 || len(r.choosingSteps()) == 0 || slices.ContainsFunc(r.plan.Files(), func(f input.File) bool { return f.Stream }) {
+	if len(r.Steps) > 0 || len(r.choosingSteps()) == 0 || r.readsStream() {
 		return nil
 	}
 	const mostRecords = 1000 // for a sample, which passes few on

@@ -10,6 +10,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/figure"
+	"github.com/corpuspack/corpuspack/internal/flaglist"
 	"github.com/corpuspack/corpuspack/internal/labels"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -92,7 +93,7 @@ func describeAlike(alike []string) string {
 	for _, label := range alike[1:] {
 		pairs = append(pairs, label+"="+alike[0])
 	}
-	return fmt.Sprintf("the labels %s differ only in case or punctuation, and are learnt as different; if they are one, pass --rename-labels %s", strings.Trim(fmt.Sprintf("%.60q", alike), "[]"), shellWord(listFlag(pairs)))
+	return fmt.Sprintf("the labels %s differ only in case or punctuation, and are learnt as different; if they are one, pass --rename-labels %s", strings.Trim(fmt.Sprintf("%.60q", alike), "[]"), shellWord(flaglist.Join(pairs)))
 }
 
 // seemsSorted reports whether the label changes under a fifth as often as it would in a random order.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -17,7 +16,7 @@ import (
 func (j *jobCommand) addChoosingFlags(flags *pflag.FlagSet) {
 	o := &j.options
 	flags.Var((*share)(&o.Sample), "sample", "keep this `SHARE` of the texts, such as 0.01")
-	flags.Func("classify", "add the fields NAME and NAME_score from a fastText classifier; repeat it for more than one `NAME=PATH`", func(text string) error {
+	flags.Func("classify", "add the fields NAME and NAME_score from a fastText classifier"+repeatable+"`NAME=PATH`", func(text string) error {
 		name, model, found := strings.Cut(text, "=")
 		if !found {
 			return errors.New("give a field's name and a model's path, as in lang=lid.176.bin")
@@ -34,22 +33,6 @@ func (j *jobCommand) addChoosingFlags(flags *pflag.FlagSet) {
 	})
 	flags.Var((*nonEmpty)(&j.filterConfig), "filter-config", "a YAML `FILE` with the filters' thresholds and word lists, under datatrove's names")
 }
-
-// A share is a flag for a part of the whole.
-type share float64
-
-func (s *share) Set(text string) error {
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(0 < value && value <= 1) {
-		return errors.New("give a share above 0 and up to 1, such as 0.01")
-	}
-	*s = share(value)
-	return nil
-}
-
-func (s *share) String() string { return strconv.FormatFloat(float64(*s), 'g', -1, 64) }
-
-func (*share) Type() string { return "SHARE" }
 
 // loadFilterConfig reads the file here, and not in the workers. They get the settings with the step.
 func (j *jobCommand) loadFilterConfig(ctx context.Context) error {

@@ -15,7 +15,7 @@ import (
 
 // flagWords has the words of the flags that are checked elsewhere than in a [choice].
 var flagWords = map[string][]string{
-	"input-format":     {"auto", "text", "jsonl", "json", "csv", "parquet", "arrow", "wet", "wiki", "conllu", "iob", "docbin", "pack"},
+	"input-format":     {"auto", "text", "jsonl", "labelled", "json", "csv", "parquet", "arrow", "wet", "wiki", "conllu", "iob", "docbin", "pack"},
 	"doc-per":          {"file", "line", "paragraph"},
 	"quote-escape":     {"backslash", "double"},
 	"invalid":          {"fail", "replace"},

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +19,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/corpuspack/corpuspack/clean"
+	"github.com/corpuspack/corpuspack/internal/flaglist"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -142,7 +142,7 @@ func configTexts(flag *pflag.Flag, value *yaml.Node) (texts []string, _ error) {
 		}
 	}
 	if value.Kind == yaml.SequenceNode && placeholder == "LIST" && len(texts) > 0 {
-		return []string{joinList(texts)}, nil
+		return []string{flaglist.Join(texts)}, nil
 	}
 	return texts, nil
 }
@@ -162,12 +162,7 @@ func scalarText(value *yaml.Node, placeholder string) string {
 	return text
 }
 
-// isRepeatable reports whether a flag's usage says that each use of it adds a value.
-func isRepeatable(flag *pflag.Flag) bool { return strings.Contains(flag.Usage, "repeat it") }
+// repeatable is in the usage of each flag that adds a value with every use. The Python package looks for it in the help too.
+const repeatable = "; repeat it for more than one "
 
-// joinList returns items as a flag takes its LIST, which is a row of CSV.
-func joinList(items []string) string {
-	var row strings.Builder
-	_ = csv.NewWriter(&row).WriteAll([][]string{items}) // a builder cannot fail
-	return strings.TrimSuffix(row.String(), "\n")
-}
+func isRepeatable(flag *pflag.Flag) bool { return strings.Contains(flag.Usage, repeatable) }

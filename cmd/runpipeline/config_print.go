@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
@@ -15,7 +14,6 @@ import (
 	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
-	"github.com/corpuspack/corpuspack/tokenizer"
 )
 
 // derivedOptions are in a manifest though no flag sets them, since they follow from the others and the input.
@@ -94,28 +92,21 @@ func textNode(value any) *yaml.Node {
 	return node
 }
 
-// namesFile reports whether a flag with this value takes a path, of which a manifest has only the last name.
-func namesFile(flag *pflag.Flag, value any) bool {
-	return takesPath(flag) || flag != nil && flag.Name == "tokenizer" && !tokenizer.IsLanguage(flagText(value))
-}
-
 // inputsFromHere returns paths that give the very files of the manifest from the working folder, or nil if there are none.
 // A manifest has no paths, so that it does not depend on where the corpus is kept.
 func inputsFromHere(ctx context.Context, m *dataset.Manifest) (inputs []any) {
-	var paths []string
-	for _, in := range m.Inputs {
-		if in.IsStream() {
-			return nil
-		}
-		if first, _, _ := strings.Cut(in.Name, "/"); !slices.Contains(paths, first) {
-			paths, inputs = append(paths, first), append(inputs, first)
-		}
+	if slices.ContainsFunc(m.Inputs, dataset.Input.IsStream) {
+		return nil
 	}
+	paths := likelyInputs(m)
 	format, _ := m.Options["input-format"].(string)
 	plan, err := input.NewPlan(ctx, paths, input.Options{Format: input.Format(format)})
 	isSame := func(a, b dataset.Input) bool { return a.Name == b.Name && a.Bytes == b.Bytes }
 	if err != nil || !slices.EqualFunc(plan.Inputs(), m.Inputs, isSame) {
 		return nil
+	}
+	for _, path := range paths {
+		inputs = append(inputs, path)
 	}
 	return inputs
 }

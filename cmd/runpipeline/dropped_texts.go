@@ -7,9 +7,6 @@ import (
 	"io/fs"
 	"iter"
 	"slices"
-	"strings"
-
-	"github.com/spf13/pflag"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
@@ -52,35 +49,6 @@ func newTextFinder(ctx context.Context, folder string, m *dataset.Manifest, inpu
 	f := &textFinder{folder: folder}
 	f.next, f.close = iter.Pull2(document.Each(plan.Batches(ctx)))
 	return f, nil
-}
-
-// likelyInputs returns the paths that a job was given, if they were in the current folder. A manifest has no more of them than that.
-func likelyInputs(m *dataset.Manifest) (paths []string) {
-	seen := map[string]bool{}
-	for _, file := range m.Inputs {
-		if first, _, _ := strings.Cut(file.Name, "/"); !seen[first] {
-			seen[first], paths = true, append(paths, first)
-		}
-	}
-	return paths
-}
-
-// readingOptionsOf returns options that give every document that the job read, with the same id and text.
-// They pass over any fault, since each append to a folder may have had its own way with those.
-func readingOptionsOf(m *dataset.Manifest) (o input.Options, _ error) {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	addInputFlags(flags, &o)
-	for name, value := range m.Options {
-		if flags.Lookup(name) == nil {
-			continue
-		}
-		if err := flags.Set(name, flagText(value)); err != nil {
-			return o, err
-		}
-	}
-	o.SkipErrors, o.ReplaceInvalid, o.Limit = true, true, 0
-	o.MaxDocSize = max(o.MaxDocSize, input.DefaultMaxDocSize)
-	return o, nil
 }
 
 // matchInputs returns the files that a manifest lists, in its order. A file's time may differ, as that of a copy does.

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,9 +57,7 @@ func newGetCommand() *cobra.Command {
 		return as.check()
 	}
 	command.RunE = onDatasetDetail(as.detail, func(ctx context.Context, _ string, d *dataset.Dataset) error {
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(10) // the heap is mostly a DocBin's strings, without pointers, so collecting often is cheap
-		}
+		setGCPercent(10) // the heap is mostly a DocBin's strings, without pointers, so collecting often is cheap
 		return as.print(func(w *export.Printer) error {
 			if err := checkPrintable(ctx, w, d); err != nil {
 				return err

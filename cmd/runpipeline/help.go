@@ -114,7 +114,7 @@ func shortHelp(root *cobra.Command, stages []stage) string {
 }
 
 // fullHelp explains every flag. The Python package learns the flags from it, by the two spaces before each and after its placeholder,
-// and it knows a flag that can be repeated by the words "repeat it".
+// and it knows a flag that can be repeated by the words of [repeatable].
 func fullHelp(root *cobra.Command, stages []stage) string {
 	var help strings.Builder
 	fmt.Fprintf(&help, "%s\n%s\n", helpHeading(root), root.Long)

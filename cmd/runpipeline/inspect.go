@@ -6,38 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/corpuspack/corpuspack/dataset"
-	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/escape"
 	"github.com/corpuspack/corpuspack/internal/figure"
 	"github.com/corpuspack/corpuspack/internal/layout"
 )
-
-// onDataset makes a command's function of one that needs its only argument opened.
-func onDataset(run func(ctx context.Context, path string, d *dataset.Dataset) error) func(*cobra.Command, []string) error {
-	return onDatasetDetail(func() document.Detail { return document.Everything }, run)
-}
-
-// onDatasetDetail is [onDataset] for a command whose flags say how much of each document it needs.
-func onDatasetDetail(detail func() document.Detail, run func(ctx context.Context, path string, d *dataset.Dataset) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return errors.New("name one output folder or shard")
-		}
-		d, err := dataset.OpenDetail(command.Context(), args[0], detail())
-		if err != nil {
-			return failed(err)
-		}
-		warn(d.Warnings())
-		return failed(errors.Join(run(command.Context(), args[0], d), d.Close()))
-	}
-}
 
 func newInspectCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -101,30 +79,4 @@ func describe(ctx context.Context, path string, m *dataset.Manifest) string {
 		l.add("options", strings.Join(flags, " "))
 	}
 	return l.String()
-}
-
-func newVerifyCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "verify PATH",
-		Short:   "Read all of an output folder or a shard, and report any damage",
-		Example: "  runpipeline verify out",
-		RunE: onDataset(func(ctx context.Context, path string, d *dataset.Dataset) error {
-			if faults := d.Verify(ctx); len(faults) > 0 {
-				for _, fault := range faults[:len(faults)-1] {
-					say(os.Stderr, "%v", fault)
-				}
-				return faults[len(faults)-1]
-			}
-			m, err := d.Describe(ctx)
-			if err != nil {
-				return err
-			}
-			files := figure.Count(len(m.Shards), "shard")
-			if m.Parts != nil {
-				files = dataset.Train + " and " + dataset.Dev
-			}
-			_, err = fmt.Printf("%s is intact: %s in %s\n", printable(path), contents(m), files)
-			return err
-		}),
-	}
 }

@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -185,59 +182,5 @@ func (j *jobCommand) howToResume() string {
 		return "run the same command without --force to go on from here"
 	default:
 		return "run the same command to go on from here"
-	}
-}
-
-// inheritFlags gives the flags that are not given the values that a finished folder was made with.
-// Those that are paths have to be given again, since a manifest has only their names.
-func inheritFlags(ctx context.Context, flags *pflag.FlagSet, folder string) error {
-	m, err := dataset.ReadManifest(ctx, folder)
-	if err != nil {
-		return nil //nolint:nilerr // the job makes the folder, or says what is wrong with it
-	}
-	for name, value := range m.Options {
-		text := flagText(value)
-		isPath := namesFile(flags.Lookup(name), value)
-		if isPath && !flags.Changed(name) && name != "codebook" {
-			return fmt.Errorf("%s: the folder was made with --%s %s; give that again", folder, name, text)
-		}
-		if flags.Lookup(name) != nil && !flags.Changed(name) && !isPath && name != "merge" && name != "limit" { // the job refuses those folders
-			if err := flags.Set(name, text); err != nil {
-				return fmt.Errorf("%s: its manifest has an option that this build does not take: %w", folder, err)
-			}
-		}
-	}
-	return nil
-}
-
-// flagText gives an option of a manifest as its flag takes it.
-func flagText(value any) string {
-	switch value := value.(type) {
-	case float64:
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	case []any:
-		return joinLabels(value)
-	default:
-		return fmt.Sprint(value)
-	}
-}
-
-// takesPath reports whether there is such a flag, and its usage calls its value a FILE or a PATH.
-func takesPath(flag *pflag.Flag) bool {
-	return flag != nil && (strings.Contains(flag.Usage, "`FILE`") || strings.Contains(flag.Usage, "PATH`"))
-}
-
-func tuneRuntime(workers int) {
-	if 0 < workers && workers < runtime.GOMAXPROCS(0) {
-		runtime.GOMAXPROCS(workers) // decompression and garbage collection count too
-	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50) // the heap is columns without pointers, so collecting often is cheap
-	}
-}
-
-func warn(warnings []string) {
-	for _, warning := range warnings {
-		say(os.Stderr, "warning: %s", warning)
 	}
 }

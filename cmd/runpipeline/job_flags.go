@@ -19,7 +19,7 @@ func (j *jobCommand) stages() (stages []stage) {
 	o := &j.options
 
 	flags := next("Read")
-	flags.StringArrayVar(&o.Inputs, "input", nil, "a file, a folder, a glob (** crosses folders) or - for standard input; repeat it for more than one `PATH`")
+	flags.StringArrayVar(&o.Inputs, "input", nil, "a file, a folder, a glob (** crosses folders) or - for standard input"+repeatable+"`PATH`")
 	addInputFlags(flags, &o.Input)
 
 	flags = next("Clean")

@@ -1,4 +1,4 @@
-// Runpipeline turns raw text into tokenized documents that spaCy loads as they are.
+// Runpipeline cleans, deduplicates and tokenizes a corpus, and searches and describes the result.
 // Run it with --help, or see docs/commands.md.
 package main
 
@@ -95,6 +95,12 @@ func conclude(ctx context.Context, command *cobra.Command, err error) int {
 // say prints a message on one line.
 func say(w io.Writer, format string, args ...any) {
 	_, _ = fmt.Fprintln(w, "runpipeline:", printable(fmt.Sprintf(format, args...)))
+}
+
+func warn(warnings []string) {
+	for _, warning := range warnings {
+		say(os.Stderr, "warning: %s", warning)
+	}
 }
 
 // printWarnings sends the warnings about a failing object store to w.

@@ -124,13 +124,3 @@ func (c *tokenizeCommand) newTokenizer(rules *tokenizer.Rules) func(*document.Ba
 		return tokenized, err
 	}
 }
-
-func warnOfSkips(skips []document.Skip) {
-	for _, skip := range skips {
-		if skip.RestOfFile {
-			say(os.Stderr, "warning: skipped the rest of %v", skip)
-		} else {
-			say(os.Stderr, "warning: skipped %v", skip)
-		}
-	}
-}

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"encoding/csv"
 	"errors"
-	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -40,39 +37,4 @@ func addTrainingFlags(flags *pflag.FlagSet, o *pipeline.Options) {
 		}
 		return nil
 	})
-}
-
-// addListFlag adds a flag whose items have commas between them. It may be repeated.
-func addListFlag(flags *pflag.FlagSet, items *[]string, name, usage string) {
-	flags.Func(name, usage, func(list string) error {
-		more, err := splitLabels(list)
-		*items = append(*items, more...)
-		return err
-	})
-}
-
-// splitLabels reads a row of CSV, so that a label in quotes may hold a comma.
-func splitLabels(list string) ([]string, error) {
-	row := csv.NewReader(strings.NewReader(list))
-	row.TrimLeadingSpace = true
-	rows, err := row.ReadAll()
-	if err != nil || len(rows) == 0 {
-		return nil, errors.New(`give them with commas between them, and quotes around one that holds a comma`)
-	}
-	var labels []string
-	for _, row := range rows {
-		for _, label := range row {
-			labels = append(labels, strings.TrimSpace(label))
-		}
-	}
-	return labels, nil
-}
-
-// joinLabels gives those of a manifest as splitLabels takes them.
-func joinLabels(labels []any) string {
-	quoted := make([]string, len(labels))
-	for i, label := range labels {
-		quoted[i] = `"` + strings.ReplaceAll(fmt.Sprint(label), `"`, `""`) + `"`
-	}
-	return strings.Join(quoted, ",")
 }

@@ -184,9 +184,12 @@ func (e *Encoder) encodeRecords(batch *document.Batch) error {
 	return nil
 }
 
-// addField adds a name and its JSON to the last record.
+// addField adds a name, which needs no escaping, and its JSON to the last record.
 func (e *Encoder) addField(name, value string) {
-	e.records = fmt.Appendf(e.records[:len(e.records)-1], ", %q: %s}", name, value)
+	e.records = e.records[:len(e.records)-len("}")]
+	for _, part := range [...]string{`, "`, name, `": `, value, "}"} {
+		e.records = append(e.records, part...)
+	}
 }
 
 // addUnannotated lists the tokens of a document that have no ENT_IOB. Its spans cannot tell them from those outside any entity.
