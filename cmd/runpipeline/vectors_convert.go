@@ -68,6 +68,9 @@ func (c *convertCommand) check(ctx context.Context, in, out string) error {
 	inputs := assets.TablePaths(ctx, in)
 	if c.corpus != "" {
 		corpus, err := dataset.Open(ctx, c.corpus)
+		if err == nil {
+			err = corpus.CheckTokens(ctx)
+		}
 		if err != nil {
 			return failed(err)
 		}
