@@ -9,7 +9,6 @@ import (
 	"iter"
 	"math"
 	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -76,9 +75,7 @@ func (c *searchCommand) check(_ *cobra.Command, args []string) (err error) {
 }
 
 func (c *searchCommand) run(ctx context.Context, path string, d *dataset.Dataset) (err error) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200) // most of the heap is tables that are made once, and collecting while they grow gains nothing
-	}
+	setGCPercent(200) // most of the heap is tables that are made once, and collecting while they grow gains nothing
 	if c.patterns == nil {
 		if c.patterns, _, err = assets.Patterns(ctx, c.patternsPath); err != nil {
 			return err
@@ -176,7 +173,23 @@ func (c *searchCommand) printMatches(ctx context.Context, d *dataset.Dataset, m 
 			return err
 		}
 	}
+	if left == c.most() && !style.JSON {
+		say(os.Stderr, "no match%s", c.adviceOnNoMatch())
+	}
 	return nil
+}
+
+// adviceOnNoMatch names the usual reasons why a phrase that is in the text is not found.
+func (c *searchCommand) adviceOnNoMatch() string {
+	const advice = "; only whole tokens match, and apostrophes, accents and line breaks have to be as in the text"
+	switch {
+	case c.patternsPath != "":
+		return ""
+	case c.lower:
+		return advice
+	default:
+		return advice + "; to ignore case, add --lower"
+	}
 }
 
 // wantsColour follows no-color.org.
