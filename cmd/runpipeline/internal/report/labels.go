@@ -94,6 +94,11 @@ func describeLabels(all document.LabelTally, documents int64, folders []folder) 
 		table.addParts(folders, func(t document.LabelTally) map[string]int64 { return t.Entities })
 		tables = append(tables, table)
 	}
+	if len(all.Spans) > 0 {
+		table := newLabelTable("Spans", "spans", all.Spans, sum(all.Spans))
+		table.addParts(folders, func(t document.LabelTally) map[string]int64 { return t.Spans })
+		tables = append(tables, table)
+	}
 	return tables
 }
 

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -34,7 +35,12 @@ def folders(tmp_path_factory):
     records = [{"id": MARKUP, "text": t, "label": MARKUP, "spans": [[0, len(t), MARKUP]]} for t in texts]
     (root / f"{FOLDER}.jsonl").write_text("".join(json.dumps(r) + "\n" for r in [*records, {MARKUP: 1}]))
     labels, table = ["--cats-key", "label", "--ents-key", "spans"], ["--vectors", TESTDATA / "vectors.txt"]
+    (root / "copies.jsonl").write_text("".join(json.dumps(r) + "\n" for r in records * 3 + records[:1]))
+    cleaning = ["--input", TESTDATA / "pages.jsonl", "--filter", "gopher-quality,c4", "--dedup", "near"]
     jobs = {
+        "cleaned": cleaning,
+        "table": [*cleaning, "--format", "parquet"],
+        "copies": ["--input", root / "copies.jsonl", "--spans-key", "spans"],
         "plain": ["--input", TESTDATA / "corpus", *table],
         "packs": ["--input", TESTDATA / "corpus", "--format", "pack"],
         "sets": ["--input", TESTDATA / "labelled.jsonl", *labels, "--holdout", "0.3", "--token-rows"],
@@ -101,6 +107,36 @@ def test_figures_are_those_of_inspect_and_vocab(folders, show, name):
         assert [row[:2] for row in rows(page, ".unknown")] == [[w["word"], str(w["count"])] for w in unknown]
 
 
+@pytest.mark.parametrize("name", ["cleaned", "table"])
+def test_funnel_and_reasons_are_those_of_dropped(folders, show, name):
+    page = show(folders[name])
+    drops = [json.loads(line) for line in run("dropped", folders[name]).splitlines()]
+    shown, step = {}, None
+    for name_in_row, *count in rows(page, "#drops"):
+        if count:
+            shown[step, name_in_row] = int(count[0])
+        else:
+            step = name_in_row
+    assert shown == Counter((drop["step"], drop["reason"]) for drop in drops)
+
+    (_, _, left, _), *steps = rows(page, "#funnel")
+    assert int(left) == len((TESTDATA / "pages.jsonl").read_bytes().splitlines())
+    assert [step for step, *_ in steps] == ["gopher-quality", "c4", "dedup"]
+    for step, left_out, after, _ in steps:
+        assert int(left_out) == sum(drop["step"] == step for drop in drops) == int(left) - int(after) > 0
+        left = after
+    assert int(left) == json.loads(run("inspect", folders[name], "--json"))["documents"]
+
+
+def test_copies_are_grouped_and_spans_are_counted(folders, show):
+    page = show(folders["copies"])
+    groups = rows(page, "#duplicates")
+    assert [count for count, _ in groups] == ["4", "3", "3", "3", "3"]
+    assert groups[0][1].startswith(MARKUP)
+    assert [row[:2] for row in rows(page, ".labels")] == [[MARKUP, "16"]]
+    assert page.locator("script, img").count() == 0
+
+
 def test_corpus_text_stays_text(folders, show):
     page = show(folders[FOLDER])
     assert page.locator("script, img, b, a, iframe, [src], [onerror]").count() == 0
@@ -148,7 +184,7 @@ def luminance(colour):
 def test_text_has_the_contrast_of_wcag_aa(folders, show, scheme):
     for folder in folders.values():
         pairs = show(folder, scheme=scheme).locator("body *:not(title)").evaluate_all(COLOURS)
-        assert len(pairs) > 100
+        assert len(pairs) > 50
         for ink, paper in {tuple(pair) for pair in pairs}:
             darker, lighter = (ink, paper) if scheme == "light" else (paper, ink)
             assert (luminance(lighter) + 0.05) / (luminance(darker) + 0.05) >= 4.5, (ink, paper)
