@@ -167,7 +167,7 @@ class _Display:
         self.warnings: list[str] = []
         self._others: list[bytes] = []
         self._redraws = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-        self._width = 0  # of the line of progress that is showing
+        self._showing = ""  # the line of progress
         self._started = self._logged = time.monotonic()
 
     def messages(self) -> bytes:
@@ -190,16 +190,17 @@ class _Display:
         now = time.monotonic()
         line = f"{progress}, {now - self._started:.0f} s"
         if self._redraws:
-            _write("\r" + line.ljust(self._width))
-            self._width = len(line)
+            if line != self._showing:  # a notebook stores every write
+                _write("\r" + line.ljust(len(self._showing)))
+            self._showing = line
         elif now - self._logged >= _SECONDS_BETWEEN_LOG_LINES:
             _write(line + "\n")
             self._logged = now
 
     def clear(self) -> None:
-        if self._width:
-            _write("\r" + " " * self._width + "\r")
-            self._width = 0
+        if self._showing:
+            _write("\r" + " " * len(self._showing) + "\r")
+            self._showing = ""
 
 
 def _write(text: str) -> None:
