@@ -20,12 +20,13 @@ const (
 	spillPerBucket = 32
 )
 
-// A chunkKey has the chunk's length, or 255, in the top byte of hi, so it is never zero.
+// A chunkKey identifies a chunk in the cache. That of a short chunk is its bytes, with its length in the top byte of hi.
+// That of a long chunk is its hash and its length, with 255 in that byte. No key is zero, so zero marks an empty entry.
 type chunkKey struct{ lo, hi uint64 }
 
 var longChunkSeed = maphash.MakeSeed()
 
-// inlineKey takes the sixteen bytes from a chunk's start.
+// inlineKey returns the key of a short chunk, given the sixteen bytes from its start.
 func inlineKey(lo, hi uint64, length uint) chunkKey {
 	mask := &keyMasks[length]
 	return chunkKey{lo & mask.lo, hi&mask.hi | uint64(length)<<56}
@@ -43,7 +44,7 @@ func longKey(chunk string) chunkKey {
 	return chunkKey{maphash.String(longChunkSeed, chunk), 255<<56 | uint64(len(chunk))}
 }
 
-// isShortASCII reports whether the key holds its chunk, and that is ASCII. No other key lacks every byte's top bit.
+// isShortASCII reports whether the key is that of a short chunk in ASCII. Every other key has a byte whose top bit is set.
 func (k chunkKey) isShortASCII() bool { return (k.lo|k.hi)&0x8080808080808080 == 0 }
 
 var hashSeeds = [2]uint64{0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93}
@@ -91,7 +92,7 @@ func newChunkCache(buckets int) *chunkCache {
 	return c
 }
 
-// emptySpill removes the entries that use it too.
+// emptySpill empties the spill, and removes the entries that point into it.
 func (c *chunkCache) emptySpill() {
 	c.spill = c.spill[:0]
 	for i := range c.buckets {
@@ -109,7 +110,8 @@ func (c *chunkCache) bucketOf(hash uint32) *cacheBucket {
 	return &c.buckets[int(hash)&(len(c.buckets)-1)]
 }
 
-// spilled returns a chunk's tokens if they are in the spill, and else nil.
+// spilled returns a chunk's tokens if they are in the spill, and else nil. It is for the chunk at which [copyHits]
+// has just stopped. If that chunk has an entry, the entry is then first in its bucket and has no tokens of its own.
 func (c *chunkCache) spilled(found *chunk, text string) []token {
 	entry := &c.bucketOf(found.hash)[0]
 	if entry.key != found.key {
@@ -122,12 +124,12 @@ func (c *chunkCache) spilled(found *chunk, text string) []token {
 	return tokens[:count]
 }
 
-// store takes a chunk's tokens, of which the last may have the flag of a space.
+// store caches a copy of a chunk's tokens, without the space flag that the last may have.
 func (c *chunkCache) store(key chunkKey, chunk string, tokens []token) {
 	bucket, entry := c.bucketOf(key.hash()), cacheEntry{key: key}
 	switch {
 	case bucket[0].key == key:
-		return // it came twice in one group
+		return // it came twice in one group, or another long chunk has its key
 	case len(chunk) <= maxInlineChunk && len(tokens) <= inlineTokens:
 		for i, tok := range tokens {
 			entry.tokens[i] = tok &^ spaceFollows

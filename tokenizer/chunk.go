@@ -24,18 +24,20 @@ const (
 )
 
 // A chunker cuts a text a window at a time. It works on a bit for each byte,
-// since a branch on the length of each word would mostly be guessed wrong.
+// since a branch on the length of each word would often be mispredicted.
 type chunker struct {
 	text      string
 	at, start int // of the next window, and of the next chunk
-	// What the last block leaves to the next: whether its last byte is whitespace, or a space flag, and the rest of a wide space.
-	white, flag, wide uint64
+	// These carry bits from one block to the next.
+	white uint64 // 1 if the block's last byte is whitespace
+	flag  uint64 // 1 if that byte is a space flag
+	wide  uint64 // a bit for each byte by which a whitespace character reaches into the next block
 
 	// The window is a copy with margins, so that any key can be loaded whole.
 	window  [margin + windowBytes + margin]byte
 	classes [windowBlocks]byteClasses
 	blocks  [windowBlocks]blockEnds
-	longs   [windowBytes/maxInlineChunk + 1]uint16
+	longs   [windowBytes/maxInlineChunk + 1]uint16 // which of the window's chunks are too long to be their own keys
 }
 
 // blockEnds have a bit for each place in a block at which a chunk has ended, and for each of its spaces that is a flag.
@@ -75,6 +77,7 @@ func (c *chunker) appendNext(chunks []chunk, cache *chunkCache) []chunk {
 	return chunks
 }
 
+// findEnds finds where chunks end in the block that starts at byte base of the text. Blocks must come in order.
 func (c *chunker) findEnds(classes *byteClasses, base int) blockEnds {
 	end := uint64(1) << min(uint(len(c.text)-base), 64) // zero, unless the text ends here
 	white := classes.white | c.wide

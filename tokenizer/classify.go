@@ -11,7 +11,7 @@ type byteClasses struct {
 	wideLeads uint64 // C2 and E1 to E3, with which all other whitespace starts
 }
 
-// classifyGo takes a block of the text for each of the classes, eight bytes at a time.
+// classifyGo fills each entry of classes from the next block of the text, eight bytes at a time.
 func classifyGo(classes []byteClasses, text []byte) {
 	const ones, highBits = 0x0101010101010101, 0x8080808080808080
 	gather := func(highs uint64) uint64 { return highs & highBits * 0x02040810204081 >> 56 }

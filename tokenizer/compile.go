@@ -12,7 +12,7 @@ import (
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// A namedPattern is one of the five, with the name that messages have for it.
+// A namedPattern is one of the rules' five patterns, with the name that messages use for it.
 type namedPattern struct {
 	name, source string
 	compiled     **match.Pattern
@@ -81,12 +81,11 @@ func (r *Rules) digest(sortedCases []string) string {
 func (r *Rules) compileSecondPass(keys []string) error {
 	plain, chunks, noCache := newSplitter(&r.patterns, &specialCases{}), new(chunker), newChunkCache(1)
 	var sequences [][]uint32
-	// They share one budget, so that many cannot add up to a hang.
+	// The special cases share one budget, so that many slow ones cannot add up to a hang.
 	plain.budget.Steps = stepsPerChunk
 	for _, key := range keys {
 		plain.budget.Steps += stepsPerByte * int64(len(key))
-		mayBeCut := r.source.RejoinAll || strings.Contains(key, " ") ||
-			plain.prefixLength(key) > 0 || plain.suffixLength(key) > 0 || len(plain.findInfixes(key)) > 0
+		mayBeCut := r.source.RejoinAll || strings.Contains(key, " ") || plain.hasAffix(key)
 		var words []uint32
 		for chunks.reset(key); mayBeCut && !chunks.done(); {
 			for _, c := range chunks.appendNext(nil, noCache) {

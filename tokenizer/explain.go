@@ -52,7 +52,7 @@ func appendCauses(names []string, why cause, special []token) []string {
 	return names
 }
 
-// noteRejoined replaces the causes of some tokens.
+// noteRejoined replaces the causes of count tokens, from first on, by those of the special case that they have become.
 func (t *Tokenizer) noteRejoined(first, count int, special []token) {
 	if count == 1 && len(special) == 1 {
 		return // nothing was cut, so nothing is joined

@@ -64,7 +64,7 @@ func (t *Tokenizer) firstPass(batch *document.Batch) (ends []uint32, _ error) {
 	return ends, nil
 }
 
-// forgetTexts empties the group, so that the tokenizer does not keep a batch alive.
+// forgetTexts empties the group and clears its strings, so that the tokenizer does not keep a batch alive.
 func (t *Tokenizer) forgetTexts() {
 	g := &t.group
 	g.empty()
@@ -99,7 +99,7 @@ func (t *Tokenizer) tokenizeGroup(ends []uint32) (failed int, _ error) {
 	return 0, nil
 }
 
-// appendCommon appends the tokens of chunks for as long as their buckets hold those, and returns the other chunks.
+// appendCommon appends the tokens of the leading chunks whose cache entries hold them, and returns the remaining chunks.
 func (t *Tokenizer) appendCommon(chunks []chunk) []chunk {
 	t.tokens = slices.Grow(t.tokens, inlineTokens*len(chunks)+1)
 	tokens, hits := copyHits(t.tokens[len(t.tokens):cap(t.tokens)], chunks, t.cache.buckets)
@@ -107,7 +107,7 @@ func (t *Tokenizer) appendCommon(chunks []chunk) []chunk {
 	return chunks[hits:]
 }
 
-// appendUncommon appends the tokens of a chunk that is long, rare or new.
+// appendUncommon appends the tokens of a chunk that is in the spill, or is not cached.
 func (t *Tokenizer) appendUncommon(c *chunk, docText string) error {
 	text := docText[c.start:c.end]
 	if tokens := t.cache.spilled(c, text); tokens != nil {
@@ -119,7 +119,7 @@ func (t *Tokenizer) appendUncommon(c *chunk, docText string) error {
 	return nil
 }
 
-// appendNew splits a chunk. A word's token is left blank, for [Tokenizer.finishMisses].
+// appendNew splits a chunk and appends its tokens. Most words get a zero, which [Tokenizer.finishMisses] fills in.
 func (t *Tokenizer) appendNew(key chunkKey, chunk string) error {
 	// Only valid chunks get into the cache, so only new ones need checking.
 	if !key.isShortASCII() && !utf8.ValidString(chunk) {
@@ -136,7 +136,7 @@ func (t *Tokenizer) appendNew(key chunkKey, chunk string) error {
 			t.tokens = append(t.tokens, special...)
 		case len(text) == 1:
 			t.tokens = append(t.tokens, t.oneByte[text[0]])
-		case len(chunk) > maxCachedChunk: // it may have millions of words, which are not to be listed
+		case len(chunk) > maxCachedChunk: // it may have millions of words, too many to queue
 			t.tokens = append(t.tokens, t.rules.tokenFor(t.words.Add(text)))
 		default:
 			g.words, g.places = append(g.words, text), append(g.places, len(t.tokens))

@@ -41,7 +41,7 @@ func makeKeysGo(c *chunker, blocks []blockEnds, found []chunk, buckets []cacheBu
 	return longs
 }
 
-// copyHitsGo writes the tokens of chunks for as long as their buckets hold those, and returns how many of each.
+// copyHitsGo writes the tokens of the leading chunks whose cache entries hold them, and returns the numbers of tokens and chunks.
 // It may write up to inlineTokens for each chunk, and one more.
 func copyHitsGo(dst []token, chunks []chunk, buckets []cacheBucket) (tokens, hits int) {
 	for ; hits < len(chunks); hits++ {

@@ -5,7 +5,8 @@
 
 // func makeKeysBMI(c *chunker, blocks []blockEnds, found []chunk, buckets []cacheBucket) (longs int)
 //
-// Places are counted from the window's start.
+// Places are counted from the window's start. Here and below, the shifts rely on the sizes of
+// a chunkKey (16 bytes), a chunk (32) and a cacheBucket (64), and on spaceFollows being the top bit.
 TEXT ·makeKeysBMI(SB), NOSPLIT, $24-88
 	MOVQ c+0(FP), SI
 	MOVQ blocks_base+8(FP), AX

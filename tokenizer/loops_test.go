@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/vocab"
 )
 
 func TestTheLoopsEqualTheirTwinsInGo(t *testing.T) {
@@ -81,6 +82,32 @@ func TestAFaultNamesItsDocumentAndLeavesNothingBehind(t *testing.T) {
 	}
 	if got := show(mustTokenize(t, tokenizer, "unseen words,")); got != "unseen␣¦words¦," {
 		t.Errorf("afterwards, got %q", got)
+	}
+}
+
+// A new generation renumbers the words of the chunks that it keeps. Those chunks must then give the same words, norms and rejoined cases.
+func TestKeptChunksGiveTheSameTokensInEveryGeneration(t *testing.T) {
+	lexicon := must(vocab.NewLexicon("en"))
+	must(0, must(lexicon.Add("w1")).SetNorm("one"))
+	rules := must(englishRules(t).WithLexicon(lexicon))
+	random, uncached, tokenizer := rand.New(rand.NewPCG(9, 10)), NewExplainer(rules), newTokenizer(rules, 200, 128)
+	forms := []string{"w%d", "w%d", "(w%d)", "w%d's", "w%d:)", "w%d-w%[1]d,w%[1]d", "a-chunk-that-is-long-%d"}
+	generations := 0
+	for range 300 {
+		var text strings.Builder
+		for range 300 {
+			fmt.Fprintf(&text, forms[random.IntN(len(forms))]+" ", random.IntN(1<<random.IntN(14)))
+		}
+		if tokenizer.words.IsFull() {
+			generations++
+		}
+		want, _, err := uncached.Explain(document.NewBatch(document.Record{Text: text.String()}))
+		if got := show(mustTokenize(t, tokenizer, text.String())); got != show(must(want, err).Doc(0)) {
+			t.Fatalf("in generation %d, got %q, want %q", generations, got, show(want.Doc(0)))
+		}
+	}
+	if generations < 20 {
+		t.Errorf("there were only %d generations", generations)
 	}
 }
 

@@ -127,7 +127,7 @@ func (t *Tokenizer) findCandidates(ends []uint32) (longest int32) {
 	return longest
 }
 
-// findOpeners does not branch, since many tokens could open a pattern and few do.
+// findOpeners returns the places of the tokens that may open a pattern. It does not branch on them, since that would often be mispredicted.
 func (s *rejoinScratch) findOpeners(tokens []token) []int32 {
 	s.openers = slices.Grow(s.openers[:0], len(tokens))[:len(tokens)]
 	openers, count := s.openers, 0

@@ -42,9 +42,13 @@ func (r *Rules) Fingerprint() string { return r.fingerprint }
 // Language returns the code of the language that the rules are for, extend or were saved with, or "" if nothing says.
 func (r *Rules) Language() string { return r.language }
 
-// MaxTokenSpan returns the most that one token can join of the parts of a text between whitespace. It is 1 unless
-// a special case has a token such as "EE. UU.". With it, a count of those parts gives a lower bound on the tokens.
+// MaxTokenSpan returns how many whitespace-separated words one token can span. It is 1 unless a special case
+// has a token such as "EE. UU.". A count of such words, divided by it, is a lower bound on a text's tokens.
 func (r *Rules) MaxTokenSpan() int { return max(r.specials.widest, 1) }
+
+// MarshalSpaCy returns the rules as the file that a spaCy model calls tokenizer. Both [Load] and
+// spaCy's Tokenizer.from_bytes read it. It has no place for a lexicon.
+func (r *Rules) MarshalSpaCy() []byte { return r.source.MarshalSpaCy() }
 
 // WithSpecialCases returns rules that also cut each of these texts into its tokens, which
 // must spell it. Their Space is not used. A case replaces any other of the same text.

@@ -93,7 +93,7 @@ func (s *splitter) split(chunk string, emit func(text string, special []token, w
 
 func (s *splitter) splitAtInfixes(text string, emit func(string, []token, cause)) {
 	infixes, start := s.findInfixes(text), 0
-	// The URL pattern is the dearest, and changes the tokens only if there is a cut to prevent.
+	// The URL pattern is the slowest, and changes the tokens only if there is a cut to prevent.
 	switch {
 	case len(infixes) == 0 && !s.explaining:
 	case matches(s.token, text):
@@ -118,6 +118,11 @@ func (s *splitter) splitAtInfixes(text string, emit func(string, []token, cause)
 	if start < len(text) {
 		emit(text[start:], nil, byNoRule)
 	}
+}
+
+// hasAffix reports whether a text has a prefix, a suffix or an infix.
+func (s *splitter) hasAffix(text string) bool {
+	return s.prefixLength(text) > 0 || s.suffixLength(text) > 0 || len(s.findInfixes(text)) > 0
 }
 
 func (s *splitter) findInfixes(text string) []match.Span {

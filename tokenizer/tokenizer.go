@@ -46,15 +46,15 @@ type Tokenizer struct {
 	pinned   uint32 // the number of words that are never forgotten
 	maxWords int
 	cache    *chunkCache
-	oneByte  [utf8.RuneSelf]token // most affixes are
+	oneByte  [utf8.RuneSelf]token // the token of each ASCII character, since most affixes are one
 
 	// Scratch, reused from one call to the next.
-	tokens   []token
-	chunker  chunker
-	group    group
-	rejoin   rejoinScratch
-	normedAt []int32
-	inBatch  vocab.Selection
+	tokens    []token
+	chunker   chunker
+	group     group
+	rejoin    rejoinScratch
+	normedAt  []int32
+	selection vocab.Selection
 
 	causes []string // by token, when explaining
 }
@@ -69,7 +69,7 @@ func newTokenizer(rules *Rules, maxWords, buckets int) *Tokenizer {
 		words:    vocab.NewBoundedStore(maxWords),
 		cache:    newChunkCache(buckets),
 	}
-	// The rules' own tokens then index these words too.
+	// The store starts with the rules' words, in their order, so that the rules' tokens are valid in it.
 	for i := range uint32(rules.words.Lexemes().Len()) {
 		t.words.AddLexeme(rules.words.Lexemes().At(i))
 	}
@@ -99,9 +99,7 @@ func (t *Tokenizer) TokenizeBatch(batch *document.Batch) (*document.Batch, error
 	if batch.TextBytes() >= maxBatchText {
 		return nil, fmt.Errorf("%d bytes of text are too many to tokenize at once; pass less than %d", batch.TextBytes(), maxBatchText)
 	}
-	if t.words.IsFull() {
-		t.forgetRareWords()
-	}
+	t.forgetRareWords()
 	ends, err := t.firstPass(batch)
 	if err != nil {
 		return nil, err
@@ -110,48 +108,26 @@ func (t *Tokenizer) TokenizeBatch(batch *document.Batch) (*document.Batch, error
 	return batch.WithTokens(t.columns(ends)), nil
 }
 
-// forgetRareWords starts a new generation of words. The chunks in the first places of the cache, which are the ones that
-// have recurred, are kept with their words, up to half the limit. So the common words do not have to be learned again.
-func (t *Tokenizer) forgetRareWords() {
-	kept, count := &t.inBatch, uint32(0)
-	kept.Reset(t.words.Lexemes())
-	t.cache.emptySpill()
-	for i := range t.cache.buckets {
-		bucket := &t.cache.buckets[i]
-		if bucket[1] = (cacheEntry{}); int(count) > t.maxWords/2 {
-			bucket[0] = cacheEntry{}
-		}
-		for j, tok := range bucket[0].tokens[:bucket[0].count] {
-			if word := t.rules.wordOf(tok); word >= t.pinned { // such a token has no flags
-				number := kept.Select(word)
-				bucket[0].tokens[j], count = token(t.pinned-1+number), max(count, number)
-			}
-		}
-	}
-	words := kept.Lexemes()
-	t.words.Trim()
-	t.words.AddAll(words) // in order, so that each gets the index that its tokens now have
-}
-
 // columns turns the finished tokens into a batch's, with a table of just its words.
 func (t *Tokenizer) columns(ends []uint32) *document.Tokens {
-	t.inBatch.Reset(t.words.Lexemes())
+	t.selection.Reset(t.words.Lexemes())
 	words := make([]uint32, len(t.tokens))
 	norms := make([]uint32, len(t.tokens))
 	spaces := make([]bool, len(t.tokens))
+	// A norm is numbered right after its token's word, so the words are selected in runs that end at each normed token.
 	selected := 0
-	for _, i := range t.splitTokens(words, spaces) {
+	for _, i := range t.unpackTokens(words, spaces) {
 		normedWord := t.rules.normedWords[t.tokens[i]&indexBits]
 		words[i] = normedWord.word
-		t.inBatch.SelectAll(words[selected : i+1])
-		norms[i], selected = t.inBatch.Select(normedWord.norm), int(i)+1
+		t.selection.SelectAll(words[selected : i+1])
+		norms[i], selected = t.selection.Select(normedWord.norm), int(i)+1
 	}
-	t.inBatch.SelectAll(words[selected:])
-	return &document.Tokens{Lexemes: t.inBatch.Lexemes(), Ends: ends, Words: words, Norms: norms, Spaces: spaces}
+	t.selection.SelectAll(words[selected:])
+	return &document.Tokens{Lexemes: t.selection.Lexemes(), Ends: ends, Words: words, Norms: norms, Spaces: spaces}
 }
 
-// splitTokens writes each token's index and space flag, and returns the places of those that are normed.
-func (t *Tokenizer) splitTokens(indexes []uint32, spaces []bool) (normedAt []int32) {
+// unpackTokens writes each token's index and space flag, and returns the places of those that are normed.
+func (t *Tokenizer) unpackTokens(indexes []uint32, spaces []bool) (normedAt []int32) {
 	tokens, normedAt := t.tokens, t.normedAt[:0]
 	indexes, spaces = indexes[:len(tokens)], spaces[:len(tokens)]
 	for i, tok := range tokens {

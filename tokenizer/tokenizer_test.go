@@ -139,15 +139,22 @@ func randomText(random *rand.Rand) string {
 
 func TestNoResultDependsOnTheCaches(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	roomy, cramped := New(englishRules(t)), newTokenizer(englishRules(t), 50, 4)
+	// An explainer caches no chunk. The cramped tokenizer starts a new generation of words every few texts.
+	uncached, roomy, cramped := NewExplainer(englishRules(t)), New(englishRules(t)), newTokenizer(englishRules(t), 50, 4)
 	var earlier []document.Doc
 	for range 1000 {
 		text := randomText(random)
-		doc := mustTokenize(t, cramped, text)
-		if want := show(mustTokenize(t, roomy, text)); show(doc) != want {
-			t.Fatalf("%q: got %q, want %q", text, show(doc), want)
+		want, _, err := uncached.Explain(document.NewBatch(document.Record{Text: text}))
+		if err != nil {
+			t.Fatal(err)
 		}
-		earlier = append(earlier, doc)
+		for _, tokenizer := range []*Tokenizer{roomy, cramped} {
+			doc := mustTokenize(t, tokenizer, text)
+			if show(doc) != show(want.Doc(0)) {
+				t.Fatalf("%q: got %q, want %q", text, show(doc), show(want.Doc(0)))
+			}
+			earlier = append(earlier, doc)
+		}
 	}
 	for _, doc := range earlier {
 		if rebuild(doc) != doc.Text() {
@@ -155,7 +162,7 @@ func TestNoResultDependsOnTheCaches(t *testing.T) {
 		}
 	}
 	if words := cramped.words.Lexemes().Len() - cramped.rules.words.Lexemes().Len(); words > 300 {
-		t.Errorf("a lexicon bounded at 50 words holds %d", words)
+		t.Errorf("a store bounded at 50 words holds %d", words)
 	}
 }
 

@@ -1,6 +1,6 @@
 // Package hugepage makes tables that are read at random, and asks the system to keep them in huge pages.
-// In pages of 4 KB, a table of some megabytes has more pages than the processor keeps addresses for,
-// so most look-ups would first wait for the page tables, and in a virtual machine for two sets of them.
+// In pages of 4 KB, a table of some megabytes has more pages than the processor's TLB holds, so most
+// look-ups would first wait for the page tables. In a virtual machine they would wait for two sets of those.
 package hugepage
 
 import (
