@@ -55,7 +55,8 @@ func (b *startIndexBuilder) addPattern(steps []repeat) {
 	at := b.chooseAnchor(steps)
 	if at < 0 {
 		for _, s := range steps {
-			if b.addFirstTest(s.test); s.least > 0 {
+			b.addFirstTest(s.test)
+			if s.least > 0 {
 				break
 			}
 		}
@@ -64,7 +65,8 @@ func (b *startIndexBuilder) addPattern(steps []repeat) {
 	// The anchor is the first token of its step, and the rest of that step comes after it.
 	a, rest := anchor{test: steps[at].test, before: slices.Clone(steps[:at])}, steps[at]
 	slices.Reverse(a.before)
-	if rest.least--; rest.most != unbounded {
+	rest.least--
+	if rest.most != unbounded {
 		rest.most--
 	}
 	if rest.most != 0 {
@@ -72,7 +74,8 @@ func (b *startIndexBuilder) addPattern(steps []repeat) {
 	}
 	a.after = append(a.after, steps[at+1:]...)
 	key := b.tree.words[a.test]
-	b.anchors, b.anchored[key] = append(b.anchors, owned[anchor]{key, a}), b.anchored[key]+1
+	b.anchors = append(b.anchors, owned[anchor]{key, a})
+	b.anchored[key]++
 }
 
 // chooseAnchor returns the step that seems rarest among those that need a certain word, or -1 if the tree does as well without one.
@@ -81,7 +84,9 @@ func (b *startIndexBuilder) chooseAnchor(steps []repeat) int {
 	best, startsWithWord := -1, words[steps[0].test] != 0 && steps[0].least > 0
 	for i, s := range steps {
 		word := words[s.test]
-		if word == 0 || s.least == 0 || b.anchored[word] >= maxAnchors || startsWithWord && b.tree.uses[word] > anchorsPerWalk {
+		needsWord := word != 0 && s.least > 0
+		isWalkCheaper := startsWithWord && b.tree.uses[word] > anchorsPerWalk
+		if !needsWord || isWalkCheaper || b.anchored[word] >= maxAnchors {
 			continue
 		}
 		if best < 0 || b.isRarer(word, words[steps[best].test]) {
@@ -99,7 +104,7 @@ func (b *startIndexBuilder) isRarer(word, other uint32) bool {
 	return b.tree.conditions[word-1].shortestValue() > b.tree.conditions[other-1].shortestValue()
 }
 
-// shortestValue returns its length, or 0 if the condition has no list of values.
+// shortestValue returns the length of the condition's shortest value, or 0 if it has no list of values.
 func (c *condition) shortestValue() int {
 	if len(c.values) == 0 {
 		return 0
@@ -115,7 +120,7 @@ func (b *startIndexBuilder) index() startIndex {
 // findStarts marks the tokens of the document at which a match may start.
 func (w *walker) findStarts() {
 	w.starts = append(w.starts[:0], make([]uint64, len(w.tokens)/64+1)...)
-	allBefore := 0
+	allBefore := 0 // a match may start at any token before this, since its anchor is too far away to tell
 	for at := 0; ; at++ {
 		if at += leadingIdle(w.tokens[at:], w.isIdle); at == len(w.tokens) {
 			break
@@ -144,7 +149,7 @@ func (w *walker) findStarts() {
 
 func (w *walker) markStart(at int) { w.starts[at/64] |= 1 << (at % 64) }
 
-// leadingIdle returns how many tokens neither start nor anchor a pattern.
+// leadingIdle returns how many of the first tokens neither start nor anchor a pattern.
 func leadingIdle(tokens []uint32, isIdle []bool) int {
 	for i, class := range tokens {
 		if !isIdle[class] {

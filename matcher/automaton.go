@@ -52,7 +52,7 @@ type stateInfo struct {
 	traits   traits
 }
 
-// portBit lets one operation show that a token takes no entry from a state.
+// portBit returns a port's bit in a 64-bit filter. If the filters of a state and a token share no bit, the token takes no entry from that state.
 func portBit(port uint32) uint64 { return 1 << (port % 64) }
 
 func newAutomaton(t *tree, names []uint32, classes setTable) *automaton {
@@ -70,14 +70,15 @@ func (a *automaton) forget() {
 	a.start = a.stateOf([]uint32{0})
 }
 
-// stateBytes and classBytes return about how much memory those take.
+// stateBytes returns about how much memory the states take.
 func (a *automaton) stateBytes() int { return a.nodes.bytes() + a.patterns.bytes() + 8*len(a.portSets) }
 
+// classBytes returns about how much memory the classes take.
 func (a *automaton) classBytes() int {
 	return a.classes.bytes() + a.generalClasses.bytes() + a.infoBytes
 }
 
-// admitClasses describes the classes that have been added.
+// admitClasses makes a classInfo for each class that the classifier has added since the last call.
 func (a *automaton) admitClasses() {
 	for class := len(a.infos); class < a.classes.len(); class++ {
 		info := a.describeClass(a.classes.at(uint32(class)))
@@ -90,7 +91,8 @@ func (a *automaton) admitClasses() {
 func (a *automaton) describeClass(met []uint32) (info classInfo) {
 	general := a.following[:0]
 	for _, condition := range met {
-		if info.bits |= a.bits[condition]; a.bits[condition] == 0 {
+		info.bits |= a.bits[condition]
+		if a.bits[condition] == 0 {
 			info.others = append(info.others, condition)
 		}
 		if a.isGeneral[condition] {
@@ -212,7 +214,8 @@ func (a *automaton) addState(nodes []uint32) {
 		}
 	}
 	info.patterns = a.patterns.add(a.finishedAt(nil, nodes))
-	if a.states = append(a.states, info); len(a.states) <= commonStates {
+	a.states = append(a.states, info)
+	if len(a.states) <= commonStates {
 		a.commonMoves = append(a.commonMoves, make([]uint32, commonClasses)...)
 	}
 }

@@ -45,7 +45,7 @@ func (c *chooser) choose(w *walker, start, end int) {
 	c.settle(w, int32(start))
 }
 
-// longest finishes a walk that has just begun.
+// longest finishes a walk that has just begun, and returns its longest match.
 func longest(w *walker) (_ span, found bool) {
 	start := int32(w.at)
 	all := w.rest()

@@ -1,6 +1,7 @@
 package matcher
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -53,7 +54,8 @@ func newClassifier(conditions []condition, fields []*fieldConditions, lexicon *v
 		}
 		col := c.columns[i]
 		col.fields = append(col.fields, f)
-		if isOneLookUp := len(col.fields) == 1 && f.isWord() && len(f.functions)+len(f.expressions) == 0; !isOneLookUp && col.known == nil {
+		isOneLookUp := len(col.fields) == 1 && f.isWord() && len(f.functions)+len(f.expressions) == 0
+		if !isOneLookUp && col.known == nil {
 			col.known = vocab.NewBoundedStore(maxKnownValues)
 		}
 	}
@@ -83,7 +85,8 @@ func (c *classifier) classify(t *document.Tokens) ([]uint32, error) {
 
 func resized(s []uint32, length int) []uint32 { return slices.Grow(s[:0], length)[:length] }
 
-// useTable keeps what is known of a table that was the last batch's too, since a table is only ever added to.
+// useTable prepares the columns for a batch's table of strings. If the last batch had the same
+// table, the classes of its strings are kept, since a table is only ever added to.
 func (c *classifier) useTable(table *vocab.Lexemes) {
 	for _, col := range append(slices.Clip(c.columns), c.ownNorms) {
 		if col == nil {
@@ -156,7 +159,8 @@ func (c *classifier) classifyStrings(dst []uint32, col *column, values []uint32)
 	}
 }
 
-// lookUpKnown stops at the first value whose class is not known. It calls nothing, so that its variables stay in registers.
+// lookUpKnown writes the classes of the leading values for which they are known, and returns how many those are.
+// It calls nothing, so that its variables stay in registers.
 func lookUpKnown(dst, values, ofLexeme []uint32) int {
 	dst = dst[:len(values)]
 	for i, value := range values {
@@ -169,7 +173,7 @@ func lookUpKnown(dst, values, ofLexeme []uint32) int {
 	return len(values)
 }
 
-// classOf takes an index in the present table.
+// classOf returns the class that a column gives to the string at an index of the present table.
 func (c *classifier) classOf(col *column, index uint32) uint32 {
 	if col.ofLexeme[index] != 0 {
 		return col.ofLexeme[index] - 1
@@ -211,18 +215,16 @@ func (c *classifier) decide(col *column, value string) uint32 {
 	return c.classes.add(c.met)
 }
 
-// word keeps only a few words in the lexicon, since each is asked about once.
+// word returns the lexicon's entry for a text. The lexicon is cleared often, since each word is asked about once.
 func (c *classifier) word(text string) vocab.Word {
 	const mostWords = 500
 	if c.lexicon.Len() >= mostWords {
 		c.lexicon.Clear()
 	}
 	word, err := c.lexicon.Add(text)
-	if c.err == nil {
-		c.err = err
-	}
 	if err != nil {
-		word, _ = c.lexicon.Get(text) // it has no text
+		c.err = cmp.Or(c.err, err)
+		word, _ = c.lexicon.Get(text) // an empty word, which is safe to ask about
 	}
 	return word
 }

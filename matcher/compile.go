@@ -44,7 +44,7 @@ func (p *Patterns) Compile(o Options) (*Matcher, error) {
 	return m, nil
 }
 
-// chooseLanguage leaves the language empty if no pattern needs a lexicon.
+// chooseLanguage sets the language of the matcher's lexicons. It leaves that empty if no pattern needs a lexicon.
 func (m *Matcher) chooseLanguage(o Options) error {
 	if o.Language == "" && o.Rules != nil {
 		o.Language = o.Rules.Language()

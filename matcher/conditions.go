@@ -62,9 +62,11 @@ func (p *parser) termsOf(f *field, given any) ([]term, error) {
 		return eachOperator(operators, func(operator string, operand any) ([]term, error) { return p.operation(f, operator, operand) })
 	}
 	if iob, isText := given.(string); isText && f.column == document.EntIOB {
-		if given = float64(slices.Index([]string{"", "I", "O", "B"}, iob)); given == -1.0 {
+		mark := slices.Index([]string{"", "I", "O", "B"}, iob)
+		if mark < 0 {
 			return nil, fmt.Errorf(`%.40q is not a mark; give "B", "I", "O" or ""`, iob)
 		}
+		given = float64(mark)
 	}
 	value, err := f.valueOf(given)
 	if err != nil {
@@ -138,7 +140,7 @@ func (p *parser) operation(f *field, operator string, operand any) ([]term, erro
 	}
 }
 
-// setOperation takes any value but that of MORPH for a set of one.
+// setOperation returns the term for an operator that has a list. A value of MORPH is a set of features, and any other is a set of one.
 func (p *parser) setOperation(f *field, operator string, values []string) (term, error) {
 	switch {
 	case operator == "NOT_IN":

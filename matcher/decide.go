@@ -96,11 +96,14 @@ func (d *decider) appendMet(dst []uint32, f *fieldConditions, value string) []ui
 	return d.appendFound(dst, f.expressions, value)
 }
 
+// appendFound appends the conditions of the groups whose expressions are found in a value.
 func (d *decider) appendFound(dst []uint32, groups []expressionGroup, value string) []uint32 {
 	for _, group := range groups {
 		switch {
 		case d.err != nil:
+			return dst
 		case group.any != nil && !d.finds(group.any, value) && !d.budget.Spent():
+			continue // no expression of the group is found
 		case group.members != nil:
 			dst = d.appendFound(dst, group.members, value)
 		case d.budget.Spent():
@@ -113,7 +116,7 @@ func (d *decider) appendFound(dst []uint32, groups []expressionGroup, value stri
 	return dst
 }
 
-// finds means nothing if it leaves the budget spent.
+// finds reports whether a pattern matches a value. The answer means nothing if the budget is spent afterwards.
 func (d *decider) finds(p *match.Pattern, value string) bool {
 	const stepsPerValue, stepsPerByte = 200_000_000, 200
 	m := d.matchers[p]

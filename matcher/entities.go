@@ -29,6 +29,7 @@ func (m *Matcher) SetEntities(batch *document.Batch) (*document.Batch, error) {
 		c.chosen = c.chosen[:0]
 		hadType := e.oldTypes[first:end]
 		e.keepEntities(first, end)
+		// Matches are chosen within each run of tokens that are in no entity.
 		for start, i := 0, 0; i <= end-first; i++ {
 			if i == end-first || hadType[i] != 0 || e.types[first+i] != 0 {
 				if start < i {

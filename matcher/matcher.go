@@ -65,14 +65,15 @@ func (m *Matcher) scan(batch *document.Batch, use func(w *walker, doc int) bool)
 	s.admitClasses()
 	for doc := range batch.Len() {
 		start, end := t.Bounds(doc)
-		if s.open(classes[start:end]); !use(s.walker, doc) {
+		s.open(classes[start:end])
+		if !use(s.walker, doc) {
 			break
 		}
 	}
 	return nil
 }
 
-// take prefers a scanner that knows the batch's table of strings.
+// take returns an idle scanner or a new one. It prefers one that knows the batch's table of strings.
 func (m *Matcher) take(t *document.Tokens) (*scanner, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -87,6 +88,7 @@ func (m *Matcher) take(t *document.Tokens) (*scanner, error) {
 	return &scanner{c, newWalker(newAutomaton(m.tree, m.names, c.classes), m.maxBytes)}, err
 }
 
+// release keeps a scanner for later batches, unless its classes take too much memory.
 func (m *Matcher) release(s *scanner) {
 	if s.classBytes() <= m.maxBytes {
 		m.mu.Lock()

@@ -20,6 +20,8 @@ import (
 type Patterns struct {
 	list       []pattern
 	conditions []condition // of the token patterns, each once
+	// isBarePhrase means that they come from [Phrase], and not from a file. The list is then one phrase, without a name or a line.
+	isBarePhrase bool
 }
 
 // A pattern is a phrase, or else some steps.
@@ -47,7 +49,7 @@ func Phrase(text string) (*Patterns, error) {
 	if text == "" || !utf8.ValidString(text) {
 		return nil, errors.New("the phrase is empty or is not valid UTF-8; give some words")
 	}
-	return &Patterns{list: []pattern{{phrase: text}}}, nil
+	return &Patterns{list: []pattern{{phrase: text}}, isBarePhrase: true}, nil
 }
 
 // Parse reads a file for spaCy's EntityRuler: on each line an object with "label", "pattern" and perhaps "id".
@@ -148,7 +150,7 @@ func (p *Patterns) Attrs() (attrs document.AttrSet) {
 	return attrs
 }
 
-// Check fails if the patterns test an attribute that is not among those that some documents have.
+// Check returns an error if the patterns test an attribute that is not among the stored ones.
 func (p *Patterns) Check(stored document.AttrSet) error {
 	if stored.Has(document.Head) && stored.Has(document.Dep) {
 		stored |= document.SentStart.Set()

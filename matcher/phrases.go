@@ -41,15 +41,15 @@ func (m *Matcher) addPhrases(b *treeBuilder, o Options) error {
 		return nil
 	}
 	m.words = words
-	if only := p.list[0]; o.Lower && only.line == 0 { // it is from [Phrase], and not from a file
-		others, err := otherTokenizations(t, only.phrase, words)
-		for _, other := range others {
-			adder.add(other, 0, 0)
-			m.words = nil
-		}
-		return err
+	if !o.Lower || !p.isBarePhrase {
+		return nil
 	}
-	return nil
+	others, err := otherTokenizations(t, p.list[0].phrase, words)
+	for _, other := range others {
+		adder.add(other, 0, 0)
+		m.words = nil // the matches no longer all have the same tokens
+	}
+	return err
 }
 
 // appendWords appends a phrase's tokens, as they are compared.
@@ -70,6 +70,7 @@ type phraseAdder struct {
 	tests map[string]uint32 // by word
 }
 
+// add adds the words as a path of the tree, at whose end the pattern with this number matches.
 func (a phraseAdder) add(words []string, pattern, line int) {
 	b, node := a.tree, uint32(0)
 	for _, word := range words {
@@ -136,7 +137,7 @@ func (p *Patterns) tokenizePhrases(t *tokenizer.Tokenizer) (*document.Batch, err
 		_, err := t.Tokenize(one.phrase)
 		return err != nil
 	})
-	if i >= 0 && p.list[i].line > 0 {
+	if i >= 0 && !p.isBarePhrase {
 		err = fmt.Errorf("line %d: %w", p.list[i].line, err)
 	}
 	return nil, err

@@ -28,13 +28,14 @@ func newWalker(a *automaton, maxBytes int) *walker {
 
 // open moves the walker to another document.
 func (w *walker) open(tokens []uint32) {
-	if w.tokens = tokens; w.hasCheckpoints() {
+	w.tokens = tokens
+	if w.hasCheckpoints() {
 		w.checkpoints = newCheckpoints()
 	}
 	w.findStarts()
 }
 
-// begin moves start on to the first token before limit that a match can start with, and begins a walk there if there is one.
+// begin moves start on to the next marked token and begins a walk there. It reports whether there is one before limit.
 func (w *walker) begin(start *int, limit int) bool {
 	if *start = w.nextStart(*start, limit); *start == limit {
 		return false
@@ -45,7 +46,8 @@ func (w *walker) begin(start *int, limit int) bool {
 
 func (w *walker) beginAt(start, limit int) {
 	const trimEvery = 16
-	if w.walks++; w.walks%trimEvery == 0 {
+	w.walks++
+	if w.walks%trimEvery == 0 {
 		w.trim()
 	}
 	w.at, w.limit, w.state, w.keyed = start, limit, w.start, w.keyed[:0]

@@ -39,7 +39,9 @@ func (c *condition) isRareWord() bool { return c.field.isWord() && !c.isCommon }
 // wordOf returns a condition on a word that a test needs, a rare one if it has any, or else 0.
 func wordOf(t test, conditions []condition) (word uint32) {
 	for _, needed := range t.terms {
-		if c := &conditions[needed.condition()-1]; needed > 0 && !t.negated && c.field.isWord() && (word == 0 || c.isRareWord()) {
+		c := &conditions[needed.condition()-1]
+		mustHold := needed > 0 && !t.negated
+		if mustHold && c.field.isWord() && (word == 0 || c.isRareWord()) {
 			word = needed.condition()
 		}
 	}
