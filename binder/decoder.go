@@ -14,8 +14,8 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 )
 
-// A decoder reads msgpack that may be hostile: nesting is bounded, and nothing is
-// allocated on the word of a length.
+// A decoder reads msgpack that may be hostile. It bounds nesting, and allocates as
+// bytes arrive and not from a stored length, which may be wrong.
 type decoder struct {
 	*msgpack.Decoder
 	source  recorder

@@ -70,7 +70,7 @@ func ReadHeader(file io.ReaderAt, size int64) (*Header, error) {
 		}
 	})
 	if err != nil && !errors.Is(err, errEnough) {
-		return nil, s.blame(err)
+		return nil, s.damagedHere(err)
 	}
 	if err := h.finish(); err != nil {
 		return nil, err

@@ -52,7 +52,7 @@ var ErrNoIndex = errors.New("the DocBin has no index")
 
 var errDamagedIndex = errors.New("the DocBin does not match its index, so it is damaged or is several files joined; copy it again, or run the job that made it again")
 
-// hasIndex fails for an index of another version. Any version ends with its number and the magic.
+// hasIndex reports whether a file ends in an index. One of another version is an error: every version ends with its number and the magic.
 func hasIndex(file io.ReaderAt, size int64) (bool, error) {
 	var end [4 + len(indexMagic)]byte
 	if size < int64(len(end)) {
@@ -87,7 +87,8 @@ func readIndex(file io.ReaderAt, size int64) (index fileIndex, err error) {
 	if _, err := io.CopyBuffer(crc, io.NewSectionReader(file, 0, size-int64(footerSize)), make([]byte, min(size, copyBytes))); err != nil {
 		return index, err
 	}
-	if _, err := binary.Decode(tail, binary.LittleEndian, &index); err != nil || index.Documents > MaxField || !bytes.Equal(end, footer(crc.Sum32())) {
+	_, err = binary.Decode(tail, binary.LittleEndian, &index)
+	if err != nil || index.Documents > MaxField || !bytes.Equal(end, footer(crc.Sum32())) {
 		return index, errDamagedIndex
 	}
 	return index, nil
@@ -99,7 +100,8 @@ type indexedRows struct {
 	plainSize   int64
 }
 
-// findRows returns nil unless the file has an index that matches all its bytes. Any other can still be read as one stream.
+// findRows returns where the compressed rows are, if the file has an index that matches all its bytes.
+// Otherwise it returns nil, and the file can still be read as one stream.
 func findRows(file io.ReaderAt, size int64) (*indexedRows, error) {
 	index, err := readIndex(file, size)
 	entry := index.Payloads[tokensColumn]

@@ -36,7 +36,7 @@ func (o *outline) read(s *stream) error {
 	if err := s.eachField(func(key string) error { return o.readField(s, key) }); errors.Is(err, spill.Err) {
 		return err
 	} else if err != nil {
-		return s.blame(err)
+		return s.damagedHere(err)
 	}
 	if err := s.checkEnd(); err != nil {
 		return err
@@ -153,7 +153,8 @@ func (o *outline) check() error {
 			tokens, o.size(spacesColumn), o.rowsSize, len(o.Columns)))
 	}
 	for c := catsColumn; c < columnCount; c++ {
-		if n := o.columns[c].entries; n > o.documents() || n < o.documents() && o.columns[c].present && c != userDataColumn {
+		n, needsAll := o.columns[c].entries, o.columns[c].present && c != userDataColumn
+		if n > o.documents() || needsAll && n < o.documents() {
 			return damaged(fmt.Errorf("it has %d documents, and %d entries of %s", o.documents(), n, columnKeys[c]))
 		}
 	}

@@ -82,7 +82,7 @@ func (p *Piece) stringBytes() (size int64) {
 	return size
 }
 
-// Checksum tells pieces of different content apart, short of malice.
+// Checksum returns a checksum of the piece's columns. It is not proof against deliberate collisions.
 func (p *Piece) Checksum() uint32 {
 	var all deflated
 	for _, c := range p.columns {

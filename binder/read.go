@@ -54,11 +54,12 @@ func Verify(file io.ReaderAt, size int64) error {
 		return err
 	}
 	if _, err := io.Copy(io.Discard, s.plain); err != nil {
-		return s.blame(err)
+		return s.damagedHere(err)
 	}
 	return s.checkEnd()
 }
 
+// A reader makes batches of a DocBin's documents. It reads the rows from the file, and all else from the outline.
 type reader struct {
 	outline
 	name    string
@@ -66,12 +67,12 @@ type reader struct {
 	cursors [columnCount]*bufio.Reader
 	entries [columnCount]*decoder
 	doc     int64 // the next
-	// The last batch is likely to be like the next.
+	// The sizes of the last batch, from which room is made for the next.
 	lastTokens int64
 	lastText   int
 
-	cells  []cell // of the open batch
-	recent *recentStrings
+	attrColumns []attrColumn // of the open batch, ORTH first
+	recent      *recentStrings
 
 	rows        []uint64
 	text, entry []byte
@@ -117,22 +118,23 @@ func (r *reader) nextBatch() (*document.Batch, error) {
 	}
 	t := &document.Tokens{OmitNorms: !attrs.Has(document.Norm)}
 	r.recent.startBatch()
-	r.cells = r.cells[:0]
+	r.attrColumns = r.attrColumns[:0]
 	room := min(r.Tokens, document.BatchTokens+document.BatchTokens/8, r.lastTokens+r.lastTokens/4)
 	for _, attr := range attrs.Columns() {
-		r.cells = append(r.cells, cell{attr, slices.Index(r.Columns, attr), make([]uint32, 0, room)})
+		r.attrColumns = append(r.attrColumns, attrColumn{attr, slices.Index(r.Columns, attr), make([]uint32, 0, room)})
 	}
 	t.Spaces = make([]bool, 0, room)
 	batch.Grow(min(r.lastText+r.lastText/4, 2*document.BatchBytes))
 	first := r.doc
 	size, dataSize := 0, 0
 	isFull := func() bool {
-		return batch.Len() >= document.BatchDocs || len(t.Spaces) >= document.BatchTokens || size >= 2*document.BatchBytes || dataSize >= document.MaxBatchData/2
+		hasEnoughBytes := size >= 2*document.BatchBytes || dataSize >= document.MaxBatchData/2
+		return hasEnoughBytes || batch.Len() >= document.BatchDocs || len(t.Spaces) >= document.BatchTokens
 	}
 	for ; r.doc < r.documents() && !isFull(); r.doc++ {
 		record, extras, err := r.nextDocument(t)
 		if err != nil {
-			return nil, r.blameDocument(err)
+			return nil, r.errInDocument(err)
 		}
 		batch.Append(record)
 		t.Ends = append(t.Ends, uint32(len(t.Spaces)))
@@ -154,7 +156,7 @@ func (r *reader) nextBatch() (*document.Batch, error) {
 	return batch, nil
 }
 
-func (r *reader) blameDocument(cause error) error {
+func (r *reader) errInDocument(cause error) error {
 	err := fmt.Errorf("document %d: %w", r.doc+1, cause)
 	if _, isSound := errors.AsType[unlistedError](cause); isSound {
 		return err
@@ -164,11 +166,11 @@ func (r *reader) blameDocument(cause error) error {
 
 func (r *reader) finishColumns(t *document.Tokens) {
 	t.Lexemes = r.recent.used.Lexemes()
-	t.Words = r.cells[0].values
+	t.Words = r.attrColumns[0].values
 	if t.OmitNorms {
 		t.Norms = make([]uint32, len(t.Words))
 	}
-	for _, c := range r.cells[1:] {
+	for _, c := range r.attrColumns[1:] {
 		if c.attr == document.Norm {
 			t.Norms = c.values
 			continue

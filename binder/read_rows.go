@@ -9,8 +9,8 @@ import (
 	"github.com/corpuspack/corpuspack/internal/view"
 )
 
-// A cell is a place in the rows, and the column that it is read into.
-type cell struct {
+// An attrColumn gathers one attribute's values, which are at one place in each row.
+type attrColumn struct {
 	attr   document.Attr
 	place  int
 	values []uint32
@@ -54,15 +54,15 @@ func (r *reader) readTokens(t *document.Tokens, done, count int, allSpaced bool)
 	if _, err := r.cursors[spacesColumn].Discard(count); err != nil {
 		return err
 	}
-	err = r.readWords(&r.cells[0], spaces, done)
-	for i := 1; i < len(r.cells) && err == nil; i++ {
-		err = r.readCells(&r.cells[i], done)
+	err = r.readWords(&r.attrColumns[0], spaces, done)
+	for i := 1; i < len(r.attrColumns) && err == nil; i++ {
+		err = r.readValues(&r.attrColumns[i], done)
 	}
 	return err
 }
 
-// readWords also spells them out in the text.
-func (r *reader) readWords(c *cell, spaces []bool, done int) error {
+// readWords appends the words of r.rows to their column, and their texts and spaces to r.text.
+func (r *reader) readWords(c *attrColumn, spaces []bool, done int) error {
 	ids, width, text, words := r.rows[c.place:], len(r.Columns), r.text, c.values
 	r.recent.touch(ids, width)
 	for i, space := range view.Bytes(spaces) {
@@ -87,7 +87,8 @@ func (r *reader) readWords(c *cell, spaces []bool, done int) error {
 	return nil
 }
 
-func (r *reader) readCells(c *cell, done int) error {
+// readValues appends another attribute of r.rows to its column.
+func (r *reader) readValues(c *attrColumn, done int) error {
 	values, isNumber := c.values, c.attr.IsNumber()
 	for at, width := c.place, len(r.Columns); at < len(r.rows); at += width {
 		id := r.rows[at]

@@ -136,13 +136,16 @@ func (d *decoder) spanGroup(strings *vocab.StringStore) (group document.SpanGrou
 func (d *decoder) span(strings *vocab.StringStore) (document.Span, error) {
 	var s storedSpan
 	encoded, err := d.bytes(make([]byte, 0, storedSpanBytes))
-	if _, short := binary.Decode(encoded, binary.BigEndian, &s); err == nil && (short != nil || len(encoded) > storedSpanBytes) {
-		err = errors.New("a span does not have 40 bytes")
+	if err != nil {
+		return document.Span{}, err
+	} else if len(encoded) != storedSpanBytes {
+		return document.Span{}, errors.New("a span does not have 40 bytes")
 	}
+	_, _ = binary.Decode(encoded, binary.BigEndian, &s) // it has the right size
 	// spaCy has not always listed the strings of spans, and loads them without.
 	named := func(id uint64) vocab.Lexeme {
 		index, _ := strings.Find(id)
 		return vocab.Lexeme{Text: strings.Lexemes().Text(index), ID: id}
 	}
-	return document.Span{Start: s.Start, End: s.End, StartChar: s.StartChar, EndChar: s.EndChar, Label: named(s.Label), KBID: named(s.KBID), ID: named(s.ID)}, err
+	return document.Span{Start: s.Start, End: s.End, StartChar: s.StartChar, EndChar: s.EndChar, Label: named(s.Label), KBID: named(s.KBID), ID: named(s.ID)}, nil
 }

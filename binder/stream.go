@@ -21,14 +21,14 @@ type stream struct {
 	inflated int64
 	plain    *bufio.Reader
 	indexed  *indexedRows // nil unless the file has a sound index
-	jumped   bool
+	jumped   bool         // skipRows has used that index
 }
 
 const gzipMagic = "\x1f\x8b"
 
 var errNotADocBin = errors.New("this is not a DocBin; give a .spacy file, or convert this one with --input and --output")
 
-// openStream takes zlib, and the gzip of spaCy 2.0's Binder.
+// openStream starts to decompress a file: zlib, or the gzip of spaCy 2.0's Binder.
 func openStream(file io.ReaderAt, size int64) (_ *stream, err error) {
 	s := &stream{file: bufio.NewReaderSize(io.NewSectionReader(file, 0, size), int(min(size, 256<<10)))}
 	magic, err := s.file.Peek(len(gzipMagic))
@@ -91,26 +91,27 @@ func damaged(cause error) error {
 	return fmt.Errorf("the DocBin is damaged: %w; copy it again, or run the job that made it again", cause)
 }
 
-// blame words an error that came at the stream's present place.
-func (s *stream) blame(err error) error {
+// damagedHere wraps an error as damage at the stream's present place.
+func (s *stream) damagedHere(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errCutShort
 	}
 	return damaged(fmt.Errorf("at decompressed byte %d: %w", s.offset(), err))
 }
 
-// checkEnd follows the map. Reaching the stream's end is also what verifies its checksum.
+// checkEnd checks that nothing but an index follows the DocBin's map. Reaching the stream's end is also what verifies its checksum.
 func (s *stream) checkEnd() error {
 	if _, err := s.plain.ReadByte(); err == nil {
-		return s.blame(errors.New("more data follows the documents"))
+		return s.damagedHere(errors.New("more data follows the documents"))
 	} else if !errors.Is(err, io.EOF) {
-		return s.blame(err)
+		return s.damagedHere(err)
 	}
 	if s.jumped {
 		_, _ = s.file.Discard(adler32.Size) // any fault comes again
 	}
 	rest, err := io.ReadAll(io.LimitReader(s.file, int64(indexSize+1)))
-	if err != nil || len(rest) == 0 || len(rest) == indexSize && bytes.HasSuffix(rest, []byte(indexMagic)) {
+	isIndex := len(rest) == indexSize && bytes.HasSuffix(rest, []byte(indexMagic))
+	if err != nil || len(rest) == 0 || isIndex {
 		return err
 	}
 	return errors.New("data follows the end of the DocBin, and spaCy would ignore it; if files were joined with cat, merge the originals instead, and otherwise copy the file again")
@@ -121,7 +122,8 @@ func (s *stream) binarySize() (int64, error) {
 	return int64(max(size, 0)), err
 }
 
-// skipRows decompresses them only if it must. After a jump, the index's checksum stands in for the stream's own.
+// skipRows passes over the rows. If the file has an index, it jumps over them without decompressing,
+// and the index's checksum then stands in for the stream's own.
 func (s *stream) skipRows(size int64) error {
 	if s.indexed == nil || s.indexed.plainSize != size || s.jumped {
 		return s.copy(io.Discard, size)

@@ -30,10 +30,10 @@ func startList(sets []stringSet) <-chan stringList {
 		compressed := make([]deflated, len(sections))
 		var work sync.WaitGroup
 		work.Go(func() { list.err = set.checkIDs(count) })
-		lanes := runtime.GOMAXPROCS(0)
-		for lane := range min(lanes, len(sections)) {
+		workers := runtime.GOMAXPROCS(0)
+		for worker := range min(workers, len(sections)) {
 			work.Go(func() {
-				for i := lane; i < len(sections); i += lanes {
+				for i := worker; i < len(sections); i += workers {
 					compressed[i] = sections[i].compress()
 				}
 			})

@@ -11,7 +11,7 @@ import (
 // A sortEntry has four bytes of a lexeme, as one number.
 type sortEntry struct{ head, index uint32 }
 
-// sortByText sorts lexemes that agree in so many bytes. It is a radix sort, since each comparison would be a branch that cannot be guessed.
+// sortByText sorts lexemes that agree in so many bytes. It is a radix sort, since each comparison would be a branch that cannot be predicted.
 func sortByText(entries, scratch []sortEntry, lexemes *vocab.Lexemes, agreed int) {
 	const fewEntries, longestPrefix = 48, 32
 	for i, e := range entries {

@@ -69,7 +69,7 @@ type block struct {
 	out   []byte
 }
 
-// fitCodes goes by a sample of the ops, so it gives every symbol a code.
+// fitCodes returns the block's two Huffman codes. It counts only a sample of the ops, so it gives every symbol a code.
 func (b *block) fitCodes() (literals, distances []code) {
 	const sampled = 1 << 15
 	var counts [firstLiteralOp + 1]uint32
@@ -93,6 +93,7 @@ func (b *block) fitCodes() (literals, distances []code) {
 	return huffmanCodes(literalCounts), huffmanCodes(distanceCounts)
 }
 
+// spellOps fills b.codes with the bits of each op.
 func (b *block) spellOps(literals, distances []code) {
 	size := int(literalOp(uint32(len(b.literals))))
 	codes := slices.Grow(b.codes[:0], size)[:size]

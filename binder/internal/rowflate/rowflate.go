@@ -62,7 +62,7 @@ func (c *Compressor) Compress(t *document.Tokens) (blocks []byte, adler uint32) 
 	return c.encode(), c.checksum()
 }
 
-// Whether a word has been seen lately cannot be guessed, so the loops below choose by arithmetic and not by branching.
+// Whether a word has been seen lately cannot be predicted, so the loops below choose by arithmetic and not by branching.
 
 func oneIf(condition bool) int {
 	if condition {
@@ -131,7 +131,8 @@ func (c *Compressor) extendMatches() {
 	c.starts = append(starts[:count], int32(len(keys)-1))
 }
 
-// chooseOps owes the empty norm after a literal word, since a match that follows can start a cell early to cover it.
+// chooseOps turns the matches and literals into ops. It holds back the empty norm after a literal word,
+// which is then owed, since a match that follows can start a cell early to cover it.
 func (c *Compressor) chooseOps() {
 	const mostPerStart = 6
 	ops := slices.Grow(c.ops, mostPerStart*len(c.starts))
