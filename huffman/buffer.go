@@ -36,7 +36,8 @@ type Buffer struct {
 }
 
 func (b *Buffer) isFull() bool {
-	return b.bytes >= document.BatchBytes || len(b.words) >= document.BatchTokens || b.batch.Len() >= document.BatchDocs || b.dataSize >= document.MaxBatchData/2
+	hasEnoughBytes := b.bytes >= document.BatchBytes || b.dataSize >= document.MaxBatchData/2
+	return hasEnoughBytes || b.batch.Len() >= document.BatchDocs || len(b.words) >= document.BatchTokens
 }
 
 func (b *Buffer) lastWord() uint32 { return uint32(b.packer.dictionary.words.len() - 1) }

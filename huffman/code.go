@@ -71,7 +71,7 @@ func (t *decodeTable) add(c code) tableEntry {
 	slices.Sort(sorted)
 	link := t.addLevel(sorted, 0)
 	if len(c) == 1 {
-		(*t)[len(*t)-1] = (*t)[len(*t)-2] // so that no input is without a meaning
+		(*t)[len(*t)-1] = (*t)[len(*t)-2] // a lone symbol gets both values of its bit, so that any input decodes
 	}
 	return link
 }

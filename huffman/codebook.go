@@ -22,7 +22,7 @@ const (
 	endOfWord         = 0xFF // no byte of UTF-8
 )
 
-// A codebook's sections. Like goes with like, which is what makes them compress.
+// A codebook's sections. Each holds values of one kind, so that it compresses well.
 const (
 	ranksSection = iota
 	sharedSection

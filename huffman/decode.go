@@ -57,13 +57,13 @@ func (b *Buffer) keep() {
 	b.batch.Append(r)
 }
 
-// readRecord reads no further than the buffer's detail needs.
+// readRecord decodes the record in b.r, as far as the buffer's detail needs.
 func (b *Buffer) readRecord(limit int) (ok bool) {
 	models := b.packer.decoders()
 	b.id = readBytes(b.id[:0], &b.r, models[idModel])
 	b.meta, ok = metaRepeats.read(append(b.meta[:0], b.id...), &b.r, models[metaModel], maxDocumentBytes)
 	meta, first := b.meta[len(b.id):], len(b.words)
-	if d := b.packer.dictionary; b.lent.lens != nil {
+	if d := b.packer.dictionary; b.lent.focus != nil {
 		b.decoded.reset(nil)
 	} else if b.detail == document.WordsOnly {
 		b.decoded.reset(d.tokens().cells)
@@ -82,7 +82,7 @@ func (b *Buffer) readRecord(limit int) (ok bool) {
 
 // addTokens appends the decoded words to the columns.
 func (b *Buffer) addTokens(limit int) (ok bool) {
-	if b.lent.lens != nil {
+	if b.lent.focus != nil {
 		return b.addFocused(limit)
 	}
 	first, firstSpelled := len(b.words), b.spelledBase()+uint32(b.spelled.Len())

@@ -17,7 +17,7 @@ type decodedWords struct {
 	spelled     []byte
 	spelledEnds []uint32
 
-	// wanted are the cells that will be needed first.
+	// wanted are the cells that the symbols will be expanded by first, which decoding prefetches. It may be nil.
 	wanted []cell
 }
 
@@ -73,7 +73,8 @@ func (w *decodedWords) text(out []byte, d *dictionary, limit int) (_ []byte, ok 
 	return out, len(out) <= limit
 }
 
-// copyShortTexts stops at a symbol that is spelled or long. It calls nothing, so that its variables stay in registers.
+// copyShortTexts writes the symbols' texts, until it meets one that is spelled or too long for a cell.
+// It calls nothing, so that its variables stay in registers.
 func copyShortTexts(to *room, symbols []uint32, cells []cell) (bytes, done int) {
 	for i, symbol := range symbols {
 		place := uint(symbol / 2)

@@ -50,7 +50,7 @@ type File struct {
 	data   []byte
 	source io.ReaderAt
 
-	index, ends, ids []byte // the first is the other two
+	index, ends, ids []byte // ends and ids are the two parts of index
 	codebook         []byte
 }
 
@@ -58,8 +58,9 @@ type File struct {
 // file keeps data, which must not change. The error is a [*DamageError].
 func Load(data []byte) (*File, error) { return (&File{data: data, size: len(data)}).load() }
 
-// Open is [Load] for a file that is far away. It reads the header and the indexes, and
-// after that once for each document that is asked for, or for about each megabyte of a sequence, so the source must last as long as the file is used.
+// Open is [Load] for a file that is not in memory, such as a remote one. It reads the header and the indexes.
+// Later it makes one read for each document that is asked for, or for about each megabyte of a sequence,
+// so the source must last as long as the file is used.
 func Open(source io.ReaderAt, size int64) (*File, error) {
 	return (&File{source: source, size: int(size)}).load()
 }

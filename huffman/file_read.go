@@ -14,7 +14,7 @@ type readAhead struct {
 	start, end int
 }
 
-// readingTo returns one for the documents before a number.
+// readingTo returns a readAhead that stops at the start of record n.
 func (f *File) readingTo(n int) *readAhead {
 	a := &readAhead{}
 	if n > 0 {
@@ -66,14 +66,16 @@ func (f *File) decode(b *Buffer, p *Packer, n int, ahead *readAhead) error {
 	return err
 }
 
+// readInto adds document n to the buffer's batch.
 func (f *File) readInto(b *Buffer, p *Packer, n int, ahead *readAhead) error {
 	if err := f.decode(b, p, n, ahead); err != nil {
 		return err
 	}
 	b.keep()
-	if b.omitNorms = true; b.detail == document.Everything {
-		b.declared, b.omitNorms = f.Attrs(), !f.Attrs().Has(document.Norm)
+	if b.detail == document.Everything {
+		b.declared = f.Attrs()
 	}
+	b.omitNorms = !b.declared.Has(document.Norm)
 	return nil
 }
 
@@ -129,18 +131,19 @@ func (f *File) RecordParts(p *Packer) (parts []iter.Seq2[document.Record, error]
 // WordParts is [File.Parts] with [document.WordsOnly] for a caller that only looks at each batch, which is valid until the next.
 // That is faster, since the columns are not copied, and many batches share one table of strings: the whole dictionary.
 func (f *File) WordParts(p *Packer, focus Focus) (parts []iter.Seq2[*document.Batch, error]) {
-	lens := p.lensFor(focus)
+	table := p.focusTableFor(focus)
 	for first, end := range f.parts() {
 		parts = append(parts, func(yield func(*document.Batch, error) bool) {
 			b, ahead := p.wordBuffer(), f.readingTo(end)
 			defer p.wordBuffers.Put(b)
-			b.look(lens)
+			b.setFocus(table)
 			for n := first; n < end; n++ {
 				if err := f.readInto(b, p, n, ahead); err != nil {
 					yield(nil, err)
 					return
 				}
-				if (b.isFull() || len(b.words) >= lentTokens || n == end-1) && !b.lend(yield) {
+				isDue := b.isFull() || len(b.words) >= lentTokens || n == end-1
+				if isDue && !b.lend(yield) {
 					return
 				}
 			}

@@ -17,7 +17,7 @@ func idEntry(hash uint64, n, documents int) uint64 {
 	return hash>>(16+numberBits(documents))<<numberBits(documents) | uint64(n)
 }
 
-// idHash is mixed, since spaCy's ids for its symbols are small numbers.
+// idHash returns the hash of a document's id. It mixes spaCy's, since spaCy's ids for its symbols are small numbers.
 func idHash(id string) uint64 { return vocab.ID(id) * 0x9E3779B97F4A7C15 }
 
 // idAt returns an entry of the id index, with its part of the hash at the top of a word.

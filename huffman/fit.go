@@ -69,7 +69,8 @@ type stringCount struct {
 
 func (c stringCount) total() uint32 { return saturatingAdd(saturatingAdd(c.tokens, c.given), c.values) }
 
-// shortPassages cuts those that are a large share of the sample. Whatever such a one has often, a code serves better than matches.
+// shortPassages returns the passages, with any that is a large share of the sample cut into parts. What such a passage
+// repeats then counts as being in several, and so gets a code, which costs less than matches.
 func (f *fitter) shortPassages() (short []passage) {
 	const leastPassages, leastTokens = 32, 8
 	total := 0
@@ -109,34 +110,35 @@ func (f *fitter) countStrings() []stringCount {
 // chooseWords fills the dictionary with the words of two passages or more, since a record spells a word only once.
 // The others show how often new text will need spelling, and how.
 func (f *fitter) chooseWords() {
-	type candidate struct {
+	type word struct {
 		text  string
 		index uint32
 	}
 	counts := f.countStrings()
-	var chosen []candidate
+	var chosen []word
 	for i, c := range counts {
 		text, uses := f.strings.Text(uint32(i)), int64(c.passages)+int64(c.given)+int64(c.values)
 		if uses >= 2 && text != "" && len(text) <= maxWordBytes && utf8.ValidString(text) {
-			chosen = append(chosen, candidate{text, uint32(i)})
+			chosen = append(chosen, word{text, uint32(i)})
 		}
 	}
-	slices.SortFunc(chosen, func(x, y candidate) int { return strings.Compare(x.text, y.text) })
+	byText := func(x, y word) int { return strings.Compare(x.text, y.text) }
+	slices.SortFunc(chosen, byText)
 	if len(chosen) > maxWords {
-		slices.SortStableFunc(chosen, func(x, y candidate) int { return cmp.Compare(counts[y.index].total(), counts[x.index].total()) })
+		slices.SortStableFunc(chosen, func(x, y word) int { return cmp.Compare(counts[y.index].total(), counts[x.index].total()) })
 		chosen = chosen[:maxWords]
-		slices.SortFunc(chosen, func(x, y candidate) int { return strings.Compare(x.text, y.text) })
+		slices.SortFunc(chosen, byText)
 	}
 	size := len(chosen) + 1
 	f.entries = make([]uint32, len(counts))
 	f.words.add("")
 	f.counts, f.classes = make([]stringCount, size), make([]uint8, size)
-	for i, word := range chosen {
-		entry, c := i+1, counts[word.index]
-		f.words.add(word.text)
-		f.entries[word.index], f.counts[entry] = uint32(entry), c
+	for i, w := range chosen {
+		entry, c := i+1, counts[w.index]
+		f.words.add(w.text)
+		f.entries[w.index], f.counts[entry] = uint32(entry), c
 		if c.tokens > 0 || c.given > 0 {
-			f.classes[entry] = classOf(word.text)
+			f.classes[entry] = classOf(w.text)
 		}
 	}
 	spelling := new(byteCounts)
@@ -158,7 +160,8 @@ func (f *fitter) shortenSample() {
 	f.parsedTokens = make([]uint32, f.words.len())
 	kept, parsed, total := f.passages[:0], 1, 1
 	for _, p := range f.passages {
-		if total += len(p.Symbols); parsed < maxParsedTokens {
+		total += len(p.Symbols)
+		if parsed < maxParsedTokens {
 			kept, parsed = append(kept, p), total
 			for _, symbol := range p.Symbols {
 				f.parsedTokens[f.entries[symbol/2]]++

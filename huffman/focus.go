@@ -20,7 +20,7 @@ type Focus struct {
 	Context int
 }
 
-// isWord errs towards true.
+// isWord reports whether a token's text may be one word of the phrase. It errs towards true.
 func (f Focus) isWord(text, word string) bool {
 	if !f.Lower {
 		return text == word
@@ -33,8 +33,8 @@ func (f Focus) isWord(text, word string) bool {
 	return len(text) == len(word) && strings.EqualFold(text, word)
 }
 
-// A lens is a focus under one dictionary. It looks for the phrase's rarest word, and then for a second one near that.
-type lens struct {
+// A focusTable applies a [Focus] to the symbols of one dictionary. It looks for the phrase's rarest word, and then for a second one near that.
+type focusTable struct {
 	Focus
 	rarest, second string
 	// entries has, by place, the number of tokens, and a bit for each of those words that is among them.
@@ -43,8 +43,8 @@ type lens struct {
 
 const hasRarest, hasSecond, tokenBits = 0x80, 0x40, 0x3F
 
-func newLens(f Focus, d *dictionary) *lens {
-	// The dictionary has the commoner words first, and the rarest not at all.
+func newFocusTable(f Focus, d *dictionary) *focusTable {
+	// A word's rank is its place in the dictionary, which has the commoner words first. One that is not there ranks last.
 	const mostTried = 8
 	words, ranks := slices.Clone(f.Words[:min(len(f.Words), mostTried)]), map[string]int{}
 	for _, word := range words {
@@ -55,23 +55,23 @@ func newLens(f Focus, d *dictionary) *lens {
 		ranks[word] = rank
 	}
 	slices.SortStableFunc(words, func(a, b string) int { return ranks[b] - ranks[a] })
-	l := &lens{Focus: f, rarest: words[0], second: words[min(1, len(words)-1)], entries: make([]uint8, d.firstSpelled())}
+	t := &focusTable{Focus: f, rarest: words[0], second: words[min(1, len(words)-1)], entries: make([]uint8, d.firstSpelled())}
 	for entry := 1; entry < d.words.len(); entry++ {
-		l.entries[d.places[entry]] = l.entryOf(d.words.at(entry))
+		t.entries[d.places[entry]] = t.entryOf(d.words.at(entry))
 	}
 	for i, p := range d.phrases {
-		left, right := l.entries[d.places[p.left]], l.entries[d.places[p.right/2]]
-		l.entries[d.places[d.words.len()+i]] = (left&tokenBits + right&tokenBits) | (left|right)&^tokenBits
+		left, right := t.entries[d.places[p.left]], t.entries[d.places[p.right/2]]
+		t.entries[d.places[d.words.len()+i]] = (left&tokenBits + right&tokenBits) | (left|right)&^tokenBits
 	}
-	return l
+	return t
 }
 
-func (l *lens) entryOf(text string) uint8 {
+func (t *focusTable) entryOf(text string) uint8 {
 	entry := uint8(1)
-	if l.isWord(text, l.rarest) {
+	if t.isWord(text, t.rarest) {
 		entry |= hasRarest
 	}
-	if l.isWord(text, l.second) {
+	if t.isWord(text, t.second) {
 		entry |= hasSecond
 	}
 	return entry
@@ -79,13 +79,13 @@ func (l *lens) entryOf(text string) uint8 {
 
 // nextCandidate returns the first symbol from at on that may be part of the phrase, or that stands for nothing, and how many tokens it has passed.
 // Each symbol is at least one token, so a distance in symbols is enough, here and for the context.
-func (l *lens) nextCandidate(symbols []uint32, entries []uint8, at int) (_, tokens int) {
+func (t *focusTable) nextCandidate(symbols []uint32, entries []uint8, at int) (_, tokens int) {
 	for ; ; at++ {
 		count, passed := leadingOthers(symbols[at:], entries)
 		if at, tokens = at+count, tokens+passed; at == len(symbols) {
 			return at, tokens
 		}
-		for _, symbol := range symbols[max(at+1-len(l.Words), 0):min(at+len(l.Words), len(symbols))] {
+		for _, symbol := range symbols[max(at+1-len(t.Words), 0):min(at+len(t.Words), len(symbols))] {
 			if place := int(symbol / 2); place >= len(entries) || entries[place]&hasSecond != 0 {
 				return at, tokens
 			}
@@ -106,22 +106,22 @@ func leadingOthers(symbols []uint32, entries []uint8) (count, tokens int) {
 	return len(symbols), tokens
 }
 
-// addFocused is [Buffer.addTokens] for the stretches of symbols that may have the lens's phrase.
+// addFocused is [Buffer.addTokens] for the stretches of symbols that may have the focus's phrase.
 func (b *Buffer) addFocused(limit int) (ok bool) {
-	l, w := b.lent.lens, &b.decoded
+	t, w := b.lent.focus, &b.decoded
 	// The buffer has its own copy of the entries, so that the document's spelled words can follow them.
-	entries := b.lent.entries[:len(l.entries)]
+	entries := b.lent.entries[:len(t.entries)]
 	for n := range w.spelledCount() {
-		entries = append(entries, l.entryOf(view.String(w.spelledWord(n))))
+		entries = append(entries, t.entryOf(view.String(w.spelledWord(n))))
 	}
 	b.lent.entries = entries
 	b.lent.spelled = append(b.lent.spelled[:0], make([]uint32, w.spelledCount())...)
-	all, firstSpelled, reach := w.symbols, uint32(b.spelled.Len()), len(l.Words)-1+min(max(l.Context, 0), len(w.symbols))
+	all, firstSpelled, reach := w.symbols, uint32(b.spelled.Len()), len(t.Words)-1+min(max(t.Context, 0), len(w.symbols))
 	defer func() { w.symbols = all }()
 	// The symbols before done are in the columns, and those before at make up the columns as far as position.
 	for done, at, position, end := 0, 0, len(b.words), len(b.words)+limit; ; at++ {
 		var passed int
-		if at, passed = l.nextCandidate(all, entries, at); at == len(all) {
+		if at, passed = t.nextCandidate(all, entries, at); at == len(all) {
 			return true
 		} else if position += passed; position > end || int(all[at]/2) >= len(entries) {
 			return false
@@ -161,23 +161,23 @@ func (b *Buffer) numberSpelled(words []uint32, firstSpelled uint32) {
 	}
 }
 
-// look gives a buffer that lends its batches a lens, or with nil takes it away.
-func (b *Buffer) look(l *lens) {
-	if l != nil && l != b.lent.lens {
-		b.lent.entries = slices.Clone(l.entries)
+// setFocus gives a focus to a buffer that lends its batches, or with nil takes it away.
+func (b *Buffer) setFocus(t *focusTable) {
+	if t != nil && t != b.lent.focus {
+		b.lent.entries = slices.Clone(t.entries)
 	}
-	b.lent.lens = l
+	b.lent.focus = t
 }
 
-// lensFor returns nil if the focus has no words. The last lens is kept, since the shards of a folder ask for the same.
-func (p *Packer) lensFor(f Focus) *lens {
+// focusTableFor returns the table for a focus, or nil if that has no words. The last table is kept, since the shards of a folder ask for the same.
+func (p *Packer) focusTableFor(f Focus) *focusTable {
 	if len(f.Words) == 0 {
 		return nil
 	}
-	l := p.lastLens.Load()
-	if l == nil || !slices.Equal(l.Words, f.Words) || l.Lower != f.Lower || l.Context != f.Context {
-		l = newLens(Focus{slices.Clone(f.Words), f.Lower, f.Context}, p.dictionary)
-		p.lastLens.Store(l)
+	t := p.lastFocus.Load()
+	if t == nil || !slices.Equal(t.Words, f.Words) || t.Lower != f.Lower || t.Context != f.Context {
+		t = newFocusTable(Focus{slices.Clone(f.Words), f.Lower, f.Context}, p.dictionary)
+		p.lastFocus.Store(t)
 	}
-	return l
+	return t
 }

@@ -19,9 +19,9 @@ type lentColumns struct {
 	table *vocab.Lexemes
 	norms []uint32 // all 0
 
-	lens    *lens    // nil unless tokens may be left out
-	entries []uint8  // the lens's, and then those of the current document's spelled words
-	spelled []uint32 // the indexes of those words in the table, or 0
+	focus   *focusTable // nil unless tokens may be left out
+	entries []uint8     // those of the focus, and then those of the current document's spelled words
+	spelled []uint32    // the indexes of those words in the table, or 0
 }
 
 // wordBuffer returns an empty buffer that lends its batches, which is to be put back in p.wordBuffers.

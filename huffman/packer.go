@@ -34,7 +34,7 @@ type Packer struct {
 	buffers  sync.Pool
 	// wordBuffers are those that lend their batches, and keep their tables between them.
 	wordBuffers sync.Pool
-	lastLens    atomic.Pointer[lens]
+	lastFocus   atomic.Pointer[focusTable]
 }
 
 // NewPacker opens a codebook file, such as [Counts.Codebook] makes, and does not keep
@@ -75,7 +75,7 @@ func NewPacker(codebookFile []byte) (*Packer, error) {
 	return p, nil
 }
 
-// buffer returns an empty one, which is to be put back in p.buffers.
+// buffer returns an empty buffer, which is to be put back in p.buffers.
 func (p *Packer) buffer(detail document.Detail) *Buffer {
 	b := p.buffers.Get().(*Buffer)
 	b.empty()

@@ -5,7 +5,8 @@ import (
 	"math/bits"
 )
 
-// takeCommonGo takes steps until it meets one that is rare or not valid, or passes the record's end, or the symbols are nearly at their capacity.
+// takeCommonGo decodes steps by the table alone. It stops at a step that is rare or not valid,
+// past the record's end, or when the symbols are nearly at their capacity.
 func (s *stepReader) takeCommonGo(c *stepCursor) {
 	data, at, n, out := c.data, c.at, len(c.symbols), c.symbols[:cap(c.symbols)]
 	row, window := uint64(c.context)<<stepTableBits, c.peek()

@@ -8,8 +8,14 @@ import (
 // stepTableBits is how many bits of the input pick an entry of a context's table.
 const stepTableBits = 11
 
-// A stepEntry has, from its lowest bits up: the bits that a step takes with its plain ones (6), whether it stands for no entry of the dictionary (1),
-// the context after it (4, at stepTableBits), and its symbol. It is 0 for a step that is rare: the end, a long match, or one with a long codeword.
+// A stepEntry describes a common step:
+//
+//	bits 0 to 5    its length in bits, with its plain ones
+//	bit 6          set unless it stands for an entry of the dictionary
+//	bits 11 to 14  the context after it
+//	from bit 15    its symbol
+//
+// It is 0 for a step that is rare: the end, a long match, or one with a long codeword.
 type stepEntry uint32
 
 type stepTable [classCount << stepTableBits]stepEntry
@@ -82,7 +88,8 @@ func (s *stepReader) read(r *bitReader, w *decodedWords, limit int) bool {
 		if r.left() < 0 || len(c.symbols) > limit {
 			return false
 		}
-		if w.symbols, w.finalSpace = c.symbols, symbol%2 == 1; symbol/2 == endStep {
+		w.symbols, w.finalSpace = c.symbols, symbol%2 == 1
+		if symbol/2 == endStep {
 			break
 		}
 		if !s.take(&c, symbol) {
