@@ -20,8 +20,9 @@ func (b *Batch) CheckTokens() error {
 	if len(t.Ends) > 0 {
 		total = int(t.Ends[len(t.Ends)-1])
 	}
-	if len(t.Ends) != b.Len() || !slices.IsSorted(t.Ends) || len(t.Words) != total || len(t.Norms) != total || len(t.Spaces) != total ||
-		t.Extras != nil && len(t.Extras) != b.Len() {
+	fitsDocuments := len(t.Ends) == b.Len() && (t.Extras == nil || len(t.Extras) == b.Len())
+	fitsTokens := slices.IsSorted(t.Ends) && len(t.Words) == total && len(t.Norms) == total && len(t.Spaces) == total
+	if !fitsDocuments || !fitsTokens {
 		return errors.New("the batch's token columns differ in length from each other or from its documents")
 	}
 	limit := uint32(t.Lexemes.Len())

@@ -1,7 +1,9 @@
 package document_test
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,6 +62,30 @@ func TestEncodingKeepsEverything(t *testing.T) {
 		if decoded.UnmarshalBinary(encoded[:len(encoded)-1]) == nil {
 			t.Error("a cut encoding was accepted")
 		}
+	}
+}
+
+func TestDropsAndOriginsFollowTheirDocumentsToAnotherWorker(t *testing.T) {
+	asRead := document.NewBatch(document.Record{ID: "a", Text: "A"}, document.Record{ID: "b", Text: "B"}, document.Record{ID: "c", Text: "C"}).
+		WithOrigins([]document.Origin{{Line: 1}, {Line: 2}, {Line: 3}}).
+		WithLabels([]document.Labels{{Path: "1"}, {Path: "2"}, {Path: "3"}})
+	without := func(batch *document.Batch, id string) *document.Batch {
+		encoded, err := batch.Drop("not-"+id, func(d document.Doc) string { return map[string]string{id: "asked"}[d.ID()] }).MarshalBinary()
+		sent := new(document.Batch)
+		if err := cmp.Or(err, sent.UnmarshalBinary(encoded)); err != nil {
+			t.Fatal(err)
+		}
+		return sent
+	}
+	lowered := asRead.WithTexts(func(d document.Doc) string { return strings.ToLower(d.Text()) })
+	kept := without(without(lowered, "b"), "a")
+	if want := []document.Drop{asRead.Doc(0).Dropped("not-a", "asked"), asRead.Doc(1).Dropped("not-b", "asked")}; !slices.Equal(kept.Account.Drops, want) {
+		t.Errorf("got the drops %+v, want %+v", kept.Account.Drops, want)
+	}
+	doc := kept.Doc(0)
+	got := fmt.Sprintln(kept.Len(), doc.Text(), doc.IndexAsRead(), doc.Origin().Line, kept.Labels()[0].Path, doc.TextHash())
+	if want := fmt.Sprintln("1 c 2 3 3", asRead.Doc(2).TextHash()); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -59,24 +59,21 @@ func (b *Batch) DropAs(entry func(Doc) (drop Drop, isDropped bool)) *Batch {
 
 // Dropped returns the entry that [Batch.Drop] would make for the document. It does not keep the batch alive.
 func (d Doc) Dropped(step, reason string) Drop {
-	return Drop{ID: strings.Clone(d.ID()), Step: step, Reason: reason, TextHash: d.TextHash(), Index: d.batch.indexAsRead(d.index)}
+	return Drop{ID: strings.Clone(d.ID()), Step: step, Reason: reason, TextHash: d.TextHash(), Index: d.IndexAsRead()}
 }
 
 // IndexAsRead returns the place that the document had in its batch before any was left out.
-func (d Doc) IndexAsRead() int { return d.batch.indexAsRead(d.index) }
-
-// indexAsRead returns the place that document i had before any was left out of the batch.
-func (b *Batch) indexAsRead(i int) int {
-	if i < len(b.indexesAsRead) {
-		return b.indexesAsRead[i]
+func (d Doc) IndexAsRead() int {
+	if d.index < len(d.batch.indexesAsRead) {
+		return d.batch.indexesAsRead[d.index]
 	}
-	return i
+	return d.index
 }
 
 // DropCounts count dropped documents by step, and then by reason.
 type DropCounts map[string]map[string]int64
 
-// CountDrops returns nil for no drops.
+// CountDrops counts drops by step and reason. It returns nil if there are none.
 func CountDrops(drops []Drop) DropCounts {
 	if len(drops) == 0 {
 		return nil

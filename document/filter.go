@@ -47,7 +47,7 @@ func (b *Batch) copyOf(chosen []int) *Batch {
 	kept.Grow(textBytes)
 	for _, i := range chosen {
 		kept.Append(b.Doc(i).Record())
-		kept.indexesAsRead = append(kept.indexesAsRead, b.indexAsRead(i))
+		kept.indexesAsRead = append(kept.indexesAsRead, b.Doc(i).IndexAsRead())
 		if i < len(b.labels) {
 			kept.labels = append(kept.labels, b.labels[i])
 		}

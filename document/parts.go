@@ -1,6 +1,6 @@
 package document
 
-// A reader bounds the text of a batch. These bound all else that its documents hold, such as [DataSize] counts.
+// A reader bounds the text of a batch. These constants bound the rest of its data, as [DataSize] measures it.
 const (
 	// MaxBatchData is the most that a batch of several documents may hold. Ordinary batches hold far less.
 	MaxBatchData = 20_000_000
