@@ -16,8 +16,10 @@ import (
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// isFastText knows a model by its start. A model is its settings, its dictionary, a matrix with a row for each
-// word and then each bucket of n-grams, and a matrix that only training needs.
+// isFastText reports whether a file starts as a fastText model does.
+//
+// A model is its settings, its dictionary, a matrix with a row for each word
+// and then each bucket of n-grams, and a matrix that only training needs.
 // Versions 11 and 12 start with the magic, and have a few more fields than older ones.
 func isFastText(head []byte) bool {
 	var old fasttext.Settings
@@ -184,8 +186,8 @@ func (l *loader) readFastTextRows(r *fastTextReader, words *vocab.Lexemes) error
 	return s.check()
 }
 
-// skipOutput shows whether the file is whole. The flag before this matrix is the option
-// -qout, which has no effect unless the first matrix is quantized.
+// skipOutput reads past the second matrix, to check that the file is whole.
+// The flag before it is the option -qout, which has no effect unless the first matrix is quantized.
 func (r *fastTextReader) skipOutput() error {
 	output, err := r.readMatrixHeader()
 	if err != nil {

@@ -71,7 +71,7 @@ func (l *loader) errCut(err error) error {
 	return fmt.Errorf("row %d: %w", l.seen+1, explain(err, "its header promises %d rows of %d values, and it has %d", l.promised, l.table.matrix.width, l.seen))
 }
 
-// finish takes what the reading ended with.
+// finish returns the table, given the error with which reading ended, if any.
 func (l *loader) finish(err error) (*Table, error) {
 	switch {
 	case errors.Is(err, errEnough):
@@ -115,7 +115,8 @@ func (t *Table) keepFirst(rows int) {
 
 const downloadAgain = "download or copy the file again"
 
-// explain prefers the reason that a reader gave for ending, such as broken compression.
+// explain returns the error for a file that ends early. That is the reader's own if it gives
+// a reason, such as broken compression, and otherwise one that says how the file is cut short.
 func explain(err error, cut string, args ...any) error {
 	if isEnd(err) {
 		err = nil

@@ -11,8 +11,8 @@ import (
 // blockValues is the most that a block of a matrix holds: about what a core's own cache does.
 const blockValues = 1 << 17
 
-// A matrix keeps its rows in blocks. It grows without copying, and never on the
-// word of a file's header, so a reader needs little more memory than the rows it has seen.
+// A matrix keeps its rows in blocks, which are added as rows arrive. A reader therefore
+// never allocates from the row count in a file's header, which may be wrong.
 type matrix struct {
 	rows, width int
 	shift       int // a full block has 1<<shift rows

@@ -56,6 +56,10 @@ type nativeSettings struct {
 	Subwords *subwordSettings `json:"subwords,omitempty"`
 }
 
+func (s nativeSettings) areValid() bool {
+	return 1 <= s.Width && s.Width <= MaxWidth && (s.Subwords == nil || s.Subwords.check() == nil)
+}
+
 func padding(size uint64) []byte { return make([]byte, -size%alignment) }
 
 // nativeParts returns the file, header first.
@@ -92,7 +96,8 @@ func (t *Table) nativeParts() [][]byte {
 	return parts
 }
 
-// Fingerprint tells tables of different content apart, short of malice. It reads all of any table but a native file.
+// Fingerprint returns a hash of the table's content. It is built on checksums, so it is not proof against
+// deliberate collisions. It reads the whole table, unless that is a native file, whose header has the checksums.
 func (t *Table) Fingerprint() string {
 	sum := sha256.Sum256(t.nativeParts()[0])
 	return hex.EncodeToString(sum[:16])
@@ -150,7 +155,7 @@ func (f *nativeFile) checkSection(i int) error {
 // table returns a table whose arrays are views of the file.
 func (f *nativeFile) table() (*Table, error) {
 	var s nativeSettings
-	if err := json.Unmarshal(f.section(settingsSection), &s); err != nil || s.Width < 1 || s.Width > MaxWidth || s.Subwords != nil && s.Subwords.check() != nil {
+	if err := json.Unmarshal(f.section(settingsSection), &s); err != nil || !s.areValid() {
 		return nil, damaged("its settings are not valid")
 	}
 	floats := func(section int) []float32 { return view.As[float32](f.section(section)) }

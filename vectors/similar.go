@@ -22,7 +22,7 @@ type Neighbor struct {
 
 // A rankingIndex is what every search needs to know of each row.
 type rankingIndex struct {
-	scales   []float32 // 1 over the row's length; NaN for a row without a key, which so is never found
+	scales   []float32 // 1 over the row's length; NaN for a row without a key, so that it is never found
 	firstKey []uint32  // an index into the entries
 }
 
@@ -135,7 +135,7 @@ func bestOf(candidates []Neighbor, n int) []Neighbor {
 	return candidates[:min(n, len(candidates))]
 }
 
-// rankingIndex is made by the first search. If two start together, each makes the same.
+// rankingIndex returns the table's index, which the first search makes. Two that start together make equal ones.
 func (t *Table) rankingIndex() *rankingIndex {
 	if index := t.ranking.Load(); index != nil {
 		return index
@@ -159,7 +159,7 @@ func (t *Table) rankingIndex() *rankingIndex {
 	return index
 }
 
-// inverseLength is 0 for zeros.
+// inverseLength returns 1 over a vector's length, or 0 for a vector of zeros.
 func inverseLength(vector []float32) float32 {
 	var square [1]float32
 	kernel.Dots(square[:], vector, vector)

@@ -96,7 +96,7 @@ func (c *composer) bucket(hash uint32) []float32 {
 	return c.buckets.row(int(hash % uint32(c.buckets.rows)))
 }
 
-// averageFloret scales each row before it adds it, as spaCy does.
+// averageFloret adds to vector the mean of the rows of a word and its n-grams. It scales each row before adding it, as spaCy does.
 func (c *composer) averageFloret(vector []float32, word string) {
 	characters, ngrams := c.load(word), 1
 	for n := c.MinN; n <= min(c.MaxN, characters); n++ {

@@ -26,7 +26,7 @@ func (l *loader) readText(text io.Reader) error {
 	sample, err := in.Peek(sampleBytes)
 	body := bytes.TrimLeft(sample, " \t\r\n")
 	if err != nil && !isEnd(err) && bytes.Count(body, []byte("\n")) < 2 {
-		return err // with more to go on, it comes again at its row
+		return err // after two lines or more, the error is left to be reported with its row
 	} else if len(body) == 0 {
 		return errNoVectors
 	}
@@ -106,8 +106,9 @@ func namesColumns(lines [][]byte, syntax *rowSyntax) bool {
 // firstLines returns some lines that are not blank, trimmed.
 func firstLines(sample []byte) (lines [][]byte) {
 	for line := range bytes.Lines(sample) {
-		if len(lines) == sampleLines || len(lines) > 0 && !bytes.HasSuffix(line, []byte("\n")) && len(sample) > sampleBytes/2 {
-			break // the sample may end inside this line
+		mayBeCut := !bytes.HasSuffix(line, []byte("\n")) && len(sample) > sampleBytes/2 // by the end of the sample
+		if len(lines) == sampleLines || mayBeCut && len(lines) > 0 {
+			break
 		}
 		line = trimLine(line)
 		if len(line) > 0 {

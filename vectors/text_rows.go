@@ -61,7 +61,7 @@ func (c *chunk) parse(syntax *rowSyntax) {
 
 var errLongLine = fmt.Errorf("the line is over %d MB long, so this is not a table of text with LF or CRLF line endings", maxLineBytes>>20)
 
-// fill reads lines, after the start of one that the last chunk left, and returns what it leaves in turn.
+// fill reads whole lines into the chunk. It is given the start of a line that the last chunk left over, and returns its own leftover.
 func (c *chunk) fill(in io.Reader, started []byte) (left []byte) {
 	c.text = append(c.text[:0], started...)
 	c.done = make(chan struct{})
@@ -112,6 +112,7 @@ func (l *loader) readRows(in io.Reader, syntax *rowSyntax, linesBefore int64) er
 	return nil
 }
 
+// take adds a parsed chunk's rows to the table.
 func (l *loader) take(c *chunk, linesBefore int64) error {
 	width := l.table.matrix.width
 	for i, key := range c.keys {
@@ -124,7 +125,7 @@ func (l *loader) take(c *chunk, linesBefore int64) error {
 	}
 	switch {
 	case c.fault != nil:
-		return l.blame(c, linesBefore+c.lines+1)
+		return l.errInChunk(c, linesBefore+c.lines+1)
 	case c.readErr != nil && !isEnd(c.readErr):
 		return fmt.Errorf("row %d: %w", l.seen+1, c.readErr)
 	}
@@ -132,12 +133,13 @@ func (l *loader) take(c *chunk, linesBefore int64) error {
 	return nil
 }
 
-// blame words the fault of a chunk. In the last row, too few fields are the mark of a cut download.
-func (l *loader) blame(c *chunk, line int64) error {
+// errInChunk returns the error for a chunk's fault. If the file's last row has too few fields, it is reported as cut short.
+func (l *loader) errInChunk(c *chunk, line int64) error {
 	lines := bytes.Split(trimLine(c.text), []byte("\n"))
 	isLast := isEnd(c.readErr) && c.lines == int64(len(lines)-1)
+	isShort := isLast && l.Delimiter == 0 && len(bytes.Fields(lines[c.lines])) <= l.table.matrix.width
 	switch {
-	case isLast && l.seen > 0 && l.seen != l.promised && len(bytes.Fields(lines[c.lines])) <= l.table.matrix.width && l.Delimiter == 0:
+	case isShort && l.seen > 0 && l.seen != l.promised:
 		return l.errCut(nil)
 	case l.seen == 0 && l.promised >= 0:
 		return fmt.Errorf("row 1 (line %d), under a header that promises %d rows of %d values: %w", line, l.promised, l.table.matrix.width, c.fault)

@@ -177,7 +177,8 @@ var (
 	indented = regexp.MustCompile(`^[ \t]+\S`)
 )
 
-// checkSample refuses what is believable of one key, and not of most.
+// checkSample refuses a table in which most keys end in a number or are indented. One such key
+// may be real, but many mean that the rows are misread.
 func (s *rowSyntax) checkSample(lines [][]byte) error {
 	for _, sign := range []struct {
 		pattern *regexp.Regexp
@@ -188,7 +189,8 @@ func (s *rowSyntax) checkSample(lines [][]byte) error {
 	} {
 		var keys [][]byte
 		for _, line := range lines {
-			if key, err := s.parse(line, make([]float32, s.width)); err == nil && line[len(key)] != '\t' && sign.pattern.Match(key) {
+			key, err := s.parse(line, make([]float32, s.width))
+			if err == nil && line[len(key)] != '\t' && sign.pattern.Match(key) {
 				keys = append(keys, key)
 			}
 		}

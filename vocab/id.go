@@ -34,7 +34,7 @@ func hash(s string) uint64 {
 		k ^= k >> shift
 		h = (h ^ k*multiplier) * multiplier
 	}
-	// The last bytes are read by loads that may overlap, since the end of a loop over them could not be guessed.
+	// The last bytes are read by loads that may overlap, since the end of a loop over them could not be predicted.
 	if n := uint(len(b)); n >= 4 {
 		h = (h ^ (uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<(8*(n-4)))) * multiplier
 	} else if n > 0 {

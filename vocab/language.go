@@ -131,7 +131,7 @@ func (l *language) withoutNoise(text string) string {
 	return rest.String()
 }
 
-// withoutAccents goes a character at a time, since package norm would put a joiner into a long run of marks.
+// withoutAccents removes combining marks. It decomposes a character at a time, since package norm would put a joiner into a long run of marks.
 func withoutAccents(text string) string {
 	var bare strings.Builder
 	for _, r := range text {
@@ -163,7 +163,8 @@ func (l *language) specialNorm(text string) string {
 }
 
 func (l *language) likeURL(text string) bool {
-	if strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "www.") && text != "www." {
+	hasScheme := strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://")
+	if hasScheme || strings.HasPrefix(text, "www.") && text != "www." {
 		return true
 	}
 	dot := strings.LastIndexByte(text, '.')

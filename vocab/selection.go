@@ -40,7 +40,7 @@ func (s *Selection) Select(index uint32) uint32 {
 
 // SelectAll replaces each of some indexes, none of them 0, by what [Selection.Select] returns for it.
 func (s *Selection) SelectAll(indexes []uint32) {
-	// Whether a word is new cannot be guessed, so this does not branch on it.
+	// Whether a word is new cannot be predicted, so this does not branch on it.
 	count := len(s.selected)
 	selected := slices.Grow(s.selected, min(len(indexes), s.source.Len())+1)
 	selected, numbers := selected[:cap(selected)], s.numbers

@@ -117,7 +117,7 @@ const lookUpGroup = 64
 func (s *StringStore) touchAll(ids []uint64) {
 	var likely [lookUpGroup]uint32
 	for i, id := range ids {
-		likely[i] = s.slots[s.home(id)]
+		likely[i] = s.slots[s.home(id)] // only to fetch the slot
 	}
 	for i, id := range ids {
 		slot := s.home(id)
@@ -146,7 +146,7 @@ func (s *StringStore) slotOf(l Lexeme) int {
 	return slot
 }
 
-// home mixes the id again, since the symbols' ids are consecutive.
+// home returns the first slot to try for an id. It mixes the id again, since the symbols' ids are consecutive.
 func (s *StringStore) home(id uint64) int {
 	slot, _ := bits.Mul64(id*0x9E3779B97F4A7C15, uint64(len(s.slots)))
 	return int(slot)

@@ -47,21 +47,21 @@ func TestStoreKeepsWordsWithOneIDApart(t *testing.T) {
 	}
 }
 
-func TestLexiconIsBounded(t *testing.T) {
-	lexicon := vocab.NewBoundedStore(2)
-	pinned := lexicon.Add("pinned")
-	lexicon.Pin()
-	held := lexicon.Lexemes().Text(lexicon.Add("one"))
-	if lexicon.Add("two"); lexicon.Trim() {
+func TestABoundedStoreKeepsOnlyItsPinnedWords(t *testing.T) {
+	store := vocab.NewBoundedStore(2)
+	pinned := store.Add("pinned")
+	store.Pin()
+	held := store.Lexemes().Text(store.Add("one"))
+	if store.Add("two"); store.Trim() {
 		t.Error("it was trimmed within its limit")
 	}
-	if lexicon.Add("three"); !lexicon.Trim() {
+	if store.Add("three"); !store.Trim() {
 		t.Error("it was not trimmed over its limit")
 	}
-	if _, found := lexicon.Find(vocab.ID("one")); found || lexicon.Add("pinned") != pinned || lexicon.Add("new") != pinned+1 || held != "one" {
-		t.Errorf("after trimming it holds %d words, and a string from before reads %q", lexicon.Lexemes().Len(), held)
+	if _, found := store.Find(vocab.ID("one")); found || store.Add("pinned") != pinned || store.Add("new") != pinned+1 || held != "one" {
+		t.Errorf("after trimming it holds %d words, and a string from before reads %q", store.Lexemes().Len(), held)
 	}
-	if lexicon.Add(strings.Repeat("huge", 100)); !lexicon.Trim() {
+	if store.Add(strings.Repeat("huge", 100)); !store.Trim() {
 		t.Error("it kept a huge word")
 	}
 }

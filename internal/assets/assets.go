@@ -1,4 +1,5 @@
-// Package assets gives the packages that know only local paths their rules, lexicons and vectors from an object store too.
+// Package assets loads rules, lexicons, patterns and vectors from any path, and saves vectors to one.
+// The packages that define them know only local paths, and not object stores.
 package assets
 
 import (

@@ -66,7 +66,7 @@ func notASCIILetters(bytes uint64) uint64 {
 // SparesLetters reports whether the pattern is known to match nowhere in a text that is all [LeadingLetters].
 func (p *Pattern) SparesLetters() bool { return p.sparesLetters }
 
-// mayMatchIn errs towards true.
+// mayMatchIn reports whether the node could match in a text that has only these characters. It errs towards true.
 func (n *node) mayMatchIn(only charSet, known map[*node]bool) bool {
 	may := func(sub *node) bool { return sub.mayMatchIn(only, known) }
 	switch n.kind {

@@ -111,7 +111,9 @@ func splitWords(line string) (words []string) {
 			quoted, _ := strconv.QuotedPrefix(line)
 			after := line[len(quoted):]
 			standsAlone := after == "" || strings.IndexFunc(after, unicode.IsSpace) == 0
-			if text, _ := strconv.Unquote(quoted); standsAlone && hasSpace(text) && strings.ContainsFunc(text, unicode.IsLetter) && utf8.ValidString(text) {
+			text, _ := strconv.Unquote(quoted)
+			isPhrase := hasSpace(text) && strings.ContainsFunc(text, unicode.IsLetter) && utf8.ValidString(text)
+			if standsAlone && isPhrase {
 				word, end = text, len(quoted)
 			}
 		}

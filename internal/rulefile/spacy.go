@@ -37,6 +37,7 @@ func ReadSpaCy(file []byte) (*Rules, error) {
 	return r, cutOr(err, err)
 }
 
+// cutOr returns the error for a file that is cut short if err says so, and otherwise other.
 func cutOr(err, other error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the file is cut short; save or copy it again")
