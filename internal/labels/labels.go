@@ -236,7 +236,7 @@ func (o object) remove(key string) bool {
 		}
 	}
 	for i := range key {
-		if inner := o.nested(key, i); inner.remove(key[i+1:]) {
+		if inner := o.nested(key, i); inner != nil && inner.remove(key[i+1:]) {
 			o[key[:i]] = inner.encode()
 			return true
 		}

@@ -93,6 +93,17 @@ func TestAPieceLosesTheFieldOfAControl(t *testing.T) {
 	}
 }
 
+// The keys are long enough that a search whose time doubles with each letter would never end.
+func TestALongKeyIsRemovedQuickly(t *testing.T) {
+	long := strings.Repeat("k", 80)
+	fields := `{"` + long + `":{"spans":[],"n":1}}`
+	for key, want := range map[string]string{long + ".spans": `{"` + long + `":{"n":1}}`, long + "s": fields} {
+		if got := Without(fields, key); got != want {
+			t.Errorf("without %s: got %s, want %s", key, got, want)
+		}
+	}
+}
+
 func TestSlipsAreToldFromDifferentLabels(t *testing.T) {
 	count := func(labels string) map[string]int64 {
 		counts := map[string]int64{}
