@@ -251,6 +251,31 @@ func TestErrorsNameFileAndPlace(t *testing.T) {
 	}
 }
 
+func TestKeysThatShardsIgnoreAreWarnedOf(t *testing.T) {
+	const shards = "../testdata/golden/v1"
+	records := filepath.Join(t.TempDir(), "a.jsonl")
+	if err := os.WriteFile(records, []byte(`{"body":"a"}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		options input.Options
+		inputs  []string
+		want    bool
+	}{
+		{input.Options{}, []string{shards}, false},
+		{input.Options{TextKey: "body"}, []string{shards}, true},
+		{input.Options{TextKeys: []string{"text", "body"}}, []string{shards}, true},
+		{input.Options{IDKey: "url"}, []string{shards}, true},
+		{input.Options{TextKey: "body"}, []string{shards, records}, false},
+	} {
+		plan := mustPlan(t, c.options, c.inputs...)
+		err := plan.TryFirstRecord(t.Context())
+		if warned := strings.Contains(fmt.Sprint(plan.Warnings), "no effect on shards"); err != nil || warned != c.want {
+			t.Errorf("%q with %+v: got %q and %v", c.inputs, c.options, plan.Warnings, err)
+		}
+	}
+}
+
 func TestAPlanResumesOnlyItsOwnJob(t *testing.T) {
 	inFolder(t, map[string]string{"a.txt": "a"})
 	begun, err := dataset.Begin(t.Context(), "out", dataset.Job{})

@@ -59,16 +59,28 @@ func (p *Plan) TryFirstRecord(ctx context.Context) error {
 	if len(p.Splits) == 0 {
 		return nil
 	}
+	p.warnOfKeysForShards()
 	file := p.Splits[0].Files[0]
 	if file.Stream {
 		return nil
 	}
 	docs, account, err := (&Plan{Options: p.Options, Splits: []Split{{Files: []File{file}}}}).First(ctx, 1)
-	if len(docs) > 0 && p.Options.IDKey != defaultIDKey && !p.Options.isShard(file) && strings.HasPrefix(docs[0].ID(), file.Name) {
+	usesIDKey := p.Options.IDKey != defaultIDKey && !p.Options.isShard(file)
+	if usesIDKey && len(docs) > 0 && strings.HasPrefix(docs[0].ID(), file.Name) {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the first record of %s has no field %q, so its id is %s; check --id-key", file, p.Options.IDKey, docs[0].ID()))
 	}
 	if len(docs) == 0 && len(account.Skips) >= maxPreviewSkips {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the first %d records are all skipped, starting with %v", maxPreviewSkips, account.Skips[0]))
 	}
 	return err
+}
+
+// warnOfKeysForShards warns if the options name a field for the text or the id, and every file is a shard.
+// It is no error, because a job that appends shards has to repeat the keys of the folder's first job.
+func (p *Plan) warnOfKeysForShards() {
+	o := p.Options
+	namesKeys := o.TextKey != defaultTextKey || o.IDKey != defaultIDKey || len(o.TextKeys) > 0
+	if namesKeys && !slices.ContainsFunc(p.Files(), func(file File) bool { return !o.isShard(file) }) {
+		p.Warnings = append(p.Warnings, "--text-key, --text-keys and --id-key have no effect on shards, whose texts and ids are stored; to choose other fields, pipe cat --as jsonl into the job")
+	}
 }
