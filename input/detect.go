@@ -26,12 +26,12 @@ const headSize = 4096
 const pairStart = `\[\s*"([^"\\\n]|\\.)*"\s*,\s*(\{\s*["}]|\[\s*[\[\]{])`
 
 var (
-	startsAsObject = regexp.MustCompile(`^\s*\{\s*"`)
+	objectStart = regexp.MustCompile(`^\s*\{\s*"`)
 	// An array of objects, or an object whose first line is followed by an indented one.
-	startsAsJSON = regexp.MustCompile(`^\s*(\[\s*\{\s*"|\{(\s*\n\s*"|\s*".*[,{\[]\s*\n[ \t]+\S))`)
+	spanningStart = regexp.MustCompile(`^\s*(\[\s*\{\s*"|\{(\s*\n\s*"|\s*".*[,{\[]\s*\n[ \t]+\S))`)
 	// A text and its annotations, and an array of such pairs.
-	startsAsPair  = regexp.MustCompile(`^\s*` + pairStart)
-	startsAsPairs = regexp.MustCompile(`^\s*\[\s*` + pairStart)
+	pairLineStart = regexp.MustCompile(`^\s*` + pairStart)
+	pairsStart    = regexp.MustCompile(`^\s*\[\s*` + pairStart)
 
 	compressedExtensions = []string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".lz4", ".lzma", ".sz", ".snappy", ".deflate", ".zz"}
 	archiveExtensions    = []string{".tar", ".tgz", ".zip"}
@@ -90,22 +90,39 @@ func (o Options) detectBinary(path string, head []byte) Format {
 
 // isJSON reports whether a file is JSON, which is UTF-8 whatever --encoding says.
 func (o Options) isJSON(head []byte) bool {
-	return o.Format == JSON || o.Format == JSONL || o.Format == Labelled || o.Format == Auto && (startsAsObject.Match(head) || startsAsJSON.Match(head) || startsAsPair.Match(head) || startsAsPairs.Match(head))
+	if o.Format == Auto {
+		return detectJSON("", head) != ""
+	}
+	return o.Format == JSON || o.Format == JSONL || o.Format == Labelled
+}
+
+// detectJSON returns JSON or JSONL if a text starts as one of those, and else "". ext is the file's extension.
+func detectJSON(ext string, head []byte) Format {
+	first := bytes.TrimSpace(head)
+	if len(first) == 0 || first[0] != '{' && first[0] != '[' {
+		return "" // which spares most texts the regular expressions
+	}
+	switch named := byExtension[ext]; {
+	case named != Text && named != CSV && pairLineStart.Match(head):
+		return JSONL
+	case spanningStart.Match(head) || pairsStart.Match(head) || jsonarray.IsWrapped(head) || ext == ".json" && first[0] == '[':
+		return JSON
+	case objectStart.Match(head):
+		return JSONL
+	}
+	return ""
 }
 
 // detectText takes the start of a file as text.
 func (o Options) detectText(path string, head []byte) (Format, error) {
 	ext, _ := extension(path)
-	switch named := byExtension[ext]; {
-	case startsAsPair.Match(head) && named != Text && named != CSV:
-		return JSONL, nil
-	case startsAsJSON.Match(head) || startsAsPairs.Match(head) || jsonarray.IsWrapped(head) || ext == ".json" && bytes.HasPrefix(bytes.TrimSpace(head), []byte("[")):
-		return JSON, nil
-	case startsAsObject.Match(head):
-		return JSONL, nil
-	case conllu.Detect(head) && named != CoNLLU && iob.IsNarrowAndTagged(head):
+	if format := detectJSON(ext, head); format != "" {
+		return format, nil
+	}
+	switch named, startsAsTreebank := byExtension[ext], conllu.Detect(head); {
+	case startsAsTreebank && named != CoNLLU && iob.IsNarrowAndTagged(head):
 		return IOB, nil // with the comments of a treebank, as Universal NER has them
-	case conllu.Detect(head):
+	case startsAsTreebank:
 		return CoNLLU, nil
 	case bytes.HasPrefix(head, []byte("CPCB\x01\x00")):
 		return binary, errors.New("this is a codebook, not text; to read packs, give their folder itself as the input")

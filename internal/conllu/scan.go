@@ -12,7 +12,10 @@ import (
 var start = regexp.MustCompile(`^(\s*#.*\n)*\s*(# ?(newdoc id|sent_id) ?=|(1(-\d+)?|0\.1)(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\t*\r?(\n|$))`)
 
 // Detect reports whether the start of a text is that of CoNLL-U.
-func Detect(head []byte) bool { return start.Match(head) }
+func Detect(head []byte) bool {
+	first := bytes.TrimSpace(head) // its first byte spares most texts the regular expression
+	return len(first) > 0 && strings.IndexByte("#01", first[0]) >= 0 && start.Match(head)
+}
 
 // A Grouper decides which blocks of lines make one document. "# newdoc" starts
 // one, and until the first of those, each sentence is one. The zero value is ready.

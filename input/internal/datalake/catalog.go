@@ -22,7 +22,7 @@ const (
 
 var (
 	icebergSnapshot = regexp.MustCompile(`^(v\d+|\d+-[0-9a-f-]+)(\.gz)?\.metadata\.json(\.gz)?$`)
-	sparkFile       = regexp.MustCompile(`(^|/)part-\d+-(tid-|[0-9a-f]{8}-[0-9a-f]{4}-)[^/]*$`)
+	sparkFile       = regexp.MustCompile(`^part-\d+-(tid-|[0-9a-f]{8}-[0-9a-f]{4}-)`)
 	taskOutput      = regexp.MustCompile(`^part-([mr]-)?\d{5}(\D.*)?$|\.parquet$`)
 	hiveTransaction = regexp.MustCompile(`^(delete_)?delta_\d{7}_\d{7}(_v?\d+)*$`)
 )
@@ -32,8 +32,9 @@ func HoldsLog(name string) bool { return name == streamLogFolder || name == iceb
 
 // IsNamedAsTable reports whether a file is in a partition, is Parquet, has a name that Spark makes, or may be staged.
 func IsNamedAsTable(path string) bool {
-	mayBeStaged := strings.Contains(path, "/_") && isTaskOutput(baseName(path))
-	return strings.HasSuffix(path, ".parquet") || len(partitionOf(path)) > 0 || sparkFile.MatchString(path) || mayBeStaged
+	name := baseName(path)
+	mayBeStaged := strings.Contains(path, "/_") && isTaskOutput(name)
+	return strings.HasSuffix(name, ".parquet") || len(partitionOf(path)) > 0 || sparkFile.MatchString(name) || mayBeStaged
 }
 
 // DependsOnOthers reports whether other files could change how a file is read.

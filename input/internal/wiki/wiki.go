@@ -30,7 +30,9 @@ var (
 const openingTag, closingTag, byteOrderMark = "<doc", "</doc>", "\ufeff"
 
 // Detect reports whether a text starts with an article.
-func Detect(head []byte) bool { return start.Match(head) }
+func Detect(head []byte) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(head), []byte(openingTag)) && start.Match(head) // the first test is much quicker
+}
 
 // A Scanner is a [record.Scanner].
 type Scanner struct {
