@@ -46,7 +46,8 @@ func (t *tokenEdges) measure(doc document.Doc) {
 	}
 }
 
-func before(edges []int, offset int) int {
+// countBelow returns how many of the sorted edges are less than an offset.
+func countBelow(edges []int, offset int) int {
 	count, _ := slices.BinarySearch(edges, offset)
 	return count
 }
@@ -69,9 +70,9 @@ func (t *tokenEdges) align(doc document.Doc, entities []document.Entity, how Ali
 	return ranges, nil
 }
 
-// group returns spans that may overlap as the group [SpanGroupKey].
+// group returns spans that may overlap as the group [spanGroupKey].
 func (t *tokenEdges) group(doc document.Doc, spans []document.Entity, how Alignment) (document.SpanGroup, error) {
-	group := document.SpanGroup{Name: SpanGroupKey, Keys: []string{SpanGroupKey}}
+	group := document.SpanGroup{Name: spanGroupKey, Keys: []string{spanGroupKey}}
 	if len(spans) > 0 {
 		t.measure(doc)
 	}
@@ -90,8 +91,8 @@ func (t *tokenEdges) group(doc document.Doc, spans []document.Entity, how Alignm
 
 // find returns the tokens of a span of the document that was measured last.
 func (t *tokenEdges) find(doc document.Doc, e document.Entity, how Alignment) (tokenRange, error) {
-	r := tokenRange{before(t.starts, e.Start), before(t.ends, e.End+1)}
-	touched := tokenRange{before(t.ends, e.Start+1), before(t.starts, e.End)}
+	r := tokenRange{countBelow(t.starts, e.Start), countBelow(t.ends, e.End+1)}
+	touched := tokenRange{countBelow(t.ends, e.Start+1), countBelow(t.starts, e.End)}
 	switch {
 	case touched.first >= touched.end:
 		return r, fmt.Errorf("the span %s is only a space; correct its offsets", describe(e))

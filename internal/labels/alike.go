@@ -12,17 +12,19 @@ import (
 func Alike(counts map[string]int64) []string {
 	sorted, groups := ByCount(counts), map[string][]string{}
 	for _, label := range sorted {
-		groups[plain(label)] = append(groups[plain(label)], label)
+		key := normalize(label)
+		groups[key] = append(groups[key], label)
 	}
 	for _, label := range sorted {
-		if group := groups[plain(label)]; len(group) > 1 {
+		if group := groups[normalize(label)]; len(group) > 1 {
 			return group
 		}
 	}
 	return nil
 }
 
-func plain(label string) string {
+// normalize gives the same text for labels that differ only in case, punctuation or a final ".0".
+func normalize(label string) string {
 	if number, err := strconv.ParseFloat(label, 64); err == nil && strings.HasSuffix(label, ".0") {
 		return strconv.FormatFloat(number, 'f', -1, 64)
 	}
@@ -41,7 +43,8 @@ func Joined(counts map[string]int64) (label, separator string) {
 	for _, label := range ByCount(counts) {
 		for _, separator := range []string{"#", "|", ";", ","} {
 			parts := strings.Split(label, separator)
-			if len(parts) > 1 && !slices.Contains(parts, "") && (separator == "#" || separator == "|" || slices.ContainsFunc(parts, isLabel)) {
+			isRareInNames := separator == "#" || separator == "|"
+			if len(parts) > 1 && !slices.Contains(parts, "") && (isRareInNames || slices.ContainsFunc(parts, isLabel)) {
 				return label, separator
 			}
 		}

@@ -11,8 +11,8 @@ import (
 // EntityAttrs are the columns that entities take.
 var EntityAttrs = document.EntIOB.Set() | document.EntType.Set()
 
-// SpanGroupKey is the key of doc.spans at which spaCy's span categorizer looks by default.
-const SpanGroupKey = "sc"
+// spanGroupKey is the key of doc.spans at which spaCy's span categorizer looks by default.
+const spanGroupKey = "sc"
 
 // A Scheme says how to store labels.
 type Scheme struct {
@@ -20,14 +20,14 @@ type Scheme struct {
 	Cats []string
 	// Entities means that the documents' spans replace their entities.
 	Entities bool
-	// Spans means that their overlapping spans replace their group [SpanGroupKey].
+	// Spans means that their overlapping spans replace their group "sc".
 	Spans bool
 	Align Alignment
 	// Skip enters a document whose labels do not fit in its batch's account, instead of failing.
 	Skip bool
 }
 
-// A Fault is that of one document's labels.
+// A Fault is an error in one document's labels.
 type Fault struct {
 	Of  document.Labels
 	Err error
@@ -94,13 +94,18 @@ func Apply(batch *document.Batch, s Scheme) (*document.Batch, error) {
 	return labelled, nil
 }
 
+// keysOf returns the keys of doc.spans under which a group is stored.
+func keysOf(group document.SpanGroup) []string {
+	if len(group.Keys) == 0 {
+		return []string{group.Name}
+	}
+	return group.Keys
+}
+
 // withGroup returns a document's groups, with a new one in place of any that has its key.
 func withGroup(groups []document.SpanGroup, added document.SpanGroup) (result []document.SpanGroup) {
 	for _, group := range groups {
-		if len(group.Keys) == 0 {
-			group.Keys = []string{group.Name}
-		}
-		group.Keys = slices.DeleteFunc(slices.Clone(group.Keys), func(key string) bool { return key == added.Name })
+		group.Keys = slices.DeleteFunc(slices.Clone(keysOf(group)), func(key string) bool { return key == added.Name })
 		if len(group.Keys) > 0 {
 			result = append(result, group)
 		}

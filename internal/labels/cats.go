@@ -1,7 +1,6 @@
 package labels
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -13,12 +12,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vmihailenco/msgpack/v5"
-
 	"github.com/corpuspack/corpuspack/document"
 )
 
-// notJSON is the start of a list, a tuple, a dict or a NumPy array as pandas writes one into a cell, or of broken JSON.
+// notJSON matches the start of broken JSON, or of a list, a tuple, a dict or a NumPy array as pandas writes one into a cell.
 var notJSON = regexp.MustCompile(`^(?:[\[{(]\s*['"]|\[\s*\d[\d.]*\s+\d[\d.\s]*\]$|\{\d+: )`)
 
 // catsIn returns a record's categories under their new names. It notes in found if the record lacks their field.
@@ -69,8 +66,9 @@ func (o Options) catsInField(record object, r Record, found *document.Labels) ([
 	value, control, there := record.findLabels(key)
 	// Label Studio and Prodigy leave the field out where nothing was chosen, and doccano leaves its cell empty.
 	nothingChosen := isBlank(value) && (record.isAnnotatedRow() || !there && key == "accept" && record["options"] != nil)
+	isEmptyCell := there && value[0] == '"' && isBlank(value)
 	switch {
-	case nothingChosen && slices.Contains(o.Present, key), there && value[0] == '"' && isBlank(value) && o.Separator != "":
+	case nothingChosen && slices.Contains(o.Present, key), isEmptyCell && o.Separator != "":
 		found.LacksField = true
 		return nil, nil
 	case !there && !slices.Contains(o.Present, key), !there && record[AnnotationIDKey] == nil:
@@ -78,7 +76,7 @@ func (o Options) catsInField(record object, r Record, found *document.Labels) ([
 	case isBlank(value) && record[AnnotationIDKey] != nil, string(value) == "[]" && record.isTask(key, r):
 		return nil, inField(key, errNotAnnotated)
 	}
-	cats, err := agreed(value, resultFilter{choiceResults, key, control}, func(value json.RawMessage) ([]document.Cat, error) {
+	cats, err := readAgreed(value, resultFilter{choiceResults, key, control}, func(value json.RawMessage) ([]document.Cat, error) {
 		cats, err := readCats(value)
 		for i := 0; o.UseNames && err == nil && i < len(cats); i++ {
 			namesAreForSpans := o.HasSpans() && len(r.Names) > 0
@@ -174,19 +172,8 @@ func readList(list []json.RawMessage) (cats []document.Cat, _ error) {
 	return append(turnedDown, cats...), nil // a label's last score counts
 }
 
-// readAnswered returns nil unless a value is a label with Prodigy's answer, as in {"label": "a", "answer": "reject"}.
-func readAnswered(value json.RawMessage) (fields object) {
-	if value[0] != '{' || json.Unmarshal(value, &fields) != nil || fields["label"] == nil {
-		return nil
-	} else if !fields.isTurnedDown() && !strings.EqualFold(readString(fields["answer"]), "accept") {
-		return nil
-	}
-	return fields
-}
-
 func readScores(value json.RawMessage) (cats []document.Cat, _ error) {
-	var scores object
-	_ = json.Unmarshal(value, &scores) // it is valid
+	scores := readObject(value)
 	for _, name := range slices.Sorted(maps.Keys(scores)) {
 		written := string(scores[name])
 		score, isNumber := readScore(written)
@@ -209,62 +196,4 @@ func readScore(written string) (score float64, ok bool) {
 	}
 	score, err := strconv.ParseFloat(written, 64)
 	return score, err == nil && !math.IsNaN(score) && !math.IsInf(score, 0)
-}
-
-// encodeCats returns doc.cats as a DocBin has it, with a score for each of the sorted labels, unless the record speaks only of its own.
-func encodeCats(found document.Labels, all []string) (string, error) {
-	scores := make([]document.Cat, len(all))
-	for i, label := range all {
-		scores[i].Label = label
-	}
-	for _, cat := range found.Cats {
-		i, known := slices.BinarySearch(all, cat.Label)
-		if !known {
-			return "", fmt.Errorf("the label %.60q is not among %.300s; correct it, or add it to --labels", cat.Label, strings.Join(all, ","))
-		}
-		scores[i] = cat
-	}
-	if found.OnlyOwnCats {
-		return packCats(found.Cats), nil
-	}
-	return packCats(scores), nil
-}
-
-// packCats returns a msgpack map from labels to scores.
-func packCats(cats []document.Cat) string {
-	var encoded bytes.Buffer
-	encoder := msgpack.NewEncoder(&encoded) // its writes cannot fail
-	_ = encoder.EncodeMapLen(len(cats))
-	for _, cat := range cats {
-		_ = encoder.EncodeString(cat.Label)
-		_ = encoder.EncodeFloat64(cat.Score)
-	}
-	return encoded.String()
-}
-
-// unpackCats reads doc.cats, in which Python may have put any value.
-func unpackCats(packed string) (cats []document.Cat, _ error) {
-	if packed == "" {
-		return nil, nil
-	}
-	decoder := msgpack.NewDecoder(strings.NewReader(packed))
-	count, err := decoder.DecodeMapLen()
-	for ; err == nil && count > 0; count-- {
-		var label, value any
-		if err = decoder.DecodeMulti(&label, &value); err != nil {
-			break
-		}
-		if single, is := value.(float32); is {
-			value = float64(single)
-		}
-		score, isNumber := readScore(fmt.Sprint(value))
-		if !isNumber {
-			return nil, fmt.Errorf("its category %.60q has the score %.60v; give it a finite number", fmt.Sprint(label), value)
-		}
-		cats = append(cats, document.Cat{Label: strings.ToValidUTF8(fmt.Sprint(label), "\ufffd"), Score: score})
-	}
-	if err != nil {
-		return nil, fmt.Errorf("its categories cannot be read (%w); give each label a number", err)
-	}
-	return cats, nil
 }

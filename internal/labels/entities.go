@@ -38,18 +38,19 @@ func (o Options) checkedSpansIn(record object, key, flag string, r Record, found
 // spansIn returns the spans in a field, in order and under their new names. It notes in found if the record lacks the field.
 func (o Options) spansIn(record object, key, flag string, r Record, found *document.Labels) ([]span, error) {
 	value, control, there := record.findLabels(key)
+	isUnannotatedRow := record[AnnotationIDKey] != nil && !record.isAnnotatedRow()
 	switch {
-	case !there && record.isFromProdigy(key):
+	case !there && record.prodigyMayOmit(key):
 		return nil, nil
 	case !there && !slices.Contains(o.Present, key):
 		return nil, fmt.Errorf("%w, and give it [] where there are none", record.errNoField(key, flag))
-	case isBlank(value) && record[AnnotationIDKey] != nil && !record.isAnnotatedRow(), string(value) == "[]" && record.isTask(key, r):
+	case isBlank(value) && isUnannotatedRow, string(value) == "[]" && record.isTask(key, r):
 		return nil, inField(key, errNotAnnotated)
 	case isBlank(value) && (string(value) != "null" || record.isAnnotatedRow()): // null is how a table says that it does not know
 		found.LacksField = true
 		return nil, nil
 	}
-	spans, err := agreed(value, resultFilter{spanResults, key, control}, func(value json.RawMessage) (spans []span, err error) {
+	spans, err := readAgreed(value, resultFilter{spanResults, key, control}, func(value json.RawMessage) (spans []span, err error) {
 		if sequence := readTags(value); sequence != nil || o.isEmptyListOfTags(key, value, r) {
 			return o.taggedSpans(sequence, r.Names[key], r)
 		}
@@ -67,7 +68,7 @@ func (o Options) spansIn(record object, key, flag string, r Record, found *docum
 	return spans, inField(key, err)
 }
 
-// checkSpans takes spans in the order of their starts. An error goes on from the field's name.
+// checkSpans compares spans, sorted by their starts, with the record's text. An error goes on from the field's name.
 func checkSpans(spans []span, r Record) ([]document.Entity, error) {
 	tokens := sync.OnceValue(func() (list []json.RawMessage) {
 		if len(r.Tokens) > 0 {
@@ -117,7 +118,7 @@ func checkSpans(spans []span, r Record) ([]document.Entity, error) {
 	return entities, nil
 }
 
-// readSpans leaves out those that were turned down. A span with several labels gives one for each.
+// readSpans reads a list of spans, without those that were turned down. A span with several labels gives one for each.
 func readSpans(value json.RawMessage) (spans []span, _ error) {
 	list := readArray(value)
 	if list == nil {
@@ -168,7 +169,7 @@ func rowsOf(columns object) []json.RawMessage {
 	return list
 }
 
-// readSpan knows the names that Prodigy, doccano and Label Studio use.
+// readSpan reads [start, end, label], or an object with the names that Prodigy, doccano or Label Studio use.
 func readSpan(written json.RawMessage) (s span, labels []string, ok bool) {
 	parts := readArray(written)
 	var named []json.RawMessage
@@ -196,14 +197,7 @@ func readSpan(written json.RawMessage) (s span, labels []string, ok bool) {
 	return s, labels, hasStart && hasEnd
 }
 
-func (o object) first(name, other string) json.RawMessage {
-	if o[name] != nil {
-		return o[name]
-	}
-	return o[other]
-}
-
-// readOffset also takes 5.0, as a table of floats gives it.
+// readOffset reads a whole number. It accepts 5.0, because a table may store offsets as floats.
 func readOffset(value json.RawMessage) (int, bool) {
 	offset, err := strconv.ParseFloat(string(value), 64)
 	return int(offset), err == nil && offset == math.Trunc(offset) && math.Abs(offset) <= math.MaxInt32

@@ -16,13 +16,14 @@ func Hash(doc document.Doc) (sum uint32) {
 	}
 	found, _ := Of(doc) // annotations that cannot be read fail the job when they are written
 	if waiting := batch.Labels(); len(waiting) > 0 {
-		if own := waiting[index]; len(own.Cats) > 0 {
+		own := waiting[index]
+		if len(own.Cats) > 0 {
 			found.Cats = own.Cats
 		}
-		if own := waiting[index]; len(own.Entities) > 0 {
+		if len(own.Entities) > 0 {
 			found.Entities = own.Entities
 		}
-		found.Entities = slices.Concat(found.Entities, waiting[index].Spans)
+		found.Entities = slices.Concat(found.Entities, own.Spans)
 	}
 	for _, label := range Top(found.Cats) {
 		sum += crc32.ChecksumIEEE([]byte(label))

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -31,7 +30,8 @@ type Options struct {
 	UseNames bool
 	// TagNames name the tags that are numbers, in place of a record's Names.
 	TagNames []string
-	// Present are the keys that some record is known to have. Only then is a record without one taken to have no such labels.
+	// Present are the keys that some record is known to have. A record that lacks one of these has no such labels.
+	// A record that lacks any other key is an error, because the key may be misspelled.
 	Present []string
 }
 
@@ -93,7 +93,7 @@ type Record struct {
 	TokenOffsets [][2]int
 	// Names are what the file's schema calls the numbers in a field, by its key.
 	Names map[string][]string
-	// Folder is the name of the one that holds the file, or is empty.
+	// Folder is the name of the file's folder, or is empty.
 	Folder string
 	// Shortened means that a U+FFFD in the record has taken the place of several bytes.
 	Shortened bool
@@ -134,25 +134,8 @@ func (o Options) Read(r Record) (found document.Labels, err error) {
 	return found, err
 }
 
-// isRejectedLabel reports whether a record is Prodigy's answer no to the question whether one label fits the text.
-func (o Options) isRejectedLabel(record object) bool {
-	_, isOneLabel := readLabel(record["label"])
-	return o.CatsKey == "label" && !o.HasSpans() && isOneLabel && strings.EqualFold(readString(record["answer"]), "reject")
-}
-
-func (o Options) checkAnswer(record object) error {
-	if strings.EqualFold(lastPart(o.CatsKey), "answer") {
-		return nil // the answers are what is to be learnt
-	}
-	for _, key := range o.Keys() {
-		if judged := record.turnedDownAbove(key); judged != nil {
-			return fmt.Errorf("the record's answer is %s, so its labels are not to be learnt; remove such records, or pass --on-error skip", judged["answer"])
-		}
-	}
-	return nil
-}
-
-// inField puts a field's name before an error that goes on from it.
+// inField puts a field's name before an error. The errors of this package that "go on from the field's name" start with a
+// verb, as in "has 3 tags", and need this to be a sentence.
 func inField(key string, err error) error {
 	if err == nil {
 		return nil
@@ -164,7 +147,7 @@ func inField(key string, err error) error {
 func Has(fields []byte, key string) bool {
 	record := readObject(fields)
 	_, _, there := record.findLabels(key)
-	return there || record.isFromProdigy(key)
+	return there || record.prodigyMayOmit(key)
 }
 
 // OffsetKey is the field of a piece's metadata that says where it starts in its document, in code points.
@@ -178,131 +161,8 @@ func (o Options) ReadStored(text, fields string) (document.Labels, error) {
 	if !hasSpans || !strings.Contains(fields, OffsetKey) {
 		return found, err
 	}
-	var record object
-	_ = json.Unmarshal([]byte(fields), &record) // it is an object
-	if offset, isPiece := readOffset(record[OffsetKey]); isPiece && (offset > 0 || overruns) {
+	if offset, isPiece := readOffset(readObject([]byte(fields))[OffsetKey]); isPiece && (offset > 0 || overruns) {
 		return found, fmt.Errorf("its field %q marks it as a piece, and the spans in %q are those of the whole; label and cut in one job, on the records that were cut", OffsetKey, o.spanKeys()[0])
 	}
 	return found, err
-}
-
-type object map[string]json.RawMessage
-
-// find prefers a name that is spelled exactly so. Those of CSV columns are in lower case, however they were typed.
-func (o object) find(key string) (json.RawMessage, bool) {
-	for _, name := range []string{key, strings.ToLower(key)} {
-		if value, there := o[name]; there {
-			return value, true
-		}
-	}
-	for i := range key {
-		if inner := o.nested(key, i); inner != nil {
-			if value, there := inner.find(key[i+1:]); there {
-				return value, true
-			}
-		}
-	}
-	return nil, false
-}
-
-// nested returns the object that a key names up to a dot at i, or nil.
-func (o object) nested(key string, i int) (inner object) {
-	if key[i] != '.' || json.Unmarshal(o[key[:i]], &inner) != nil {
-		return nil
-	}
-	return inner
-}
-
-// Without returns a JSON object that lacks the field at a key. If it had that, its other fields are now sorted.
-func Without(fields, key string) string {
-	var record object
-	if json.Unmarshal([]byte(fields), &record) != nil {
-		return fields
-	}
-	if _, control, _ := record.findLabels(key); control != "" {
-		key, _ = cutControl(key)
-	}
-	if !record.remove(key) {
-		return fields
-	}
-	return string(record.encode())
-}
-
-func (o object) remove(key string) bool {
-	for _, name := range []string{key, strings.ToLower(key)} {
-		if _, there := o[name]; there {
-			delete(o, name)
-			return true
-		}
-	}
-	for i := range key {
-		if inner := o.nested(key, i); inner != nil && inner.remove(key[i+1:]) {
-			o[key[:i]] = inner.encode()
-			return true
-		}
-	}
-	return false
-}
-
-func (o object) encode() []byte {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(o) // it came from JSON
-	return []byte(strings.TrimSpace(text.String()))
-}
-
-// isTurnedDown reports whether a record, a span or a category has one of Prodigy's answers for what must not be learnt as right.
-func (o object) isTurnedDown() bool {
-	answer := readString(o["answer"])
-	return strings.EqualFold(answer, "reject") || strings.EqualFold(answer, "ignore")
-}
-
-// turnedDownAbove returns the record, or an object in it on the way to a key, if that was turned down.
-func (o object) turnedDownAbove(key string) object {
-	if o.isTurnedDown() {
-		return o
-	}
-	for i := range key {
-		if inner := o.nested(key, i); inner != nil {
-			return inner.turnedDownAbove(key[i+1:])
-		}
-	}
-	return nil
-}
-
-// isFromProdigy is for its habit of leaving out the spans of a text that has none.
-func (o object) isFromProdigy(key string) bool { return key == "spans" && o["answer"] != nil }
-
-func (o object) errNoField(key, flag string) error {
-	const most = 20
-	names := slices.Sorted(maps.Keys(o))
-	others := fmt.Sprintf("%.60q", names[:min(len(names), most)])
-	if len(names) == 0 {
-		others = "none"
-	}
-	return fmt.Errorf("there is no field %q, and besides text and id the record has %s; name the one that holds the labels with %s", key, strings.Trim(others, "[]"), flag)
-}
-
-// readLabel takes a string without the space around it, or a number, true or false as it is written.
-func readLabel(value json.RawMessage) (label string, ok bool) {
-	switch {
-	case len(value) == 0 || strings.ContainsRune("[{n", rune(value[0])):
-	case value[0] != '"':
-		label = string(value)
-	default:
-		label = strings.TrimSpace(readString(value))
-	}
-	return label, label != ""
-}
-
-// unwrap returns the list or the object that a string holds, as a cell of a table does, and else the value itself.
-func unwrap(value json.RawMessage) json.RawMessage {
-	text := strings.TrimSpace(readString(value))
-	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
-		if json.Valid([]byte(text)) {
-			return json.RawMessage(text)
-		}
-	}
-	return value
 }

@@ -53,7 +53,9 @@ func (o object) findLabels(key string) (value json.RawMessage, control string, t
 	}
 	field, control := cutControl(key)
 	value, _ = o.find(field)
-	if list := readArray(unwrap(value)); list == nil || len(list) > 0 && !isResult(readObject(list[0])) && readObject(list[0])["result"] == nil {
+	list := readArray(unwrap(value))
+	first := readObject(firstOf(list))
+	if holdsResults := isResult(first) || first["result"] != nil; list == nil || len(list) > 0 && !holdsResults {
 		return nil, "", false
 	}
 	return value, control, true
@@ -92,22 +94,18 @@ func (f resultFilter) annotationsIn(field json.RawMessage) (annotations []json.R
 
 func (o object) isCancelled() bool { return string(o["was_cancelled"]) == "true" }
 
-// resultMarks spare most other fields a parsing.
+// resultMarks are keys of which any list of results has at least one. A field without them need not be parsed.
 var resultMarks = [][]byte{[]byte(`"result"`), []byte(`"value"`), []byte(`"from_id"`)}
 
-func firstOf(list []json.RawMessage) json.RawMessage {
-	if len(list) == 0 {
-		return nil
-	}
-	return list[0]
-}
-
+// isResult reports whether an object is one of the results of an annotation.
 func isResult(fields object) bool {
-	return readObject(fields["value"]) != nil && fields["start"] == nil && fields["label"] == nil || fields["from_id"] != nil && fields["to_id"] != nil
+	isRelation := fields["from_id"] != nil && fields["to_id"] != nil
+	mayBeSpan := fields["start"] != nil || fields["label"] != nil
+	return isRelation || !mayBeSpan && readObject(fields["value"]) != nil
 }
 
-// valuesOf leaves out the results of other kinds, such as relations, ratings and the choices that are about one span.
-// It refuses to mix the answers to several questions, or the spans of several texts.
+// valuesOf returns a list of the values of the results that the filter takes. It leaves out relations, ratings and the
+// choices that are about one span. It refuses to mix the answers to several questions, or the spans of several texts.
 func (f resultFilter) valuesOf(results json.RawMessage) (json.RawMessage, error) {
 	values := []json.RawMessage{}
 	var first object
@@ -143,18 +141,19 @@ func (f resultFilter) checkSameSource(a, b object) error {
 
 // readChoices returns the labels in {"choices": ["a", "b"]}, or in {"taxonomy": [["a", "b"]]}, whose path gives the label a/b.
 func readChoices(fields object) (labels []json.RawMessage, found bool) {
-	for _, path := range readArray(fields["taxonomy"]) {
+	paths, choices := readArray(fields["taxonomy"]), readArray(fields["choices"])
+	for _, path := range paths {
 		var names []string
 		if json.Unmarshal(path, &names) == nil {
 			path, _ = json.Marshal(strings.Join(names, "/"))
 		}
 		labels = append(labels, path)
 	}
-	return append(labels, readArray(fields["choices"])...), readArray(fields["taxonomy"]) != nil || readArray(fields["choices"]) != nil
+	return append(labels, choices...), paths != nil || choices != nil
 }
 
-// agreed reads each annotation in a field, and returns what they all say. An error goes on from the field's name.
-func agreed[T any](field json.RawMessage, f resultFilter, read func(json.RawMessage) (T, error), describe func(T) []string) (first T, _ error) {
+// readAgreed reads each annotation in a field, and returns what they all say. An error goes on from the field's name.
+func readAgreed[T any](field json.RawMessage, f resultFilter, read func(json.RawMessage) (T, error), describe func(T) []string) (first T, _ error) {
 	annotations, err := f.annotationsIn(unwrap(field))
 	if err != nil {
 		return first, err
@@ -214,11 +213,6 @@ func TaskOf(row []byte) string {
 }
 
 func (o object) isAnnotatedRow() bool { return !isBlank(o[AnnotationIDKey]) }
-
-// isBlank reports whether a field is missing, null or an empty cell.
-func isBlank(value json.RawMessage) bool {
-	return value == nil || string(value) == "null" || value[0] == '"' && strings.TrimSpace(readString(value)) == ""
-}
 
 // CheckRowsAgree takes the rows that a short export has for one task. Any other fault is left for [Options.Read] to find.
 func (o Options) CheckRowsAgree(rows [][]byte) error {

@@ -32,7 +32,7 @@ var miscounts = []miscount{
 	{"count from 1 and have an inclusive end", moved(-1, 0)},
 }
 
-// within returns nothing unless both offsets are in range.
+// within returns units[start:end], or nil if either offset is out of range.
 func within[T any](units []T, start, end int) []T {
 	if start < 0 || end < start || end > len(units) {
 		return nil
@@ -40,16 +40,17 @@ func within[T any](units []T, start, end int) []T {
 	return units[start:end]
 }
 
-// after is for offsets into a changed text.
+// after returns the cut of a miscount whose offsets are those of a changed text.
 func after(change func(string) string) func(string, int, int) string {
 	return func(text string, start, end int) string { return between(change(text), start, end) }
 }
 
+// moved returns the cut of a miscount whose offsets are off by constants.
 func moved(startBy, endBy int) func(string, int, int) string {
 	return func(text string, start, end int) string { return between(text, start+startBy, end+endBy) }
 }
 
-// miscountsThatFit returns the causes of those by which a claim's offsets cover its text.
+// miscountsThatFit returns the cause of each miscount under which a claim's offsets would cover its text.
 func miscountsThatFit(text string, stated claim) (causes []string) {
 	for _, m := range miscounts {
 		if sameText(m.cut(text, stated.Start, stated.End), stated.text) {

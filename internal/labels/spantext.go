@@ -156,7 +156,8 @@ func (c *checker) hasOtherWords(e document.Entity, elsewhere string) bool {
 	return standsAlone(c.text, c.at, c.at+len(covered))
 }
 
-// sameText allows for white space and Unicode normalization. Label Studio writes a line break in a span as \n.
+// sameText compares two texts, ignoring white space and Unicode normalization.
+// It also ignores a literal \n, which is how Label Studio writes a line break in a span.
 func sameText(a, b string) bool {
 	plain := func(text string) string {
 		return norm.NFC.String(strings.Join(strings.Fields(strings.ReplaceAll(text, `\n`, "")), ""))

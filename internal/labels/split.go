@@ -7,7 +7,7 @@ import (
 )
 
 // SplitTokens divides the tokens of a batch, which has no other annotations, wherever a stored span starts or ends inside one.
-// Those spans were on the edges of tokens when they were written, perhaps of a treebank or of other rules. So [Restore] then finds them all.
+// The spans may have been made on other tokens, such as a treebank's, and [Restore] needs them on the edges of these.
 func SplitTokens(batch *document.Batch) *document.Batch {
 	var edges tokenEdges
 	isMisaligned := false

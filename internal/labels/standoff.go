@@ -48,10 +48,7 @@ func groupsOf(doc document.Doc) (groups []document.StandoffGroup, _ error) {
 			}
 			spans = append(spans, e)
 		}
-		if len(group.Keys) == 0 {
-			group.Keys = []string{group.Name}
-		}
-		for _, key := range group.Keys {
+		for _, key := range keysOf(group) {
 			groups = append(groups, document.StandoffGroup{Name: key, Spans: spans})
 		}
 	}
@@ -149,7 +146,7 @@ func (t *tokenEdges) restoreExtras(doc document.Doc, stored document.Standoff) (
 
 // span finds the tokens of a span of a group, which unlike an entity may be empty.
 func (t *tokenEdges) span(doc document.Doc, e document.Entity) (_ document.Span, err error) {
-	r := tokenRange{before(t.starts, e.Start), before(t.starts, e.Start)}
+	r := tokenRange{countBelow(t.starts, e.Start), countBelow(t.starts, e.Start)}
 	if e.Start < e.End {
 		if r, err = t.find(doc, e, Strict); err != nil {
 			return document.Span{}, err

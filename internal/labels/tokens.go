@@ -17,8 +17,8 @@ type listedToken struct {
 }
 
 func readToken(value json.RawMessage) listedToken {
-	var fields object
-	if json.Unmarshal(value, &fields) != nil {
+	fields := readObject(value)
+	if fields == nil {
 		return listedToken{text: readString(value)}
 	}
 	start, hasStart := readOffset(fields["start"])
@@ -49,7 +49,8 @@ func (s span) tokenClaims(tokens func() []json.RawMessage) ([]claim, error) {
 		last := readToken(list[i])
 		return last.start < s.End && s.End <= last.end+1 // a span may take the space after its token
 	}
-	if startsIn := first.start-1 <= s.Start && s.Start < first.end; first.placed && (!startsIn || !endsIn(to) && !endsIn(to-1)) {
+	startsInFirst := first.start-1 <= s.Start && s.Start < first.end
+	if first.placed && (!startsInFirst || !endsIn(to) && !endsIn(to-1)) {
 		last := readToken(list[min(to, len(list)-1)])
 		return nil, fmt.Errorf("%w: its token_start and token_end give %.60q to %.60q, at [%d, %d]; correct the offsets, or remove those two fields", errOtherText, first.text, last.text, first.start, last.end)
 	}

@@ -3,6 +3,7 @@ package labels
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -39,10 +40,10 @@ func partsOf(value []byte, opening byte) []json.RawMessage {
 	return parts
 }
 
-// readArray returns nil for any other value.
+// readArray returns the elements of an array, or nil for any other value.
 func readArray(value json.RawMessage) []json.RawMessage { return partsOf(value, '[') }
 
-// readObject returns nil for any other value.
+// readObject returns the fields of an object, or nil for any other value.
 func readObject(value json.RawMessage) object {
 	parts := partsOf(bytes.TrimLeft(value, " \t\r\n\ufeff"), '{')
 	if parts == nil {
@@ -55,7 +56,7 @@ func readObject(value json.RawMessage) object {
 	return fields
 }
 
-// readString returns "" for any other value.
+// readString returns the text of a string, or "" for any other value.
 func readString(value json.RawMessage) string {
 	switch {
 	case len(value) < len(`""`) || value[0] != '"':
@@ -66,4 +67,37 @@ func readString(value json.RawMessage) string {
 	var text string
 	_ = json.Unmarshal(value, &text) // it is valid
 	return text
+}
+
+// readLabel takes a string without the space around it, or a number, true or false as it is written.
+func readLabel(value json.RawMessage) (label string, ok bool) {
+	switch {
+	case len(value) == 0 || strings.ContainsRune("[{n", rune(value[0])):
+	case value[0] != '"':
+		label = string(value)
+	default:
+		label = strings.TrimSpace(readString(value))
+	}
+	return label, label != ""
+}
+
+// unwrap returns the list or the object that a string holds, as a cell of a table does, and else the value itself.
+func unwrap(value json.RawMessage) json.RawMessage {
+	text := strings.TrimSpace(readString(value))
+	if (strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{")) && json.Valid([]byte(text)) {
+		return json.RawMessage(text)
+	}
+	return value
+}
+
+// isBlank reports whether a field is missing, null or an empty cell.
+func isBlank(value json.RawMessage) bool {
+	return value == nil || string(value) == "null" || value[0] == '"' && strings.TrimSpace(readString(value)) == ""
+}
+
+func firstOf(list []json.RawMessage) json.RawMessage {
+	if len(list) == 0 {
+		return nil
+	}
+	return list[0]
 }
