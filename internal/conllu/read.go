@@ -39,7 +39,7 @@ type draft struct {
 	unparsed  bool // no word has a head or a relation
 }
 
-// Read adds the document in some lines to a batch. After an error, the builder is of no use.
+// Read adds the document in some lines to a batch. After an error, the caller must abandon the builder's open document.
 func Read(b *document.Builder, lines string, o Options) *LineError {
 	var m metadata
 	d, number := &draft{}, int64(-1)
@@ -70,7 +70,7 @@ func Read(b *document.Builder, lines string, o Options) *LineError {
 	return nil
 }
 
-// id is the document's, or that of a sentence which stands alone.
+// id returns the value of "# newdoc id", or else the first "# sent_id".
 func (m metadata) id() (id string) {
 	for _, sentence := range m.Sentences {
 		for _, comment := range sentence.Comments {
@@ -114,7 +114,7 @@ func (d *draft) addLine(line string, number int64) error {
 	return nil
 }
 
-// mayFollow takes the number of words so far, and the last that a multiword token covers.
+// mayFollow reports whether an ID is in order after so many words. covered is the last word of the last multiword token.
 func (id lineID) mayFollow(words, covered int) bool {
 	switch id.kind {
 	case '.':
@@ -212,7 +212,7 @@ func isUniversalTag(tag string) bool {
 	return vocab.ID("ADJ") <= id && id <= vocab.ID("SPACE")
 }
 
-// canonicalFeatures sorts as spaCy does, which reads any other spelling as no features at all.
+// canonicalFeatures sorts FEATS as spaCy does. spaCy reads any other order as no features at all.
 func canonicalFeatures(feats string) (string, error) {
 	if feats == unset || feats == "" {
 		return unset, nil

@@ -15,7 +15,7 @@ type word struct {
 	entity      string
 }
 
-// A multiword token has the spaces of its words.
+// A multiword is a token that stands for several words. It says whether a space follows the last of them.
 type multiword struct {
 	lineID
 	form  string
@@ -29,7 +29,7 @@ type sentence struct {
 	multiwords []*multiword // by word: the one that it is in, or nil
 }
 
-// findMultiwords needs the words, and lines that have been checked.
+// findMultiwords fills s.multiwords. s.words must have its length, and s.Lines must have been checked.
 func (s *sentence) findMultiwords() {
 	s.multiwords = make([]*multiword, len(s.words))
 	for _, line := range s.Lines {
@@ -79,7 +79,7 @@ func fitsField(text string) bool {
 	return !strings.ContainsAny(text, "\t\n\r") && strings.Trim(text, " ") == text
 }
 
-// entityTag takes an item of MISC such as "name=B-PER", "NE=U-LOC", "I-ORG" or "O".
+// entityTag parses an item of MISC such as "name=B-PER", "NE=U-LOC", "I-ORG" or "O".
 func entityTag(item string) (mark byte, label string, found bool) {
 	tag := strings.TrimPrefix(strings.TrimPrefix(item, "name="), "NE=")
 	if len(tag) < 3 || tag[1] != '-' || !strings.Contains("BILU", tag[:1]) {
@@ -115,12 +115,14 @@ func (s *sentence) read(i int, form, lemma, misc string) word {
 	return w
 }
 
-// misc returns the field that word i needs, after the items of another that are about something else.
+// misc returns the MISC field for word i. It keeps the items of other that are not about the word's form, lemma, space or entity.
 func (s *sentence) misc(i int, other string) string {
 	w := s.words[i]
 	var items []string
 	for item := range strings.SplitSeq(other, "|") {
-		if _, _, isTag := entityTag(item); !isTag && item != unset && hasSpace(item) && !strings.HasPrefix(item, formKey) && !strings.HasPrefix(item, lemmaKey) {
+		_, _, isTag := entityTag(item)
+		isEscaped := strings.HasPrefix(item, formKey) || strings.HasPrefix(item, lemmaKey)
+		if !isTag && !isEscaped && item != unset && hasSpace(item) {
 			items = append(items, item)
 		}
 	}

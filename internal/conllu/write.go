@@ -62,7 +62,7 @@ func notesOf(doc document.Doc) []notes {
 	return m.Sentences
 }
 
-// areWellFormed keeps metadata that came from elsewhere from breaking the lines.
+// areWellFormed reports whether the notes would give valid lines. Metadata from another source may not.
 func (n *notes) areWellFormed() bool {
 	ok, covered := n.Words > 0 || len(n.Comments)+len(n.Lines) > 0, 0
 	for _, comment := range n.Comments {

@@ -89,7 +89,7 @@ func openGzip(source *bufio.Reader, last io.Reader) (io.Reader, error) {
 }
 
 type zstdReader struct {
-	untilPadding
+	paddedDecoder
 	decoder *zstd.Decoder
 }
 
@@ -99,7 +99,7 @@ func openZstd(source *bufio.Reader, last io.Reader) (io.Reader, error) {
 	}
 	watched := &watchedSource{source: source}
 	decoder, err := zstd.NewReader(watched, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxWindow))
-	return &zstdReader{untilPadding{decoder, watched, zstd.ErrMagicMismatch, 4}, decoder}, err
+	return &zstdReader{paddedDecoder{decoder, watched, zstd.ErrMagicMismatch, 4}, decoder}, err
 }
 
 // errAfterBzip2 is what the library says of bytes that follow a stream and do not start another.
@@ -107,12 +107,12 @@ const errAfterBzip2 = bzip2.StructuralError("bad magic value in continuation fil
 
 func openBzip2(source *bufio.Reader, _ io.Reader) (io.Reader, error) {
 	watched := &watchedSource{source: source}
-	return untilPadding{bzip2.NewReader(watched), watched, errAfterBzip2, 2}, nil
+	return paddedDecoder{bzip2.NewReader(watched), watched, errAfterBzip2, 2}, nil
 }
 
 func openLZ4(source *bufio.Reader, _ io.Reader) (io.Reader, error) {
 	watched := &watchedSource{source: source}
-	return untilPadding{lz4.NewReader(watched), watched, lz4.ErrInvalidFrame, 4}, nil
+	return paddedDecoder{lz4.NewReader(watched), watched, lz4.ErrInvalidFrame, 4}, nil
 }
 
 func openXZ(source *bufio.Reader, _ io.Reader) (io.Reader, error) {
@@ -122,12 +122,12 @@ func openXZ(source *bufio.Reader, _ io.Reader) (io.Reader, error) {
 func openLZMA(source *bufio.Reader, _ io.Reader) (io.Reader, error) {
 	watched := &watchedSource{source: source}
 	decoder, err := lzma.NewReader(watched)
-	return noticingCuts{decoder, watched}, watched.asCut(err)
+	return cutDetector{decoder, watched}, watched.asCut(err)
 }
 
 func openSnappy(source *bufio.Reader, _ io.Reader) (io.Reader, error) {
 	watched := &watchedSource{source: source}
-	return noticingCuts{snappy.NewReader(watched), watched}, nil
+	return cutDetector{snappy.NewReader(watched), watched}, nil
 }
 
 func openBrotli(source *bufio.Reader, _ io.Reader) (io.Reader, error) {

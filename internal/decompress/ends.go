@@ -35,7 +35,7 @@ func (s *watchedSource) ReadByte() (byte, error) {
 	return b, err
 }
 
-// asCut puts a decoder's error down to a cut, if the decoder has run out of bytes.
+// asCut replaces a decoder's error with io.ErrUnexpectedEOF if the decoder has run out of bytes.
 func (s *watchedSource) asCut(err error) error {
 	if err != nil && err != io.EOF && s.ended { //nolint:errorlint // a wrapped EOF is a cut, not an end
 		return io.ErrUnexpectedEOF
@@ -43,26 +43,27 @@ func (s *watchedSource) asCut(err error) error {
 	return err
 }
 
-// A noticingCuts is for a decoder whose errors do not tell a cut from damage.
-type noticingCuts struct {
+// A cutDetector wraps a decoder whose errors do not say whether the data was cut short or damaged.
+type cutDetector struct {
 	decoder io.Reader
 	source  *watchedSource
 }
 
-func (r noticingCuts) Read(p []byte) (int, error) {
+func (r cutDetector) Read(p []byte) (int, error) {
 	n, err := r.decoder.Read(p)
 	return n, r.source.asCut(err)
 }
 
-// An untilPadding is for a decoder that goes on to the next stream by itself. It ends where that finds zeros for a magic number.
-type untilPadding struct {
+// A paddedDecoder wraps a decoder that goes on to the next stream by itself.
+// It returns io.EOF where that decoder finds zeros in place of a magic number.
+type paddedDecoder struct {
 	plain      io.Reader
 	source     *watchedSource
 	wrongMagic error
 	magicSize  int
 }
 
-func (r untilPadding) Read(p []byte) (int, error) {
+func (r paddedDecoder) Read(p []byte) (int, error) {
 	n, err := r.plain.Read(p)
 	if errors.Is(err, r.wrongMagic) && r.source.zeros >= r.magicSize {
 		err = io.EOF

@@ -57,7 +57,7 @@ func OpenZipMember(archive *zip.Reader, member *zip.File) (io.ReadCloser, error)
 	return member.Open()
 }
 
-// openZipMethod relies on every method but LZMA storing what a file of that compression would hold.
+// openZipMethod decompresses a member. Every method but LZMA stores just what a file of that compression would hold.
 func openZipMethod(member *zip.File, stored io.Reader) (*Reader, error) {
 	if member.Method != zipLZMA {
 		return NewReader(bufio.NewReader(stored))

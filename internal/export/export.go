@@ -58,10 +58,3 @@ func jsonLines(withLabels bool) Form {
 		return encoder.Append(dst, &r)
 	}
 }
-
-func separate(dst []byte, needed bool) []byte {
-	if needed {
-		return append(dst, ", "...)
-	}
-	return dst
-}

@@ -97,3 +97,10 @@ func offsets(length func(string) int) tokenValue {
 		return dst
 	}
 }
+
+func separate(dst []byte, needed bool) []byte {
+	if needed {
+		return append(dst, ", "...)
+	}
+	return dst
+}

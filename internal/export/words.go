@@ -1,48 +1,54 @@
 package export
 
 import (
-	"bufio"
-	"io"
-	"strconv"
+	"strings"
 
+	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/match"
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// A WordTable prints words with their counts and attributes, with tabs between the columns.
-type WordTable struct {
-	out     *bufio.Writer // it keeps its first error
-	lexicon *vocab.Lexicon
-	line    []byte
+// wordLines is the form words: a document or a sentence on each line, with a space between its words.
+type wordLines struct {
+	details *TokenDetails
+	lexemes *vocab.Lexemes
+	words   []string // by index in lexemes, as they are printed
 }
 
-// NewWordTable prints the header for the words of a lexicon. The table must be closed.
-func NewWordTable(w io.Writer, lexicon *vocab.Lexicon) *WordTable {
-	t := &WordTable{out: bufio.NewWriterSize(w, 64<<10), lexicon: lexicon}
-	_, _ = t.out.WriteString("word\tcount\tdocuments\tlog_prob\tlower\tnorm\tshape\tprefix\tsuffix\tlength\tflags\n")
-	return t
-}
-
-// Write prints a word.
-func (t *WordTable) Write(word vocab.Word) error {
-	tokens, documents := word.Counts()
-	line := AppendCell(t.line[:0], word.Text())
-	line = append(strconv.AppendInt(line, tokens, 10), '\t')
-	line = append(strconv.AppendInt(line, documents, 10), '\t')
-	line = append(strconv.AppendFloat(line, float64(word.LogProb()), 'f', 4, 32), '\t')
-	for _, text := range []string{word.Lower(), word.Norm(), word.Shape(), word.Prefix(), word.Suffix()} {
-		line = AppendCell(line, text)
+func (w *wordLines) append(dst []byte, doc document.Doc) ([]byte, error) {
+	batch, index := doc.Batch()
+	tokens := batch.Tokens()
+	if w.lexemes != tokens.Lexemes {
+		w.spell(tokens.Lexemes)
 	}
-	line = append(strconv.AppendInt(line, int64(word.Length()), 10), '\t')
-	start := len(line)
-	for flag, name := range t.lexicon.Flags() {
-		if word.Is(flag) {
-			line = append(append(line, name...), ',')
+	starts := tokens.Column(document.SentStart)
+	first, end := tokens.Bounds(index)
+	separator := "" // what is due before the next word
+	for i := first; i < end; i++ {
+		if w.details.Sentences && separator != "" && starts != nil && starts[i] == 1 {
+			separator = "\n"
+		}
+		if word := w.words[tokens.Words[i]]; word != "" {
+			dst = append(append(dst, separator...), word...)
+			separator = " "
 		}
 	}
-	t.line = append(line[:max(len(line)-1, start)], '\n')
-	_, err := t.out.Write(t.line)
-	return err
+	return dst, nil
 }
 
-// Close writes what is buffered.
-func (t *WordTable) Close() error { return t.out.Flush() }
+// spell works out how each lexeme is printed. White space is dropped, but inside a token it becomes an underscore,
+// because a reader would split the token there.
+func (w *wordLines) spell(lexemes *vocab.Lexemes) {
+	w.lexemes = lexemes
+	w.words = w.words[:0]
+	for i := range lexemes.Len() {
+		word := lexemes.Text(uint32(i))
+		if strings.ContainsFunc(word, match.IsSpace) {
+			word = strings.Join(strings.FieldsFunc(word, match.IsSpace), "_")
+		}
+		if w.details.Lower {
+			word = vocab.Lower(word)
+		}
+		w.words = append(w.words, word)
+	}
+}

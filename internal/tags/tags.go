@@ -69,8 +69,9 @@ func (r Renames) ofEntity(label string) string {
 // ErrNoTag is in the error for a text that is not a tag.
 var ErrNoTag = errors.New("is not a tag")
 
-// Entities returns those of one sequence under their new names, in the memory of reused. An error comes with the index of its tag,
-// and starts with the tag. Renames also apply to whole texts that are not tags, so that a user can make tags of them.
+// Entities returns the entities in a sequence of tags, under their new names. It reuses the memory of reused.
+// An error starts with the bad tag, and at is that tag's index.
+// Renames also apply to whole texts that are not tags, so that a user can make tags of them.
 func Entities(reused []Entity, sequence []string, renames Renames) (entities []Entity, at int, _ error) {
 	entities, previous := reused[:0], Outside
 	for i, tag := range sequence {

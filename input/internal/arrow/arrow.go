@@ -24,8 +24,12 @@ func IsFile(head []byte) bool { return bytes.HasPrefix(head, []byte(fileMagic+"\
 
 // IsStream reports whether they start a stream: with a mark, the padded length of the schema, and a short offset into that.
 func IsStream(head []byte) bool {
-	const longestOffset = 256
-	return len(head) >= 12 && string(head[:4]) == "\xFF\xFF\xFF\xFF" && head[4]%4 == 0 && head[7] == 0 && binary.LittleEndian.Uint32(head[8:]) < longestOffset
+	const longestSchema, longestOffset = 1 << 24, 256
+	if len(head) < 12 || string(head[:4]) != "\xFF\xFF\xFF\xFF" {
+		return false
+	}
+	length, offset := binary.LittleEndian.Uint32(head[4:]), binary.LittleEndian.Uint32(head[8:])
+	return length%4 == 0 && length < longestSchema && offset < longestOffset
 }
 
 // maxBatchBytes bounds what a damaged length can make the library allocate. A batch is read whole.
@@ -55,7 +59,7 @@ type Scanner struct {
 	values valueWriter
 }
 
-// guard turns the library's panics on damaged files into errors, and words the others.
+// guard is deferred. It turns the library's panics on damaged files into errors, and adds a remedy to the library's errors.
 func guard(err *error) {
 	switch fault := recover().(type) {
 	case nil:
@@ -129,7 +133,7 @@ func NewFileScanner(file *io.SectionReader, limit int) (_ *Scanner, err error) {
 	return &Scanner{schema: reader.Schema(), read: reader.Read, values: valueWriter{limit: limit}}, nil
 }
 
-// LabelNames returns those that Hugging Face has put in the schema.
+// LabelNames returns the names of class labels that Hugging Face has put in the schema.
 func (s *Scanner) LabelNames() map[string][]string {
 	metadata, _ := s.schema.Metadata().GetValue(huggingface.MetadataKey)
 	return huggingface.LabelNames(metadata)

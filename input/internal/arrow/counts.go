@@ -28,7 +28,8 @@ const maxMetadataBytes, maxFieldDepth = 64 << 20, 64
 
 var errCount = errors.New("its metadata counts more than it holds")
 
-// A table is one of FlatBuffers. left is how many more things its buffer can have room for, which ends a cycle too.
+// A table is a FlatBuffers table. left is how many more elements its buffer could hold. All tables of one buffer
+// share that budget, so a cycle of offsets ends too.
 type table struct {
 	flatbuffers.Table
 	left *int64
@@ -124,7 +125,8 @@ func readMetadata(copied *bytes.Buffer, from io.Reader) (isEnd bool, _ error) {
 	return false, nil
 }
 
-// endedEarly is also for a stream that lacks only its last mark. The library accepts that, though any number of batches may be lost.
+// endedEarly turns io.EOF into an error. That also refuses a stream that lacks only its end mark, which the library
+// would accept although any number of batches may be lost.
 func endedEarly(err error) error {
 	if err == io.EOF { //nolint:errorlint // a wrapped EOF has its own message
 		return errors.New("it ends early")

@@ -42,7 +42,10 @@ const (
 )
 
 func (o Options) rows(text *bufio.Reader, separator byte, start record.Place) *rowReader {
-	r := &rowReader{source: text, lines: plaintext.NewScanner(text, plaintext.AnyLine, start, o.Limit), limit: o.Limit, doubtsQuotes: o.QuoteEscape == "", middle: record.Buffer{Limit: o.Limit}}
+	r := &rowReader{
+		source: text, lines: plaintext.NewScanner(text, plaintext.AnyLine, start, o.Limit),
+		limit: o.Limit, doubtsQuotes: o.QuoteEscape == "", middle: record.Buffer{Limit: o.Limit},
+	}
 	r.syntax = syntax{separator: separator, noQuotes: o.NoQuotes, backslash: o.QuoteEscape == Backslash}
 	r.lines.Refused = r.followed.follow
 	return r
@@ -81,16 +84,15 @@ func NewScanner(text *bufio.Reader, start record.Place, o Options) (*Scanner, er
 		other.TextKey = o.TokensKey
 		h, found = other.findHeader(head)
 	}
-	if !found && err != nil && err != io.EOF {
+	switch {
+	case found:
+		return o.newScanner(text, start, h)
+	case err != nil && err != io.EOF:
 		return nil, err
+	case isBlank(head):
+		return o.newScanner(text, start, header{})
 	}
-	if !found && !isBlank(head) {
-		return nil, fmt.Errorf("no row near the top names a column %q, and the likeliest header is %.300s; name the column of the text with --text-key, or add a header or name all the columns with --columns", o.TextKey, fmt.Sprintf("%.40q", h.names))
-	}
-	if !found {
-		h = header{}
-	}
-	return o.newScanner(text, start, h)
+	return nil, fmt.Errorf("no row near the top names a column %q, and the likeliest header is %.300s; name the column of the text with --text-key, or add a header or name all the columns with --columns", o.TextKey, fmt.Sprintf("%.40q", h.names))
 }
 
 func (o Options) newScanner(text *bufio.Reader, start record.Place, h header) (*Scanner, error) {
@@ -202,7 +204,7 @@ func (s *Scanner) isTitle(cells [][]byte, fault error) bool {
 	return len(cells) < s.header.width || 2*filled <= s.header.width
 }
 
-// repeatsHeader is for files that have been joined end to end.
+// repeatsHeader reports whether a row is the header again, as in files that have been joined end to end.
 func (s *Scanner) repeatsHeader(cells [][]byte) bool {
 	return len(cells) > 1 && slices.EqualFunc(cells, s.header.names, func(cell []byte, name string) bool {
 		return string(bytes.TrimSpace(bytes.TrimPrefix(cell, []byte("\ufeff")))) == name

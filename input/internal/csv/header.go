@@ -46,17 +46,19 @@ func trimmed(cells [][]byte) (names []string) {
 // findHeader tries each separator on the start of a file. The one that makes the most columns wins,
 // and of equals the earliest. If no row will do, it returns the likeliest, for a message.
 func (o Options) findHeader(head []byte) (best header, found bool) {
-	head = head[:max(bytes.LastIndexByte(head, '\n')+1, bytes.IndexByte(append(head[:len(head):len(head)], '\n'), '\n'))]
+	if end := bytes.LastIndexByte(head, '\n'); end >= 0 {
+		head = head[:end+1] // the last line may be cut
+	}
 	o.Limit = len(head) // a small limit must not hide the header, or the rows that bear it out
 	var likeliest []string
 	for _, separator := range []byte(separators) {
 		h, widest := o.tryHeader(head, separator, 1)
 		if h.width == 1 { // which may be a title that happens to be the column's name
-			if below, _ := o.tryHeader(head, separator, 2); below.titles <= likelyTitleRows && below.beats(h) {
+			if below, _ := o.tryHeader(head, separator, 2); below.titles <= likelyTitleRows && below.isBetterThan(h) {
 				h = below
 			}
 		}
-		if h.names != nil && (!found || h.beats(best)) {
+		if h.names != nil && (!found || h.isBetterThan(best)) {
 			best, found = h, true
 		}
 		if len(widest) > len(likeliest) {
@@ -114,15 +116,15 @@ func width(cells []string) int {
 // fitsMostRows reports whether at least half of the rows below the header have as many cells.
 func (h header) fitsMostRows() bool { return 2*h.alike >= h.following }
 
-// beats prefers the header that the rows below it bear out.
-func (h header) beats(other header) bool {
+// isBetterThan prefers a header that most rows below it fit, and then the wider one.
+func (h header) isBetterThan(other header) bool {
 	if fits, otherFits := h.fitsMostRows(), other.fitsMostRows(); h.width > 1 && other.width > 1 && fits != otherFits {
 		return fits
 	}
 	return h.width > other.width && (h.line <= other.line || 2*h.alike > h.following)
 }
 
-// column prefers a name that is spelled exactly so.
+// column returns the index of a name in any letter case, or -1. An exact spelling is preferred.
 func column(names []string, key string) int {
 	if i := slices.Index(names, key); i >= 0 {
 		return i

@@ -46,7 +46,7 @@ func FirstRows(head []byte, o Options) (best [][]string) {
 	return best
 }
 
-// givenHeader returns one of the Columns, with the separator that gives the most rows as many cells.
+// givenHeader makes a header of o.Columns. Its separator is the one that gives the most rows that many cells.
 func (o Options) givenHeader(head []byte) (h header, _ error) {
 	h = header{names: o.Columns, width: width(o.Columns)}
 	most, widest := 0, 1
@@ -66,13 +66,13 @@ func (o Options) givenHeader(head []byte) (h header, _ error) {
 	if most == 0 && len(o.Columns) > 1 && !isBlank(head) {
 		return h, fmt.Errorf("--columns has %d names, and no row near the top has as many cells: the first has %d; give a name for each column", len(o.Columns), widest)
 	}
-	// The names cannot show whether a space follows each separator, so most of the first lines have to.
+	// The names cannot show whether a space follows each separator, so the first lines have to.
 	separator, spaced := []byte{h.separator}, []byte{h.separator, ' '}
 	h.spaced = h.separator != '\t' && bytes.Count(head, separator) == bytes.Count(head, spaced)
 	return h, nil
 }
 
-// checkFirstRow looks at a row before which a table with given Columns has had no data. It reports whether the row only repeats their names.
+// checkFirstRow checks a row that comes before any data, in a table with given Columns. It reports whether the row only repeats their names.
 func (s *Scanner) checkFirstRow(cells [][]byte) (isHeader bool, _ error) {
 	names, same := trimmed(cells), 0
 	for i, name := range names[:min(len(names), len(s.header.names))] {

@@ -128,7 +128,8 @@ func (c *Catalog) IsCommitted(path string) (bool, *Fault) {
 		if format, found := c.tables[folder]; found {
 			return false, tableFault(folder, format)
 		}
-		if isFolder := len(folder)+len(next) < len(path); isFolder && isStaging(next) && c.written[folder] && isTaskOutput(name) {
+		isFolder := len(folder)+len(next) < len(path)
+		if isFolder && isStaging(next) && c.written[folder] && isTaskOutput(name) {
 			return false, nil
 		}
 		if log := c.streams[folder]; log != nil && strings.HasPrefix(name, sparkPrefix) {

@@ -17,7 +17,7 @@ type FieldAdder struct {
 	record   []byte
 }
 
-// A member is one of a JSON object.
+// A member is a name and its value in a JSON object.
 type member struct {
 	key         string
 	name, value []byte // as JSON
@@ -33,7 +33,7 @@ func NewFieldAdder(partition string, replaces bool) *FieldAdder {
 	return &FieldAdder{fields: membersOf([]byte(partition)), replaces: replaces}
 }
 
-// membersOf returns those that come before any fault in an object.
+// membersOf returns the members of an object, up to any syntax error.
 func membersOf(object []byte) (members []member) {
 	json := jsontext.NewDecoder(bytes.NewBuffer(object), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	if opening, err := json.ReadToken(); err != nil || opening.Kind() != '{' {
@@ -90,7 +90,8 @@ func (a *FieldAdder) Add(record []byte) []byte {
 	return a.record
 }
 
-// find parses the record only if it may have the field. Writers differ in how they spell a slash, and what is not ASCII.
+// find returns the record's own member for a field. It first searches the bytes for the name, unless that has
+// a slash or is not ASCII, which writers escape in different ways.
 func (a *FieldAdder) find(field member) (member, bool) {
 	object := a.record
 	hasOneSpelling := !strings.ContainsFunc(field.key, func(r rune) bool { return r > '~' || r == '/' })

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// MetadataKey is that of the features, in the metadata of a Parquet file or an Arrow schema.
+// MetadataKey is the key under which a Parquet file or an Arrow schema has the set's features.
 const MetadataKey = "huggingface"
 
 // LabelNames returns the names of each ClassLabel, by its dotted key. A list has the key of its elements.

@@ -6,9 +6,7 @@ package iob
 import (
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/corpuspack/corpuspack/internal/tags"
@@ -46,10 +44,11 @@ var roles = map[string]role{
 	"sent": sentence, "sentid": sentence, "sentidx": sentence, "sentindex": sentence, "sentno": sentence, "sentnum": sentence, "sentnumber": sentence,
 }
 
-// rolesOf returns nil unless some names have one word, one tag, and no other role twice.
+// rolesOf returns the role of each column name. It returns nil if there is no word or no tag, or if a role comes twice.
 func rolesOf(names []string) (columns []role) {
+	isSign := func(r rune) bool { return strings.ContainsRune(" _#-.", r) }
 	for _, name := range names {
-		r := roles[strings.ToLower(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(" _#-.", r) }), ""))]
+		r := roles[strings.ToLower(strings.Join(strings.FieldsFunc(name, isSign), ""))]
 		if r != ignored && slices.Contains(columns, r) {
 			return nil
 		}
@@ -82,7 +81,7 @@ func isMark(line string) bool {
 	return found && (rest == "" || strings.IndexByte(" \t,;|", rest[0]) >= 0)
 }
 
-// isBlank also knows the empty row of a spreadsheet.
+// isBlank reports whether a line has only white space and separators, as the empty row of a spreadsheet does.
 func (l *Layout) isBlank(line string) bool {
 	for i := range len(line) {
 		if b := line[i]; b != ' ' && b != '\t' && b != '\r' && (b != l.separator || b == 0) {
@@ -92,7 +91,7 @@ func (l *Layout) isBlank(line string) bool {
 	return true
 }
 
-// isComment tells a comment from the token #, which has a tag.
+// isComment reports whether a line is a comment. A line with the token # is not, because it has a tag.
 func (l *Layout) isComment(line string) bool {
 	return line[0] == '#' && (len(line) == 1 || isSpace(rune(line[1]))) && !l.isTagged(line)
 }
@@ -154,7 +153,7 @@ func (l *Layout) tidy(cells []string) []string {
 	return cells
 }
 
-// cell returns "" if the line has no such column.
+// cell returns the cell that has a role, or "" if the line has no such column.
 func (l *Layout) cell(cells []string, r role) string {
 	at := -1
 	switch {
@@ -171,186 +170,4 @@ func (l *Layout) cell(cells []string, r role) string {
 		return ""
 	}
 	return cells[at]
-}
-
-// A sample is the first lines of a file that are not blank or marks.
-type sample struct {
-	lines   []string
-	hasMark bool
-}
-
-func newSample(head []byte) (s sample) {
-	const most = 200
-	text := string(head)
-	if end := strings.LastIndexByte(text, '\n'); end >= 0 && len(text)-end < len(text)/2 && len(text) > 1000 {
-		text = text[:end] // the last line may be cut
-	} else if end := strings.LastIndexAny(text, " \t"); end >= 0 && len(text) > 1000 {
-		text = text[:end]
-	}
-	for line := range strings.Lines(text) {
-		if line = strings.TrimRight(line, "\r\n"); isMark(line) {
-			s.hasMark = true
-		} else if strings.Trim(line, " \t,;") != "" && len(s.lines) < most {
-			s.lines = append(s.lines, line)
-		}
-	}
-	return s
-}
-
-func (s sample) count(test func(string) bool) (n int) {
-	for _, line := range s.lines {
-		if test(line) {
-			n++
-		}
-	}
-	return n
-}
-
-// layout returns the one that a header shows, or else the one under which the most lines have tags.
-func (s sample) layout(named []role) *Layout {
-	best := &Layout{columns: named}
-	if len(s.lines) == 0 {
-		return best
-	}
-	// Tabs alone separate columns only if spaces seldom do, and then a token may hold a space.
-	isTabbed := 2*s.count(func(line string) bool {
-		return strings.Contains(line, "\t") && !strings.Contains(strings.Trim(line, " "), " ")
-	}) >= len(s.lines)
-	var candidates []*Layout
-	for _, separator := range []byte("\t\x00,;") {
-		l := &Layout{separator: separator, columns: named}
-		if own := rolesOf(l.split(nil, s.lines[0])); own != nil && !l.isTagged(s.lines[0]) {
-			l.header = s.lines[0]
-			if named == nil {
-				l.columns = own
-			}
-			return l
-		}
-		isPlausible := separator == 0 || strings.IndexByte(s.lines[0], separator) >= 0
-		if separator == '\t' && l.columns == nil {
-			isPlausible = isTabbed
-		}
-		if isPlausible {
-			candidates = append(candidates, l)
-		}
-	}
-	if best = candidates[0]; best.columns == nil {
-		candidates = append(candidates, &Layout{separator: best.separator, columns: []role{tag, word}})
-	}
-	for _, l := range append(candidates[1:], &Layout{bars: true, columns: named}) {
-		// If a comma and a space both fit every line, the comma is no part of the words.
-		tagged, most := s.count(l.isTagged), s.count(best.isTagged)
-		if tagged > most || tagged == most && tagged > 1 && (l.separator == ',' || l.separator == ';') {
-			best = l
-		}
-	}
-	return best
-}
-
-// FindLayout takes the start of a file, and the names of its columns if the user has given them.
-func FindLayout(head []byte, columns []string) (*Layout, error) {
-	s := newSample(head)
-	l := s.layout(rolesOf(columns))
-	return l, s.checkFirstColumn(l)
-}
-
-// checkFirstColumn refuses three or more unnamed columns if the first numbers the tokens or names their sentences, and so cannot hold the words.
-func (s sample) checkFirstColumn(l *Layout) error {
-	if l.bars || l.columns != nil {
-		return nil
-	}
-	var rows [][]string
-	var numbers, steps, repeats int
-	for _, line := range s.lines {
-		cells := l.split(nil, line)
-		if len(cells) < 3 || l.isComment(line) {
-			continue
-		}
-		number, err := strconv.Atoi(cells[0])
-		if err == nil {
-			numbers++
-		}
-		if len(rows) > 0 {
-			previous := rows[len(rows)-1]
-			if err == nil && previous[0] == strconv.Itoa(number-1) {
-				steps++
-			} else if previous[0] == cells[0] && previous[1] != cells[1] {
-				repeats++
-			}
-		}
-		rows = append(rows, cells)
-	}
-	const refusal = "its first column %s, and would be taken for their text; name the columns, as in --input-format iob --columns %s"
-	switch areNumbers := 4*numbers > 3*len(rows); {
-	case areNumbers && steps > repeats:
-		return fmt.Errorf(refusal, "counts the tokens", suggestColumns("number", rows))
-	case areNumbers && repeats > 0, repeats > 1 && 2*repeats > len(rows):
-		return fmt.Errorf(refusal, "names the sentence of the tokens", suggestColumns("sentence", rows))
-	}
-	return nil
-}
-
-// suggestColumns names the first column, takes the second for the words, and of the others takes for the tags the one with the most entities.
-// Chunks have such tags too, so one that ends in NP or VP does not count.
-func suggestColumns(first string, rows [][]string) string {
-	names := slices.Repeat([]string{"other"}, len(rows[0]))
-	best, most := len(names)-1, 0
-	for column := 2; column < len(names); column++ {
-		count := 0
-		for _, cells := range rows {
-			if column < len(cells) && tags.Is(cells[column]) && !slices.Contains([]string{"-NP", "-VP"}, cells[column][1:]) {
-				count += min(len(cells[column]), 2) // an entity counts for more than O
-			}
-		}
-		if count > most {
-			best, most = column, count
-		}
-	}
-	names[0], names[1], names[best] = first, "word", "tag"
-	return strings.Join(names, ",")
-}
-
-// Detect reports whether the start of a text is plainly tokens with tags. A few lines may be wrong, which the reader then refuses.
-func Detect(head []byte) bool {
-	if !mayHaveOutsideTag(head) {
-		return false
-	}
-	s := newSample(head)
-	l := s.layout(nil)
-	s.lines = slices.DeleteFunc(s.lines, func(line string) bool { return line == l.header || l.isComment(line) })
-	tagged := s.count(l.isTagged)
-	hasEntity := s.count(func(line string) bool {
-		return l.isTagged(line) && (l.bars || l.cell(l.split(nil, line), tag) != tags.Outside)
-	}) > 0
-	const enoughWithoutEntities = 8
-	switch {
-	case s.hasMark && strings.HasPrefix(strings.TrimSpace(string(head)), documentMark):
-		return true
-	case tagged == 0 || 4*tagged < 3*len(s.lines):
-		return false
-	default:
-		return s.hasMark || l.header != "" || hasEntity || tagged >= enoughWithoutEntities
-	}
-}
-
-// IsNarrowAndTagged reports whether the first line that is not a comment has a tag, and too few columns for CoNLL-U.
-func IsNarrowAndTagged(head []byte) bool {
-	const treebankColumns = 10
-	for _, line := range newSample(head).lines {
-		if cells := strings.Fields(line); len(cells) > 0 && line[0] != '#' {
-			return len(cells) < treebankColumns && slices.ContainsFunc(cells[1:], tags.Is)
-		}
-	}
-	return false
-}
-
-// mayHaveOutsideTag is a quick test that spares most prose the search for a layout.
-func mayHaveOutsideTag(head []byte) bool {
-	isEdge := func(i int) bool { return i < 0 || i == len(head) || strings.IndexByte(" \t\r\n|,;\"", head[i]) >= 0 }
-	for i, b := range head {
-		if b == 'O' && isEdge(i-1) && isEdge(i+1) {
-			return true
-		}
-	}
-	return false
 }

@@ -63,7 +63,7 @@ func (r *Reader) Read(b *document.Builder, l *Layout, text string) (lines int64,
 	return r.endSentence(b, l)
 }
 
-// splitAtBars takes a bar that starts a token for its word.
+// splitAtBars cuts word|pos|tag into cells. A bar at the very start is part of the word.
 func (r *Reader) splitAtBars(written string) {
 	r.cells = r.cells[:0]
 	for from := 1; ; from = 0 {
@@ -118,7 +118,7 @@ func (r *Reader) endSentence(b *document.Builder, l *Layout) (line int64, err er
 	return 0, nil
 }
 
-// checkColumns wants the same number for each token of a sentence, since otherwise nothing shows which column is which.
+// checkColumns checks that each token of a sentence has the same number of columns. Otherwise nothing shows which is which.
 func (r *Reader) checkColumns(l *Layout) (line int64, _ error) {
 	const mostWithBars = 3
 	usual := r.tokens[0].columns

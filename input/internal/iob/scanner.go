@@ -16,9 +16,10 @@ import (
 // HasMarks reports whether a text has lines with -DOCSTART- that divide it into documents.
 // Label Studio starts its export with one such line and then has a task in each block, so that one does not count.
 func HasMarks(text *bufio.Reader) (bool, error) {
-	const labelStudios = documentMark + " -X- O"
-	if head, _ := text.Peek(len(labelStudios) + len("\r\n")); string(bytes.TrimSpace(bytes.SplitN(head, lineBreak, 2)[0])) == labelStudios {
-		_, _ = text.Discard(len(labelStudios)) // it is in the buffer
+	const labelStudioMark = documentMark + " -X- O"
+	head, _ := text.Peek(len(labelStudioMark) + len("\r\n"))
+	if first, _, _ := bytes.Cut(head, lineBreak); string(bytes.TrimSpace(first)) == labelStudioMark {
+		_, _ = text.Discard(len(labelStudioMark)) // it is in the buffer
 	}
 	for atLineStart := true; ; {
 		// Lines are looked at one by one only where the buffer has a mark.
@@ -142,7 +143,7 @@ func (b *boundaries) passesOver(l *Layout, line string) bool {
 	return line == l.header || line == "" || (!b.inSentence || l.bars) && l.isComment(line)
 }
 
-// startsSentence takes the cells of the next line that has tokens. They are needed only if the columns are named.
+// startsSentence reports whether the next line with tokens starts a sentence. Its cells are needed only if the columns are named.
 func (b *boundaries) startsSentence(l *Layout, cells []string) bool {
 	starts := !b.inSentence || l.bars
 	if name := l.cell(cells, sentence); name != "" && name != b.name {

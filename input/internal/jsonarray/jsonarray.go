@@ -146,8 +146,7 @@ func (s *Scanner) noteIndent(passed byte) {
 	}
 }
 
-// ahead returns some bytes among which no line starts as the last record's did, but for the first.
-// It reports whether the first is the line break before such a line.
+// ahead returns buffered bytes up to the next occurrence of s.opening. atOpening means that the bytes start with one.
 func (s *Scanner) ahead() (data []byte, atOpening bool, err error) {
 	data, err = s.text.Peek(max(len(s.opening), 1))
 	if len(data) == 0 {
@@ -211,7 +210,7 @@ func (s *Scanner) readValue(keep bool) error {
 		s.advance(data)
 		switch {
 		case keep && s.depth > document.MaxMetaDepth:
-			return record.Bad{Err: fmt.Errorf("the record is nested more than %d deep; flatten it", document.MaxMetaDepth)}
+			return record.Bad{Err: record.ErrTooDeep}
 		case keep && s.value.TooLong():
 			return record.Bad{Err: fmt.Errorf("%w: it runs on past the limit of %s; close its brackets and quotes if they are open, or raise --max-doc-size", record.ErrTooLong, humanize.Bytes(uint64(s.value.Limit)))}
 		}

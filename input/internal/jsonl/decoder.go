@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/input/internal/record"
 )
 
 // Fields are the parts of one record, valid until the next is decoded.
@@ -176,7 +177,7 @@ func (d *Decoder) member() error {
 	case d.Tokenized && (string(d.path) == d.tokensKey() || string(d.path) == spacesKey):
 		return d.tokenField(value)
 	case isText && d.textEnd > 0 || isID && d.fields.HasID:
-		return fmt.Errorf("the field %q occurs twice; remove one", d.path)
+		return d.errRepeatedField()
 	case isText && value.Kind() != '"':
 		return fmt.Errorf("the field %q holds %s, not a string; repair or remove the record, or name another field with --text-key", d.path, kindName(value.Kind()))
 	case isText:
@@ -200,14 +201,16 @@ func (d *Decoder) leadsTo(key string) bool {
 	return len(key) > len(d.path) && key[len(d.path)] == '.' && key[:len(d.path)] == string(d.path)
 }
 
-// seesEmptyObject tells an object that was always empty, which is metadata, from
-// one that is empty once the text and id are taken out, which is not.
+// seesEmptyObject reports whether the next value is {}. Such an object is kept as metadata, whereas one that
+// becomes empty when the text and the id are taken out is dropped.
 func (d *Decoder) seesEmptyObject() bool {
 	_, members, _ := bytes.Cut(d.json.UnreadBuffer(), []byte("{"))
 	return bytes.HasPrefix(bytes.TrimLeft(members, " \t\r\n"), []byte("}"))
 }
 
-var errTooDeep = fmt.Errorf("the record is nested more than %d deep; flatten it", document.MaxMetaDepth)
+func (d *Decoder) errRepeatedField() error {
+	return fmt.Errorf("the field %q occurs twice; remove one", d.path)
+}
 
 // checkDepth checks a valid value that is itself nested depth deep.
 func checkDepth(value jsontext.Value, depth int) error {
@@ -220,7 +223,7 @@ func checkDepth(value jsontext.Value, depth int) error {
 			return err
 		}
 		if depth+json.StackDepth() > document.MaxMetaDepth {
-			return errTooDeep
+			return record.ErrTooDeep
 		}
 	}
 	return nil
@@ -234,7 +237,7 @@ func (d *Decoder) explain(err error) error {
 	case !errors.As(err, &syntax):
 		return err
 	case strings.Contains(syntax.Err.Error(), "max depth"):
-		return errTooDeep
+		return record.ErrTooDeep
 	default:
 		return fmt.Errorf("broken JSON at byte %d of the record: %w; repair or remove it, or pass --input-format text if the file is not JSON Lines", d.byteNumber(syntax.ByteOffset), syntax.Err)
 	}

@@ -27,7 +27,7 @@ func (d *Decoder) resetParts() {
 func (d *Decoder) readPart(part *textPart, value jsontext.Value) (err error) {
 	switch kind := value.Kind(); {
 	case part.found:
-		return fmt.Errorf("the field %q occurs twice; remove one", d.path)
+		return d.errRepeatedField()
 	case kind == '"':
 		part.text, err = jsontext.AppendUnquote(part.text, value)
 	case kind != 'n':
@@ -37,7 +37,7 @@ func (d *Decoder) readPart(part *textPart, value jsontext.Value) (err error) {
 	return err
 }
 
-// joinParts leaves out those that are empty or null.
+// joinParts joins the parts into the text, without those that are empty or null.
 func (d *Decoder) joinParts(line []byte) (Fields, error) {
 	for i, part := range d.parts {
 		if !part.found {

@@ -10,8 +10,9 @@ import (
 	"unicode/utf8"
 )
 
-// liftText takes what looks like the text's string out of a line, and leaves "" there. jsontext would go
-// over that string twice, a byte at a time. It returns where the "" ends, or 0 if it has found nothing sound.
+// liftText decodes what looks like the text's string into d.lifted, and puts the line with "" in its place into d.shortened.
+// That is for speed: jsontext would go over the string twice, a byte at a time.
+// It returns where the "" ends, or 0 if it has found no valid string.
 func (d *Decoder) liftText(line []byte) (end int) {
 	if d.quotedKey == nil {
 		d.quotedKey = []byte(`"` + d.TextKey + `":`)

@@ -53,7 +53,7 @@ func (d *Decoder) tokenField(value jsontext.Value) error {
 		field = &d.spaces
 	}
 	if *field != nil {
-		return fmt.Errorf("the field %q occurs twice; remove one", d.path)
+		return d.errRepeatedField()
 	}
 	*field = slices.Clone(value)
 	return nil

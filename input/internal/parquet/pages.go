@@ -13,8 +13,9 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// A length up to harmless need not agree with the footer, whose totals not every writer gets right.
-const harmless = 1 << 20
+// maxUnchecked is the greatest length in a page's header that is not compared with the footer. Some writers get the
+// footer's totals wrong, and so small a length is safe to allocate.
+const maxUnchecked = 1 << 20
 
 const maxPageHeaderBytes = 16 << 20
 
@@ -54,7 +55,7 @@ func (r *pageReader) Read(p []byte) (n int, err error) {
 	return n, err
 }
 
-// nextPage passes over a page that holds no values.
+// nextPage reads, checks and decompresses a page. It leaves nothing to read if the page holds no values.
 func (r *pageReader) nextPage() error {
 	if r.valuesLeft <= 0 {
 		return io.EOF
@@ -97,9 +98,9 @@ func (r *pageReader) nextPage() error {
 // fits compares the lengths in a header with the file and its footer, before anything is allocated by them.
 func (r *pageReader) fits(header *format.PageHeader, values int64) bool {
 	isInFile := header.CompressedPageSize >= 0 && r.offset <= r.file.Size()
-	valuesFit := values >= 0 && values <= max(r.valuesLeft, harmless)
-	sizeFits := header.UncompressedPageSize >= 0 && int64(header.UncompressedPageSize) <= max(r.chunk.TotalUncompressedSize, harmless)
-	dictionaryFits := header.DictionaryPageHeader.V.NumValues <= max(header.UncompressedPageSize, harmless)
+	valuesFit := values >= 0 && values <= max(r.valuesLeft, maxUnchecked)
+	sizeFits := header.UncompressedPageSize >= 0 && int64(header.UncompressedPageSize) <= max(r.chunk.TotalUncompressedSize, maxUnchecked)
+	dictionaryFits := header.DictionaryPageHeader.V.NumValues <= max(header.UncompressedPageSize, maxUnchecked)
 	return isInFile && valuesFit && sizeFits && dictionaryFits
 }
 
@@ -120,7 +121,7 @@ func (r *pageReader) decompress(header *format.PageHeader) ([]byte, error) {
 
 func resize(buffer []byte, size int32) []byte { return slices.Grow(buffer[:0], int(size))[:size] }
 
-// checkEncodings refuses those that the library lacks.
+// checkEncodings refuses the encodings that the library lacks.
 func checkEncodings(header *format.PageHeader) error {
 	if encoding := max(header.DataPageHeader.V.Encoding, header.DataPageHeaderV2.V.Encoding); encoding > format.ByteStreamSplit {
 		return errFeature(fmt.Sprintf("a newer encoding (number %d)", encoding))
@@ -128,7 +129,7 @@ func checkEncodings(header *format.PageHeader) error {
 	return nil
 }
 
-// readPageHeader tries more and more bytes, since nothing says how long a header is.
+// readPageHeader returns a header and its length. It tries more and more bytes, since nothing says how long a header is.
 func readPageHeader(file *io.SectionReader, offset int64) (header format.PageHeader, length int64, err error) {
 	for size := int64(256); size <= maxPageHeaderBytes && offset >= 0 && offset < file.Size(); size *= 16 {
 		data := make([]byte, min(size, file.Size()-offset))

@@ -8,7 +8,7 @@ import (
 
 // Reading a line has a fixed cost, which makes a long run of very short lines slow. These methods take many lines at once.
 
-// Place returns that of the next line.
+// Place returns where the next line starts.
 func (s *Scanner) Place() record.Place { return s.next }
 
 // TakeLines passes over whole lines that have been read ahead, and returns them with their endings, valid until the next call.
@@ -26,7 +26,7 @@ func (s *Scanner) TakeLines(choose func(ahead []byte) int) []byte {
 	return lines
 }
 
-// PassEmptyLines passes over those that come next and have been read ahead.
+// PassEmptyLines passes over the empty lines that come next, as far as they are buffered.
 func (s *Scanner) PassEmptyLines() {
 	s.TakeLines(func(ahead []byte) int {
 		for i, b := range ahead {

@@ -95,7 +95,7 @@ func (s *Scanner) Next() (_ []byte, at record.Place, err error) {
 // A record that has many lines, and then a short one, is read on in bulk.
 const manyLines, shortLine = 4, 16
 
-// addLines adds those that have been read ahead and belong to the record.
+// addLines adds the buffered lines that belong to the record.
 func (s *Scanner) addLines() {
 	if lines := WithLF(s.TakeLines(s.inRecord)); len(lines) > 0 {
 		s.record.Add([]byte{'\n'})
@@ -103,7 +103,7 @@ func (s *Scanner) addLines() {
 	}
 }
 
-// PassRefused reads to the end of a record that has been refused, if the last was. [Scanner.Next] calls it.
+// PassRefused reads to the end of the last record, if that was refused as too long. [Scanner.Next] calls it.
 func (s *Scanner) PassRefused() error {
 	if s.inLongRecord && s.unit == File {
 		s.done = true
@@ -143,7 +143,7 @@ func (s *Scanner) readLine() ([]byte, error) {
 	return text, nil
 }
 
-// readLongLine goes on from what a read gave. The rest of a line that was refused comes back empty.
+// readLongLine finishes a line that did not fit the buffer, given its first part. The rest of a refused line comes back empty.
 func (s *Scanner) readLongLine(text []byte, err error) ([]byte, error) {
 	s.longLine.Reset()
 	for {

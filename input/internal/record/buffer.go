@@ -48,7 +48,7 @@ func (b *Buffer) Add(data []byte) {
 	}
 }
 
-// step returns the bytes of one, valid until the next call. The one after the full ones is the last.
+// step returns the bytes of step i, valid until the next call. The step after the full ones is b.last.
 func (b *Buffer) step(i int) []byte {
 	switch {
 	case i == len(b.full):

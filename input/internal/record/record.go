@@ -1,7 +1,12 @@
 // Package record is what the readers of all formats have in common.
 package record
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+
+	"github.com/corpuspack/corpuspack/document"
+)
 
 // A Scanner cuts a file into records. Those of a format with fields are JSON objects,
 // whose strings may still have bytes that are not UTF-8.
@@ -27,38 +32,8 @@ func (b Bad) Unwrap() error { return b.Err }
 // ErrTooLong means that a record is over the scanner's limit.
 var ErrTooLong = errors.New("the record is too long")
 
+// ErrTooDeep is the fault of a record whose JSON is nested too deeply to be metadata.
+var ErrTooDeep = fmt.Errorf("the record is nested more than %d deep; flatten it", document.MaxMetaDepth)
+
 // ErrCutShort is in the error of a file that ends as it would if its writer had paused. Its text fits into a sentence.
 var ErrCutShort = errors.New("cut short")
-
-var escapes = func() (table [256]string) {
-	const hex = "0123456789abcdef"
-	for b := range 0x20 {
-		table[b] = `\u00` + string(hex[b>>4]) + string(hex[b&15])
-	}
-	table['"'] = `\"`
-	table['\\'] = `\\`
-	table['\n'] = `\n`
-	table['\t'] = `\t`
-	return table
-}()
-
-// AppendString appends text as a JSON string. Unlike a library's, it leaves bad bytes for the job's policy to judge.
-func AppendString[T string | []byte](dst []byte, text T) []byte {
-	dst = append(dst, '"')
-	done := 0
-	for i := 0; i < len(text); i++ {
-		if b := text[i]; b < 0x20 || b == '"' || b == '\\' {
-			dst = append(append(dst, text[done:i]...), escapes[b]...)
-			done = i + 1
-		}
-	}
-	return append(append(dst, text[done:]...), '"')
-}
-
-// AppendKey appends the key of an object's member, after the brace or a comma.
-func AppendKey(dst []byte, key string) []byte {
-	if dst[len(dst)-1] != '{' {
-		dst = append(dst, ',')
-	}
-	return append(AppendString(dst, key), ':')
-}

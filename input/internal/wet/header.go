@@ -54,7 +54,7 @@ func (s *Scanner) readHeader() (h header, _ error) {
 	}
 }
 
-// add takes a line, given the name on the one before, and returns its own.
+// add enters a line, and returns its field's name. previous is the name on the line before, which a folded line continues.
 func (h *header) add(previous, line string) (name string) {
 	name, value, named := strings.Cut(line, ":")
 	name = strings.ToLower(name)
@@ -74,7 +74,7 @@ func (h *header) add(previous, line string) (name string) {
 	return name
 }
 
-// length returns that of the body.
+// length returns the stated length of the body.
 func (h *header) length() (int64, error) {
 	length, err := strconv.ParseUint(h.values["content-length"], 10, 62)
 	if err != nil {

@@ -141,13 +141,13 @@ func (s *Scanner) checkLength(length int) error {
 	return s.lose(fmt.Errorf("its Content-Length is %d, and the record does not end there, so it is damaged or its line endings have been converted; download the file again, or pass --on-error skip", length))
 }
 
-// lose returns the fault of a record whose end is not known.
+// lose notes that the record's end is not known, so that the next has to be searched for. It returns the fault as a bad record.
 func (s *Scanner) lose(fault error) error {
 	s.lost = true
 	return record.Bad{Err: fault}
 }
 
-// errEnded is for a file that ends inside a record.
+// errEnded returns the error for a file that ends inside a record.
 func (s *Scanner) errEnded() error {
 	if s.text.err == io.EOF { //nolint:errorlint // a wrapped EOF has its own message
 		return fmt.Errorf("the WET file is %w; download or copy it again", record.ErrCutShort)
