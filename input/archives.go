@@ -38,7 +38,8 @@ func errBrokenArchive(format Format, err error) error {
 
 var errSplitZip = errors.New("this is a part of a split zip archive; join the parts first, with zip -s 0 ARCHIVE.zip --out WHOLE.zip")
 
-// isLastPartOfZip looks at the number of the disk in the record that ends an archive without a comment.
+// isLastPartOfZip reports whether a file ends a split zip archive, by the disk number in its end record.
+// It does not find that record in an archive with a comment.
 func isLastPartOfZip(file *io.SectionReader) bool {
 	const unknownDisk = "\xFF\xFF" // in Zip64
 	var end [22]byte
@@ -82,26 +83,28 @@ func explainZipMember(err error) error {
 }
 
 func (c *cutter) cutMember(ctx context.Context, archive *source, m member, v verdict) error {
-	e := &entry{path: archive.path + m.path, name: archive.name + m.path, depth: archive.depth + 1, partition: datalake.Join(archive.partition, v.partition)}
-	e.folder, e.isStream = strings.Trim(path.Base(path.Dir(m.path)), "/"), archive.isStream
+	e := &entry{
+		path: archive.path + m.path, name: archive.name + m.path, depth: archive.depth + 1, isStream: archive.isStream,
+		partition: datalake.Join(archive.partition, v.partition), folder: strings.Trim(path.Base(path.Dir(m.path)), "/"),
+	}
 	if m.mode.IsDir() {
 		return nil
 	} else if !v.isRead {
 		return c.passOver(ctx, e.name)
 	}
 	contents, err := m.open()
-	if err != nil { // as only that of a zip archive can
-		return c.tolerate(ctx, e, &Error{Path: e.path, Err: explainZipMember(err)}, true)
+	if err != nil { // only opening a member of a zip archive can fail
+		return c.skipOrFail(ctx, e, &Error{Path: e.path, Err: explainZipMember(err)}, true)
 	}
 	s := newSource(e, memberReader{contents, archive.format}, archive.members, func() { _ = contents.Close() })
 	defer func() { s.close() }()
-	if err = s.decode(c.Options); err == nil {
+	if err = s.identify(c.Options); err == nil {
 		err = c.cutSource(ctx, s)
 	}
-	return c.tolerate(ctx, e, err, true)
+	return c.skipOrFail(ctx, e, err, true)
 }
 
-// A memberReader words the errors of its archive.
+// A memberReader reads a member, and reports its errors as damage to the archive.
 type memberReader struct {
 	io.Reader
 	archive Format

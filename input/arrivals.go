@@ -28,7 +28,7 @@ type Arrivals struct {
 
 type arrival struct {
 	File
-	since time.Time // it has been seen with this size and time
+	since time.Time // when it was first seen with this size and time
 
 	examined, cutShort, hasText bool
 }
@@ -53,13 +53,13 @@ func NewArrivals(ctx context.Context, inputs []string, options Options, settle t
 	return &Arrivals{inputs: inputs, options: options.withDefaults(), settle: settle}, nil
 }
 
-// EmptyPlan returns a plan without files, which has the options of the others.
+// EmptyPlan returns a plan without files, with the same options as the plans of [Arrivals.Next].
 func (a *Arrivals) EmptyPlan() *Plan { return &Plan{Options: a.options} }
 
 // unfinishedName matches what downloaders and copiers call a file that they will rename.
 var unfinishedName = regexp.MustCompile(`(?i)(\.(tmp|temp|part|partial|filepart|crdownload|download|inprogress)|_\.gstmp)(/|$)`)
 
-// isNamedUnfinished goes by the part of the path that is below the input.
+// isNamedUnfinished matches unfinishedName against the part of a file's path that is below the input.
 func (a *Arrivals) isNamedUnfinished(file File) bool {
 	below := file.Name
 	for _, input := range a.inputs {
@@ -85,11 +85,11 @@ func (a *Arrivals) Next(ctx context.Context, stored, begun *dataset.Manifest) (p
 	if err := checkNotReplaced(has, found.uncommitted); err != nil {
 		return nil, warnings, err
 	}
-	files, absent, changed := lackedBy(has, found.files)
+	files, absent, changed := unstoredFiles(has, found.files)
 	if changed != nil {
 		return nil, warnings, fmt.Errorf("%s: the file has changed since it was stored, or another was stored as %s; move it out of the input, put only its new records in a file of a new name, and raise --settle if its writer pauses", changed, changed.Name)
 	}
-	ready, held, err := a.sortOut(ctx, files, begun)
+	ready, held, err := a.readyFiles(ctx, files, begun)
 	warnings = append(warnings, held...)
 	if err != nil || len(ready) == 0 {
 		return nil, warnings, err
@@ -120,8 +120,8 @@ func checkNotMoved(files []File, absent map[stamp][]string) error {
 	return nil
 }
 
-// sortOut returns the files that are ready, and says why those that have settled and are not must wait.
-func (a *Arrivals) sortOut(ctx context.Context, files []File, begun *dataset.Manifest) (ready []File, warnings []string, err error) {
+// readyFiles returns the files that are ready, and a warning for each that has settled but must still wait.
+func (a *Arrivals) readyFiles(ctx context.Context, files []File, begun *dataset.Manifest) (ready []File, warnings []string, err error) {
 	type namedVersion struct {
 		name string
 		version
@@ -163,7 +163,8 @@ func (a *Arrivals) sortOut(ctx context.Context, files []File, begun *dataset.Man
 	return ready, warnings, nil
 }
 
-// resumable returns just the files of a job that was begun, if they are all ready, so that its shards are kept.
+// resumable returns just the files of an unfinished job if they are all ready, so that its shards are kept.
+// Otherwise it returns all that are ready.
 func resumable(ready []File, begun *dataset.Manifest) []File {
 	if begun == nil {
 		return ready
@@ -172,7 +173,8 @@ func resumable(ready []File, begun *dataset.Manifest) []File {
 	for _, input := range begun.Inputs {
 		names[input.Name] = true
 	}
-	if own := slices.DeleteFunc(slices.Clone(ready), func(f File) bool { return !names[f.Name] }); len(own) == len(begun.Inputs) && len(own) > 0 {
+	own := slices.DeleteFunc(slices.Clone(ready), func(f File) bool { return !names[f.Name] })
+	if len(own) == len(begun.Inputs) && len(own) > 0 {
 		return own
 	}
 	return ready

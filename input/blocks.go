@@ -25,8 +25,8 @@ type Block struct {
 	data     []byte
 	records  []rawRecord
 	stored   *document.Batch // instead of records, for documents from a shard
-	shard    *entry          // that they are from
-	decoded  *document.Batch // if that had to be done in cutting
+	shard    *entry          // the file that stored is from
+	decoded  *document.Batch // if a limit made it necessary to decode the block early
 }
 
 type rawRecord struct {
@@ -45,7 +45,7 @@ type loss struct {
 	cause   error // of a skip
 }
 
-// fault returns an error that lies so many lines into the record.
+// fault returns an error for a place that is so many lines into the record.
 func (r *rawRecord) fault(lines int64, err error) *Error {
 	if r.Line == 0 {
 		lines = 0
@@ -53,7 +53,7 @@ func (r *rawRecord) fault(lines int64, err error) *Error {
 	return &Error{Path: r.path, Line: r.Line + lines, Record: r.number, Byte: r.Byte, Err: err}
 }
 
-// A recordKind says what a record has. A block has one kind.
+// A recordKind says whether a record is raw text, or which kind of tokens it has. All records of a block are of one kind.
 type recordKind uint8
 
 const (
@@ -63,7 +63,7 @@ const (
 	taggedTokens
 )
 
-// attrs are those of its documents, once they are tokenized. A treebank has the columns that spacy convert gives it.
+// attrs returns the attributes that such records have as tokenized documents. A treebank has those that spacy convert gives it.
 func (k recordKind) attrs() document.AttrSet {
 	switch k {
 	case treebank:

@@ -21,7 +21,7 @@ type cutter struct {
 	taken int64 // bytes of records
 	block *Block
 	yield func(*Block, error) bool
-	// file is that being read, whose bytes count as input.
+	// file counts the bytes that are read from the open file.
 	file       *countingReader
 	storeFault func() error
 	unseen     unseenKeys // in that file, if it is a stream
@@ -38,7 +38,7 @@ func (c *cutter) countInput() {
 	}
 }
 
-// makeRoom readies the block for more bytes. If they need a new one, it yields the last.
+// makeRoom counts a record against the quota. If the block is full, or needNew is set, it yields the block and opens the next.
 func (c *cutter) makeRoom(ctx context.Context, bytes int, needNew bool) error {
 	if c.split.quota > 0 && c.taken >= c.split.quota {
 		return errQuota
@@ -49,7 +49,7 @@ func (c *cutter) makeRoom(ctx context.Context, bytes int, needNew bool) error {
 			return err
 		}
 		c.countInput()
-		// The next is opened first, since this one is the caller's from now on, even if that wants no more.
+		// The next block is opened first, because the caller owns this one from now on, even if it stops.
 		c.open(b.position.Sequence + 1)
 		if !c.yield(b, nil) {
 			return errStopped
@@ -81,8 +81,9 @@ func (c *cutter) addLoss(ctx context.Context, lost loss) error {
 	return nil
 }
 
-// tolerate returns an error unless it is one to skip. With rest, it has ended the reading of its entry.
-func (c *cutter) tolerate(ctx context.Context, e *entry, err error, rest bool) error {
+// skipOrFail enters an error as a skip if the options allow that, and otherwise returns it.
+// rest means that the error has lost the rest of the entry, and not just one record.
+func (c *cutter) skipOrFail(ctx context.Context, e *entry, err error, rest bool) error {
 	if err = cmp.Or(c.storeFault(), err); !c.SkipErrors || !IsDataError(err) {
 		return err
 	}

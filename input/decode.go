@@ -41,14 +41,17 @@ func (b *Block) Batch() (*document.Batch, error) {
 	return b.decoded, nil
 }
 
-// firstDocuments decodes until it has so many.
+// firstDocuments decodes records until it has the wanted number of documents, or the block ends.
 func (b *Block) firstDocuments(wanted int64) (*document.Batch, error) {
 	if b.stored != nil {
 		return b.firstStored(wanted)
 	}
 	o := b.options
 	d := &blockDecoder{options: o, labelling: o.labels()}
-	d.json = jsonl.Decoder{TextKey: o.TextKey, IDKey: o.IDKey, JoinedKeys: o.TextKeys, TokensKey: o.TokensKey, NoMeta: o.NoMeta && !d.readsLabels(), Tokenized: b.kind == tokenLists}
+	d.json = jsonl.Decoder{
+		TextKey: o.TextKey, IDKey: o.IDKey, JoinedKeys: o.TextKeys, TokensKey: o.TokensKey,
+		NoMeta: o.NoMeta && !d.readsLabels(), Tokenized: b.kind == tokenLists,
+	}
 	d.tagged.Renames = d.labelling.Renames
 	if o.Format == Labelled {
 		d.printed = row.NewDecoder(row.AllLabels)
@@ -99,7 +102,7 @@ func (b *Block) firstStored(wanted int64) (_ *document.Batch, err error) {
 	return batch, err
 }
 
-// add leaves nothing of a bad record behind.
+// add decodes a record into the batch. A bad record leaves the batch as it was.
 func (d *blockDecoder) add(r *rawRecord, data []byte) *Error {
 	labelled := len(d.labels)
 	fault := d.decode(r, data)
@@ -112,7 +115,7 @@ func (d *blockDecoder) add(r *rawRecord, data []byte) *Error {
 
 func (d *blockDecoder) decode(r *rawRecord, data []byte) *Error {
 	d.replaced, d.shortened = 0, false
-	data, lines, err := d.mend(r.entry, data)
+	data, lines, err := d.checkEncoding(r.entry, data)
 	if err != nil {
 		return r.fault(int64(lines), err)
 	}
@@ -147,7 +150,7 @@ func (d *blockDecoder) decode(r *rawRecord, data []byte) *Error {
 	return nil
 }
 
-// decodeAnnotated is for CoNLL-U and IOB, whose annotations come with their tokens.
+// decodeAnnotated decodes CoNLL-U or IOB, whose annotations come with their tokens.
 func (d *blockDecoder) decodeAnnotated(r *rawRecord, data []byte) *Error {
 	if d.readsLabels() {
 		if err := d.takeLabels(r, &jsonl.Fields{}); err != nil {
@@ -169,7 +172,7 @@ func (d *blockDecoder) decodeAnnotated(r *rawRecord, data []byte) *Error {
 	return nil
 }
 
-// decodeJSON looks for lone surrogates only in a record that has failed.
+// decodeJSON decodes a record, and applies --invalid to lone surrogates. It looks for those only in a record that has failed.
 func (d *blockDecoder) decodeJSON(data []byte) (jsonl.Fields, error) {
 	fields, err := d.json.Decode(data)
 	if err == nil {

@@ -67,7 +67,10 @@ func isNamedAsCorpus(path string) bool {
 // detectBinary returns the format that a file's bytes show before any decoding, or "".
 func (o Options) detectBinary(path string, head []byte) Format {
 	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
-	switch ext, _ := extension(path); {
+	ext, _ := extension(path)
+	startsAsParquet := starts(parquet.Magic+"\x15") || starts(parquet.EncryptedMagic) && !looksLikeText(head)
+	isNamedAsParquet := ext == ".parquet" && (starts(parquet.Magic) || bytes.IndexByte(head, 0) >= 0)
+	switch {
 	case isTar(head):
 		return tarArchive
 	case (starts("PK\x03\x04") || starts("PK\x05\x06")) && !slices.Contains(packagedExtensions, ext):
@@ -76,7 +79,7 @@ func (o Options) detectBinary(path string, head []byte) Format {
 		return o.Format
 	case o.Format != Auto:
 		return ""
-	case starts(parquet.Magic+"\x15") || starts(parquet.EncryptedMagic) && !looksLikeText(head) || ext == ".parquet" && (starts(parquet.Magic) || bytes.IndexByte(head, 0) >= 0):
+	case startsAsParquet || isNamedAsParquet:
 		return Parquet
 	case arrow.IsFile(head) || arrow.IsStream(head) || byExtension[ext] == Arrow && !starts(featherMagic):
 		return Arrow
@@ -113,7 +116,7 @@ func detectJSON(ext string, head []byte) Format {
 	return ""
 }
 
-// detectText takes the start of a file as text.
+// detectText returns the format of a file, given the start of its text. The error for a binary file says why it is taken for one.
 func (o Options) detectText(path string, head []byte) (Format, error) {
 	ext, _ := extension(path)
 	if format := detectJSON(ext, head); format != "" {
@@ -149,6 +152,7 @@ func (o Options) detectText(path string, head []byte) (Format, error) {
 	}
 }
 
+// detectUnnamed decides on a file whose content and extension show no format other than plain text.
 func (o Options) detectUnnamed(ext string, head []byte) (Format, error) {
 	switch {
 	case slices.Contains(archiveExtensions, ext):
@@ -178,21 +182,4 @@ func (o Options) isTreebank(file File) bool {
 func (o Options) isTagged(file File) bool {
 	ext, _ := extension(file.Path)
 	return o.Format == IOB || o.Format == Auto && o.DocPer == PerFile && len(o.Columns) == 0 && byExtension[ext] == IOB
-}
-
-// strays returns the files that lie among files of records and are not named as any
-// kind of corpus, such as a README.md. Unless they are binary, they will be read as documents.
-func (o Options) strays(files []File) (strays []File) {
-	anyRecords := false
-	for _, file := range files {
-		if ext, _ := extension(file.Path); byExtension[ext] != "" {
-			anyRecords = anyRecords || byExtension[ext] != Text
-		} else if !file.Stream && !slices.Contains(archiveExtensions, ext) {
-			strays = append(strays, file)
-		}
-	}
-	if o.Format != Auto || !anyRecords {
-		return nil
-	}
-	return strays
 }

@@ -51,10 +51,11 @@ func (e *Error) skip(name string, rest bool) document.Skip {
 // A fault of the machine is not, since the same input might be read whole the next time.
 func IsDataError(err error) bool {
 	_, isInput := errors.AsType[*Error](err)
-	return isInput && !isOfTheMachine(err)
+	return isInput && !isSystemError(err)
 }
 
-func isOfTheMachine(err error) bool {
+// isSystemError reports whether an error comes from the disk, the store or a cancellation, or from a file that has changed.
+func isSystemError(err error) bool {
 	_, fromDisk := errors.AsType[*fs.PathError](err)
 	_, fromSystem := errors.AsType[syscall.Errno](err)
 	passing := []error{errChanged, storage.ErrChanged, storage.ErrStore, spill.Err, context.Canceled}

@@ -15,7 +15,8 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// examine reads a local file through, without decoding more of it than it must. An object is whole, so only its start is read.
+// examine finds out whether a file has any text, and whether it is cut short. It reads a local file to its end, but
+// decodes only what it must. An object in a store appears whole, so it is read only up to its first text.
 func (w *arrival) examine(ctx context.Context, o Options) (err error) {
 	wouldFail, remote := !o.SkipErrors, storage.IsRemote(w.Path)
 	o.SkipErrors = true
@@ -43,7 +44,7 @@ func (w *arrival) examine(ctx context.Context, o Options) (err error) {
 	return err
 }
 
-// lastRecord returns a block of that alone, in which bad bytes are not replaced.
+// lastRecord returns a block of the last record alone, in which bad bytes are not replaced.
 func (b *Block) lastRecord() *Block {
 	final, start := *b, 0
 	if n := len(b.records); n > 1 {
@@ -77,7 +78,7 @@ func (b *Block) endsAbruptly(ctx context.Context, file File) (bool, error) {
 		return true, nil
 	case compressed || undecodable && (last.depth > 0 || last.number > 0):
 		return false, nil // these would have been found cut short
-	case undecodable && last.format == Text && !endsInsideRune(final.data), undecodable && last.format == JSONL && json.Valid(final.data):
+	case undecodable && isComplete(last.format, final.data):
 		return false, nil // no more bytes would mend it
 	}
 	const longestHeader = 64 << 10
@@ -92,6 +93,11 @@ func (b *Block) endsAbruptly(ctx context.Context, file File) (bool, error) {
 	return !bytes.Contains(end, []byte("\n")), err
 }
 
+// isComplete reports whether a record's bytes are whole, though it is bad.
+func isComplete(format Format, data []byte) bool {
+	return format == Text && !endsInsideRune(data) || format == JSONL && json.Valid(data)
+}
+
 func endsInsideRune(text []byte) bool {
 	for at := max(len(text)-utf8.UTFMax+1, 0); at < len(text); at++ {
 		if !utf8.FullRune(text[at:]) {
@@ -101,7 +107,7 @@ func endsInsideRune(text []byte) bool {
 	return false
 }
 
-// leavesQuoteOpen is for a CSV file that is cut inside a cell of several lines.
+// leavesQuoteOpen reports whether a CSV file ends inside a quoted cell of several lines.
 func (b *Block) leavesQuoteOpen(ctx context.Context, file File) (bool, error) {
 	opensQuote := func(r rawRecord) bool { return r.loss != nil && errors.Is(r.loss.cause, csv.ErrOpenQuote) }
 	if _, compressed := extension(file.Path); compressed || !slices.ContainsFunc(b.records, opensQuote) {

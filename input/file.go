@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -38,7 +41,7 @@ func (f File) String() string {
 	return f.Path
 }
 
-// folder returns the name of the one that holds the file. A stream has none.
+// folder returns the name of the file's folder. A stream has none.
 func (f File) folder() string {
 	if f.Stream {
 		return ""
@@ -52,7 +55,7 @@ func (f File) folder() string {
 
 var errChanged = errors.New("the file has changed since the job began; run the job again once nothing is writing to it")
 
-// checkUnchanged guards the plan: in a file that has changed, its ranges would lose or repeat records.
+// checkUnchanged fails if a file has changed since the plan was made. The plan's ranges would then lose or repeat records.
 func checkUnchanged(ctx context.Context, file File) error {
 	if file.Stream {
 		return nil
@@ -81,3 +84,29 @@ func openUnchanged(ctx context.Context, file File) (storage.File, error) {
 	}
 	return opened, nil
 }
+
+// asText escapes a name that is not UTF-8, which an id has to be.
+func asText(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	quoted := strconv.Quote(name)
+	return quoted[1 : len(quoted)-1]
+}
+
+// A version is a file's size and time, which identify it after a renaming.
+type version struct{ bytes, modified int64 }
+
+func versionOf(input dataset.Input) version { return version{input.Bytes, input.Modified.UnixNano()} }
+
+func (f File) version() version { return version{f.Size, f.Modified.UnixNano()} }
+
+// A stamp identifies a file, whichever of the folders above it was named as the input.
+type stamp struct {
+	baseName string
+	version
+}
+
+func stampOf(input dataset.Input) stamp { return stamp{path.Base(input.Name), versionOf(input)} }
+
+func (f File) stamp() stamp { return stamp{path.Base(f.Name), f.version()} }

@@ -9,9 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/input/internal/datalake"
@@ -72,7 +70,7 @@ func (f *finder) addInput(ctx context.Context, input string) error {
 		if info.Kind == storage.Folder {
 			f.tables = newTableFinder(ctx, input)
 		}
-		return f.add(ctx, sighting{path: input, name: lastComponent(input), below: ".", identity: storage.Identity(input), info: info})
+		return f.add(ctx, candidate{path: input, name: lastComponent(input), below: ".", identity: storage.Identity(input), info: info})
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
 	case !isGlob(input) && f.watching:
@@ -96,7 +94,7 @@ func (f *finder) addGlob(ctx context.Context, pattern string) error {
 	}
 	// In the order of a walk, where a folder's files come before its next sibling.
 	slices.SortFunc(matches, func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) })
-	var found []sighting
+	var found []candidate
 	walked := ""
 	for _, match := range matches {
 		if walked == "." || strings.HasPrefix(match, walked+"/") {
@@ -106,7 +104,7 @@ func (f *finder) addGlob(ctx context.Context, pattern string) error {
 		if err := f.tables.listUpTo(ctx, match); err != nil {
 			return err
 		}
-		found = append(found, sighting{path: folder, name: lastComponent(folder)}.child(match))
+		found = append(found, candidate{path: folder, name: lastComponent(folder)}.child(match))
 	}
 	return f.addFound(ctx, found...)
 }
@@ -180,26 +178,26 @@ func (f *finder) isExcluded(identity string) bool {
 	return f.exclude != "" && storage.Within(identity, f.exclude)
 }
 
-// A sighting is a path, and what looking at it has shown.
-type sighting struct {
+// A candidate is a path that may be read, with the result of its Stat.
+type candidate struct {
 	path, name, identity string
 	below                string // the path from the input's folder, with slashes
 	info                 storage.Info
 	err                  error
 }
 
-func (s sighting) child(name string) sighting {
-	return sighting{path: storage.Join(s.path, name), name: path.Join(s.name, name), below: path.Join(s.below, name)}
+func (s candidate) child(name string) candidate {
+	return candidate{path: storage.Join(s.path, name), name: path.Join(s.name, name), below: path.Join(s.below, name)}
 }
 
-func (s sighting) file() File {
+func (s candidate) file() File {
 	return File{Path: s.path, Name: asText(s.name), Size: s.info.Size, Modified: s.info.Modified, Stream: s.info.Kind == storage.Stream}
 }
 
 // addFound adds what a folder or a glob turned up. It looks at many at once, since the job waits for it.
-func (f *finder) addFound(ctx context.Context, found ...sighting) error {
+func (f *finder) addFound(ctx context.Context, found ...candidate) error {
 	const groupSize = 256
-	look := func(group []sighting) ([]sighting, error) {
+	look := func(group []candidate) ([]candidate, error) {
 		for i := range group {
 			s := &group[i]
 			s.info, s.err = storage.Stat(ctx, s.path)
@@ -210,7 +208,7 @@ func (f *finder) addFound(ctx context.Context, found ...sighting) error {
 	groups := slices.Collect(slices.Chunk(found, groupSize))
 	for group := range storage.Each(groups, len(groups) > 1, look) {
 		for _, s := range group {
-			if err := f.addSighted(ctx, s); err != nil {
+			if err := f.addCandidate(ctx, s); err != nil {
 				return err
 			}
 		}
@@ -218,7 +216,7 @@ func (f *finder) addFound(ctx context.Context, found ...sighting) error {
 	return nil
 }
 
-func (f *finder) addSighted(ctx context.Context, s sighting) error {
+func (f *finder) addCandidate(ctx context.Context, s candidate) error {
 	if leftover := datalake.Leftover(s.below, s.info.Kind == storage.Folder); leftover != "" && !f.isExcluded(s.identity) {
 		f.leftovers = append(f.leftovers, storage.Join(f.tables.root, leftover))
 		return nil
@@ -240,7 +238,7 @@ func (f *finder) addSighted(ctx context.Context, s sighting) error {
 }
 
 // addIfCommitted adds a file that was found, unless the logs of its table leave it out.
-func (f *finder) addIfCommitted(ctx context.Context, s sighting) error {
+func (f *finder) addIfCommitted(ctx context.Context, s candidate) error {
 	switch committed, fault := f.tables.isCommitted(s.below); {
 	case fault != nil && fault.MayPass && f.watching:
 		f.folderWarnings = append(f.folderWarnings, f.tables.explain(fault).Error())
@@ -262,7 +260,7 @@ func (f *finder) addIfCommitted(ctx context.Context, s sighting) error {
 	return err
 }
 
-func (f *finder) add(ctx context.Context, s sighting) error {
+func (f *finder) add(ctx context.Context, s candidate) error {
 	isStream := s.info.Kind == storage.Stream
 	if f.isExcluded(s.identity) && !isStream {
 		f.reachesExcluded = true
@@ -282,7 +280,7 @@ func (f *finder) add(ctx context.Context, s sighting) error {
 	return nil
 }
 
-func (f *finder) addFolder(ctx context.Context, folder sighting) error {
+func (f *finder) addFolder(ctx context.Context, folder candidate) error {
 	entries, err := storage.List(ctx, folder.path)
 	if errors.Is(err, fs.ErrNotExist) && f.watching {
 		return nil
@@ -310,7 +308,7 @@ func (f *finder) addFolder(ctx context.Context, folder sighting) error {
 	if entries, err = f.withoutDescriptions(ctx, folder.path, entries); err != nil {
 		return err
 	}
-	var within []sighting
+	var within []candidate
 	for _, entry := range entries {
 		if strings.HasPrefix(entry, ".") {
 			f.hidden = append(f.hidden, storage.Join(folder.path, entry))
@@ -321,58 +319,4 @@ func (f *finder) addFolder(ctx context.Context, folder sighting) error {
 		}
 	}
 	return f.addFound(ctx, within...)
-}
-
-// asText escapes a name that is not UTF-8, which an id has to be.
-func asText(name string) string {
-	if utf8.ValidString(name) {
-		return name
-	}
-	quoted := strconv.Quote(name)
-	return quoted[1 : len(quoted)-1]
-}
-
-func (f *finder) warnings() (warnings []string) {
-	warnings = slices.Compact(f.folderWarnings)
-	if len(f.vectors) > 0 {
-		warnings = append(warnings, fmt.Sprintf("the vector files beside shards are not read: %s", examples(f.vectors)))
-	}
-	if len(f.hidden) > 0 {
-		warnings = append(warnings, fmt.Sprintf("hidden files and folders are not read: %s", examples(f.hidden)))
-	}
-	if len(f.leftovers) > 0 {
-		warnings = append(warnings, fmt.Sprintf("what Spark, Hadoop and the like leave beside their data is not read: %s", firstFew(slices.Compact(f.leftovers))))
-	}
-	if len(f.uncommitted) > 0 {
-		warnings = append(warnings, fmt.Sprintf("files that Spark has not committed, or has since replaced, are not read: %s", examples(f.uncommitted)))
-	}
-	if len(f.repeated) > 0 {
-		warnings = append(warnings, fmt.Sprintf("what is named or linked twice is read once: %s", examples(f.repeated)))
-	}
-	named := map[string]string{}
-	for _, file := range f.files {
-		if other, taken := named[file.Name]; taken {
-			return append(warnings, fmt.Sprintf("%s and %s are both named %s, so ids derived from them may repeat; give their common folder as the input instead", other, file.Path, file.Name))
-		}
-		named[file.Name] = file.Path
-	}
-	return warnings
-}
-
-// firstFew is for paths of different kinds, which one example would not show.
-func firstFew(paths []string) string {
-	const most = 4
-	last := min(len(paths), most) - 1
-	return strings.Join(append(paths[:last:last], examples(paths[last:])), ", ")
-}
-
-func examples[T any](all []T) string {
-	switch len(all) {
-	case 0:
-		return "nothing"
-	case 1:
-		return fmt.Sprint(all[0])
-	default:
-		return fmt.Sprintf("%v and %d more", all[0], len(all)-1)
-	}
 }

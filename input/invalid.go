@@ -12,8 +12,8 @@ import (
 
 var replacement = []byte(string(utf8.RuneError))
 
-// mend applies the policy for bad bytes to a record. An error comes with the number of lines before it.
-func (d *blockDecoder) mend(e *entry, data []byte) (mended []byte, lines int, err error) {
+// checkEncoding refuses or replaces a record's bad bytes, as --invalid says. An error comes with the number of lines before it.
+func (d *blockDecoder) checkEncoding(e *entry, data []byte) (mended []byte, lines int, err error) {
 	switch {
 	case e.decoded && d.options.ReplaceInvalid:
 		d.replaced += int64(bytes.Count(data, replacement))

@@ -52,7 +52,7 @@ func (o Options) unusedNames(e *entry) (warnings []string) {
 	return warnings
 }
 
-// fields yields those of each record that has any, as JSON.
+// fields yields the JSON object of each record that has one, or the metadata of each stored document.
 func (b *Block) fields() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for i := 0; b.stored != nil && i < b.stored.Len(); i++ {
@@ -102,7 +102,7 @@ func (o Options) watchKeys(file File) unseenKeys {
 	return u
 }
 
-// note takes the next record, and fails if it is the last that could have had a key.
+// note looks for the keys in the next record. It fails if one is still missing after u.most records.
 func (u *unseenKeys) note(fields []byte) error {
 	if len(u.keys) == 0 {
 		return nil
@@ -114,7 +114,7 @@ func (u *unseenKeys) note(fields []byte) error {
 	return u.err()
 }
 
-// err is not one that can be skipped, since the records have been passed on.
+// err reports a key that no record had. It is no [*Error], which could be skipped, because the records have been passed on.
 func (u *unseenKeys) err() error {
 	if len(u.keys) == 0 || u.records == 0 {
 		return nil

@@ -27,7 +27,7 @@ func (o Options) labels() labels.Options {
 // HasCats reports whether documents get categories: from CatsKey, CatsColumns or CatsFromFolder.
 func (o Options) HasCats() bool { return o.labels().HasCats() }
 
-// readsLabels reports whether any wait beside the documents.
+// readsLabels reports whether the batch carries labels beside its documents.
 func (d *blockDecoder) readsLabels() bool { return d.labelling.Any() || d.options.Format == Labelled }
 
 func (o Options) checkLabels() error {
@@ -67,7 +67,7 @@ func (d *blockDecoder) isEmptyTable(r *rawRecord, data []byte) bool {
 	return r.format == Text && d.needsFields() && len(bytes.TrimSpace(data)) == 0
 }
 
-// checkFolders refuses a file that lies beside the folders of categories, since the name of its own folder is none.
+// checkFolders refuses, under CatsFromFolder, a file that lies beside the categories' folders and so has no category.
 func (o Options) checkFolders(files []File) error {
 	if !o.CatsFromFolder {
 		return nil
@@ -85,7 +85,7 @@ func (o Options) checkFolders(files []File) error {
 	return nil
 }
 
-// takeLabels finds those of the record that is being added.
+// takeLabels reads the labels of the record that is being added.
 func (d *blockDecoder) takeLabels(r *rawRecord, fields *jsonl.Fields) error {
 	record := labels.Record{
 		Text: view.String(fields.Text), TextKey: d.options.TextKey, Fields: view.String(fields.Meta),
@@ -96,7 +96,7 @@ func (d *blockDecoder) takeLabels(r *rawRecord, fields *jsonl.Fields) error {
 	}
 	labelling := d.labelling
 	if r.isStream {
-		labelling.Present = labelling.Keys() // the cutter checks that
+		labelling.Present = labelling.Keys() // unseenKeys fails the job if no record has them
 	}
 	var found document.Labels
 	var stored document.Standoff
@@ -111,7 +111,7 @@ func (d *blockDecoder) takeLabels(r *rawRecord, fields *jsonl.Fields) error {
 	if err != nil {
 		return err
 	}
-	found.Stored, found.Path = d.options.notReplaced(stored), r.path
+	found.Stored, found.Path = notReplaced(stored, labelling), r.path
 	found.Place = document.Skip{File: r.name, Line: r.Line, Record: r.number, Byte: r.Byte}
 	d.labels = append(d.labels, found)
 	if d.options.NoMeta {
@@ -133,8 +133,8 @@ func (d *blockDecoder) takePrinted(record labels.Record) (_ document.Standoff, m
 	return r.Labels, r.Meta, err
 }
 
-// notReplaced returns the stored labels that no field takes the place of.
-func (o Options) notReplaced(stored document.Standoff) document.Standoff {
+// notReplaced returns the stored labels, without the kinds that the options read from fields.
+func notReplaced(stored document.Standoff, o labels.Options) document.Standoff {
 	if o.HasCats() {
 		stored.Cats = nil
 	}
@@ -144,7 +144,7 @@ func (o Options) notReplaced(stored document.Standoff) document.Standoff {
 	return stored
 }
 
-// labelStored finds labels in the metadata of a shard's documents, and notes where those are that were stored with them.
+// labelStored reads labels from the metadata of a shard's documents. It keeps the stored labels that those do not replace.
 func (b *Block) labelStored(batch *document.Batch) (*document.Batch, error) {
 	var all []document.Labels
 	var kept []int
@@ -153,7 +153,7 @@ func (b *Block) labelStored(batch *document.Batch) (*document.Batch, error) {
 		doc := batch.Doc(i)
 		found, err := labelling.ReadStored(doc.Text(), doc.Meta())
 		if waiting := batch.Labels(); waiting != nil {
-			found.Stored = b.options.notReplaced(waiting[i].Stored)
+			found.Stored = notReplaced(waiting[i].Stored, labelling)
 		}
 		found.Path = b.shard.path
 		found.Place = document.Skip{File: b.shard.name, ID: strings.Clone(doc.ID())}

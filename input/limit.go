@@ -12,7 +12,7 @@ import (
 // A KeptFunc returns what is left of a batch once a job's later steps have skipped its bad records.
 type KeptFunc func(*document.Batch) (*document.Batch, error)
 
-// upToLimit has to decode the blocks, since only that tells a document from a bad record.
+// upToLimit ends the blocks after [Options].Limit documents. It has to decode them, since only that tells a document from a bad record.
 func (s Split) upToLimit(blocks iter.Seq2[*Block, error], kept KeptFunc) iter.Seq2[*Block, error] {
 	if s.options.Limit == 0 {
 		return blocks

@@ -56,7 +56,7 @@ type verdict struct {
 	partition string
 }
 
-// judge returns an error that is never skipped, since the archive's documents would then be the wrong ones.
+// judge decides whether a member is read. Its error is never skipped, since the wrong rows of a table would then be read.
 func (x *memberIndex) judge(m member) (verdict, error) {
 	if !m.isContent() {
 		return verdict{}, nil

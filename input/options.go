@@ -147,7 +147,7 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
-// encoding returns nil for UTF-8.
+// encoding returns the encoding that the options name, or nil for UTF-8.
 func (o Options) encoding() (encoding.Encoding, error) {
 	if o.Encoding == "" {
 		return nil, nil
@@ -187,7 +187,7 @@ func (o Options) Validate() error {
 	return cmp.Or(err, o.checkFields(), o.checkLabels())
 }
 
-// checkFields is for the options that say where the text and the tokens are.
+// checkFields validates the options that say where the text and the tokens are.
 func (o Options) checkFields() error {
 	isJoined := len(o.TextKeys) > 0
 	textColumns := slices.Concat([]string{o.TextKey}, o.TextKeys)

@@ -27,7 +27,7 @@ type Plan struct {
 	// ReachesExcluded means that a folder or a glob of the input led to Options.Exclude, or to something inside it, which was left out.
 	ReachesExcluded bool
 
-	uncommitted []File // that were found, and are not rows of their tables
+	uncommitted []File // files that the logs of their tables leave out
 }
 
 // String names the plan's files for a message.

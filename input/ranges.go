@@ -55,7 +55,9 @@ func (o Options) divisibleFormat(ctx context.Context, file File) (Format, error)
 	} else if err != nil {
 		return "", err
 	}
-	if s.compressed || s.decoded || s.endsInCR || s.format != JSONL && (s.format != Text || o.DocPer == PerFile) {
+	isConverted := s.compressed || s.decoded || s.endsInCR
+	hasRecordsOnLines := s.format == JSONL || s.format == Text && o.DocPer != PerFile
+	if isConverted || !hasRecordsOnLines {
 		return "", nil
 	}
 	return s.format, nil

@@ -77,7 +77,8 @@ func (p *Plan) Whole() *Plan {
 	return whole
 }
 
-// Unfinished returns the plan without the files that are all stored already. Others' splits that are done remain, to be aligned.
+// Unfinished returns the plan without the files that are wholly stored already.
+// A file that is partly stored keeps all its splits, because [Plan.Align] needs them.
 func (p *Plan) Unfinished() *Plan {
 	rest := &Plan{Options: p.Options, ReachesExcluded: p.ReachesExcluded}
 	for splits := p.Splits; len(splits) > 0; {

@@ -19,7 +19,6 @@ import (
 	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/input/internal/wet"
 	"github.com/corpuspack/corpuspack/input/internal/wiki"
-	"github.com/corpuspack/corpuspack/internal/spill"
 )
 
 func (c *cutter) cutFile(ctx context.Context, file File) (err error) {
@@ -35,7 +34,7 @@ func (c *cutter) cutFile(ctx context.Context, file File) (err error) {
 	if err := checkUnchanged(ctx, file); err != nil {
 		return err
 	}
-	return c.tolerate(ctx, file.entry(), err, true)
+	return c.skipOrFail(ctx, file.entry(), err, true)
 }
 
 func (c *cutter) cutOpened(ctx context.Context, file File) error {
@@ -110,7 +109,7 @@ func (c *cutter) cutRecords(ctx context.Context, s *source, scanner record.Scann
 	if (s.format == JSON || s.format == CSV) && len(c.labels().Keys()) > 0 {
 		scanner = &taskScanner{rows: scanner, labels: c.labels()}
 	}
-	table, isTable := scanner.(crLoser)
+	table, isTable := scanner.(crReporter)
 	for r := (rawRecord{entry: s.entry}); ; {
 		data, at, err := scanner.Next()
 		r.Place = at
@@ -121,7 +120,7 @@ func (c *cutter) cutRecords(ctx context.Context, s *source, scanner record.Scann
 		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a cut, not an end
 			return nil
 		case isBad:
-			err = c.tolerate(ctx, s.entry, r.fault(0, c.explainTooLong(s.format, bad.Err)), false)
+			err = c.skipOrFail(ctx, s.entry, r.fault(0, c.explainTooLong(s.format, bad.Err)), false)
 		case err != nil:
 			return r.fault(0, err)
 		default:
@@ -162,7 +161,7 @@ func (c *cutter) cutArrow(ctx context.Context, s *source) error {
 }
 
 func (o Options) explainTooLong(format Format, err error) error {
-	if err != record.ErrTooLong { //nolint:errorlint // one that is wrapped has its words
+	if err != record.ErrTooLong { //nolint:errorlint // a wrapped one has its own message
 		return err
 	}
 	var remedy string
@@ -175,33 +174,4 @@ func (o Options) explainTooLong(format Format, err error) error {
 		remedy = "divide it with blank lines and --sentences-per-doc, or "
 	}
 	return fmt.Errorf("the document is over the limit of %s; %sraise --max-doc-size", humanize.Bytes(uint64(o.MaxDocSize)), remedy)
-}
-
-// atAnyOffset gives use the source's bytes, by way of a temporary file if they come as a stream.
-func (s *source) atAnyOffset(use func(*io.SectionReader) error) error {
-	if s.whole != nil {
-		s.raw.count = 0 // what use reads is counted instead
-		return use(io.NewSectionReader(countingReaderAt{s.whole, s.raw}, 0, s.whole.Size()))
-	}
-	var copied spill.Buffer
-	defer copied.Close()
-	if _, err := s.text.WriteTo(&copied); err != nil {
-		return &Error{Path: s.path, Err: err}
-	}
-	file, err := copied.Section(0, copied.Size())
-	if err != nil {
-		return err
-	}
-	return use(file)
-}
-
-type countingReaderAt struct {
-	io.ReaderAt
-	counter *countingReader
-}
-
-func (r countingReaderAt) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := r.ReaderAt.ReadAt(p, offset)
-	r.counter.count += int64(n)
-	return n, err
 }

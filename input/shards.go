@@ -1,7 +1,6 @@
 package input
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -10,8 +9,6 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/input/internal/record"
 	"github.com/corpuspack/corpuspack/internal/format"
-	"github.com/corpuspack/corpuspack/internal/labels"
-	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
@@ -20,16 +17,6 @@ func (f File) openShard() *dataset.Dataset { return dataset.OpenShard(f.Path, f.
 // lacksTokens reports whether a file is a shard that was stored without tokens, so that a job tokenizes it as it does any text.
 func (f File) lacksTokens() bool {
 	return f.Listed != nil && f.Listed.Tokens == 0 && !format.InfoOfPath(f.Listed.Name).NeedsTokens
-}
-
-// FileWithTokens returns the first file that is known to have tokens without reading it: a shard, a treebank or IOB.
-func (p *Plan) FileWithTokens() (_ File, found bool) {
-	for _, file := range p.Files() {
-		if p.Options.isTreebank(file) || p.Options.isTagged(file) || p.Options.isShard(file) && !file.lacksTokens() {
-			return file, true
-		}
-	}
-	return File{}, false
 }
 
 // cutShard passes on a shard's documents as they are, in blocks of their own.
@@ -56,7 +43,7 @@ func (c *cutter) cutShard(ctx context.Context, file File) error {
 func shardError(file File, err error) error {
 	fault, found := errors.AsType[*storage.Error](err)
 	switch {
-	case !found || fault.Path != file.Path || isOfTheMachine(err):
+	case !found || fault.Path != file.Path || isSystemError(err):
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return &Error{Path: file.Path, Err: cutShortError(fault.Err.Error())}
@@ -89,53 +76,4 @@ func (c *cutter) cutStored(ctx context.Context, file File, batch *document.Batch
 		c.block.shard = file.entry()
 	}
 	return nil
-}
-
-// isFatal reports whether a fault in a shard ends a job before it begins. One that may be skipped, or lie beyond a limit, does not.
-func (o Options) isFatal(err error) bool {
-	mayBeLeftOut := o.SkipErrors || o.Limit > 0
-	return err != nil && (!mayBeLeftOut || isOfTheMachine(err))
-}
-
-// Attrs returns every attribute that the input is known to have, from the names of its files and the
-// starts of its shards. It may add warnings about writing the chosen ones, or if chosen is nil, all of them.
-func (p *Plan) Attrs(ctx context.Context, chosen *document.AttrSet) (all document.AttrSet, err error) {
-	var unreadWarning, headless string
-	tagged, err := p.taggedFiles(ctx)
-	if err != nil {
-		return 0, err
-	}
-	for _, file := range p.Files() {
-		attrs := rawText.attrs()
-		switch o := p.Options; {
-		case o.isTreebank(file):
-			attrs = treebank.attrs()
-		case tagged[file.Path]:
-			attrs = taggedTokens.attrs()
-		case file.lacksTokens():
-			if kinds, _ := file.openShard().LabelKinds(ctx); kinds.Entities { // reading it meets any fault again
-				attrs |= labels.EntityAttrs
-			}
-		case o.isShard(file) && !file.Stream:
-			var unread []document.Attr
-			if attrs, unread, err = file.openShard().Attrs(ctx); o.isFatal(err) {
-				return 0, shardError(file, err)
-			} else if len(unread) > 0 {
-				unreadWarning = layout.UnreadWarning(file.Path, unread)
-			}
-		case o.Format == Labelled:
-			attrs |= labels.EntityAttrs
-		}
-		all |= attrs
-		if attrs.Has(document.Dep) && !attrs.Has(document.Head) {
-			headless = file.Path
-		}
-	}
-	if unreadWarning != "" {
-		p.Warnings = append(p.Warnings, unreadWarning)
-	}
-	if written := cmp.Or(chosen, &all); headless != "" && written.Has(document.Dep) && written.Has(document.Head) {
-		p.Warnings = append(p.Warnings, headless+" has DEP without HEAD, so with both written spaCy will take each of its tokens for a sentence; leave one out with --attrs")
-	}
-	return all, nil
 }

@@ -9,7 +9,7 @@ import (
 
 // A Split is a run of whole files, or a byte range of one big file.
 type Split struct {
-	Number int // they count up from that of the plan's first
+	Number int // consecutive within a plan
 	Files  []File
 
 	options Options

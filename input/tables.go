@@ -22,8 +22,8 @@ type tableFinder struct {
 	listed  map[string]bool // by path from the root
 }
 
-// newTableFinder also looks above the root if that may be part of a table: a partition, or the data of an Iceberg table.
-// It ignores errors there, since the user need not have the right to read what is outside the input.
+// newTableFinder returns a finder for an input's folder. It also looks at the folders above, if the root may be
+// a partition or the data of an Iceberg table. It ignores errors there, since the user may have no right to read them.
 func newTableFinder(ctx context.Context, root string) *tableFinder {
 	t := &tableFinder{root: root, prefix: asPrefix(storage.Absolute(root)), listed: map[string]bool{}}
 	folder := storage.Absolute(root)
@@ -80,7 +80,7 @@ func (t *tableFinder) addLogs(ctx context.Context, folder, name string) error {
 	return nil
 }
 
-// listUpTo lists the folders on the way to a match of a glob, which may pass their marks by.
+// listUpTo lists the folders on the way to a match of a glob. They may hold marks that the glob does not match.
 func (t *tableFinder) listUpTo(ctx context.Context, below string) error {
 	folder := path.Dir(below)
 	if below == "." || t.listed[folder] {

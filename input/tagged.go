@@ -28,7 +28,7 @@ func (c *cutter) cutTagged(ctx context.Context, s *source) (err error) {
 	return c.cutRecords(ctx, s, iob.NewScanner(s.text, s.start, s.layout, sentences, int(c.MaxDocSize)))
 }
 
-// hasDocumentMarks reads ahead, since spaCy decides for a whole file whether -DOCSTART- divides it.
+// hasDocumentMarks reports whether -DOCSTART- divides the file. It reads ahead, since spaCy decides that for a whole file.
 func (s *source) hasDocumentMarks() (bool, error) {
 	if s.reopen == nil {
 		head, _ := s.text.Peek(lookAhead)
@@ -40,7 +40,7 @@ func (s *source) hasDocumentMarks() (bool, error) {
 	}
 	defer again.close()
 	marked, err := iob.HasMarks(again.text)
-	if isOfTheMachine(err) {
+	if isSystemError(err) {
 		return false, err
 	}
 	return marked, nil // a fault in the data comes again in its turn
@@ -55,7 +55,8 @@ func (p *Plan) taggedFiles(ctx context.Context) (map[string]bool, error) {
 	for _, file := range p.Files() {
 		ext, _ := extension(file.Path)
 		named := byExtension[ext]
-		mayBeTagged := o.Format == Auto && o.DocPer == PerFile && !file.Stream && !o.isShard(file) && (named == "" || named == Text || named == CSV)
+		hasLikelyName := named == "" || named == Text || named == CSV
+		mayBeTagged := hasLikelyName && o.Format == Auto && o.DocPer == PerFile && !file.Stream && !o.isShard(file)
 		if o.isTagged(file) {
 			tagged[file.Path] = true
 		}

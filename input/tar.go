@@ -16,7 +16,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/decompress"
 )
 
-// isTar goes by the first header's magic, or by its checksum, since the oldest format and GNU's volume labels have no magic.
+// isTar checks the first header's magic, or else its checksum, since the oldest format and GNU's volume labels have no magic.
 func isTar(head []byte) bool {
 	const headerSize, magicAt, sumAt, sumEnd = 512, 257, 148, 156
 	if len(head) > magicAt && bytes.HasPrefix(head[magicAt:], []byte("ustar")) && head[magicAt-1] == 0 {
@@ -44,7 +44,8 @@ const (
 
 var errTarVolume = errors.New("this is a later volume of a tar archive, which starts in the middle of a file; unpack the volumes first, with tar --multi-volume")
 
-// tarMembers also reads archives that have been joined end to end, and so reaches any checksum of their compression.
+// tarMembers yields the members of an archive, or of several that have been joined end to end. It reads to the end of
+// the text, so that any checksum of the compression is checked.
 // A member can be opened until the next is yielded. An error ends the sequence.
 func tarMembers(text *bufio.Reader) iter.Seq2[member, error] {
 	return func(yield func(member, error) bool) {
@@ -89,7 +90,7 @@ func tarMembers(text *bufio.Reader) iter.Seq2[member, error] {
 // again, each member is judged by those before it, and the end shows whether that was right.
 func (c *cutter) cutTar(ctx context.Context, s *source) error {
 	index, isComplete := &memberIndex{archive: s.path}, false
-	var guesses []guess
+	var early []earlyVerdict
 	for m, err := range tarMembers(s.text) {
 		if err != nil {
 			return &Error{Path: s.path, Err: err}
@@ -109,16 +110,16 @@ func (c *cutter) cutTar(ctx context.Context, s *source) error {
 			return err
 		}
 		if !isComplete && datalake.DependsOnOthers(m.path) {
-			guesses = append(guesses, guess{member{path: m.path, mode: m.mode}, v})
+			early = append(early, earlyVerdict{member{path: m.path, mode: m.mode}, v})
 		}
 		if err := c.cutMember(ctx, s, m, v); err != nil {
 			return err
 		}
 	}
-	return checkGuesses(index, guesses)
+	return checkEarlyVerdicts(index, early)
 }
 
-// indexTar stops at a fault in the data, which comes again in its turn.
+// indexTar reads an archive again for its index. It stops quietly at damage, which the main reading then reports.
 func indexTar(ctx context.Context, s *source) (*memberIndex, error) {
 	again, err := s.reopen()
 	if err != nil {
@@ -130,7 +131,7 @@ func indexTar(ctx context.Context, s *source) (*memberIndex, error) {
 		if err == nil {
 			err = index.add(m)
 		}
-		if ctx.Err() != nil || isOfTheMachine(err) {
+		if ctx.Err() != nil || isSystemError(err) {
 			return nil, errors.Join(ctx.Err(), err)
 		} else if err != nil {
 			break
@@ -139,14 +140,14 @@ func indexTar(ctx context.Context, s *source) (*memberIndex, error) {
 	return index, nil
 }
 
-// A guess is the verdict on a member before the later ones were known.
-type guess struct {
+// An earlyVerdict is the verdict on a member before the later ones were known.
+type earlyVerdict struct {
 	member
 	verdict
 }
 
-func checkGuesses(index *memberIndex, guesses []guess) error {
-	for _, g := range guesses {
+func checkEarlyVerdicts(index *memberIndex, early []earlyVerdict) error {
+	for _, g := range early {
 		if final, err := index.judge(g.member); err != nil {
 			return err
 		} else if final != g.verdict {

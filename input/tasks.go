@@ -7,8 +7,8 @@ import (
 	"github.com/corpuspack/corpuspack/internal/labels"
 )
 
-// A crLoser is a scanner that can tell whether CRLF has become LF in its last record.
-type crLoser interface{ LostCRs() bool }
+// A crReporter is a scanner that can tell whether CRLF has become LF in its last record.
+type crReporter interface{ LostCRs() bool }
 
 // A taskScanner compares the rows that Label Studio's short exports have for one task, which follow each other.
 // If they disagree, each is bad. Any other record passes through.
@@ -46,7 +46,7 @@ func (s *taskScanner) LostCRs() bool { return s.last.lostCRs }
 
 func (s *taskScanner) scan() (next scanned) {
 	next.data, next.at, next.err = s.rows.Next()
-	if table, isTable := s.rows.(crLoser); isTable {
+	if table, isTable := s.rows.(crReporter); isTable {
 		next.lostCRs = table.LostCRs()
 	}
 	if next.err == nil && bytes.Contains(next.data, []byte(labels.AnnotationIDKey)) {

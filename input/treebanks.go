@@ -20,7 +20,7 @@ type treebankScanner struct {
 	open, done record.Buffer
 	first      record.Place // of the open document
 	lastLine   int64
-	refused    bool // the open document is too long, and that has been said
+	refused    bool // the open document has been reported as too long
 }
 
 var lineBreaks = bytes.Repeat([]byte("\n"), 1<<10)
@@ -60,8 +60,8 @@ func (s *treebankScanner) Next() ([]byte, record.Place, error) {
 	}
 }
 
-// hasEntityTags reads ahead through a treebank, since spaCy decides this for a whole
-// file. A stream cannot be read twice, so there each document decides for itself.
+// hasEntityTags reports whether a treebank has any. It reads ahead, since spaCy decides that for a whole file.
+// A stream cannot be read twice, so there each document decides for itself.
 func hasEntityTags(ctx context.Context, file File, o Options) (bool, error) {
 	if file.Stream {
 		return false, nil
@@ -74,7 +74,7 @@ func hasEntityTags(ctx context.Context, file File, o Options) (bool, error) {
 	lines := plaintext.NewScanner(s.text, plaintext.Line, s.start, int(o.MaxDocSize))
 	for {
 		switch line, _, err := lines.Next(); {
-		case ctx.Err() != nil || isOfTheMachine(err):
+		case ctx.Err() != nil || isSystemError(err):
 			return false, errors.Join(ctx.Err(), err)
 		case errors.Is(err, record.ErrTooLong): // which spoils only its own document
 		case err != nil || conllu.HasEntityTags(line):

@@ -12,7 +12,11 @@ import (
 // looksLikeText reports whether the start of a file has a byte order mark, or lacks the control bytes that nearly all binary data has.
 func looksLikeText(head []byte) bool {
 	isControl := func(b byte) bool { return b < ' ' && (b < '\t' || b > '\r') }
-	return bytes.HasPrefix(head, []byte("\xFF\xFE")) || bytes.HasPrefix(head, []byte("\xFE\xFF")) || !slices.ContainsFunc(head, isControl)
+	return hasUTF16Mark(head) || !slices.ContainsFunc(head, isControl)
+}
+
+func hasUTF16Mark(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("\xFF\xFE")) || bytes.HasPrefix(head, []byte("\xFE\xFF"))
 }
 
 const (
