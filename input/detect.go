@@ -26,12 +26,12 @@ const headSize = 4096
 const pairStart = `\[\s*"([^"\\\n]|\\.)*"\s*,\s*(\{\s*["}]|\[\s*[\[\]{])`
 
 var (
-	startsAsObject = regexp.MustCompile(`^\s*\{\s*"`)
+	objectStart = regexp.MustCompile(`^\s*\{\s*"`)
 	// An array of objects, or an object whose first line is followed by an indented one.
-	startsAsJSON = regexp.MustCompile(`^\s*(\[\s*\{\s*"|\{(\s*\n\s*"|\s*".*[,{\[]\s*\n[ \t]+\S))`)
+	spanningStart = regexp.MustCompile(`^\s*(\[\s*\{\s*"|\{(\s*\n\s*"|\s*".*[,{\[]\s*\n[ \t]+\S))`)
 	// A text and its annotations, and an array of such pairs.
-	startsAsPair  = regexp.MustCompile(`^\s*` + pairStart)
-	startsAsPairs = regexp.MustCompile(`^\s*\[\s*` + pairStart)
+	pairLineStart = regexp.MustCompile(`^\s*` + pairStart)
+	pairsStart    = regexp.MustCompile(`^\s*\[\s*` + pairStart)
 
 	compressedExtensions = []string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz", ".lz4", ".lzma", ".sz", ".snappy", ".deflate", ".zz"}
 	archiveExtensions    = []string{".tar", ".tgz", ".zip"}
@@ -67,7 +67,10 @@ func isNamedAsCorpus(path string) bool {
 // detectBinary returns the format that a file's bytes show before any decoding, or "".
 func (o Options) detectBinary(path string, head []byte) Format {
 	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
-	switch ext, _ := extension(path); {
+	ext, _ := extension(path)
+	startsAsParquet := starts(parquet.Magic+"\x15") || starts(parquet.EncryptedMagic) && !looksLikeText(head)
+	isNamedAsParquet := ext == ".parquet" && (starts(parquet.Magic) || bytes.IndexByte(head, 0) >= 0)
+	switch {
 	case isTar(head):
 		return tarArchive
 	case (starts("PK\x03\x04") || starts("PK\x05\x06")) && !slices.Contains(packagedExtensions, ext):
@@ -76,7 +79,7 @@ func (o Options) detectBinary(path string, head []byte) Format {
 		return o.Format
 	case o.Format != Auto:
 		return ""
-	case starts(parquet.Magic+"\x15") || starts(parquet.EncryptedMagic) && !looksLikeText(head) || ext == ".parquet" && (starts(parquet.Magic) || bytes.IndexByte(head, 0) >= 0):
+	case startsAsParquet || isNamedAsParquet:
 		return Parquet
 	case arrow.IsFile(head) || arrow.IsStream(head) || byExtension[ext] == Arrow && !starts(featherMagic):
 		return Arrow
@@ -90,22 +93,39 @@ func (o Options) detectBinary(path string, head []byte) Format {
 
 // isJSON reports whether a file is JSON, which is UTF-8 whatever --encoding says.
 func (o Options) isJSON(head []byte) bool {
-	return o.Format == JSON || o.Format == JSONL || o.Format == Labelled || o.Format == Auto && (startsAsObject.Match(head) || startsAsJSON.Match(head) || startsAsPair.Match(head) || startsAsPairs.Match(head))
+	if o.Format == Auto {
+		return detectJSON("", head) != ""
+	}
+	return o.Format == JSON || o.Format == JSONL || o.Format == Labelled
 }
 
-// detectText takes the start of a file as text.
+// detectJSON returns JSON or JSONL if a text starts as one of those, and else "". ext is the file's extension.
+func detectJSON(ext string, head []byte) Format {
+	first := bytes.TrimSpace(head)
+	if len(first) == 0 || first[0] != '{' && first[0] != '[' {
+		return "" // which spares most texts the regular expressions
+	}
+	switch named := byExtension[ext]; {
+	case named != Text && named != CSV && pairLineStart.Match(head):
+		return JSONL
+	case spanningStart.Match(head) || pairsStart.Match(head) || jsonarray.IsWrapped(head) || ext == ".json" && first[0] == '[':
+		return JSON
+	case objectStart.Match(head):
+		return JSONL
+	}
+	return ""
+}
+
+// detectText returns the format of a file, given the start of its text. The error for a binary file says why it is taken for one.
 func (o Options) detectText(path string, head []byte) (Format, error) {
 	ext, _ := extension(path)
-	switch named := byExtension[ext]; {
-	case startsAsPair.Match(head) && named != Text && named != CSV:
-		return JSONL, nil
-	case startsAsJSON.Match(head) || startsAsPairs.Match(head) || jsonarray.IsWrapped(head) || ext == ".json" && bytes.HasPrefix(bytes.TrimSpace(head), []byte("[")):
-		return JSON, nil
-	case startsAsObject.Match(head):
-		return JSONL, nil
-	case conllu.Detect(head) && named != CoNLLU && iob.IsNarrowAndTagged(head):
+	if format := detectJSON(ext, head); format != "" {
+		return format, nil
+	}
+	switch named, startsAsTreebank := byExtension[ext], conllu.Detect(head); {
+	case startsAsTreebank && named != CoNLLU && iob.IsNarrowAndTagged(head):
 		return IOB, nil // with the comments of a treebank, as Universal NER has them
-	case conllu.Detect(head):
+	case startsAsTreebank:
 		return CoNLLU, nil
 	case bytes.HasPrefix(head, []byte("CPCB\x01\x00")):
 		return binary, errors.New("this is a codebook, not text; to read packs, give their folder itself as the input")
@@ -132,6 +152,7 @@ func (o Options) detectText(path string, head []byte) (Format, error) {
 	}
 }
 
+// detectUnnamed decides on a file whose content and extension show no format other than plain text.
 func (o Options) detectUnnamed(ext string, head []byte) (Format, error) {
 	switch {
 	case slices.Contains(archiveExtensions, ext):
@@ -161,21 +182,4 @@ func (o Options) isTreebank(file File) bool {
 func (o Options) isTagged(file File) bool {
 	ext, _ := extension(file.Path)
 	return o.Format == IOB || o.Format == Auto && o.DocPer == PerFile && len(o.Columns) == 0 && byExtension[ext] == IOB
-}
-
-// strays returns the files that lie among files of records and are not named as any
-// kind of corpus, such as a README.md. Unless they are binary, they will be read as documents.
-func (o Options) strays(files []File) (strays []File) {
-	anyRecords := false
-	for _, file := range files {
-		if ext, _ := extension(file.Path); byExtension[ext] != "" {
-			anyRecords = anyRecords || byExtension[ext] != Text
-		} else if !file.Stream && !slices.Contains(archiveExtensions, ext) {
-			strays = append(strays, file)
-		}
-	}
-	if o.Format != Auto || !anyRecords {
-		return nil
-	}
-	return strays
 }
