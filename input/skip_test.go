@@ -50,6 +50,38 @@ func TestEachBadRecordIsOneSkip(t *testing.T) {
 	}
 }
 
+// The other sentences of its document must neither stand as a whole document, nor join the one before.
+func TestALongSentenceSkipsItsWholeDocument(t *testing.T) {
+	word := func(number int, form string) string {
+		return fmt.Sprintf("%d\t%s\t_\t_\t_\t_\t_\t_\t_\t_\n", number, form)
+	}
+	sentence := func(form string) string { return word(1, form) + "\n" }
+	for _, limit := range []int{300, 5 << 20} { // a buffer keeps a large record in several steps
+		manyWords := strings.Repeat(word(1, "x"), limit/10) + "\n"
+		for _, long := range []string{manyWords, sentence(strings.Repeat("x", limit))} {
+			const newdoc = "# newdoc\n"
+			for _, c := range []struct {
+				content string
+				line    int64
+			}{
+				{sentence("a") + long + sentence("z"), 3},
+				{newdoc + sentence("a") + newdoc + long + sentence("b") + newdoc + sentence("z"), 4},
+				{newdoc + sentence("a") + newdoc + sentence("b") + long + long + sentence("c") + newdoc + sentence("z"), 4},
+				{newdoc + long + sentence("b") + newdoc + sentence("a") + newdoc + sentence("z"), 1},
+			} {
+				got, account, err := readFile(t, input.Options{MaxDocSize: int64(limit), SkipErrors: true}, "a.conllu", c.content)
+				var texts []string
+				for _, record := range got {
+					texts = append(texts, strings.TrimSpace(record.Text))
+				}
+				if err != nil || !slices.Equal(texts, []string{"a", "z"}) || len(account.Skips) != 1 || account.Skips[0].Line != c.line {
+					t.Errorf("%.80q: got %.40q, the skips %v, and %v", c.content, texts, account.Skips, err)
+				}
+			}
+		}
+	}
+}
+
 func lostTheRest(skip document.Skip) bool { return skip.RestOfFile }
 
 func TestSkipsNameTheirPlace(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/corpuspack/corpuspack/input/internal/plaintext"
 	"github.com/corpuspack/corpuspack/input/internal/record"
@@ -20,16 +21,25 @@ type treebankScanner struct {
 	open, done record.Buffer
 	first      record.Place // of the open document
 	lastLine   int64
-	refused    bool // the open document has been reported as too long
+	refused    bool // the open document is too long
+	reportDue  bool // that has not been reported yet, because the document before it had to be returned first
 }
 
 var lineBreaks = bytes.Repeat([]byte("\n"), 1<<10)
 
 func (s *treebankScanner) Next() ([]byte, record.Place, error) {
+	if s.reportDue {
+		s.reportDue = false
+		return nil, s.first, record.Bad{Err: record.ErrTooLong}
+	}
 	for {
 		sentence, at, err := s.sentences.Next()
 		ended := err == io.EOF //nolint:errorlint // a wrapped EOF is a cut, not an end
-		if err != nil && (!ended || s.open.Len() == 0) {
+		isLong := errors.Is(err, record.ErrTooLong)
+		if isLong {
+			// Its comments say which document it spoils. The last line stands for its words.
+			sentence = slices.Concat(s.sentences.RefusedStart(), []byte("\n1"))
+		} else if err != nil && (!ended || s.open.Len() == 0) {
 			return nil, at, err
 		}
 		first, complete := s.first, ended || s.grouper.StartsDocument(sentence)
@@ -43,9 +53,13 @@ func (s *treebankScanner) Next() ([]byte, record.Place, error) {
 		if s.open.Len() == 0 {
 			s.first, s.lastLine = at, at.Line
 		}
-		if int64(s.open.Len()+len(sentence))+at.Line-s.lastLine > int64(s.limit) {
+		hasDocument := complete && s.done.Len() > 0
+		if isLong || int64(s.open.Len()+len(sentence))+at.Line-s.lastLine > int64(s.limit) {
 			s.open.Reset()
-			s.refused = true
+			s.refused, s.reportDue = true, hasDocument
+			if hasDocument {
+				return s.done.Bytes(), first, nil
+			}
 			return nil, s.first, record.Bad{Err: record.ErrTooLong}
 		}
 		s.open.Limit = s.limit
@@ -54,7 +68,7 @@ func (s *treebankScanner) Next() ([]byte, record.Place, error) {
 		}
 		s.open.Add(sentence)
 		s.lastLine = at.Line + int64(bytes.Count(sentence, []byte("\n")))
-		if complete && s.done.Len() > 0 {
+		if hasDocument {
 			return s.done.Bytes(), first, nil
 		}
 	}

@@ -103,6 +103,9 @@ func (s *Scanner) addLines() {
 	}
 }
 
+// RefusedStart returns the first lines of a paragraph that [Scanner.Next] has just refused as too long.
+func (s *Scanner) RefusedStart() []byte { return s.record.Start() }
+
 // PassRefused reads to the end of the last record, if that was refused as too long. [Scanner.Next] calls it.
 func (s *Scanner) PassRefused() error {
 	if s.inLongRecord && s.unit == File {

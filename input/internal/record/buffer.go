@@ -35,7 +35,7 @@ func (b *Buffer) Add(data []byte) {
 	b.size += len(data)
 	switch {
 	case b.TooLong():
-		b.full = nil
+		b.full, b.last = nil, b.Start()
 	case len(b.last) < stepBytes:
 		b.last = append(b.last, data...)
 	case len(b.full) < plainSteps:
@@ -47,6 +47,9 @@ func (b *Buffer) Add(data []byte) {
 		b.last = append(b.last[:0], data...)
 	}
 }
+
+// Start returns the first few megabytes of what has been added. Of a record that is too long, they are all that is kept.
+func (b *Buffer) Start() []byte { return b.step(0) }
 
 // step returns the bytes of step i, valid until the next call. The step after the full ones is b.last.
 func (b *Buffer) step(i int) []byte {
