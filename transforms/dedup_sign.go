@@ -41,7 +41,7 @@ func (s signing) prepare(ctx context.Context) (batchFunc[signatures.Batch], erro
 // storableDocuments returns a function that leaves out the documents whose spans do not fit their tokens. The main pipeline
 // skips those, or fails at them. The signatures are the same either way, since a job that has failed may go on with skipping.
 func (o DedupOptions) storableDocuments(ctx context.Context) (func(*document.Batch) (*document.Batch, error), error) {
-	if !o.Label.Entities {
+	if !o.Label.hasOffsets() {
 		return func(batch *document.Batch) (*document.Batch, error) { return batch, nil }, nil
 	}
 	tokenizing, err := TokenizeOptions{Rules: o.Rules, Lexicon: o.Lexicon, SkipErrors: true}.Prepare(ctx)

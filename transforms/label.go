@@ -40,6 +40,9 @@ func (o LabelOptions) scheme() labels.Scheme {
 	return labels.Scheme{Cats: slices.Compact(slices.Sorted(slices.Values(o.Cats))), Entities: o.Entities, Spans: o.Spans, Align: labels.Alignment(o.Align), Skip: o.SkipErrors}
 }
 
+// hasOffsets reports whether the step stores labels that point into the text, and so may not fit its tokens.
+func (o LabelOptions) hasOffsets() bool { return o.Entities || o.Spans }
+
 // Name is that of the step.
 func (LabelOptions) Name() string { return "label" }
 
@@ -48,7 +51,7 @@ func (LabelOptions) NeedsTokens() bool { return true }
 
 // Identity has the alignment. The categories are among the options of the input.
 func (o LabelOptions) Identity(context.Context) (s dataset.Settings, _ error) {
-	if o.Entities || o.Spans {
+	if o.hasOffsets() {
 		s.Options = map[string]any{"align": cmp.Or(o.Align, string(labels.Strict))}
 	}
 	return s, nil

@@ -42,9 +42,9 @@ func (c limitCheck) prepare(ctx context.Context) (input.KeptFunc, error) {
 	t, err := loadRuleTokenizer(c.Loader.attach(ctx), c.Rules, c.Lexicon)
 	return func(batch *document.Batch) (*document.Batch, error) {
 		kept, err := tokenize(t, batch, true)
-		if err != nil || !c.Label.Entities && !c.Label.Spans || !c.Label.SkipErrors {
-			return kept, err
+		if err == nil && c.Label.hasOffsets() && c.Label.SkipErrors {
+			return c.Label.withFittingSpans(kept)
 		}
-		return c.Label.withFittingSpans(kept)
+		return kept, err
 	}, err
 }
