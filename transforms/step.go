@@ -115,8 +115,9 @@ func Apply(s beam.Scope, step Step, batches beam.PCollection, options ...Option)
 // Chain returns a function that gives a batch to each of some steps in turn, outside a pipeline, as for a dry run.
 // It is valid until the job is closed. The steps must leave the documents whole and in their batch, as [HoldOut] and [Cut] do not.
 func (j *Job) Chain(ctx context.Context, steps ...Step) (func(*document.Batch) (*document.Batch, error), error) {
-	prepared := make([]Prepared, len(steps))
+	prepared, needsTokens := make([]Prepared, len(steps)), make([]bool, len(steps))
 	for i, step := range steps {
+		needsTokens[i] = step.NeedsTokens()
 		var err error
 		if prepared[i], err = step.Prepare(j.loading(ctx)); err != nil {
 			return nil, err
@@ -126,6 +127,9 @@ func (j *Job) Chain(ctx context.Context, steps ...Step) (func(*document.Batch) (
 	}
 	return func(batch *document.Batch) (_ *document.Batch, err error) {
 		for i := 0; i < len(steps) && err == nil; i++ {
+			if needsTokens[i] && batch.Tokens() == nil {
+				return nil, batch.CheckTokens()
+			}
 			batch, err = stepWork{steps[i]}.applyChecked(prepared[i], batch)
 		}
 		return batch, err
@@ -155,9 +159,9 @@ func (w stepWork) prepare(ctx context.Context) (batchFunc[*document.Batch], erro
 	if err != nil || p.divide != nil {
 		return p.divide, err
 	}
-	grows := p.mayGrow || p.AddedBytes > 0
+	needsTokens, grows := w.Step.NeedsTokens(), p.mayGrow || p.AddedBytes > 0
 	return func(batch *document.Batch) (r result[*document.Batch], _ error) {
-		if w.Step.NeedsTokens() && (batch.Tokens() == nil || grows) {
+		if needsTokens && (batch.Tokens() == nil || grows) {
 			if err := batch.CheckTokens(); err != nil {
 				return r, err
 			}
