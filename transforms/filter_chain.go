@@ -106,33 +106,37 @@ func checkRewritable(batch *document.Batch) error {
 
 // enforce returns the documents that the filters keep, with their new texts, and enters the others in the account.
 func (o FilterOptions) enforce(judgement clean.Judgement, batch *document.Batch) (*document.Batch, error) {
-	account := batch.Account
-	account.Skips, account.Drops = slices.Clip(account.Skips), slices.Clone(account.Drops)
-	var chosen []int
-	isRewritten := false
+	skips := slices.Clip(batch.Account.Skips)
+	var judged []int
 	for i := range batch.Len() {
-		switch doc, verdict := batch.Doc(i), judgement.Verdict(i); {
-		case verdict.Kept():
-			chosen = append(chosen, i)
-			isRewritten = isRewritten || verdict.Text != doc.Text()
-		case verdict.Err == nil:
-			account.Drops = append(account.Drops, doc.Dropped(verdict.Filter, verdict.Reason))
+		switch id, err := batch.Doc(i).ID(), judgement.Verdict(i).Err; {
+		case err == nil:
+			judged = append(judged, i)
 		case o.SkipErrors:
-			account.Skips = append(account.Skips, document.Skip{ID: strings.Clone(doc.ID()), Cause: verdict.Err.Error()})
+			skips = append(skips, document.Skip{ID: strings.Clone(id), Cause: err.Error()})
 		default:
-			return nil, fmt.Errorf("document %q: %w", doc.ID(), verdict.Err)
+			return nil, fmt.Errorf("document %q: %w", id, err)
 		}
 	}
-	slices.SortStableFunc(account.Drops, func(x, y document.Drop) int { return cmp.Compare(x.Index, y.Index) })
 
-	kept := *batch.Select(chosen)
+	var texts []string // of the documents that are kept
+	isRewritten := false
+	kept := *batch.Select(judged).DropAs(func(doc document.Doc) (document.Drop, bool) {
+		_, i := doc.Batch()
+		verdict := judgement.Verdict(judged[i])
+		if !verdict.Kept() {
+			return doc.Dropped(verdict.Filter, verdict.Reason), true
+		}
+		texts, isRewritten = append(texts, verdict.Text), isRewritten || verdict.Text != doc.Text()
+		return document.Drop{}, false
+	})
 	if isRewritten {
 		kept = *kept.WithTexts(func(doc document.Doc) string {
 			_, i := doc.Batch()
-			return judgement.Verdict(chosen[i]).Text
+			return texts[i]
 		})
 	}
-	kept.Account = account
+	kept.Account.Skips = skips
 	if o.KeepTokens && kept.Tokens() == nil {
 		if tokens := judgement.Tokens(); tokens != nil {
 			return kept.WithTokens(tokens), nil

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/labels"
 )
 
@@ -82,13 +80,4 @@ func (o LabelOptions) withFittingSpans(batch *document.Batch) (*document.Batch, 
 	}
 	o.Cats, o.SkipErrors = nil, true
 	return labels.Apply(batch.WithLabels(found), o.scheme())
-}
-
-// errorAt returns the error for the record, or the stored document, that some labels are from.
-func errorAt(from document.Labels, cause error) *input.Error {
-	at := from.Place
-	if at.ID != "" {
-		cause = fmt.Errorf("document %q: %w", at.ID, cause)
-	}
-	return &input.Error{Path: from.Path, Line: at.Line, Record: at.Record, Byte: at.Byte, Err: cause}
 }

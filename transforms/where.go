@@ -1,15 +1,11 @@
 package transforms
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/transforms/internal/where"
 )
 
@@ -57,78 +53,29 @@ func (o WhereOptions) Identity(context.Context) (dataset.Settings, error) {
 // Prepare compiles the expression.
 func (o WhereOptions) Prepare(context.Context) (Prepared, error) {
 	e, err := o.compile()
-	return Prepared{Apply: func(batch *document.Batch) (*document.Batch, error) {
-		account := batch.Account
-		account.Drops = slices.Clone(account.Drops)
-		var chosen []int
-		var skips []document.Skip
-		for i := range batch.Len() {
-			doc := batch.Doc(i)
-			switch keep, err := e.Keeps(doc); {
-			case err != nil && !o.SkipErrors:
-				return nil, recordError(doc, fmt.Errorf("--where: %w", err))
-			case err != nil:
-				skips = append(skips, recordSkip(doc, "--where: "+err.Error()))
-			case keep:
-				chosen = append(chosen, i)
-			default:
-				account.Drops = append(account.Drops, doc.Dropped(o.Name(), "false"))
-			}
-		}
-		slices.SortStableFunc(account.Drops, func(x, y document.Drop) int { return cmp.Compare(x.Index, y.Index) })
-		account.Skips = mergeSkips(batch, skips)
-		kept := *batch.Select(chosen)
-		kept.Account = account
-		return &kept, nil
-	}}, err
+	return Prepared{Apply: func(batch *document.Batch) (*document.Batch, error) { return o.apply(e, batch) }}, err
 }
 
-// mergeSkips returns the skips that a batch has already and some of its documents' together, in input order.
-// The place of a file that has given the batch no document is not known, so its skips come as early as they can.
-func mergeSkips(batch *document.Batch, more []document.Skip) (merged []document.Skip) {
-	earlier := batch.Account.Skips
-	if len(more) == 0 {
-		return earlier
-	}
-	fileOrder := map[string]int{} // from 1
-	for doc := range batch.Docs() {
-		if file := doc.Origin().File; fileOrder[file] == 0 {
-			fileOrder[file] = len(fileOrder) + 1
+func (o WhereOptions) apply(e *where.Expr, batch *document.Batch) (*document.Batch, error) {
+	var skips []document.Skip
+	var valid []int
+	var holds []bool // for each valid document
+	for i := range batch.Len() {
+		switch keep, err := e.Keeps(batch.Doc(i)); {
+		case err == nil:
+			valid, holds = append(valid, i), append(holds, keep)
+		case o.SkipErrors:
+			skips = append(skips, recordSkip(batch.Doc(i), "--where: "+err.Error()))
+		default:
+			return nil, recordError(batch.Doc(i), fmt.Errorf("--where: %w", err))
 		}
 	}
-	for len(earlier) > 0 && len(more) > 0 {
-		a, b := earlier[0], more[0]
-		isFirst := fileOrder[a.File] < fileOrder[b.File]
-		if a.File == b.File {
-			isFirst = !a.RestOfFile && cmp.Or(a.Record, a.Line) <= cmp.Or(b.Record, b.Line)
+	kept := *batch.Select(valid).Drop(o.Name(), func(doc document.Doc) string {
+		if _, i := doc.Batch(); holds[i] {
+			return ""
 		}
-		if isFirst {
-			merged, earlier = append(merged, a), earlier[1:]
-		} else {
-			merged, more = append(merged, b), more[1:]
-		}
-	}
-	return slices.Concat(merged, earlier, more)
-}
-
-// recordSkip names the record that a document was read from. One from a shard has no line, and is named by its id.
-func recordSkip(doc document.Doc, cause string) document.Skip {
-	at := doc.Origin()
-	skip := document.Skip{File: at.File, Line: at.Line, Record: at.Record, Byte: at.Byte, Cause: cause}
-	if at.Line == 0 && at.Record == 0 {
-		skip.ID = strings.Clone(doc.ID())
-	}
-	return skip
-}
-
-// recordError is [recordSkip] for a job that fails.
-func recordError(doc document.Doc, cause error) error {
-	at := doc.Origin()
-	if at.Line == 0 && at.Record == 0 {
-		cause = fmt.Errorf("document %q: %w", doc.ID(), cause)
-	}
-	if at.Path == "" {
-		return cause
-	}
-	return &input.Error{Path: at.Path, Line: at.Line, Record: at.Record, Byte: at.Byte, Err: cause}
+		return "false"
+	})
+	kept.Account.Skips = mergeSkips(batch, skips)
+	return &kept, nil
 }
