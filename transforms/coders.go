@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/gob"
 	"errors"
+	"iter"
 	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -51,4 +52,16 @@ func encodeSetting(setting any) []byte {
 func decodeSetting[T any](encoded []byte) (setting T, err error) {
 	err = gob.NewDecoder(flate.NewReader(bytes.NewReader(encoded))).Decode(&setting)
 	return setting, err
+}
+
+// values adapts Beam's iterators.
+func values[T any](next func(*T) bool) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for {
+			var value T
+			if !next(&value) || !yield(value) {
+				return
+			}
+		}
+	}
 }

@@ -72,3 +72,18 @@ func (e encoding) prepare(ctx context.Context) (batchFunc[Piece], error) {
 		return undivided(batch, piece), err
 	}, nil
 }
+
+type columnChoice struct {
+	Attrs document.AttrSet
+	Only  bool
+}
+
+func (c columnChoice) apply(batch *document.Batch) (shaped *document.Batch, dropped document.AttrSet) {
+	if batch.Tokens() == nil {
+		return batch, 0 // the step refuses it
+	}
+	if !c.Only {
+		c.Attrs |= batch.Tokens().Attrs()
+	}
+	return batch.WithAttrs(c.Attrs)
+}

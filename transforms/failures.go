@@ -2,6 +2,7 @@ package transforms
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -9,11 +10,13 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/status"
 )
 
 func init() {
 	registerElement[failure]()
 	registerDoFn[failFn]()
+	registerDoFn[reportFaultFn]()
 	beam.RegisterFunction(noFailures)
 }
 
@@ -84,3 +87,31 @@ func failuresSoFar(s beam.Scope) beam.SideInput {
 }
 
 func noFailures([]byte, func(failure)) {}
+
+// maxFaultLength keeps a fault's file small.
+const maxFaultLength = 8 << 10
+
+// reportFaultFn makes a fault known as soon as a worker in another process has found it.
+type reportFaultFn struct {
+	JobID string
+	Run   runSetting
+}
+
+// ProcessElement ignores a failure to write, since the fault also reaches the end of the pipeline.
+func (fn *reportFaultFn) ProcessElement(ctx context.Context, found failure, emit func(failure)) {
+	if findJob(fn.JobID).isElsewhere() {
+		short := failure{found.At, found.Message[:min(len(found.Message), maxFaultLength)]}
+		_ = status.Write(fn.Run.fence(ctx), string(fn.Run.Folder), status.NewName(status.Fault), short)
+	}
+	emit(found)
+}
+
+// CollectFaults reads the faults that workers in other processes have found so far, so that [Job.Err] knows of them.
+// It may be called while a pipeline runs, if the job has a run.
+func (j *Job) CollectFaults(ctx context.Context) error {
+	faults, err := status.Read[failure](ctx, j.currentRun().Folder, status.Fault)
+	for _, fault := range faults {
+		_ = j.fail(fault.At, errors.New(fault.Message))
+	}
+	return err
+}

@@ -88,8 +88,6 @@ func (o FilterOptions) Prepare(ctx context.Context) (Prepared, error) {
 	}}, err
 }
 
-func (r *ruleTokenizer) MaxTokenSpan() int { return r.rules.MaxTokenSpan() }
-
 // checkRewritable refuses documents that have anything that points into their texts.
 func checkRewritable(batch *document.Batch) error {
 	const message = "document %q has %s, which would not fit the text that the filter c4 rewrites; leave c4 out, or give it only the texts"

@@ -1,6 +1,7 @@
 package transforms
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"runtime"
@@ -108,15 +109,6 @@ func (j *Job) maxOpenSplits() int { return 1 + (j.workers.size()+2)/4 }
 // are often complete at the same moment, and the workers would idle while one of them waited for a writer.
 func (j *Job) maxWriters() int { return min(j.maxOpenSplits(), (j.workers.size()+1)/2) }
 
-// Progress is how far a job has read.
-type Progress struct {
-	InputBytes int64 // of the files as they are stored
-	Documents  int64
-}
-
-// Progress may be called while the pipeline runs. It counts the work of this process.
-func (j *Job) Progress() Progress { return Progress{j.inputBytes.Load(), j.documents.Load()} }
-
 // Err returns the error that is earliest in the input, among those of the job's
 // steps in this process and those that [Job.CollectFaults] has read.
 func (j *Job) Err() error {
@@ -136,4 +128,14 @@ func (j *Job) fail(at document.Position, err error) error {
 		j.failure, j.failedAt = err, at
 	}
 	return err
+}
+
+// A runSetting is a [dataset.Run] as a DoFn carries it.
+type runSetting struct {
+	Folder []byte // as a string it would have to be UTF-8
+	ID     string
+}
+
+func (r runSetting) fence(ctx context.Context) context.Context {
+	return dataset.Run{Folder: string(r.Folder), ID: r.ID}.Fence(ctx)
 }

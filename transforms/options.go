@@ -150,18 +150,3 @@ func runOf(options []Option) runSetting {
 	run := settingsOf(options).run
 	return runSetting{[]byte(run.Folder), run.ID}
 }
-
-type columnChoice struct {
-	Attrs document.AttrSet
-	Only  bool
-}
-
-func (c columnChoice) apply(batch *document.Batch) (shaped *document.Batch, dropped document.AttrSet) {
-	if batch.Tokens() == nil {
-		return batch, 0 // the step refuses it
-	}
-	if !c.Only {
-		c.Attrs |= batch.Tokens().Attrs()
-	}
-	return batch.WithAttrs(c.Attrs)
-}

@@ -38,6 +38,8 @@ func loadRuleTokenizer(ctx context.Context, name, lexiconPath string) (*ruleToke
 
 func (r *ruleTokenizer) Fingerprint() string { return r.rules.Fingerprint() + r.lexiconFingerprint }
 
+func (r *ruleTokenizer) MaxTokenSpan() int { return r.rules.MaxTokenSpan() }
+
 func (r *ruleTokenizer) TokenizeBatch(batch *document.Batch) (*document.Batch, error) {
 	t := r.take()
 	defer func() {

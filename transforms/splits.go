@@ -2,7 +2,6 @@ package transforms
 
 import (
 	"context"
-	"iter"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -27,18 +26,6 @@ func splits(s beam.Scope, plan *input.Plan, expected expectation, options []Opti
 	ranges := beam.ParDo(s, &rangesFn{JobID: id, Plan: setting, Expected: expected}, beam.Impulse(s))
 	surveys := beam.ParDo(s, &surveyFn{JobID: id}, beam.Reshuffle(s, ranges))
 	return beam.ParDo(s, &alignFn{JobID: id, Plan: setting}, beam.Impulse(s), beam.SideInput{Input: surveys})
-}
-
-// values adapts Beam's iterators.
-func values[T any](next func(*T) bool) iter.Seq[T] {
-	return func(yield func(T) bool) {
-		for {
-			var value T
-			if !next(&value) || !yield(value) {
-				return
-			}
-		}
-	}
 }
 
 type rangesFn struct {

@@ -1,22 +1,16 @@
 package transforms
 
 import (
-	"cmp"
 	"context"
 	"encoding/gob"
-	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
-	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
 func init() {
@@ -53,57 +47,8 @@ type Prepared struct {
 	count func(context.Context, *document.Batch)
 }
 
-// An IdentifiedStep says for itself what its results depend on. That of any other step is its name and its exported fields.
-// A step that reads a file should be one, so that a job resumes if the file has moved, and not if it has changed.
-type IdentifiedStep interface {
-	Step
-	// Identity returns options and fingerprints, under names that no other step uses.
-	Identity(ctx context.Context) (dataset.Settings, error)
-}
-
 // RegisterStep lets workers run steps of the same type as this one.
 func RegisterStep(step Step) { gob.Register(step) }
-
-// Identity returns the settings with which a folder records some steps, so that a job with other steps does not resume there.
-// The job keeps the files that it loads for this, and a worker fails if it finds others at their paths.
-func (j *Job) Identity(ctx context.Context, steps ...Step) (dataset.Settings, error) {
-	all := dataset.Settings{Options: map[string]any{}, Fingerprints: map[string]string{}}
-	var plain []string
-	for _, step := range steps {
-		if _, err := encodeElement(stepWork{step}); err != nil {
-			return all, fmt.Errorf("the step %s cannot be sent to workers (%w); call transforms.RegisterStep for it in an init function, and export its settings", step.Name(), err)
-		}
-		identified, isIdentified := step.(IdentifiedStep)
-		if !isIdentified {
-			fields, err := json.Marshal(step)
-			if err != nil {
-				return all, fmt.Errorf("the step %s: %w", step.Name(), err)
-			}
-			plain = append(plain, fmt.Sprintf("%s %s", step.Name(), fields))
-			all.Options["steps"] = plain
-			continue
-		}
-		own, err := identified.Identity(j.loading(ctx))
-		if err != nil {
-			return all, err
-		}
-		if name := cmp.Or(addSettings(all.Options, own.Options), addSettings(all.Fingerprints, own.Fingerprints)); name != "" {
-			return all, fmt.Errorf("the step %s and an earlier one have different settings named %q, and a folder can record only one; give each step its own names", step.Name(), name)
-		}
-	}
-	return all, nil
-}
-
-// addSettings stops at the first name that has another value already, and returns it.
-func addSettings[V any](all, more map[string]V) (conflict string) {
-	for _, name := range slices.Sorted(maps.Keys(more)) {
-		if _, isTaken := all[name]; isTaken && layout.OptionText(all, name) != layout.OptionText(more, name) {
-			return name
-		}
-		all[name] = more[name]
-	}
-	return ""
-}
 
 // Apply turns a PCollection<*document.Batch> into the batches that a step makes of them. It keeps their order, and uses every
 // core. If the step fails, so does the pipeline, with the error that is earliest in the input. It takes the option [FailingLater].

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/labels"
-	"github.com/corpuspack/corpuspack/internal/storage"
 	"github.com/corpuspack/corpuspack/tokenizer"
 	"github.com/corpuspack/corpuspack/transforms/internal/tokencache"
 )
@@ -58,11 +56,6 @@ func (o TokenizeOptions) Identity(ctx context.Context) (s dataset.Settings, _ er
 		s.Options["sentences"] = true
 	}
 	return s, nil
-}
-
-// fileName leaves out where a file is kept, so that a job is the same from any folder.
-func fileName(path string) string {
-	return strings.ToValidUTF8(filepath.Base(storage.Absolute(path)), "?")
 }
 
 // Prepare loads the rules.

@@ -63,7 +63,7 @@ func (e *Expr) Keeps(doc document.Doc) (bool, error) { return e.test(scope{doc: 
 
 func parse(source string) (ast.Node, error) {
 	tokens, _ := lexer.Lex(file.NewSource(source)) // the parser reports any fault
-	if err := findSlip([]rune(source), tokens); err != nil {
+	if err := findMistake([]rune(source), tokens); err != nil {
 		return nil, err
 	}
 	masked, integers := maskBigIntegers(source, tokens)

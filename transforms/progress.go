@@ -6,51 +6,19 @@ import (
 	"sync"
 	"time"
 
-	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/fence"
 	"github.com/corpuspack/corpuspack/internal/status"
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-func init() { registerDoFn[reportFaultFn]() }
-
-// A runSetting is a [dataset.Run] as a DoFn carries it.
-type runSetting struct {
-	Folder []byte // as a string it would have to be UTF-8
-	ID     string
+// Progress is how far a job has read.
+type Progress struct {
+	InputBytes int64 // of the files as they are stored
+	Documents  int64
 }
 
-func (r runSetting) fence(ctx context.Context) context.Context {
-	return dataset.Run{Folder: string(r.Folder), ID: r.ID}.Fence(ctx)
-}
-
-// maxFaultLength keeps a fault's file small.
-const maxFaultLength = 8 << 10
-
-// reportFaultFn makes a fault known as soon as a worker in another process has found it.
-type reportFaultFn struct {
-	JobID string
-	Run   runSetting
-}
-
-// ProcessElement ignores a failure to write, since the fault also reaches the end of the pipeline.
-func (fn *reportFaultFn) ProcessElement(ctx context.Context, found failure, emit func(failure)) {
-	if findJob(fn.JobID).isElsewhere() {
-		short := failure{found.At, found.Message[:min(len(found.Message), maxFaultLength)]}
-		_ = status.Write(fn.Run.fence(ctx), string(fn.Run.Folder), status.NewName(status.Fault), short)
-	}
-	emit(found)
-}
-
-// CollectFaults reads the faults that workers in other processes have found so far, so that [Job.Err] knows of them.
-// It may be called while a pipeline runs, if the job has a run.
-func (j *Job) CollectFaults(ctx context.Context) error {
-	faults, err := status.Read[failure](ctx, j.currentRun().Folder, status.Fault)
-	for _, fault := range faults {
-		_ = j.fail(fault.At, errors.New(fault.Message))
-	}
-	return err
-}
+// Progress may be called while the pipeline runs. It counts the work of this process.
+func (j *Job) Progress() Progress { return Progress{j.inputBytes.Load(), j.documents.Load()} }
 
 // ReportedProgress returns how far the workers in other processes have read, in steps that were given [ReportingProgress].
 // A bundle that was retried counts twice.

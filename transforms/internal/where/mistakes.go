@@ -15,8 +15,8 @@ var (
 	blockComment = regexp.MustCompile(`(?s)/\*.*?\*/`)
 )
 
-// findSlip returns an error for the first such place among the tokens of a source.
-func findSlip(source []rune, tokens []lexer.Token) error {
+// findMistake returns an error for the first such place among the tokens of a source.
+func findMistake(source []rune, tokens []lexer.Token) error {
 	end := 0 // of the token before
 	for i, token := range tokens {
 		start := max(end, min(token.From, len(source)))
