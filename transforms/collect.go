@@ -25,24 +25,36 @@ func init() { registerDoFn[collectFn]() }
 func CollectShards(s beam.Scope, folder string, plan *input.Plan, settings dataset.Settings, records beam.PCollection, options ...Option) {
 	failures := failuresSoFar(s)
 	s = enter(s, "CollectShards", options)
-	fn := &collectFn{JobID: jobID(options), Run: runOf(options), Folder: []byte(folder), Plan: newPlanSetting(s, plan, options), Settings: mustMarshal(settings)}
+	fn := &collectFn{JobID: jobID(options), Run: runOf(options), Folder: []byte(folder), Manifest: newManifestSetting(s, plan, settings, options)}
 	// As a side input, since a step whose main input is empty never runs.
 	beam.ParDo0(s, fn, beam.Impulse(s), beam.SideInput{Input: records}, failures)
 }
 
-func mustMarshal(settings dataset.Settings) []byte {
+// A manifestSetting is what a DoFn carries in order to write a manifest.
+type manifestSetting struct {
+	Plan     *planSetting
+	Settings []byte // JSON
+}
+
+func newManifestSetting(s beam.Scope, plan *input.Plan, settings dataset.Settings, options []Option) manifestSetting {
 	encoded, err := json.Marshal(settings)
 	if err != nil {
 		panic(fmt.Sprintf("transforms: the settings of a folder must be JSON: %v", err))
 	}
-	return encoded
+	return manifestSetting{newPlanSetting(s, plan, options), encoded}
+}
+
+func (m manifestSetting) load(ctx context.Context) (plan *input.Plan, settings dataset.Settings, err error) {
+	plan, err = m.Plan.load(ctx)
+	err = errors.Join(err, json.Unmarshal(m.Settings, &settings))
+	return plan, settings, err
 }
 
 type collectFn struct {
-	JobID            string
-	Run              runSetting
-	Plan             *planSetting
-	Folder, Settings []byte
+	JobID    string
+	Run      runSetting
+	Folder   []byte
+	Manifest manifestSetting
 }
 
 func (fn *collectFn) ProcessElement(ctx context.Context, _ []byte, records func(*ShardRecord) bool, failures func(*failure) bool) error {
@@ -54,9 +66,8 @@ func (fn *collectFn) ProcessElement(ctx context.Context, _ []byte, records func(
 }
 
 func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
-	plan, err := fn.Plan.load(ctx)
-	var settings dataset.Settings
-	if err = errors.Join(err, json.Unmarshal(fn.Settings, &settings)); err != nil {
+	plan, settings, err := fn.Manifest.load(ctx)
+	if err != nil {
 		return err
 	}
 	if records, err = covering(plan, append(records, plan.Done()...)); err != nil {

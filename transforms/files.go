@@ -43,7 +43,8 @@ func newFileLoader(s beam.Scope, job *Job) fileLoader {
 	if !job.isPrivate {
 		return fileLoader{JobID: job.id, Owner: graphOf(s).id}
 	}
-	l := fileLoader{JobID: job.id, Owner: job.id, Expected: map[string]string{}}
+	l := job.loader()
+	l.Expected = map[string]string{}
 	job.files.mu.Lock()
 	defer job.files.mu.Unlock()
 	for key, entry := range job.files.entries {
@@ -58,10 +59,10 @@ func (l fileLoader) attach(ctx context.Context) context.Context {
 	return context.WithValue(ctx, loaderKey{}, l)
 }
 
+func (j *Job) loader() fileLoader { return fileLoader{JobID: j.id, Owner: j.id} }
+
 // loading returns a context under which [load] uses the job's cache.
-func (j *Job) loading(ctx context.Context) context.Context {
-	return fileLoader{JobID: j.id, Owner: j.id}.attach(ctx)
-}
+func (j *Job) loading(ctx context.Context) context.Context { return j.loader().attach(ctx) }
 
 // load returns what open makes of some files, under some options. It calls open only if the context's job has not loaded that yet.
 // On a worker it fails if the files are not those that the job began with.

@@ -35,7 +35,7 @@ func encodeLimitCheck(s beam.Scope, plan *input.Plan, options []Option) []byte {
 
 // Kept returns a function that skips what [Tokenize] and [Label] would, outside a pipeline. Its batches have tokens and entities, but no cats.
 func (j *Job) Kept(ctx context.Context, rules, lexiconPath string, label LabelOptions) (input.KeptFunc, error) {
-	return limitCheck{rules, lexiconPath, label, fileLoader{JobID: j.id, Owner: j.id}}.prepare(ctx)
+	return limitCheck{rules, lexiconPath, label, j.loader()}.prepare(ctx)
 }
 
 func (c limitCheck) prepare(ctx context.Context) (input.KeptFunc, error) {

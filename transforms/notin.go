@@ -43,7 +43,7 @@ func (o NotInOptions) Check() error {
 		return errors.New("--not-in is empty or is standard input; name a file, a folder or a glob")
 	}
 	if err := o.Input.Validate(); err != nil {
-		return errors.New(strings.ReplaceAll(err.Error(), "--text-key", "--not-in-key"))
+		return errors.New(namingNotInKey(err))
 	}
 	return nil
 }
@@ -182,6 +182,11 @@ func (o NotInOptions) read(ctx context.Context, t dedup.Tokenizer) (*excludedTex
 	return texts, nil
 }
 
+// namingNotInKey returns the text of an error from package input, with the flag that takes the place of --text-key here.
+func namingNotInKey(err error) string {
+	return strings.ReplaceAll(err.Error(), "--text-key", "--not-in-key")
+}
+
 // These match the ends of remedies that are for the job's input alone.
 var (
 	skippingRemedy = regexp.MustCompile(`, or pass --on-error skip$`)
@@ -193,7 +198,6 @@ func explainExcluded(err error) error {
 	if !input.IsDataError(err) {
 		return fmt.Errorf("--not-in: %w", err)
 	}
-	message := strings.ReplaceAll(err.Error(), "--text-key", "--not-in-key")
-	message = skippingRemedy.ReplaceAllString(message, "")
+	message := skippingRemedy.ReplaceAllString(namingNotInKey(err), "")
 	return errors.New("--not-in: " + formatRemedy.ReplaceAllString(message, ", or convert the file to JSON Lines"))
 }

@@ -2,7 +2,6 @@ package transforms
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc64"
@@ -42,7 +41,7 @@ func WriteWindows(s beam.Scope, folder string, shardSize int64, plan *input.Plan
 	s = s.Scope("corpuspack.WriteWindows")
 	to := destination{JobID: jobID(options), Run: runOf(options), Folder: []byte(folder), ShardSize: shardSize}
 	stored := beam.ParDo(s, &writeSplitFn{To: to}, beam.GroupByKey(s, beam.ParDo(s, keyPieceBySplit, pieces)))
-	finish := &finishWindowFn{To: to, Plan: newPlanSetting(s, plan, options), Settings: mustMarshal(settings)}
+	finish := &finishWindowFn{To: to, Manifest: newManifestSetting(s, plan, settings, options)}
 	return beam.ParDo(s, finish, beam.GroupByKey(s, beam.AddFixedKey(s, stored)))
 }
 
@@ -103,8 +102,7 @@ func copyCodebook(ctx context.Context, from, to string) error {
 
 type finishWindowFn struct {
 	To       destination
-	Plan     *planSetting
-	Settings []byte
+	Manifest manifestSetting
 }
 
 func (fn *finishWindowFn) ProcessElement(ctx context.Context, w beam.Window, _ int, next func(*storedSplit) bool) (string, error) {
@@ -116,9 +114,8 @@ func (fn *finishWindowFn) ProcessElement(ctx context.Context, w beam.Window, _ i
 }
 
 func (fn *finishWindowFn) finish(ctx context.Context, folder string, isFinished bool, splits []storedSplit) error {
-	plan, err := fn.Plan.load(ctx)
-	var settings dataset.Settings
-	if err = errors.Join(err, json.Unmarshal(fn.Settings, &settings)); err != nil {
+	plan, settings, err := fn.Manifest.load(ctx)
+	if err != nil {
 		return err
 	}
 	slices.SortFunc(splits, func(a, b storedSplit) int { return a.Split - b.Split })

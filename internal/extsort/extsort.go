@@ -71,7 +71,7 @@ func (s *Sorter[T]) AddAll(items []T) error {
 	slices.SortFunc(items, s.format.Compare)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.store(each(items))
+	return s.AddSorted(each(items))
 }
 
 // AddStored takes a run that a [Writer] has written. It serves one goroutine at a time.
@@ -81,7 +81,9 @@ func (s *Sorter[T]) AddStored(run Stored) {
 	}
 }
 
-func (s *Sorter[T]) store(sorted iter.Seq2[T, error]) error {
+// AddSorted stores some items, which must come in order, as one run. It encodes each item before it takes the next,
+// so they may share memory. It serves one goroutine at a time.
+func (s *Sorter[T]) AddSorted(sorted iter.Seq2[T, error]) error {
 	run, err := s.writer.WriteRun(sorted)
 	if err != nil {
 		return err
@@ -129,7 +131,7 @@ func (s *Sorter[T]) mergeGroups(ctx context.Context) (err error) {
 	s.writer = NewWriter(s.format, s.file)
 	for len(runs) > 0 && err == nil {
 		count := fanIn(runs)
-		err = s.store(s.format.merge(ctx, runs[:count]))
+		err = s.AddSorted(s.format.merge(ctx, runs[:count]))
 		runs = runs[count:]
 	}
 	return err

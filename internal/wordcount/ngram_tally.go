@@ -1,7 +1,6 @@
 package wordcount
 
 import (
-	"cmp"
 	"context"
 	"hash/maphash"
 	"iter"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/extsort"
-	"github.com/corpuspack/corpuspack/internal/spill"
 	"github.com/corpuspack/corpuspack/internal/view"
 	"github.com/corpuspack/corpuspack/vocab"
 )
@@ -28,9 +26,7 @@ type ngramTally struct {
 	entries []ngramEntry
 	words   []uint32 // n for each entry, as indexes in strings
 
-	file   *spill.Buffer
-	writer *extsort.Writer[counted]
-	runs   *extsort.Sorter[counted]
+	runs *extsort.Sorter[counted]
 }
 
 type ngramEntry struct{ count, documents, first, last int64 }
@@ -38,18 +34,14 @@ type ngramEntry struct{ count, documents, first, last int64 }
 func newNGramTally(n, memory int) *ngramTally {
 	const bytesPerEntry = 32 + 8 // with its slots
 	capacity := max(memory/(bytesPerEntry+4*n), 1)
-	format, file := countedFormat(byKey), &spill.Buffer{}
 	return &ngramTally{
 		n: n, memory: memory, strings: vocab.NewStringStore(), seed: maphash.MakeSeed(),
 		slots: make([]uint32, 1<<bits.Len(uint(2*capacity-1))), entries: make([]ngramEntry, 0, capacity), words: make([]uint32, 0, n*capacity),
-		file: file, writer: extsort.NewWriter(format, file), runs: extsort.New(format, 0, ""),
+		runs: extsort.New(countedFormat(byKey), 0, ""),
 	}
 }
 
-func (t *ngramTally) close() {
-	t.runs.Close()
-	t.file.Close()
-}
+func (t *ngramTally) close() { t.runs.Close() }
 
 func (t *ngramTally) add(batch *document.Batch) error {
 	tokens := batch.Tokens()
@@ -106,23 +98,21 @@ func (t *ngramTally) wordsOf(entry uint32) []uint32 { return t.words[int(entry)*
 // flush writes the entries as a run, and empties the table.
 func (t *ngramTally) flush() error {
 	sortedWords := t.renumberWords()
-	var key []byte
-	for _, entry := range t.sortEntries(len(sortedWords)) {
-		key = key[:0]
-		for _, word := range t.wordsOf(entry) {
-			key = appendKey(key, sortedWords[word])
+	err := t.runs.AddSorted(func(yield func(counted, error) bool) {
+		var key []byte
+		for _, entry := range t.sortEntries(len(sortedWords)) {
+			key = key[:0]
+			for _, word := range t.wordsOf(entry) {
+				key = appendKey(key, sortedWords[word])
+			}
+			if e := t.entries[entry]; !yield(counted{view.String(key), e.count, e.documents, e.first, e.last}, nil) {
+				return
+			}
 		}
-		e := t.entries[entry]
-		if err := t.writer.Add(counted{view.String(key), e.count, e.documents, e.first, e.last}); err != nil {
-			return err
-		}
-	}
-	run, err := t.writer.EndRun()
-	file, sectionErr := t.file.Section(0, t.file.Size())
-	t.runs.AddStored(extsort.Stored{Run: run, Name: "a temporary file", File: file})
+	})
 	t.strings, t.entries, t.words = vocab.NewStringStore(), t.entries[:0], t.words[:0]
 	clear(t.slots)
-	return cmp.Or(err, sectionErr)
+	return err
 }
 
 // renumberWords returns the words in the order of their bytes, and changes the entries' word numbers to places in that list.

@@ -46,12 +46,12 @@ var byCopy = extsort.Format[namedLink]{
 // Finish clusters the links that findLinks gives, and commits the job's copies, and then its [layout.Comparison].
 func (s *Search) Finish(ctx context.Context, findLinks func(context.Context, JoinFunc) error) error {
 	// Ids are read in the order of their files, so the copies are sorted by what is kept for them, and then back again.
-	links := extsort.New(byEarlier, sortMemory, ScratchFolder(s.Folder))
+	links := extsort.New(byEarlier, sortMemory, scratchFolder(s.Folder))
 	defer links.Close()
 	if err := s.cluster(ctx, findLinks, links); err != nil {
 		return err
 	}
-	named := extsort.New(byCopy, sortMemory, ScratchFolder(s.Folder))
+	named := extsort.New(byCopy, sortMemory, scratchFolder(s.Folder))
 	defer named.Close()
 	if err := s.nameKept(ctx, links, named); err != nil {
 		return err
@@ -77,7 +77,7 @@ func (s *Search) Finish(ctx context.Context, findLinks func(context.Context, Joi
 }
 
 func (s *Search) cluster(ctx context.Context, findLinks func(context.Context, JoinFunc) error, links *extsort.Sorter[dedup.Link]) error {
-	clusters := dedup.NewClusters(int64(s.Documents), ScratchFolder(s.Folder))
+	clusters := dedup.NewClusters(int64(s.Documents), scratchFolder(s.Folder))
 	defer clusters.Close()
 	if err := findLinks(ctx, clusters.Join); err != nil {
 		return err

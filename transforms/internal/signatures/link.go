@@ -52,7 +52,7 @@ func joinNew(ctx context.Context, linker *dedup.Linker, firstNew uint32, join Jo
 
 // LinkHere finds all the links in this process, by sorting the keys on disk.
 func (s *Search) LinkHere(ctx context.Context, join JoinFunc) error {
-	linker := dedup.NewLinker(ScratchFolder(s.Folder))
+	linker := dedup.NewLinker(scratchFolder(s.Folder))
 	defer linker.Close()
 	addNew, addOld := linker.Add, linker.Add
 	if s.FirstNew > 0 {

@@ -26,11 +26,10 @@ type Batch struct {
 
 // NewBatch returns one that has no documents yet, and room for the keys of all those of a batch.
 func NewBatch(of *document.Batch, keysPerDocument int) Batch {
-	at := of.Position
 	return Batch{
-		Position: at,
+		Position: of.Position,
 		Keys:     startBlock(make([]byte, 0, blockHeaderBytes+of.Len()*keysPerDocument*keyBytes)),
-		Names:    appendNumbers(startBlock(nil), uint64(at.Split), uint64(at.Sequence), at.Before),
+		Names:    placeOf(of.Position).appendTo(startBlock(nil)),
 	}
 }
 
@@ -62,12 +61,12 @@ type Writer struct {
 // NewWriter returns the writer for a split's file in a folder.
 func NewWriter(folder string, split, keysPerDocument int) *Writer {
 	w := &Writer{folder: folder, keysPerDocument: keysPerDocument, due: document.Position{Split: split, Sequence: 1}}
-	w.keys.Folder, w.names.Folder = ScratchFolder(folder), ScratchFolder(folder)
+	w.keys.Folder, w.names.Folder = scratchFolder(folder), scratchFolder(folder)
 	return w
 }
 
-// ScratchFolder returns where a job's temporary files go: on the disk of its output, unless that is an object store.
-func ScratchFolder(output string) string {
+// scratchFolder returns where a job's temporary files go: on the disk of its output, unless that is an object store.
+func scratchFolder(output string) string {
 	if storage.IsRemote(output) {
 		return ""
 	}
