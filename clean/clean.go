@@ -22,7 +22,7 @@ import (
 type Tokenizer interface {
 	// TokenizeBatch returns the same documents with tokens.
 	TokenizeBatch(*document.Batch) (*document.Batch, error)
-	// MaxTokenSpan returns the most that one token can join of the parts of a text between white space, or 0 if there is no limit.
+	// MaxTokenSpan returns the most chunks of text between white space that one token can cover, or 0 if there is no limit.
 	MaxTokenSpan() int
 }
 
@@ -132,11 +132,11 @@ func (c *Chain) Judge(t Tokenizer, batch *document.Batch) Judgement {
 	return Judgement{docs}
 }
 
-// Verdict returns that of document i of the batch.
+// Verdict returns the verdict on document i of the batch.
 func (j Judgement) Verdict(i int) Verdict { return j.docs[i].Verdict }
 
-// Tokens returns the tokens of the documents that are kept, as the tokenizer would make them of a batch of just those.
-// It returns nil unless the filters have tokenized all of their final texts together, in which case nobody need do it again.
+// Tokens returns the tokens of the documents that are kept, as the tokenizer would make them for a batch of just those.
+// It returns nil unless the filters have tokenized all of the final texts together.
 func (j Judgement) Tokens() *document.Tokens {
 	var source *tokenized
 	var chosen []int

@@ -55,8 +55,8 @@ func (f *fineWebFilter) judge(w *workspace, docs []*candidate) {
 	}
 }
 
-// isSurelyNoList reports whether a text has enough words for its newlines, however it is tokenized. That spares
-// most texts the tokenizer. It counts parts between white space, of which so many make at least one word.
+// isSurelyNoList reports whether a text has enough words for its newlines, however it is tokenized. Most texts then need
+// no tokens. It counts the parts between white space, since every partsPerWord of those make at least one word.
 func (f *fineWebFilter) isSurelyNoList(text string, partsPerWord int) bool {
 	const stride = 128 // bytes between looks at the ratio
 	newlines, parts, afterSpace := strings.Count(text, "\n"), 0, 1
@@ -109,7 +109,7 @@ func (f *fineWebFilter) checkLines(c *counter, text string) (reason string) {
 	return ""
 }
 
-// isPunctuated is for a line that is not empty.
+// isPunctuated reports whether a line, which must not be empty, ends with one of the StopChars.
 func (f *fineWebFilter) isPunctuated(line string) bool {
 	return f.anyEnding || slices.ContainsFunc(f.endings[line[len(line)-1]], func(ending string) bool { return strings.HasSuffix(line, ending) })
 }

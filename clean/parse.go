@@ -84,7 +84,7 @@ func (p *configParser) readMapping(node *yaml.Node, filter string) error {
 	return nil
 }
 
-// elsewhere has the names in datatrove's and FineWeb-2's settings whose work is not done by a filter.
+// elsewhere has the remedy for each of datatrove's and FineWeb-2's settings that is not a filter's parameter here.
 var elsewhere = map[string]string{
 	"language":         "words follow the tokenizer, so remove this line and choose the language with --tokenizer",
 	"language_score":   "remove this line, and keep documents by their score with --classify and --where",
@@ -133,7 +133,7 @@ func (p *configParser) unknownName(key *yaml.Node, filter string) error {
 // set gives a parameter a value. If that does not fit, it returns the node at fault and what it should be.
 func (p parameter) set(node *yaml.Node) (bad *yaml.Node, expected string) {
 	// As in datatrove, None turns one of Gopher's limits off, and leaves a list of words at its default.
-	// A value that is missing is more likely a slip.
+	// A value that is missing is more likely a mistake.
 	isNone := node.ShortTag() == "!!null" && node.Value != "" || node.Value == "None" && node.Style == 0
 	isOff := isNone && (p.filter == qualityName || p.filter == repetitionName)
 	fits := false

@@ -22,7 +22,7 @@ const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
 
 func load8(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
 
-// length is len: the number of code points.
+// length is Python's len: the number of code points.
 func length(s string) int {
 	count := len(s)
 	for ; len(s) >= 8; s = s[8:] {

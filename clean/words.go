@@ -11,7 +11,8 @@ import (
 	"github.com/corpuspack/corpuspack/tokenizer"
 )
 
-// A word is what the filters ask about a token, once that is stripped of white space. A token that leaves nothing is no word.
+// A word has what the filters need to know about a token, stripped of white space. If nothing is left, chars is 0 and
+// the token is not a word.
 type word struct {
 	chars uint32
 	// isReal means that it has a character besides datatrove's punctuation.
@@ -44,7 +45,8 @@ type tokenized struct {
 	sentenceStarts []uint32 // by token: 1 if it starts a sentence
 }
 
-// tokenize gives tokens to those of the documents that lack them. It returns the documents without any on which the tokenizer has failed.
+// tokenize gives tokens to the documents that lack them. It returns the documents, less any that the tokenizer has
+// failed on.
 func (w *workspace) tokenize(docs []*candidate) []*candidate {
 	lacking := slices.DeleteFunc(slices.Clone(docs), func(doc *candidate) bool { return doc.source != nil })
 	if len(lacking) == 0 || w.tokenizeTogether(lacking) == nil {
@@ -57,7 +59,8 @@ func (w *workspace) tokenize(docs []*candidate) []*candidate {
 	return slices.DeleteFunc(slices.Clone(docs), func(doc *candidate) bool { return doc.Err != nil })
 }
 
-// batchOf returns a batch of the documents' texts. It copies them only if they are not just those that were given.
+// batchOf returns a batch of the documents' texts. If those are exactly the texts of the workspace's batch, it returns
+// that and copies nothing.
 func (w *workspace) batchOf(docs []*candidate) *document.Batch {
 	isSame, bytes := len(docs) == w.batch.Len(), 0
 	for i, doc := range docs {
@@ -93,7 +96,7 @@ type words struct {
 	columns   *document.Tokens
 }
 
-// words is for a document that has tokens.
+// words returns the words of a document, which must have tokens.
 func (doc *candidate) words() words {
 	source, columns := doc.source, doc.source.batch.Tokens()
 	if source.described == nil {

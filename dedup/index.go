@@ -24,9 +24,11 @@ const (
 // It takes about 30 bytes for each word. The zero value is empty. Once it is no longer added to, it may be shared between goroutines.
 type Index struct {
 	texts int
-	// These give the first text that has a hash: of a 12-gram, or of all of a text that has none.
+	// These map a hash to the first text that has it. The hash is of a 12-gram, or of a whole text that is too short for
+	// one.
 	ngrams, short map[uint64]uint32
-	// lengths has a bit for the number of words of each short text, by the hash of its first leastQuotedWords.
+	// lengths maps the hash of a short text's first leastQuotedWords to a set of bits: bit n means that such a text has n
+	// words.
 	lengths map[uint64]uint16
 }
 
@@ -67,7 +69,8 @@ func (x *Index) enter(hashes map[uint64]uint32, hash uint64) {
 	}
 }
 
-// wholeHash takes a text without words as it is, since all such texts would otherwise be the same.
+// wholeHash hashes all the words of a document. For one without words it hashes the raw text, since all such documents
+// would otherwise be the same.
 func wholeHash(w *words, doc document.Doc) uint64 {
 	if w.len() == 0 {
 		return xxhash.Sum64String(doc.Text())

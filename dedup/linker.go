@@ -58,7 +58,7 @@ type Linker struct {
 	runLength    int
 }
 
-// NewLinker returns one whose temporary file goes in a folder, or if that is "", in the system's.
+// NewLinker returns an empty Linker. Its temporary file goes in a folder, or if that is "", in the system's.
 func NewLinker(folder string) *Linker {
 	return &Linker{sorter: extsort.New(entryFormat, 0, folder), runLength: entriesPerRun}
 }
@@ -77,7 +77,8 @@ func (l *Linker) Add(key Key, document uint32) error {
 	return l.sorter.AddAll(l.takeSorted())
 }
 
-// takeSorted deals the entries out by their first bits, which are evenly spread, and then has only a few at a time to compare.
+// takeSorted returns the held entries in order, and forgets them. It distributes them into buckets by their first bits,
+// which are evenly spread, and then sorts each small bucket.
 func (l *Linker) takeSorted() []entry {
 	prefixBits := bits.Len(uint(len(l.held) / 16))
 	ends := make([]int32, 1<<prefixBits+1)

@@ -41,7 +41,8 @@ func (f *linkFile) add(list *linkList, link Link) {
 	list.last = list.last[:0]
 }
 
-// take yields the links of a list, and empties it. Other lists may be added to meanwhile. It first shows each few links to prefetch.
+// take yields the links of a list, and empties it. Other lists may be added to meanwhile. It gives each group of links
+// to prefetch before it yields them.
 func (f *linkFile) take(ctx context.Context, list *linkList, prefetch func([]Link)) iter.Seq[Link] {
 	const linksAtOnce = 64
 	return func(yield func(Link) bool) {

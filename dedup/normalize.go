@@ -45,7 +45,8 @@ func appendNormalized(dst []byte, text string) []byte {
 // A normalizer does in one pass what datatrove does in five.
 type normalizer struct {
 	out []byte
-	// afterSpace is not told by the output, since accents are removed after spaces are collapsed. One that stood alone leaves two spaces.
+	// afterSpace cannot be read from out, since datatrove removes accents after it collapses spaces. An accent that stood
+	// alone leaves two spaces.
 	afterSpace bool
 	// marks are combining characters that stay, and have yet to be put in canonical order.
 	marks []part

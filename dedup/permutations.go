@@ -10,7 +10,8 @@ const (
 // A permutationGroup is some hash functions. Each maps h to (a*h + b) mod 2^64 mod prime.
 type permutationGroup struct{ a, b [groupSize]uint64 }
 
-// lowerGo lowers each of least to the least value that its function gives for any of some shingles.
+// lowerGo applies each of a group's hash functions to some shingles, and updates least with the smallest value that each
+// gives.
 func lowerGo(least *[groupSize]uint64, p *permutationGroup, shingles []uint64) {
 	for i := range least {
 		a, b, smallest := p.a[i], p.b[i], least[i]

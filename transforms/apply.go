@@ -9,7 +9,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 )
 
-// Work is what [applyFn] does to each batch. It travels as gob, so its type has to be registered there.
+// A work is what [applyFn] does to each batch. It is sent to workers as gob, so its type must be given to gob.Register.
 type work[Out any] interface {
 	// prepare is called once by each DoFn. What it returns may be called on several goroutines at once.
 	prepare(context.Context) (batchFunc[Out], error)
@@ -17,8 +17,8 @@ type work[Out any] interface {
 
 type batchFunc[Out any] func(*document.Batch) (result[Out], error)
 
-// A result is what is to be made of one batch. If that would be too large to hold, it has
-// several parts, and each is made only when the one before has been passed on.
+// A result describes the output for one batch. An output that would be too large to hold has several parts, and each
+// part is made only after the one before it has been emitted.
 type result[Out any] struct {
 	parts []document.Part
 	make  func(document.Part) (Out, error)
@@ -31,14 +31,16 @@ func whole(batch *document.Batch) []document.Part {
 	return []document.Part{{End: batch.Len(), Of: batch.Len()}}
 }
 
-// apply does some work on every core. If the pipeline has a [Read], a batch that fails is passed on as data,
-// so that the earliest fault in the input fails the pipeline, in whatever order a runner takes the splits.
+// apply adds a DoFn that does some work on every core. If the pipeline has a [Read], the error of a batch is emitted as
+// a [failure]. The pipeline then fails with the fault that is earliest in the input, in whatever order a runner takes
+// the splits.
 func apply[Out any](s beam.Scope, do work[Out], batches beam.PCollection, options []Option) beam.PCollection {
 	chosen := settingsOf(options)
 	fn := &applyFn[Out]{JobID: chosen.jobID, Windowed: isWindowed(batches), Serial: chosen.serial}
 	fn.Setting = encodeSetting(workSetting[Out]{do, newFileLoader(s, findJob(chosen.jobID))})
 	failures, results := beam.ParDo2(s, fn, batches)
-	if graphOf(s).failures.IsValid() && !fn.Windowed && (chosen.failLater || !chosen.failAtOnce) {
+	hasRead, mayWait := graphOf(s).failures.IsValid(), chosen.failLater || !chosen.failAtOnce
+	if hasRead && mayWait && !fn.Windowed {
 		noteFailures(s, failures, &fn.FailsLater, options)
 	}
 	return results
@@ -60,8 +62,8 @@ type applyFn[Out any] struct {
 
 	do     batchFunc[Out]
 	queue  ordered[startedResult[Out]]
-	failed *document.Position // nothing after it is worth passing on
-	fatal  error              // a failure that cannot be passed on
+	failed *document.Position // of the failure that was emitted; later batches are discarded
+	fatal  error              // a failure that the DoFn has to return
 }
 
 // A startedResult is a result whose first part has been made.
@@ -139,7 +141,7 @@ func (fn *applyFn[Out]) passOn(ctx context.Context, fail func(failure), emit fun
 	}
 }
 
-// undivided returns the result for a batch of which one thing has been made.
+// undivided returns a result of one part, whose output has been made already.
 func undivided[Out any](batch *document.Batch, made Out) result[Out] {
 	return result[Out]{parts: whole(batch), make: func(document.Part) (Out, error) { return made, nil }}
 }

@@ -56,7 +56,8 @@ func Arrange(s beam.Scope, splits int, records beam.PCollection, options ...Opti
 	return batches, plan
 }
 
-// mustFireOnce panics unless each window of a PCollection gives its elements all at once. A later pane would take the place of the first.
+// mustFireOnce panics unless each window of a PCollection gives its elements all at once. Otherwise the shards of a
+// later pane would replace those of the first.
 func mustFireOnce(transform string, col beam.PCollection) {
 	w := col.WindowingStrategy()
 	hasTrigger := true

@@ -19,19 +19,19 @@ type assembler struct {
 	Open  []Piece // its pieces
 	// First is the start of the first piece that no earlier run has stored, and Due that of the next to be taken.
 	First, Due document.Position
-	// These are by the pieces' starts.
+	// The keys of these maps are the positions at which the pieces start.
 	Checksums map[document.Position]uint32 // of every piece taken
 	Early     map[document.Position]Piece  // those that follow a gap
 }
 
-// A run is consecutive pieces that make one shard.
-type run struct {
+// A completeShard is the consecutive pieces of one shard, ready to be written.
+type completeShard struct {
 	number int
 	pieces []Piece
 }
 
 // add takes a piece, and returns the shards that it completes.
-func (a *assembler) add(piece Piece, shardSize int64) (complete []run, err error) {
+func (a *assembler) add(piece Piece, shardSize int64) (complete []completeShard, err error) {
 	at := piece.Position.Start()
 	if precedes(at, a.First) {
 		return nil, nil
@@ -86,11 +86,13 @@ func (a *assembler) checksumOf(start document.Position) (checksum uint32, found 
 	return checksum, found
 }
 
-// fits reports whether a piece can join the open shard. Besides the limits on
-// text and on what a file can hold, there is one on memory, which ordinary text does
-// not reach: it is for records that are mostly metadata, or words that never repeat.
-// Vectors have one too, since those of short documents are many times their text.
-// So has data that compresses to almost nothing, which a reader such as spaCy has to inflate.
+// fits reports whether a piece can join the open shard. The shard's text is limited, and so is what one file of its
+// format can hold.
+//
+// Three more limits bound memory, and ordinary text does not reach them. The one on encoded bytes is for records that
+// are mostly metadata, or words that never repeat. The one on vectors is for short documents, whose vectors are many
+// times their text. The one on uncompressed data is for data that compresses to almost nothing, which a reader such as
+// spaCy has to inflate.
 func (a *assembler) fits(next Piece, shardSize int64) bool {
 	const maxSkipBytes, maxInflation = 32 << 20, 16
 	usage, capacity := next.contents.Piece.Usage(), format.InfoOf(next.contents.Format).Capacity
@@ -117,11 +119,12 @@ func (a *assembler) fits(next Piece, shardSize int64) bool {
 		return true
 	}
 	room := max(shardSize, document.BatchBytes)
-	return text <= shardSize && usage <= capacity && memory <= room && vectors/2 <= room && data/maxInflation <= room
+	fitsInMemory := memory <= room && vectors/2 <= room && data/maxInflation <= room
+	return text <= shardSize && usage <= capacity && fitsInMemory
 }
 
-func (a *assembler) closeShard() run {
-	closed := run{a.Shard, a.Open}
+func (a *assembler) closeShard() completeShard {
+	closed := completeShard{a.Shard, a.Open}
 	a.Shard, a.Open = a.Shard+1, nil
 	return closed
 }
@@ -135,15 +138,15 @@ func (a assembler) clone() *assembler {
 }
 
 // commit writes a shard, unless an earlier run has, and returns its record.
-func (r run) commit(ctx context.Context, to destination) (ShardRecord, error) {
-	at := ShardRecord{First: r.pieces[0].Position, Last: r.pieces[len(r.pieces)-1].Position, Number: r.number}
+func (c completeShard) commit(ctx context.Context, to destination) (ShardRecord, error) {
+	at := ShardRecord{First: c.pieces[0].Position, Last: c.pieces[len(c.pieces)-1].Position, Number: c.number}
 	if i := slices.IndexFunc(to.Ahead, func(stored ShardRecord) bool {
 		return stored.First == at.First && stored.Last == at.Last && stored.Number == at.Number
 	}); i >= 0 {
 		return to.Ahead[i], nil
 	}
-	merged, err := joinPieces(r.pieces)
-	clear(r.pieces) // the joined piece may be a copy, so their memory can go while it is written
+	merged, err := joinPieces(c.pieces)
+	clear(c.pieces) // the joined piece may be a copy, so their memory can go while it is written
 	if err != nil {
 		return at, err
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/corpuspack/corpuspack/input"
 )
 
-// mergeSkips returns the skips that a batch has already and some of its documents' together, in input order.
-// The place of a file that has given the batch no document is not known, so its skips come as early as they can.
+// mergeSkips merges more skips, which are of the batch's documents, with those in its account, in input order. A file
+// that has given the batch no document has no known place, so its skips come as early as they can.
 func mergeSkips(batch *document.Batch, more []document.Skip) (merged []document.Skip) {
 	earlier := batch.Account.Skips
 	if len(more) == 0 {
@@ -38,7 +38,8 @@ func mergeSkips(batch *document.Batch, more []document.Skip) (merged []document.
 	return slices.Concat(merged, earlier, more)
 }
 
-// recordSkip names the record that a document was read from. One from a shard has no line, and is named by its id.
+// recordSkip returns a skip that names the record that a document was read from. A document from a shard has no line,
+// and is named by its id.
 func recordSkip(doc document.Doc, cause string) document.Skip {
 	at := doc.Origin()
 	skip := document.Skip{File: at.File, Line: at.Line, Record: at.Record, Byte: at.Byte, Cause: cause}

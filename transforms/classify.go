@@ -21,7 +21,8 @@ import (
 
 func init() { RegisterStep(ClassifyOptions{}) }
 
-// A Classifier is a fastText model, and the field of the metadata for its label. The score goes to that name and "_score".
+// A Classifier is a fastText model, and the name of the metadata field for its label. The score goes in a field of that
+// name with "_score" added.
 type Classifier struct {
 	Name  string
 	Model string // the path of a .bin or .ftz file, which may be in an object store
@@ -31,10 +32,10 @@ type Classifier struct {
 // They replace any fields of the same names. Each process loads a model once.
 type ClassifyOptions struct{ Classifiers []Classifier }
 
-// Name is that of the step.
+// Name returns "classify".
 func (ClassifyOptions) Name() string { return "classify" }
 
-// NeedsTokens is false.
+// NeedsTokens returns false.
 func (ClassifyOptions) NeedsTokens() bool { return false }
 
 // Fields returns the names that the step adds to the metadata: each classifier's label, and then its score.
@@ -47,7 +48,8 @@ func (o ClassifyOptions) Fields() (names []string) {
 
 var classifierName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
-// isFieldName is false for a name that means something else in a record or in a condition, as id, in and null do.
+// isFieldName reports whether a classifier may add a field of this name. It may not if the name means something else in
+// a record or in a condition, as id, in and null do.
 func isFieldName(name string) bool {
 	if !classifierName.MatchString(name) || name == "id" || name == "text" {
 		return false
@@ -74,7 +76,7 @@ func (o ClassifyOptions) Check() error {
 	return nil
 }
 
-// Identity has each model's fingerprint.
+// Identity records each model's fingerprint.
 func (o ClassifyOptions) Identity(ctx context.Context) (dataset.Settings, error) {
 	models, err := o.loadModels(ctx)
 	var given []string
@@ -112,7 +114,8 @@ func (o ClassifyOptions) Prepare(ctx context.Context) (Prepared, error) {
 	}}, err
 }
 
-// appendOtherFields appends the members of some metadata but those of the given names, each with a comma after it.
+// appendOtherFields appends the members of a metadata object, except those with the given names. Each has a comma after
+// it.
 func appendOtherFields(dst []byte, meta string, names []string, d *jsontext.Decoder) []byte {
 	d.Reset(strings.NewReader(meta), jsontext.AllowDuplicateNames(true))
 	_, _ = d.ReadToken() // metadata is a valid object, or empty
@@ -130,7 +133,7 @@ func appendOtherFields(dst []byte, meta string, names []string, d *jsontext.Deco
 	return dst
 }
 
-// A classifierFile is a model that is used where its file is mapped.
+// A classifierFile is a model that reads its weights directly from its memory-mapped file.
 type classifierFile struct {
 	*fasttext.Classifier
 	fingerprint func() string

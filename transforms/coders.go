@@ -22,8 +22,8 @@ func registerElement[T any]() {
 	beam.RegisterCoder(reflect.TypeFor[T](), encodeElement, decodeElement)
 }
 
-// registerDoFn is enough for steps that are called once a batch. Beam's typed
-// registration would save a microsecond a call, at megabytes of binary for each.
+// registerDoFn registers a DoFn so that Beam calls it by reflection. That is fast enough for one call a batch. Beam's
+// typed registration would save a microsecond a call, and add megabytes to the binary for each DoFn.
 func registerDoFn[T any]() { beam.RegisterType(reflect.TypeFor[T]()) }
 
 func encodeElement(element beam.T) ([]byte, error) {
@@ -54,7 +54,7 @@ func decodeSetting[T any](encoded []byte) (setting T, err error) {
 	return setting, err
 }
 
-// values adapts Beam's iterators.
+// values turns one of Beam's iterators into a Go iterator.
 func values[T any](next func(*T) bool) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		for {

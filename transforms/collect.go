@@ -26,7 +26,7 @@ func CollectShards(s beam.Scope, folder string, plan *input.Plan, settings datas
 	failures := failuresSoFar(s)
 	s = enter(s, "CollectShards", options)
 	fn := &collectFn{JobID: jobID(options), Run: runOf(options), Folder: []byte(folder), Manifest: newManifestSetting(s, plan, settings, options)}
-	// As a side input, since a step whose main input is empty never runs.
+	// The records are a side input, since a DoFn whose main input is empty never runs.
 	beam.ParDo0(s, fn, beam.Impulse(s), beam.SideInput{Input: records}, failures)
 }
 
@@ -73,7 +73,7 @@ func (fn *collectFn) collect(ctx context.Context, records []ShardRecord) error {
 	if records, err = covering(plan, append(records, plan.Done()...)); err != nil {
 		return err
 	}
-	// An append, whose splits follow others, may add nothing.
+	// A job that appends, whose first split is not 0, is allowed to add no text.
 	if plan.Splits[0].Number == 0 && !slices.ContainsFunc(records, func(r ShardRecord) bool { return r.Shard.TextBytes > 0 }) {
 		return errNoText(plan, settings, records)
 	}
@@ -102,7 +102,8 @@ func errNoText(plan *input.Plan, settings dataset.Settings, records []ShardRecor
 	}
 }
 
-// covering returns the records in input order, each once, if they leave no gap in the plan.
+// covering sorts the records in input order and removes repeats. It fails unless they cover every batch of the plan
+// exactly once.
 func covering(plan *input.Plan, records []ShardRecord) ([]ShardRecord, error) {
 	slices.SortFunc(records, func(a, b ShardRecord) int { return a.First.Compare(b.First) })
 	records = slices.CompactFunc(records, func(a, b ShardRecord) bool { return reflect.DeepEqual(a, b) }) // a shard may have been committed twice

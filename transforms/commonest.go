@@ -38,7 +38,7 @@ func WriteLabels(s beam.Scope, folder string, batches beam.PCollection, options 
 }
 
 // FoundLabels returns what a pipeline with [WriteLabels] has left in a folder, the commonest first.
-// The list goes when the folder is finished.
+// The list is removed when the folder is finished.
 func FoundLabels(ctx context.Context, folder string) ([]string, error) {
 	return layout.ReadList(ctx, folder, layout.FoundLabelsName)
 }
@@ -48,7 +48,7 @@ type listSetting struct {
 	JobID, Name string
 	Run         runSetting
 	Folder      []byte
-	Labels      bool // and not words
+	Labels      bool // count the labels of categories instead of words
 	Most        int
 }
 

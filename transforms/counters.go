@@ -8,7 +8,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 )
 
-// CounterNamespace is that of the transforms' counters in Beam's metrics.
+// CounterNamespace is the namespace of the transforms' counters in Beam's metrics.
 const CounterNamespace = "corpuspack"
 
 var (

@@ -25,18 +25,19 @@ func Cut(s beam.Scope, o CutOptions, batches beam.PCollection, options ...Option
 	return applyStep(s, o, batches, options)
 }
 
-// Name is that of the step.
+// Name returns "cut".
 func (CutOptions) Name() string { return "cut" }
 
-// NeedsTokens is true.
+// NeedsTokens returns true.
 func (CutOptions) NeedsTokens() bool { return true }
 
-// Identity has the limit.
+// Identity records the limit.
 func (o CutOptions) Identity(context.Context) (dataset.Settings, error) {
 	return dataset.Settings{Options: map[string]any{"max-tokens": o.MaxTokens}}, nil
 }
 
-// Prepare is for [Apply] alone, since the pieces of a batch may be too many for one batch.
+// Prepare readies the step for a pipeline. The result has no Apply function, since the pieces of a batch may be too many
+// for one batch.
 func (o CutOptions) Prepare(context.Context) (Prepared, error) {
 	return Prepared{divide: func(batch *document.Batch) (r result[*document.Batch], _ error) {
 		pieces, err := cut.Batch(batch, cut.Options(o))

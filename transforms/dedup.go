@@ -27,17 +27,17 @@ type DedupOptions struct {
 	// MinHash, and the tokenizer's Rules and Lexicon, are for [DedupNear].
 	MinHash        dedup.MinHash
 	Rules, Lexicon string
-	// Label is the step that stores spans later, if there is one. It needs Rules and Lexicon too.
-	// A document whose spans it will refuse is not compared, so that it is never the one that is kept.
+	// Label is the step that stores entities or spans later, if there is one. It needs Rules and Lexicon too. A document
+	// that it will refuse is not compared, so that such a document is never the one that is kept.
 	Label LabelOptions
 	// Folder is the output, which [dataset.Begin] has readied with the step's identity among its settings.
 	Folder string
 }
 
-// Name is that of the step.
+// Name returns "dedup".
 func (DedupOptions) Name() string { return "dedup" }
 
-// NeedsTokens is false.
+// NeedsTokens returns false.
 func (DedupOptions) NeedsTokens() bool { return false }
 
 // Check refuses an unknown method, or parameters that it cannot use.
@@ -51,7 +51,7 @@ func (o DedupOptions) Check() error {
 	return o.MinHash.Validate()
 }
 
-// Identity has the method, and for MinHash its parameters and the tokenizer's rules.
+// Identity records the method, and for MinHash its parameters and the tokenizer's rules.
 func (o DedupOptions) Identity(ctx context.Context) (dataset.Settings, error) {
 	if err := o.Check(); err != nil || o.Method == DedupExact {
 		return dataset.Settings{Options: map[string]any{layout.DedupOption: o.Method}}, err
@@ -73,7 +73,8 @@ func (o DedupOptions) keysPerDocument() int {
 	return o.MinHash.WithDefaults().Bands
 }
 
-// Prepare opens what [FindDuplicates] has committed. That knows a document by its place in the input, since ids may repeat.
+// Prepare opens the list of copies that [FindDuplicates] has committed. The list identifies a document by its place in
+// the input, since ids may repeat.
 func (o DedupOptions) Prepare(ctx context.Context) (Prepared, error) {
 	found, err := layout.ReadComparison(ctx, o.Folder)
 	if err != nil {

@@ -47,7 +47,8 @@ type searchSetting struct {
 	FirstSplit, EndSplit, KeysPerDocument int
 }
 
-// search must wait until every split has been stored.
+// search opens the signatures of all the splits, unless a step has failed. Call it only after every split has been
+// stored.
 func (s searchSetting) search(ctx context.Context, failures func(*failure) bool) (*signatures.Search, error) {
 	if err := earliest(failures); err != nil {
 		return nil, err

@@ -17,7 +17,7 @@ func init() {
 	registerDoFn[writeSignaturesFn]()
 }
 
-// Signing is the work that gives each document its keys.
+// A signing is the work that gives each document its keys.
 type signing struct{ Options DedupOptions }
 
 func (s signing) prepare(ctx context.Context) (batchFunc[signatures.Batch], error) {

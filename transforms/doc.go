@@ -7,7 +7,9 @@
 //
 // Documents flow in batches, as PCollection<*document.Batch>. A [Step] makes one batch of another, and [Apply] runs
 // one on every core. [Tokenize], [Filter], [HoldOut], [Label], [Cut], [AttachVectors] and [AttachRows] are steps.
-// [WriteLabels] and [WriteVocabulary] are first passes that two of those need, and [Deal] with [Gather] shuffles.
+// [SampleOptions], [ClassifyOptions], [WhereOptions], [FilterOptions], [NotInOptions], [DedupOptions] and
+// [PatternOptions] are steps to give to Apply. [WriteLabels], [WriteVocabulary] and [FindDuplicates] are passes, whose
+// files some steps need in a later pipeline. [Deal] and [Gather] shuffle a folder's documents.
 //
 // A ParDo of your own can stand among the steps too, under three rules:
 //

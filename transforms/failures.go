@@ -77,8 +77,9 @@ func noteFailures(s beam.Scope, failures beam.PCollection, failsLater *bool, opt
 	}
 }
 
-// failuresSoFar is a side input for the steps that need all the input. Without it, one on a cluster might
-// store what it made of a part, or report a gap in place of its cause.
+// failuresSoFar returns the failures of the pipeline's steps, as a side input for a DoFn that needs all the input.
+// Without it, such a DoFn on a cluster might store a result made from part of the input, or report a gap instead of its
+// cause.
 func failuresSoFar(s beam.Scope) beam.SideInput {
 	if failures := graphOf(s).failures; failures.IsValid() {
 		return beam.SideInput{Input: failures}
@@ -97,7 +98,8 @@ type reportFaultFn struct {
 	Run   runSetting
 }
 
-// ProcessElement ignores a failure to write, since the fault also reaches the end of the pipeline.
+// ProcessElement writes the fault to a status file. It ignores a failure to write, since the fault also reaches the end
+// of the pipeline.
 func (fn *reportFaultFn) ProcessElement(ctx context.Context, found failure, emit func(failure)) {
 	if findJob(fn.JobID).isElsewhere() {
 		short := failure{found.At, found.Message[:min(len(found.Message), maxFaultLength)]}

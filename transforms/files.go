@@ -13,7 +13,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// A fingerprinted is something that was loaded from files, such as rules or a table of vectors.
+// A fingerprinted is a value that was loaded from files, such as rules or a table of vectors.
 type fingerprinted interface{ Fingerprint() string }
 
 // A fileCache holds what the steps of a job have loaded in this process, in one version for each key.
@@ -24,7 +24,7 @@ type fileCache struct {
 
 type cachedFile struct {
 	value       any
-	fingerprint func() string // it is worked out once, since a table's reads the whole table
+	fingerprint func() string // computed once, since for vectors that reads the whole table
 	// version is empty in a job from [NewJob], which loads each file once. The shared job and that of
 	// a worker outlive their pipelines, so they load a file anew for another pipeline, or if it has changed.
 	version string

@@ -34,7 +34,7 @@ func Filter(s beam.Scope, keep func(document.Doc) bool, batches beam.PCollection
 	return applyStep(s, filterStep{name}, batches, append(slices.Clip(options), failingAtOnce, oneAtATime))
 }
 
-// A filterStep has the full name of its function.
+// A filterStep is [Filter] as a [Step]. Keep is the full name of its function.
 type filterStep struct{ Keep string }
 
 func (filterStep) Name() string { return "filter" }

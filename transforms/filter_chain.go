@@ -32,10 +32,10 @@ type FilterOptions struct {
 	KeepTokens bool
 }
 
-// Name is that of the step.
+// Name returns "filter".
 func (FilterOptions) Name() string { return "filter" }
 
-// NeedsTokens is false.
+// NeedsTokens returns false.
 func (FilterOptions) NeedsTokens() bool { return false }
 
 // Check returns an error if a filter is unknown, is named twice, or has a setting that it cannot use.
@@ -54,7 +54,7 @@ func (o FilterOptions) chain() (*clean.Chain, error) {
 	return clean.NewChain(o.Names, *cmp.Or(o.Config, new(clean.DefaultConfig())))
 }
 
-// Identity has the names, those of their parameters that are not the defaults, and the tokenizer's rules.
+// Identity records the names, those of their parameters that are not the defaults, and the tokenizer's rules.
 func (o FilterOptions) Identity(ctx context.Context) (dataset.Settings, error) {
 	chain, err := o.chain()
 	if err != nil {

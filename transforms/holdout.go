@@ -17,7 +17,7 @@ func init() { RegisterStep(HoldOutOptions{}) }
 type HoldOutOptions struct {
 	Share float64 // of the texts that are held out
 	Seed  uint64
-	Dev   bool // those, and not the rest
+	Dev   bool // keep the held-out texts instead of the others
 }
 
 // HoldOut keeps one side of a PCollection<*document.Batch>. What was skipped or dropped before it stays
@@ -26,10 +26,10 @@ func HoldOut(s beam.Scope, side HoldOutOptions, batches beam.PCollection, option
 	return applyStep(s, side, batches, options)
 }
 
-// Name is that of the step.
+// Name returns "hold-out".
 func (HoldOutOptions) Name() string { return "hold-out" }
 
-// NeedsTokens is false.
+// NeedsTokens returns false.
 func (HoldOutOptions) NeedsTokens() bool { return false }
 
 // Identity is the same for both sides.
@@ -37,7 +37,8 @@ func (h HoldOutOptions) Identity(context.Context) (dataset.Settings, error) {
 	return dataset.Settings{Options: map[string]any{layout.HoldoutOption: h.Share, "seed": h.Seed}}, nil
 }
 
-// Prepare is for [Apply] alone, since the other side's documents are not dropped, but stored by another pipeline.
+// Prepare readies the step for a pipeline. The result has no Apply function, since that would have to list the other
+// side's documents as dropped, and another pipeline stores them.
 func (h HoldOutOptions) Prepare(context.Context) (Prepared, error) {
 	return Prepared{divide: func(batch *document.Batch) (result[*document.Batch], error) {
 		kept := *batch.Filter(func(doc document.Doc) bool { return draw.IsHeldOut(h.Seed, h.Share, doc.Text()) == h.Dev })

@@ -15,8 +15,9 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// An IdentifiedStep says for itself what its results depend on. That of any other step is its name and its exported fields.
-// A step that reads a file should be one, so that a job resumes if the file has moved, and not if it has changed.
+// An IdentifiedStep declares what its results depend on. Any other step is identified by its name and its exported
+// fields. A step that reads a file should implement this, so that a job resumes if the file has moved, but not if it has
+// changed.
 type IdentifiedStep interface {
 	Step
 	// Identity returns options and fingerprints, under names that no other step uses.
@@ -53,7 +54,7 @@ func (j *Job) Identity(ctx context.Context, steps ...Step) (dataset.Settings, er
 	return all, nil
 }
 
-// addSettings stops at the first name that has another value already, and returns it.
+// addSettings copies more into all. If a name has another value there already, it stops and returns that name.
 func addSettings[V any](all, more map[string]V) (conflict string) {
 	for _, name := range slices.Sorted(maps.Keys(more)) {
 		if _, isTaken := all[name]; isTaken && layout.OptionText(all, name) != layout.OptionText(more, name) {
@@ -64,7 +65,7 @@ func addSettings[V any](all, more map[string]V) (conflict string) {
 	return ""
 }
 
-// fileName leaves out where a file is kept, so that a job is the same from any folder.
+// fileName returns the last element of a path, so that a job's identity does not depend on where the file is kept.
 func fileName(path string) string {
 	return strings.ToValidUTF8(filepath.Base(storage.Absolute(path)), "?")
 }

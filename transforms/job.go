@@ -20,7 +20,7 @@ import (
 // Steps that are given no Job share one worker for each core, and load their files anew for each pipeline.
 type Job struct {
 	id string
-	// Writers mostly wait for the disk, so they do not take a worker's place.
+	// Writers have their own pool, since they mostly wait for the disk.
 	workers, writers workerPool
 	closed           chan struct{}
 
@@ -89,8 +89,8 @@ func (j *Job) currentRun() dataset.Run {
 // of up to 400 MB. A later pipeline of the job that meets the same batches of texts then need not tokenize them.
 func (j *Job) KeepTokens(keep bool) { j.tokens.Keep(keep) }
 
-// Close waits for the work that has begun, and lets no more begin. A runner
-// that fails or is cancelled leaves both kinds behind.
+// Close waits for the work that has begun, and lets no more begin. A runner that fails or is cancelled can leave work
+// both running and waiting.
 func (j *Job) Close() {
 	if _, open := jobs.LoadAndDelete(j.id); open {
 		close(j.closed)
@@ -109,8 +109,8 @@ func (j *Job) maxOpenSplits() int { return 1 + (j.workers.size()+2)/4 }
 // are often complete at the same moment, and the workers would idle while one of them waited for a writer.
 func (j *Job) maxWriters() int { return min(j.maxOpenSplits(), (j.workers.size()+1)/2) }
 
-// Err returns the error that is earliest in the input, among those of the job's
-// steps in this process and those that [Job.CollectFaults] has read.
+// Err returns the error that is earliest in the input, among those of the job's steps in this process and those that
+// [Job.CollectFaults] has read.
 func (j *Job) Err() error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -124,7 +124,7 @@ func (j *Job) fail(at document.Position, err error) error {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if err != nil && j.isPrivate && (j.failure == nil || precedes(at, j.failedAt)) {
+	if isEarliest := j.failure == nil || precedes(at, j.failedAt); err != nil && j.isPrivate && isEarliest {
 		j.failure, j.failedAt = err, at
 	}
 	return err

@@ -41,13 +41,13 @@ func (o LabelOptions) scheme() labels.Scheme {
 // hasOffsets reports whether the step stores labels that point into the text, and so may not fit its tokens.
 func (o LabelOptions) hasOffsets() bool { return o.Entities || o.Spans }
 
-// Name is that of the step.
+// Name returns "label".
 func (LabelOptions) Name() string { return "label" }
 
-// NeedsTokens is true.
+// NeedsTokens returns true.
 func (LabelOptions) NeedsTokens() bool { return true }
 
-// Identity has the alignment. The categories are among the options of the input.
+// Identity records the alignment. The categories are among the options of the input.
 func (o LabelOptions) Identity(context.Context) (s dataset.Settings, _ error) {
 	if o.hasOffsets() {
 		s.Options = map[string]any{"align": cmp.Or(o.Align, string(labels.Strict))}

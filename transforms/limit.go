@@ -9,9 +9,9 @@ import (
 	"github.com/corpuspack/corpuspack/input"
 )
 
-// LimitingAfter makes [Read] leave out of [input.Options].Limit the records that [Tokenize] with these rules,
-// and [Label] with these options, will skip. Pass [WithLexicon] too, if Tokenize has it.
-// It has no effect unless the plan has a limit and skips errors.
+// LimitingAfter makes [Read] count a record towards [input.Options].Limit only if [Tokenize] with these rules, and
+// [Label] with these options, will keep it. Pass [WithLexicon] too, if Tokenize has it. It has no effect unless the plan
+// has a limit and skips errors.
 func LimitingAfter(rules string, label LabelOptions) Option {
 	return option("LimitingAfter", "Read", func(s *settings) { s.limitAfter = &limitCheck{Rules: rules, Label: label} })
 }

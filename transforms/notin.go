@@ -21,8 +21,9 @@ import (
 
 func init() { RegisterStep(NotInOptions{}) }
 
-// NotInOptions are a [Step] that drops each document that shares a normalized 12-gram with
-// any of some texts, or is one that is too short to have any. Each process holds a [dedup.Index] of them.
+// NotInOptions are a [Step] that drops each document that overlaps any of some texts, such as a test set. Both are
+// normalized first. A document overlaps a text if it shares 12 words in a row with it, if it contains all of a text of 5
+// to 11 words, or if it equals a shorter text. Each process holds a [dedup.Index] of the texts.
 type NotInOptions struct {
 	// Paths are files, folders or globs, which are read as Input says.
 	Paths []string
@@ -31,10 +32,10 @@ type NotInOptions struct {
 	Rules, Lexicon string
 }
 
-// Name is that of the step.
+// Name returns "not-in".
 func (NotInOptions) Name() string { return "not-in" }
 
-// NeedsTokens is false.
+// NeedsTokens returns false.
 func (NotInOptions) NeedsTokens() bool { return false }
 
 // Check refuses paths that cannot be read by every worker. It reads none.
@@ -63,7 +64,7 @@ func (o NotInOptions) plan(ctx context.Context) (*input.Plan, error) {
 	return plan, nil
 }
 
-// Identity has the names of the paths, a fingerprint of their texts, and the tokenizer's rules.
+// Identity records the names of the paths, a fingerprint of their texts, and the tokenizer's rules.
 func (o NotInOptions) Identity(ctx context.Context) (dataset.Settings, error) {
 	s, err := TokenizeOptions{Rules: o.Rules, Lexicon: o.Lexicon}.Identity(ctx)
 	if err != nil {
@@ -102,7 +103,7 @@ func (o NotInOptions) Prepare(ctx context.Context) (Prepared, error) {
 	}}, err
 }
 
-// NotInWarnings says what is odd about the files of a [NotInOptions], such as one that gives no text to compare with.
+// NotInWarnings returns the warnings about the files of a [NotInOptions], such as for a file that has no text.
 func (j *Job) NotInWarnings(ctx context.Context, o NotInOptions) (warnings []string, _ error) {
 	texts, _, err := o.load(j.loading(ctx))
 	if err != nil {
@@ -187,13 +188,14 @@ func namingNotInKey(err error) string {
 	return strings.ReplaceAll(err.Error(), "--text-key", "--not-in-key")
 }
 
-// These match the ends of remedies that are for the job's input alone.
+// These match the remedies of package input that suggest flags which apply only to --input.
 var (
 	skippingRemedy = regexp.MustCompile(`, or pass --on-error skip$`)
 	formatRemedy   = regexp.MustCompile(`,( or pass)? --input-format [^;]*$`)
 )
 
-// explainExcluded names the flags that apply to these texts. None of them is ever skipped, since its copies would then stay in the corpus.
+// explainExcluded rewrites an error from reading the texts, so that its remedy names only flags that apply to them.
+// --on-error skip does not, since the copies of a skipped text would stay in the corpus.
 func explainExcluded(err error) error {
 	if !input.IsDataError(err) {
 		return fmt.Errorf("--not-in: %w", err)

@@ -16,7 +16,7 @@ import (
 // [Apply], [Encode], [Arrange] and [WriteWindows] panic on an option that is not for them. The other transforms log a warning and ignore it.
 type Option func(*settings)
 
-// option returns one that is for the transforms in a list of names.
+// option returns an Option that is valid for the transforms that usedBy lists, with spaces between their names.
 func option(name, usedBy string, set func(*settings)) Option {
 	return func(s *settings) {
 		if set(s); !slices.Contains(strings.Fields(usedBy), s.transform) {
@@ -77,10 +77,11 @@ func FailingLater() Option {
 	return option("FailingLater", "Read Apply Tokenize Filter HoldOut Label Cut AttachVectors AttachRows FindDuplicates Encode Bind Pack", func(s *settings) { s.failLater = true })
 }
 
-// failingAtOnce is for the transforms that are used on unbounded streams, where nothing can wait for all the faults. [FailingLater] overrides it.
+// failingAtOnce makes a step fail the pipeline at its first fault, unless it also has [FailingLater]. It is for the
+// transforms that are used on unbounded streams, where nothing can wait for all the faults.
 func failingAtOnce(s *settings) { s.failAtOnce = true }
 
-// oneAtATime is for work that may not be safe on several goroutines.
+// oneAtATime makes a step work on one batch at a time. It is for work that may not be safe on several goroutines.
 func oneAtATime(s *settings) { s.serial = true }
 
 // Resuming makes [Write] go on from the shards that a folder has. The plan must have been given to [input.Plan.Resume].
@@ -145,7 +146,7 @@ func settingsOf(options []Option) settings {
 // jobID returns what a DoFn has to carry in order to find its job.
 func jobID(options []Option) string { return settingsOf(options).jobID }
 
-// runOf returns what a DoFn has to carry in order to be fenced.
+// runOf returns what a DoFn has to carry so that it commits files only while its run owns the folder.
 func runOf(options []Option) runSetting {
 	run := settingsOf(options).run
 	return runSetting{[]byte(run.Folder), run.ID}

@@ -8,8 +8,8 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/graph/window"
 )
 
-// An ordered makes a DoFn concurrent. Work runs in the background, and its
-// results are emitted in order, on the runner's goroutine, from later calls.
+// An ordered is a queue that makes a DoFn concurrent. Work runs in the background. Later calls emit its results in
+// order, on the runner's goroutine.
 type ordered[T any] struct {
 	pool    workerPool
 	limit   int // of results that may stay pending between calls

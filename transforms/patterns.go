@@ -23,13 +23,13 @@ type PatternOptions struct {
 	Rules, Lexicon string
 }
 
-// Name is that of the step.
+// Name returns "patterns".
 func (PatternOptions) Name() string { return "patterns" }
 
-// NeedsTokens is true.
+// NeedsTokens returns true.
 func (PatternOptions) NeedsTokens() bool { return true }
 
-// Identity has the fingerprint of the file. That of the rules is the tokenizer's to give.
+// Identity records the name and the fingerprint of the file. The step that tokenizes records the rules.
 func (o PatternOptions) Identity(ctx context.Context) (dataset.Settings, error) {
 	loaded, err := o.load(ctx)
 	if err != nil {
@@ -51,7 +51,8 @@ func (o PatternOptions) Prepare(ctx context.Context) (Prepared, error) {
 	}}, err
 }
 
-// Patterns returns those that the step will use in this job. The file is read once, so a later change has no effect.
+// Patterns returns the patterns that the step will use in this job. The file is read once, so a later change has no
+// effect.
 func (j *Job) Patterns(ctx context.Context, o PatternOptions) (*matcher.Patterns, error) {
 	loaded, err := o.load(j.loading(ctx))
 	if err != nil {
@@ -85,8 +86,9 @@ func (o PatternOptions) load(ctx context.Context) (*loadedPatterns, error) {
 	})
 }
 
-// countEntities enters all of a new batch's entities in its account, in place of those that an earlier step has counted.
-// Those that start or end with white space are entered only if they are new, which their former types tell.
+// countEntities counts all of a new batch's entities in its account, in place of any earlier step's counts. It also
+// counts those that start or end with white space, but only the new ones: those whose first token has no type in
+// formerTypes.
 func countEntities(batch *document.Batch, formerTypes []uint32) {
 	t, tally := batch.Tokens(), &batch.Account.Labels
 	marks, types := t.Column(document.EntIOB), t.Column(document.EntType)
@@ -103,7 +105,8 @@ func countEntities(batch *document.Batch, formerTypes []uint32) {
 				last++
 			}
 			counts[label]++
-			if isNew := formerTypes == nil || formerTypes[start] == 0; !isNew || !isSpace(start) && !isSpace(last) {
+			isNew := formerTypes == nil || formerTypes[start] == 0
+			if !isNew || !isSpace(start) && !isSpace(last) {
 				continue
 			}
 			if tally.Whitespace++; tally.FirstWhitespace == nil {

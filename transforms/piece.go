@@ -64,7 +64,7 @@ func (p *Piece) GobDecode(data []byte) error {
 // size returns the bytes of memory that the encoded documents hold.
 func (p Piece) size() int64 { return p.contents.Piece.Size() }
 
-// skipSize is about the memory of its account, which is all that a run of bad records has.
+// skipSize estimates the memory of the piece's skips and drops. A piece of bad records holds nothing else.
 func (p Piece) skipSize() (bytes int64) {
 	const usualSkipBytes = 256
 	for _, skip := range p.contents.Account.Skips {

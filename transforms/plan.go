@@ -12,7 +12,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// maxInlinePlan is the most of a plan that a DoFn carries itself. Clusters limit the size of a graph.
+// maxInlinePlan is the largest encoded plan that a DoFn carries itself. Clusters limit the size of a graph.
 const maxInlinePlan = 64 << 10
 
 // A planSetting is a plan as a DoFn carries it: encoded, or as the path of a file that has the same bytes.

@@ -8,7 +8,8 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 )
 
-// afterInput is the position of a failure that is more likely an effect than a cause.
+// afterInput is the position for a failure that belongs to no batch. It sorts last, since a fault in the input is more
+// likely the real cause.
 var afterInput = document.Position{Split: math.MaxInt}
 
 func precedes(a, b document.Position) bool { return a.Compare(b) < 0 }
@@ -23,7 +24,7 @@ func errSurplus(at document.Position) error {
 
 var errNoPosition = errors.New("a batch has no position, so its documents have no place in a shard; write only batches that come from Read or Arrange, and keep their positions")
 
-// checkConsecutive fails unless the positions are all those of some splits in a row.
+// checkConsecutive fails unless the positions are those of every batch of some consecutive splits, in order.
 func checkConsecutive(positions []document.Position) error {
 	due := document.Position{Split: positions[0].Split, Sequence: 1}
 	for _, at := range positions {

@@ -52,7 +52,8 @@ func newProgressMeter(options []Option) *progressMeter {
 	return &progressMeter{}
 }
 
-// add fails once the run has been cancelled, so that a pass which commits only at its end does not read on until then.
+// add counts more progress, and writes the status file if that is due. It fails once the run has been cancelled.
+// Otherwise a pass that commits only at its end would read all its input first.
 func (m *progressMeter) add(ctx context.Context, job *Job, more Progress) error {
 	job.inputBytes.Add(more.InputBytes)
 	job.documents.Add(more.Documents)
@@ -73,7 +74,8 @@ func (m *progressMeter) add(ctx context.Context, job *Job, more Progress) error 
 	return fenced
 }
 
-// interval grows with the job, since a store bills each write.
+// interval returns the time until the next write. In an object store it grows as the job runs, since each write is
+// billed.
 func (m *progressMeter) interval() time.Duration {
 	if !storage.IsRemote(string(m.Run.Folder)) {
 		return time.Second
@@ -81,7 +83,8 @@ func (m *progressMeter) interval() time.Duration {
 	return min(time.Second+time.Since(m.started)/20, time.Minute)
 }
 
-// flush ends a bundle. No write is under way after it, so none can follow the manifest.
+// flush writes the status file at the end of a bundle. It waits for any earlier write, so that none can come after the
+// manifest.
 func (m *progressMeter) flush(ctx context.Context) {
 	if m.name != "" {
 		m.writing.Lock()

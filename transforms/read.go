@@ -45,7 +45,8 @@ type decoded struct {
 
 func openSplit(ctx context.Context, job *Job, split input.Split, kept input.KeptFunc) *splitReader {
 	ctx, stop := context.WithCancel(ctx)
-	r := &splitReader{split: split.Number, next: document.Position{Split: split.Number, Sequence: 1}, batches: make(chan *task[decoded], (job.workers.size()+2)/job.maxOpenSplits()), stop: stop}
+	readAhead := (job.workers.size() + 2) / job.maxOpenSplits()
+	r := &splitReader{split: split.Number, next: document.Position{Split: split.Number, Sequence: 1}, batches: make(chan *task[decoded], readAhead), stop: stop}
 	go func() {
 		for block, err := range split.BlocksKeeping(ctx, kept) {
 			t := start(job.workers, func() (decoded, error) {
@@ -89,7 +90,7 @@ type readFn struct {
 	kept        input.KeptFunc
 	job         *Job
 	readers     []*splitReader
-	failedSplit int // no split after it is worth reading
+	failedSplit int // later splits are not read
 }
 
 func (fn *readFn) Setup(ctx context.Context) error {

@@ -24,13 +24,13 @@ func AttachRows(s beam.Scope, folder string, batches beam.PCollection, options .
 // RowOptions are [AttachRows] as a [Step].
 type RowOptions struct{ Folder string }
 
-// Name is that of the step.
+// Name returns "attach-rows".
 func (RowOptions) Name() string { return "attach-rows" }
 
-// NeedsTokens is true.
+// NeedsTokens returns true.
 func (RowOptions) NeedsTokens() bool { return true }
 
-// Identity says only that there are rows, since the vocabulary is the folder's own.
+// Identity records only that there are rows, since the vocabulary is a file of the folder itself.
 func (RowOptions) Identity(context.Context) (dataset.Settings, error) {
 	return dataset.Settings{Options: map[string]any{layout.TokenRowsOption: true}}, nil
 }

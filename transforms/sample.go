@@ -17,13 +17,13 @@ type SampleOptions struct {
 	Seed  uint64
 }
 
-// Name is that of the step.
+// Name returns "sample".
 func (SampleOptions) Name() string { return "sample" }
 
-// NeedsTokens is false.
+// NeedsTokens returns false.
 func (SampleOptions) NeedsTokens() bool { return false }
 
-// Check refuses a share that is not one.
+// Check refuses a share that is not above 0 and at most 1.
 func (o SampleOptions) Check() error {
 	if !(0 < o.Share && o.Share <= 1) {
 		return fmt.Errorf("--sample is %v; give a share above 0 and up to 1, such as 0.01", o.Share)
@@ -31,7 +31,7 @@ func (o SampleOptions) Check() error {
 	return nil
 }
 
-// Identity has the share and the seed.
+// Identity records the share and the seed.
 func (o SampleOptions) Identity(context.Context) (dataset.Settings, error) {
 	return dataset.Settings{Options: map[string]any{"sample": o.Share, "seed": o.Seed}}, nil
 }

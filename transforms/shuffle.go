@@ -81,8 +81,8 @@ func (fn *sortGroupFn) ProcessElement(ctx context.Context, group int) error {
 	return fn.Setting.fail(fn.plan.Sort(fn.Run.fence(ctx), group))
 }
 
-// Gather returns what [Deal] has dealt as a tokenized PCollection<*document.Batch>, in the splits of the plan.
-// The batches of the first split carry the folder's skips and drops, in input order.
+// Gather merges the files that [Deal] has written into a tokenized PCollection<*document.Batch>, in the splits of the
+// plan. The batches of the first split carry the folder's skips and drops, in input order.
 func Gather(s beam.Scope, o ShuffleOptions, options ...Option) beam.PCollection {
 	s = enter(s, "Gather", options)
 	done := make([]bool, len(o.Plan.Splits))

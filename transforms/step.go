@@ -23,7 +23,7 @@ func init() {
 // A step is a struct whose exported fields are its settings. Only those reach the
 // workers, and its type must be given to [RegisterStep] in an init function.
 type Step interface {
-	// Name is a few small words joined by hyphens, such as "min-length".
+	// Name is a few lower-case words joined by hyphens, such as "min-length".
 	Name() string
 	// NeedsTokens reports whether the step has to come after [Tokenize].
 	NeedsTokens() bool
@@ -57,8 +57,8 @@ func Apply(s beam.Scope, step Step, batches beam.PCollection, options ...Option)
 	return apply(s.Scope("corpuspack."+transformName(step)), work[*document.Batch](stepWork{step}), batches, options)
 }
 
-// Chain returns a function that gives a batch to each of some steps in turn, outside a pipeline, as for a dry run.
-// It is valid until the job is closed. The steps must leave the documents whole and in their batch, as [HoldOut] and [Cut] do not.
+// Chain returns a function that gives a batch to each of some steps in turn, outside a pipeline, as for a dry run. It is
+// valid until the job is closed. It refuses [HoldOutOptions] and [CutOptions], which run only in a pipeline.
 func (j *Job) Chain(ctx context.Context, steps ...Step) (func(*document.Batch) (*document.Batch, error), error) {
 	prepared, needsTokens := make([]Prepared, len(steps)), make([]bool, len(steps))
 	for i, step := range steps {
@@ -86,7 +86,7 @@ func applyStep(s beam.Scope, step Step, batches beam.PCollection, options []Opti
 	return apply(enter(s, transformName(step), options), work[*document.Batch](stepWork{step}), batches, options)
 }
 
-// transformName returns HoldOut for the step hold-out.
+// transformName returns a step's name in camel case, such as HoldOut for hold-out.
 func transformName(step Step) string {
 	var name strings.Builder
 	for word := range strings.FieldsFuncSeq(step.Name(), func(r rune) bool { return r == '-' }) {
@@ -130,7 +130,7 @@ func (w stepWork) prepare(ctx context.Context) (batchFunc[*document.Batch], erro
 	}, nil
 }
 
-// applyChecked fails if the step has lost a document, or something that its documents had.
+// applyChecked applies the step, and fails if that has lost a document, or something that its documents had.
 func (w stepWork) applyChecked(p Prepared, batch *document.Batch) (*document.Batch, error) {
 	accounted := func(b *document.Batch) int { return b.Len() + len(b.Account.Skips) + len(b.Account.Drops) }
 	switch made, err := p.Apply(batch); {

@@ -33,13 +33,13 @@ type TokenizeOptions struct {
 	Sentences, SkipErrors bool
 }
 
-// Name is that of the step.
+// Name returns "tokenize".
 func (TokenizeOptions) Name() string { return "tokenize" }
 
-// NeedsTokens is false.
+// NeedsTokens returns false.
 func (TokenizeOptions) NeedsTokens() bool { return false }
 
-// Identity has the fingerprints of the rules and the lexicon.
+// Identity records the fingerprints of the rules and the lexicon.
 func (o TokenizeOptions) Identity(ctx context.Context) (s dataset.Settings, _ error) {
 	t, err := loadRuleTokenizer(ctx, o.Rules, o.Lexicon)
 	if err != nil {
@@ -97,7 +97,8 @@ func (t cachingTokenizer) TokenizeBatch(batch *document.Batch) (*document.Batch,
 	return t.cache.Tokenize(t.Fingerprint(), batch, t.batchTokenizer.TokenizeBatch)
 }
 
-// tokenize leaves a batch that has tokens as it is. With skip, a document that fails is entered in the account.
+// tokenize gives a batch tokens, unless it has them. With skip, a document that cannot be tokenized is entered in the
+// account instead of failing the batch.
 func tokenize(t batchTokenizer, batch *document.Batch, skip bool) (*document.Batch, error) {
 	if batch.Tokens() != nil {
 		return batch, nil

@@ -29,13 +29,13 @@ func AttachVectors(s beam.Scope, o VectorOptions, batches beam.PCollection, opti
 	return applyStep(s, o, batches, options)
 }
 
-// Name is that of the step.
+// Name returns "attach-vectors".
 func (VectorOptions) Name() string { return "attach-vectors" }
 
-// NeedsTokens is true.
+// NeedsTokens returns true.
 func (VectorOptions) NeedsTokens() bool { return true }
 
-// Identity has the table's fingerprint.
+// Identity records the table's fingerprint.
 func (o VectorOptions) Identity(ctx context.Context) (s dataset.Settings, _ error) {
 	table, err := o.loadTable(ctx)
 	if err != nil {

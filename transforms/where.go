@@ -19,7 +19,7 @@ type WhereOptions struct {
 	SkipErrors bool
 }
 
-// Name is that of the step.
+// Name returns "where".
 func (WhereOptions) Name() string { return "where" }
 
 // NeedsTokens reports whether the expression names doc.tokens.
@@ -45,7 +45,7 @@ func (o WhereOptions) compile() (*where.Expr, error) {
 	return e, nil
 }
 
-// Identity has the expression as it was written.
+// Identity records the expression as it was written.
 func (o WhereOptions) Identity(context.Context) (dataset.Settings, error) {
 	return dataset.Settings{Options: map[string]any{"where": o.Expression}}, nil
 }

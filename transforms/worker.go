@@ -17,7 +17,8 @@ import (
 
 const shareFiles = "put the job's files in gs:// or s3://, or on a disk that every worker mounts at the same path"
 
-// A workerError crosses a runner as text, among plans and stack traces, so it marks its own ends.
+// A workerError is an error in another process than the job's. A runner reports it only as text, among plans and stack
+// traces, so its message has marks at both ends by which [Job.Cause] finds it.
 type workerError struct{ error }
 
 var markedError = regexp.MustCompile(`(?s)\[corpuspack: (.*?) :corpuspack\]`)
@@ -82,7 +83,7 @@ func (e expectation) check(ctx context.Context, job *Job) error {
 	if len(e.Folder) == 0 {
 		return nil
 	}
-	// Otherwise it would make a folder of that name on its own disk, and write its shards there.
+	// A worker that cannot see the folder would make one of that name on its own disk, and write its shards there.
 	_, err := storage.Stat(ctx, storage.Join(string(e.Folder), layout.BegunName))
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%s: the worker %s cannot see this folder; %s", e.Folder, hostname(), shareFiles)

@@ -50,7 +50,7 @@ type destination struct {
 	Run       runSetting
 	Folder    []byte // as a string it would have to be UTF-8
 	ShardSize int64
-	// What an earlier run has stored: by split, the last shard before any gap, and those after one.
+	// These are shards that an earlier run has stored. Resumed has each split's last shard before any gap, and Ahead has those that follow a gap.
 	Resumed map[int]ShardRecord
 	Ahead   []ShardRecord
 }
@@ -82,9 +82,9 @@ func (w *shardWriter) add(ctx context.Context, a *assembler, piece Piece, emit f
 	if err != nil {
 		return w.job.fail(piece.Position, err)
 	}
-	for _, r := range complete {
+	for _, shard := range complete {
 		err := w.queue.add(ctx, 0, func() (ShardRecord, error) {
-			record, err := r.commit(ctx, w.to)
+			record, err := shard.commit(ctx, w.to)
 			return record, w.job.fail(record.First, err)
 		}, countingShards(ctx, emit))
 		if err != nil {

@@ -7,16 +7,17 @@ import (
 	"github.com/corpuspack/corpuspack/vocab"
 )
 
-// Key returns what a number sorts by under a seed. No two numbers have the same.
+// Key returns the sort key of a number under a seed. No two numbers have the same key.
 func Key(seed, n uint64) uint64 { return scramble(scramble(seed) + n*golden) }
 
-// Part returns which of so many equal parts of all keys has a key, from 0.
+// Part divides the range of all keys into equal parts, and returns the number of the part that a key is in, from 0.
 func Part(key uint64, parts int) int {
 	part, _ := bits.Mul64(key, uint64(parts))
 	return int(part)
 }
 
-// IsHeldOut reports whether a text is among a share of all texts. Under one seed, a larger share holds a smaller one.
+// IsHeldOut reports whether a text is among a share of all texts. Under one seed, a larger share includes all the texts
+// of a smaller one.
 func IsHeldOut(seed uint64, share float64, text string) bool {
 	return isAmong(share, Key(seed, vocab.ID(text)))
 }

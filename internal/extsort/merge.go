@@ -32,7 +32,7 @@ type Stored struct {
 	File io.ReaderAt
 }
 
-// fanIn returns how many of the first runs one merge can take. It takes two, however large their items are.
+// fanIn returns how many of the first runs one merge can take. That is at least two, however large their items are.
 func fanIn(runs []Stored) int {
 	var sum, largest int64
 	for i, run := range runs {

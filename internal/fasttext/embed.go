@@ -149,7 +149,8 @@ func (p *predictor) addBucket(bucket uint32) {
 	}
 }
 
-// flushIfFull lets rows wait, since the processor can fetch many at once if nothing else is done between them.
+// flushIfFull adds the waiting rows once there are many. The processor can fetch many rows at once if nothing else is
+// done between them.
 func (p *predictor) flushIfFull() {
 	const enough = 1024
 	if len(p.rows) >= enough {

@@ -13,10 +13,10 @@ type candidate struct {
 
 func exp(x float32) float32 { return float32(math.Exp(float64(x))) }
 
-// logScore is fastText's logarithm, which is never that of zero.
+// logScore is fastText's logarithm, which adds 0.00001 so that it is finite for 0.
 func logScore(probability float32) float32 { return float32(math.Log(float64(probability) + 1e-5)) }
 
-// bestLabel gives a tie to the label that it meets last, as fastText does.
+// bestLabel returns the likeliest label. A tie goes to the label that it meets last, as in fastText.
 func (p *predictor) bestLabel() candidate {
 	best := candidate{-1, logScore(0)}
 	if p.settings.Loss == hierarchicalSoftmax {

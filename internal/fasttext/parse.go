@@ -18,8 +18,8 @@ const (
 	maxWeight = 1e7
 )
 
-// Parse reads a classifier, and checks all of it. That keeps pointing into data, which must not change.
-// An error gives the cause and the remedy.
+// Parse reads a classifier, and checks all of it. The classifier points into data, which must not change. An error gives
+// the cause and the remedy.
 func Parse(data []byte) (*Classifier, error) {
 	r, c := &reader{rest: data}, &Classifier{}
 	var err error
@@ -54,7 +54,7 @@ type reader struct {
 	err  error
 }
 
-// check reports whether all is sound so far.
+// check records a fault unless isSound. It reports whether there has been no fault so far.
 func (r *reader) check(isSound bool, fault string) bool {
 	if r.err == nil && !isSound {
 		r.err = fmt.Errorf("the fastText model is damaged: its %s %s; download or save it again", r.part, fault)
@@ -87,7 +87,8 @@ func (r *reader) flag() bool {
 	return r.check(value == 0 || value == 1, "has a flag that is neither 0 nor 1") && value == 1
 }
 
-// weights are used where they lie. They need not be aligned there, which the processors that we build for allow.
+// weights returns floats that point into the file's bytes. They need not be aligned, which the processors that we build
+// for allow.
 func (r *reader) weights(count int) []float32 {
 	weights := view.As[float32](r.bytes(4 * count))
 	const signBit = 1 << 31
@@ -142,7 +143,7 @@ func errNotAModel(data []byte) error {
 	return errors.New("this is not a fastText model; " + remedy)
 }
 
-// dictionary also returns how many rows the buckets have.
+// dictionary reads the words and labels. It also returns how many rows the buckets have.
 func (r *reader) dictionary(s Settings) (d dictionary, bucketRows int) {
 	const smallestEntry, bytesPerPair = 10, 8
 	r.part = "dictionary"

@@ -36,7 +36,8 @@ type Reason struct {
 	Count int64
 }
 
-// New takes the names of the built-in steps in order. Any others that have dropped documents come before them, by name.
+// New returns the funnel for some counts. order has the names of the built-in steps. Any other steps that have dropped
+// documents come before those, sorted by name.
 func New(order []string, kept, skipped int64, drops document.DropCounts) Funnel {
 	f := Funnel{Read: kept + skipped + drops.Total(), Skipped: skipped}
 	others := slices.DeleteFunc(slices.Sorted(maps.Keys(drops)), func(step string) bool { return slices.Contains(order, step) })
@@ -69,7 +70,7 @@ func Of(m *manifest.Manifest) Funnel {
 // Sound counts the records that were not skipped.
 func (f Funnel) Sound() int64 { return f.Read - f.Skipped }
 
-// Counts is as in "100 read, 98 after skips, 40 after where".
+// Counts returns a text such as "100 read, 98 after skips, 40 after where".
 func (f Funnel) Counts() string {
 	counts := []string{figure.Number(f.Read) + " read"}
 	if f.Skipped > 0 {
@@ -92,7 +93,7 @@ func (f Funnel) String() string {
 	return strings.Join(parts, "; ")
 }
 
-// Why is as in "too_long (3), too_short (1)".
+// Why lists the reasons, as in "too_long (3), too_short (1)".
 func (s Stage) Why() string {
 	const most = 16
 	var reasons []string

@@ -17,7 +17,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// A Kind of file starts its name.
+// A Kind is a kind of status file. It is also the start of the file's name.
 type Kind string
 
 // The kinds of file.

@@ -60,7 +60,8 @@ func byKey(a, b counted) int {
 	return cmp.Or(cmp.Compare(a.first, b.first), cmp.Compare(a.last, b.last))
 }
 
-// byCount is the order of a ranking, in which first is the n-gram's place in the order of keys, since numbers compare faster.
+// byCount orders n-grams by falling count and then by key. Here the field first holds the n-gram's place in the order of
+// keys, since numbers compare faster.
 func byCount(a, b counted) int {
 	if a.count != b.count {
 		return cmp.Compare(b.count, a.count)
@@ -165,7 +166,7 @@ func (j ngramJob) rank(sums iter.Seq2[counted, error], ranking *extsort.Sorter[c
 	return nil
 }
 
-// pmi takes each probability as a count divided by the number of tokens.
+// pmi returns an n-gram's pointwise mutual information. Each probability is a count divided by the number of tokens.
 func pmi(ngram NGram, wordCounts *dictionary, tokens int64) (float64, error) {
 	bits := math.Log2(float64(ngram.Count) / float64(tokens))
 	for _, word := range ngram.Words {

@@ -64,7 +64,8 @@ func (t *Tally) firstIndexes(indexes []uint32) []uint32 {
 	return first
 }
 
-// countBatch goes backwards, so that the last place it stores for a word is the earliest.
+// countBatch counts a batch's words into inBatch. It goes backwards, so that the last place it stores for a word is the
+// earliest.
 func (t *Tally) countBatch(tokens *document.Tokens, firstIndexes []uint32) {
 	counts := slices.Grow(t.inBatch[:0], len(firstIndexes))[:len(firstIndexes)]
 	clear(counts)

@@ -80,7 +80,7 @@ func (c *cutter) add(doc document.Doc, index int) error {
 		c.bare.Append(document.Record{Text: text[:size]})
 		c.pieces = append(c.pieces, piece{index, number, offset})
 		c.tokens.Ends = append(c.tokens.Ends, uint32(first+end))
-		c.mend(first+start, first+end)
+		c.fixAnnotations(first+start, first+end)
 		start = end
 		offset += utf8.RuneCountInString(text[:size])
 		text = text[size:]
@@ -99,8 +99,8 @@ func (c *cutter) textBytes(start, end int) (size int) {
 	return size
 }
 
-// mend makes a piece start a sentence, and takes away the heads that lie outside it.
-func (c *cutter) mend(start, end int) {
+// fixAnnotations makes a piece start a sentence, and removes the heads that lie outside it.
+func (c *cutter) fixAnnotations(start, end int) {
 	if starts := c.tokens.Column(document.SentStart); starts != nil && start < end {
 		starts[start] = 1
 	}

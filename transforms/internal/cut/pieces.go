@@ -6,9 +6,9 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 )
 
-// Pieces are those of a batch's documents, in order. Each has its document's id, cats and metadata, and in that
-// its offset. Their texts, joined, are the document's. The copies can be many times the size of the batch, so
-// they are made a part at a time.
+// Pieces are the shorter documents into which a batch's documents were cut, in order. Each has its document's id, cats
+// and metadata, with its offset added to the metadata. Their texts, joined, are the document's. Those repeated fields
+// can be many times the size of the batch, so the pieces are made a part at a time.
 type Pieces struct {
 	bare    *document.Batch // the pieces' texts and tokens, and nothing else
 	pieces  []piece

@@ -6,7 +6,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 )
 
-// A place is that before a token. The higher, the better it is to cut there.
+// A place is the kind of boundary before a token. A higher value is a better place to cut.
 type place uint8
 
 const (
@@ -16,7 +16,7 @@ const (
 	betweenSentences
 )
 
-// ends returns where a document's pieces end, in its own tokens, of which the batch has first before it.
+// ends returns where a document's pieces end, in tokens from its start. The document starts at token first of the batch.
 func (c *cutter) ends(doc document.Doc, first, length int) (ends []int) {
 	if length <= c.MaxTokens {
 		return []int{length}
@@ -28,7 +28,8 @@ func (c *cutter) ends(doc document.Doc, first, length int) (ends []int) {
 	return ends
 }
 
-// nextEnd takes the last of the best places within reach. Only an entity that is too long for any piece takes it further.
+// nextEnd returns the end of the piece that begins at start: the last of the best places within MaxTokens. It goes
+// further only for an entity that is too long for any piece.
 func (c *cutter) nextEnd(places []place, start int) int {
 	if len(places)-start <= c.MaxTokens {
 		return len(places)

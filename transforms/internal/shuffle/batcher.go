@@ -20,7 +20,8 @@ type batcher struct {
 	partStart, dataSize int
 }
 
-// addDrop comes before any document. A batch that is full of drops is closed without documents.
+// addDrop enters a drop in the open batch. All drops must come before the first document. A batch that is full of drops
+// is closed without documents.
 func (b *batcher) addDrop(drop document.Drop) error {
 	const bytesPerDrop = 64
 	b.account.Drops = append(b.account.Drops, drop)
@@ -56,7 +57,8 @@ func (b *batcher) add(doc extsort.Decoder) error {
 	return err
 }
 
-// closePart numbers the documents as if the batch were full, since their count is not yet known.
+// closePart yields the open part. Its position is computed as if the batch were full, since the number of documents is
+// not yet known.
 func (b *batcher) closePart(end int) error {
 	batch, _ := b.builder.Batch().WithAttrs(b.attrs)
 	batch.Position = b.at.Part(document.Part{Start: b.partStart, End: end, Of: document.BatchDocs})

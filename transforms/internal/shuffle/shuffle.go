@@ -77,7 +77,7 @@ func groupShards(shards []dataset.Shard, memory int) (groups []group) {
 	return groups
 }
 
-// shardSize estimates the memory of a shard's records. The size of its file stands for its metadata.
+// shardSize estimates the memory of a shard's records. It takes the size of the file as an estimate of the metadata.
 func shardSize(s dataset.Shard) int64 { return s.TextBytes + s.Bytes + bytesPerRecord*s.Documents }
 
 // Groups returns how many there are to sort.
@@ -93,7 +93,8 @@ type entry struct {
 	Run           extsort.Run
 }
 
-// newSorter keeps the temporary files beside a local folder's own, where there has to be room for the corpus anyway.
+// newSorter returns a sorter whose temporary files go in the folder if that is local, since its disk must have room for
+// the corpus anyway.
 func (p *Plan) newSorter() *extsort.Sorter[record] {
 	if storage.IsRemote(p.folder) {
 		return extsort.New(recordFormat, p.memory, "")

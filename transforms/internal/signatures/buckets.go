@@ -22,7 +22,7 @@ type Task struct {
 	FirstNew uint32
 }
 
-// Tasks returns one for each split.
+// Tasks returns a task for each split.
 func (s *Search) Tasks() (tasks []Task) {
 	buckets := minBuckets + int64(s.Documents)*int64(s.KeysPerDocument)/keysPerBucket
 	for _, source := range s.Sources {

@@ -74,7 +74,8 @@ func (w *copiesWriter) finish() error {
 	return w.file.finish(w.records, second, 0)
 }
 
-// Copies are those of one job. Only the index is held, and a few blocks. They may be shared between goroutines.
+// Copies is the list of one job's copies. It holds only the index and a few blocks in memory. It may be shared between
+// goroutines.
 type Copies struct {
 	file  *file
 	index []blockStart
@@ -132,7 +133,8 @@ func (c *Copies) In(ctx context.Context, at document.Position) (found []Copy, _ 
 	return found, nil
 }
 
-// keptInOrder returns a function that gives the document that was kept for one, which may be itself. Its arguments must rise.
+// keptInOrder returns a function that maps a document to the one that was kept in its place, or to itself if it is no
+// copy. Call it with ascending documents.
 func (c *Copies) keptInOrder(ctx context.Context) func(uint32) (uint32, error) {
 	var copies []Copy
 	next := 0 // the block after those

@@ -48,7 +48,7 @@ var ErrDamaged = errors.New("the file is damaged; restore it, or if the manifest
 // startBlock appends room for a block's header, which [endBlock] fills in once the data has been appended.
 func startBlock(dst []byte) []byte { return append(dst, make([]byte, blockHeaderBytes)...) }
 
-// endBlock returns nothing for a block without data.
+// endBlock fills in a block's header, and returns the block. It returns no bytes for a block without data.
 func endBlock(block []byte) []byte {
 	data := block[blockHeaderBytes:]
 	if len(data) == 0 {
@@ -141,7 +141,7 @@ func parseFile(in *io.SectionReader, path, name, magic string) (*file, error) {
 	return f, nil
 }
 
-// end returns that of the second section.
+// end returns the offset at which the second section ends.
 func (f *file) end() int64 { return f.Bytes - footerBytes }
 
 func (f *file) damaged() error { return fmt.Errorf("%s: %w", f.path, ErrDamaged) }
@@ -164,7 +164,8 @@ func (f *file) blocks(ctx context.Context, start, end int64) iter.Seq2[[]byte, e
 	}
 }
 
-// readBlock reuses the memory of the block before. It allocates no more than is left of the section.
+// readBlock reads the next block into the memory of data. It refuses a size over left, the bytes that remain of the
+// section.
 func (f *file) readBlock(in *bufio.Reader, data []byte, left int64) ([]byte, error) {
 	var header [blockHeaderBytes]byte
 	if left < blockHeaderBytes {

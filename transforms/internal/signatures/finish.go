@@ -45,7 +45,7 @@ var byCopy = extsort.Format[namedLink]{
 
 // Finish clusters the links that findLinks gives, and commits the job's copies, and then its [layout.Comparison].
 func (s *Search) Finish(ctx context.Context, findLinks func(context.Context, JoinFunc) error) error {
-	// Ids are read in the order of their files, so the copies are sorted by what is kept for them, and then back again.
+	// Ids can be read only in input order. So the links are sorted by the document that is kept, to read its id, and then by the copy.
 	links := extsort.New(byEarlier, sortMemory, scratchFolder(s.Folder))
 	defer links.Close()
 	if err := s.cluster(ctx, findLinks, links); err != nil {
@@ -113,7 +113,8 @@ func (s *Search) nameKept(ctx context.Context, links *extsort.Sorter[dedup.Link]
 	return nil
 }
 
-// writeCopies stops at an error of the writer, and leaves that there.
+// writeCopies gives w the copies in input order. It returns only errors of reading. If writing fails it stops, and w
+// keeps that error.
 func (s *Search) writeCopies(ctx context.Context, named *extsort.Sorter[namedLink], w *copiesWriter, found *layout.Comparison) error {
 	names := &nameReader{ctx: ctx, files: s.files}
 	defer names.close()

@@ -37,7 +37,8 @@ func (r *recentKeys) filter(join JoinFunc, sort func(dedup.Key, uint32) error) f
 	}
 }
 
-// joinNew gives join the links from the documents from firstNew on. Those that a folder has already stay as they are.
+// joinNew gives join the linker's links whose copy is document firstNew or later. Earlier documents are stored already,
+// and are never dropped.
 func joinNew(ctx context.Context, linker *dedup.Linker, firstNew uint32, join JoinFunc) error {
 	for link, err := range linker.Links(ctx) {
 		if err == nil && link.Copy >= firstNew {

@@ -83,7 +83,8 @@ type name struct {
 	id            []byte
 }
 
-// A nameReader gives the names of documents, by numbers that never fall. It reads only the files that have them.
+// A nameReader looks up the names of documents by their numbers, which must not decrease. It reads only the files that
+// have those documents.
 type nameReader struct {
 	ctx   context.Context
 	files []numberedFile // from the present one on

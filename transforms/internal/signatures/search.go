@@ -20,12 +20,12 @@ type Scope struct {
 	KeysPerDocument      int
 }
 
-// A Search is for the copies among the documents of a scope, once each of its splits has its signatures.
+// A Search finds the copies among the documents of a scope. Each of the scope's splits must have its signatures.
 type Search struct {
 	Scope
 	// Sources has one for each split, from 0.
 	Sources []Source
-	// FirstNew is the number of the first of the job's own documents, and Documents that of them all.
+	// FirstNew is the number of the job's first document. Documents counts all, with those of earlier jobs.
 	FirstNew, Documents uint32
 
 	files []numberedFile
@@ -70,7 +70,7 @@ func newSearch(ctx context.Context, scope Scope, maxDocuments int64) (*Search, e
 	return s, nil
 }
 
-// listedFiles returns those that the folder has from before the job, by name.
+// listedFiles returns the files of signatures and copies that earlier jobs have left in the folder, by name.
 func (s Scope) listedFiles(ctx context.Context) (map[string]manifest.File, error) {
 	listed := map[string]manifest.File{}
 	if s.FirstSplit == 0 {

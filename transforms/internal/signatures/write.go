@@ -24,7 +24,7 @@ type Batch struct {
 	Keys, Names []byte
 }
 
-// NewBatch returns one that has no documents yet, and room for the keys of all those of a batch.
+// NewBatch returns an empty Batch with the position of a batch of documents, and room for their keys.
 func NewBatch(of *document.Batch, keysPerDocument int) Batch {
 	return Batch{
 		Position: of.Position,
@@ -33,7 +33,7 @@ func NewBatch(of *document.Batch, keysPerDocument int) Batch {
 	}
 }
 
-// Add enters the next document of the batch that has keys. Labels is a hash of those that it has.
+// Add enters a document with its keys and the hash of its labels. Documents must be added in order.
 func (b *Batch) Add(doc document.Doc, keys []dedup.Key, labels uint32) {
 	b.Documents++
 	b.Keys = append(b.Keys, view.Bytes(keys)...)
@@ -79,7 +79,8 @@ func (w *Writer) Close() {
 	w.names.Close()
 }
 
-// Add takes the split's next batch. It passes over one that follows a gap, as a fault in the input leaves it. The split then gets no file.
+// Add takes the split's next batch, and commits the file after the last. It ignores a batch that follows a gap, which a
+// fault in the input leaves. The split then gets no file.
 func (w *Writer) Add(ctx context.Context, b Batch) error {
 	if b.Position.Start() != w.due {
 		return nil

@@ -16,8 +16,9 @@ import (
 // maxBytes bounds the temporary file. It is a variable only for the tests.
 var maxBytes int64 = 400_000_000
 
-// A Cache finds tokens by their texts and their tokenizer, so it cannot give others than the tokenizer would.
-// If its temporary file fails, it only saves less time. The zero value keeps nothing. It may be shared between goroutines.
+// A Cache finds tokens by their texts and their tokenizer's fingerprint, so it always gives what the tokenizer would. If
+// its temporary file fails, the texts are tokenized again. The zero value keeps nothing. It may be shared between
+// goroutines.
 type Cache struct {
 	mu      sync.Mutex
 	keeping bool

@@ -36,7 +36,8 @@ func (e *Expr) field(node ast.Node) (term, error) {
 	return remembered(source, lookingUp(source, path, func(s scope) any { return object(s.doc.Meta()) })), nil
 }
 
-// remembered is for a term that depends on the document alone. It is evaluated once for all the items of a list.
+// remembered wraps a term that depends only on the document, so that any, all and none evaluate it once and not for each
+// item.
 func remembered(source string, t term) term {
 	return term{kind: t.kind, value: func(s scope) (any, error) {
 		r, isKnown := s.known[source]

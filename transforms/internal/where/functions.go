@@ -71,7 +71,8 @@ func (e *Expr) length(node ast.Node) (term, error) {
 	}}, err
 }
 
-// quantifier stops at the first item that decides: one that fails for all, and one that passes for any and none.
+// quantifier compiles any, all or none. It stops at the first item that decides the result: for all, one that fails the
+// test, and otherwise one that passes.
 func (e *Expr) quantifier(name string, listNode, testNode ast.Node) (term, error) {
 	items, listErr := typed(e, listNode, listKind, asList)
 	test, testErr := e.condition(testNode)

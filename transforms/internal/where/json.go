@@ -45,7 +45,7 @@ func (o object) members() iter.Seq2[[]byte, jsontext.Value] {
 	}
 }
 
-// member takes the last of a name, as Python does.
+// member returns the value for a name. If the name is repeated it takes the last, as Python does.
 func (o object) member(wanted string) (value any, found bool) {
 	for name, encoded := range o.members() {
 		if string(name) == wanted {

@@ -8,14 +8,15 @@ import (
 	"github.com/expr-lang/expr/parser/lexer"
 )
 
-// This file refuses what Python or SQL would read in one way and the parser in another, which the tree no longer shows.
+// This file refuses expressions that mean one thing in Python or SQL and another to the parser.
+// It works on tokens, since the syntax tree does not show these mistakes.
 
 var (
 	unquotedDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d\b`)
 	blockComment = regexp.MustCompile(`(?s)/\*.*?\*/`)
 )
 
-// findMistake returns an error for the first such place among the tokens of a source.
+// findMistake returns an error for the first such mistake among the tokens of a source.
 func findMistake(source []rune, tokens []lexer.Token) error {
 	end := 0 // of the token before
 	for i, token := range tokens {
@@ -40,8 +41,11 @@ func findMistake(source []rune, tokens []lexer.Token) error {
 
 // isTuple reports whether tokens start as ("de") or ("de", "fr") do. The first of those would be searched as text.
 func isTuple(tokens []lexer.Token) bool {
-	return len(tokens) > 2 && tokens[0].Is(lexer.Bracket, "(") && (tokens[1].Kind == lexer.String || tokens[1].Kind == lexer.Number) &&
-		(tokens[2].Is(lexer.Bracket, ")") || tokens[2].Is(lexer.Operator, ","))
+	if len(tokens) < 3 || !tokens[0].Is(lexer.Bracket, "(") {
+		return false
+	}
+	isLiteral := tokens[1].Kind == lexer.String || tokens[1].Kind == lexer.Number
+	return isLiteral && (tokens[2].Is(lexer.Bracket, ")") || tokens[2].Is(lexer.Operator, ","))
 }
 
 func errAt(offset int, cause, remedy string) error {

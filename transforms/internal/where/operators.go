@@ -72,7 +72,8 @@ func isConstant(node ast.Node) bool {
 	}
 }
 
-// logic does not look at the right side if the left has the decisive value.
+// logic compiles and, for which decisive is false, and or, for which it is true. The right side is not evaluated if the
+// left has that value.
 func (e *Expr) logic(n *ast.BinaryNode, decisive bool) (term, error) {
 	left, leftErr := e.condition(n.Left)
 	right, rightErr := e.condition(n.Right)

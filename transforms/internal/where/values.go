@@ -42,7 +42,8 @@ func isBlank(value any) bool { return value == nil || value == "" }
 // isNothing is [isBlank], or the expression's own "".
 func isNothing(value any) bool { return isBlank(value) || value == quoted("") }
 
-// equal is not ok for values that have nothing in common, such as a word and a number. Only a blank can be compared with any value.
+// equal compares two values. ok is false if they cannot be compared, as a word and a number cannot. A blank can be
+// compared with any value.
 func equal(a, b any) (same, ok bool) {
 	textA, isTextA := asText(a)
 	textB, isTextB := asText(b)
@@ -81,7 +82,7 @@ func order(a, b any) (sign int, ok bool) {
 	textA, isTextA := asText(a)
 	textB, isTextB := asText(b)
 	if isTextA && isTextB {
-		// A number beside a word is a table with a gap in it, and not text to be sorted.
+		// If one field spells a number and the other does not, the other is more likely a missing value than text to be sorted.
 		_, isQuotedA := a.(quoted)
 		_, isQuotedB := b.(quoted)
 		return strings.Compare(textA, textB), isQuotedA || isQuotedB || isNumberA == isNumberB
@@ -89,7 +90,8 @@ func order(a, b any) (sign int, ok bool) {
 	return 0, false
 }
 
-// isIn is not ok for a list none of whose items can be compared with the value, besides null and "", which can with any.
+// isIn is the operator in, on a list, an object or a text. For a list, ok is false if no item can be compared with the
+// value. Items that are null or "" do not count for that, since they can be compared with anything.
 func isIn(value, container any) (found, ok bool) {
 	if list, isList := asList(container); isList {
 		allNothing := true

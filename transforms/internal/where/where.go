@@ -43,7 +43,7 @@ type result struct {
 	err   error
 }
 
-// Compile returns an error that gives the cause and the remedy.
+// Compile compiles a condition. An error gives the cause and the remedy.
 func Compile(source string) (*Expr, error) {
 	root, err := parse(source)
 	if err != nil {
