@@ -119,8 +119,8 @@ func (*mergeCountsFn) ExtractOutput(a countsAccumulator) *huffman.Counts {
 
 // WriteCodebook commits the codebook for what [MergeCounts] gives, at [dataset.CodebookPath] of the folder.
 func WriteCodebook(s beam.Scope, folder string, counts beam.PCollection, options ...Option) {
-	id := jobID(options)
-	beam.ParDo0(enter(s, "WriteCodebook", options), &writeCodebookFn{JobID: id, Run: runOf(options), Folder: []byte(folder)}, counts, failuresSoFar(s))
+	s = enter(s, "WriteCodebook", options)
+	beam.ParDo0(s, &writeCodebookFn{JobID: jobID(options), Run: runOf(options), Folder: []byte(folder)}, counts, failuresForFusing(s))
 }
 
 type writeCodebookFn struct {

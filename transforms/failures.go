@@ -18,6 +18,7 @@ func init() {
 	registerDoFn[failFn]()
 	registerDoFn[reportFaultFn]()
 	beam.RegisterFunction(noFailures)
+	beam.RegisterFunction(copyFailure)
 }
 
 // A failure is a fault in the input, as data. A runner takes splits in any order, so failures are gathered before one is chosen.
@@ -88,6 +89,14 @@ func failuresSoFar(s beam.Scope) beam.SideInput {
 }
 
 func noFailures([]byte, func(failure)) {}
+
+// failuresForFusing is [failuresSoFar] for a DoFn whose main input is large. Prism starts a new stage at any DoFn that
+// reads the output of a Flatten, even as a side input, so the main input would be shuffled. This puts a ParDo between them.
+func failuresForFusing(s beam.Scope) beam.SideInput {
+	return beam.SideInput{Input: beam.ParDo(s, copyFailure, failuresSoFar(s).Input)}
+}
+
+func copyFailure(f failure) failure { return f }
 
 // maxFaultLength keeps a fault's file small.
 const maxFaultLength = 8 << 10

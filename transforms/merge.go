@@ -52,8 +52,8 @@ func MergeBytesPerKey(s beam.Scope, parts beam.PCollection, options ...Option) b
 // WriteMerged is [Write] to a single shard, which the combiner of [MergeBytes] makes.
 func WriteMerged(s beam.Scope, folder string, pieces beam.PCollection, options ...Option) beam.PCollection {
 	id := jobID(options)
-	failures := failuresSoFar(s)
 	s = enter(s, "WriteMerged", options)
+	failures := failuresForFusing(s)
 	return beam.ParDo(s, &writeMergedFn{JobID: id, Run: runOf(options), Folder: []byte(folder)}, beam.Combine(s, &mergeBytesFn{JobID: id}, pieces), failures)
 }
 
