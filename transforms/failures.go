@@ -2,6 +2,7 @@ package transforms
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -9,12 +10,15 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/document"
+	"github.com/corpuspack/corpuspack/internal/status"
 )
 
 func init() {
 	registerElement[failure]()
 	registerDoFn[failFn]()
+	registerDoFn[reportFaultFn]()
 	beam.RegisterFunction(noFailures)
+	beam.RegisterFunction(copyFailure)
 }
 
 // A failure is a fault in the input, as data. A runner takes splits in any order, so failures are gathered before one is chosen.
@@ -74,8 +78,9 @@ func noteFailures(s beam.Scope, failures beam.PCollection, failsLater *bool, opt
 	}
 }
 
-// failuresSoFar is a side input for the steps that need all the input. Without it, one on a cluster might
-// store what it made of a part, or report a gap in place of its cause.
+// failuresSoFar returns the failures of the pipeline's steps, as a side input for a DoFn that needs all the input.
+// Without it, such a DoFn on a cluster might store a result made from part of the input, or report a gap instead of its
+// cause.
 func failuresSoFar(s beam.Scope) beam.SideInput {
 	if failures := graphOf(s).failures; failures.IsValid() {
 		return beam.SideInput{Input: failures}
@@ -84,3 +89,40 @@ func failuresSoFar(s beam.Scope) beam.SideInput {
 }
 
 func noFailures([]byte, func(failure)) {}
+
+// failuresForFusing is [failuresSoFar] for a DoFn whose main input is large. Prism starts a new stage at any DoFn that
+// reads the output of a Flatten, even as a side input, so the main input would be shuffled. This puts a ParDo between them.
+func failuresForFusing(s beam.Scope) beam.SideInput {
+	return beam.SideInput{Input: beam.ParDo(s, copyFailure, failuresSoFar(s).Input)}
+}
+
+func copyFailure(f failure) failure { return f }
+
+// maxFaultLength keeps a fault's file small.
+const maxFaultLength = 8 << 10
+
+// reportFaultFn makes a fault known as soon as a worker in another process has found it.
+type reportFaultFn struct {
+	JobID string
+	Run   runSetting
+}
+
+// ProcessElement writes the fault to a status file. It ignores a failure to write, since the fault also reaches the end
+// of the pipeline.
+func (fn *reportFaultFn) ProcessElement(ctx context.Context, found failure, emit func(failure)) {
+	if findJob(fn.JobID).isElsewhere() {
+		short := failure{found.At, found.Message[:min(len(found.Message), maxFaultLength)]}
+		_ = status.Write(fn.Run.fence(ctx), string(fn.Run.Folder), status.NewName(status.Fault), short)
+	}
+	emit(found)
+}
+
+// CollectFaults reads the faults that workers in other processes have found so far, so that [Job.Err] knows of them.
+// It may be called while a pipeline runs, if the job has a run.
+func (j *Job) CollectFaults(ctx context.Context) error {
+	faults, err := status.Read[failure](ctx, j.currentRun().Folder, status.Fault)
+	for _, fault := range faults {
+		_ = j.fail(fault.At, errors.New(fault.Message))
+	}
+	return err
+}

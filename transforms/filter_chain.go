@@ -32,10 +32,10 @@ type FilterOptions struct {
 	KeepTokens bool
 }
 
-// Name is that of the step.
+// Name returns "filter".
 func (FilterOptions) Name() string { return "filter" }
 
-// NeedsTokens is false.
+// NeedsTokens returns false.
 func (FilterOptions) NeedsTokens() bool { return false }
 
 // Check returns an error if a filter is unknown, is named twice, or has a setting that it cannot use.
@@ -54,7 +54,7 @@ func (o FilterOptions) chain() (*clean.Chain, error) {
 	return clean.NewChain(o.Names, *cmp.Or(o.Config, new(clean.DefaultConfig())))
 }
 
-// Identity has the names, those of their parameters that are not the defaults, and the tokenizer's rules.
+// Identity records the names, those of their parameters that are not the defaults, and the tokenizer's rules.
 func (o FilterOptions) Identity(ctx context.Context) (dataset.Settings, error) {
 	chain, err := o.chain()
 	if err != nil {
@@ -88,8 +88,6 @@ func (o FilterOptions) Prepare(ctx context.Context) (Prepared, error) {
 	}}, err
 }
 
-func (r *ruleTokenizer) MaxTokenSpan() int { return r.rules.MaxTokenSpan() }
-
 // checkRewritable refuses documents that have anything that points into their texts.
 func checkRewritable(batch *document.Batch) error {
 	const message = "document %q has %s, which would not fit the text that the filter c4 rewrites; leave c4 out, or give it only the texts"
@@ -106,33 +104,37 @@ func checkRewritable(batch *document.Batch) error {
 
 // enforce returns the documents that the filters keep, with their new texts, and enters the others in the account.
 func (o FilterOptions) enforce(judgement clean.Judgement, batch *document.Batch) (*document.Batch, error) {
-	account := batch.Account
-	account.Skips, account.Drops = slices.Clip(account.Skips), slices.Clone(account.Drops)
-	var chosen []int
-	isRewritten := false
+	skips := slices.Clip(batch.Account.Skips)
+	var judged []int
 	for i := range batch.Len() {
-		switch doc, verdict := batch.Doc(i), judgement.Verdict(i); {
-		case verdict.Kept():
-			chosen = append(chosen, i)
-			isRewritten = isRewritten || verdict.Text != doc.Text()
-		case verdict.Err == nil:
-			account.Drops = append(account.Drops, doc.Dropped(verdict.Filter, verdict.Reason))
+		switch id, err := batch.Doc(i).ID(), judgement.Verdict(i).Err; {
+		case err == nil:
+			judged = append(judged, i)
 		case o.SkipErrors:
-			account.Skips = append(account.Skips, document.Skip{ID: strings.Clone(doc.ID()), Cause: verdict.Err.Error()})
+			skips = append(skips, document.Skip{ID: strings.Clone(id), Cause: err.Error()})
 		default:
-			return nil, fmt.Errorf("document %q: %w", doc.ID(), verdict.Err)
+			return nil, fmt.Errorf("document %q: %w", id, err)
 		}
 	}
-	slices.SortStableFunc(account.Drops, func(x, y document.Drop) int { return cmp.Compare(x.Index, y.Index) })
 
-	kept := *batch.Select(chosen)
+	var texts []string // of the documents that are kept
+	isRewritten := false
+	kept := *batch.Select(judged).DropAs(func(doc document.Doc) (document.Drop, bool) {
+		_, i := doc.Batch()
+		verdict := judgement.Verdict(judged[i])
+		if !verdict.Kept() {
+			return doc.Dropped(verdict.Filter, verdict.Reason), true
+		}
+		texts, isRewritten = append(texts, verdict.Text), isRewritten || verdict.Text != doc.Text()
+		return document.Drop{}, false
+	})
 	if isRewritten {
 		kept = *kept.WithTexts(func(doc document.Doc) string {
 			_, i := doc.Batch()
-			return judgement.Verdict(chosen[i]).Text
+			return texts[i]
 		})
 	}
-	kept.Account = account
+	kept.Account.Skips = skips
 	if o.KeepTokens && kept.Tokens() == nil {
 		if tokens := judgement.Tokens(); tokens != nil {
 			return kept.WithTokens(tokens), nil

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/input"
 	"github.com/corpuspack/corpuspack/internal/labels"
 )
 
@@ -40,15 +38,18 @@ func (o LabelOptions) scheme() labels.Scheme {
 	return labels.Scheme{Cats: slices.Compact(slices.Sorted(slices.Values(o.Cats))), Entities: o.Entities, Spans: o.Spans, Align: labels.Alignment(o.Align), Skip: o.SkipErrors}
 }
 
-// Name is that of the step.
+// hasOffsets reports whether the step stores labels that point into the text, and so may not fit its tokens.
+func (o LabelOptions) hasOffsets() bool { return o.Entities || o.Spans }
+
+// Name returns "label".
 func (LabelOptions) Name() string { return "label" }
 
-// NeedsTokens is true.
+// NeedsTokens returns true.
 func (LabelOptions) NeedsTokens() bool { return true }
 
-// Identity has the alignment. The categories are among the options of the input.
+// Identity records the alignment. The categories are among the options of the input.
 func (o LabelOptions) Identity(context.Context) (s dataset.Settings, _ error) {
-	if o.Entities || o.Spans {
+	if o.hasOffsets() {
 		s.Options = map[string]any{"align": cmp.Or(o.Align, string(labels.Strict))}
 	}
 	return s, nil
@@ -79,13 +80,4 @@ func (o LabelOptions) withFittingSpans(batch *document.Batch) (*document.Batch, 
 	}
 	o.Cats, o.SkipErrors = nil, true
 	return labels.Apply(batch.WithLabels(found), o.scheme())
-}
-
-// errorAt returns the error for the record, or the stored document, that some labels are from.
-func errorAt(from document.Labels, cause error) *input.Error {
-	at := from.Place
-	if at.ID != "" {
-		cause = fmt.Errorf("document %q: %w", at.ID, cause)
-	}
-	return &input.Error{Path: from.Path, Line: at.Line, Record: at.Record, Byte: at.Byte, Err: cause}
 }

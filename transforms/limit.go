@@ -9,9 +9,9 @@ import (
 	"github.com/corpuspack/corpuspack/input"
 )
 
-// LimitingAfter makes [Read] leave out of [input.Options].Limit the records that [Tokenize] with these rules,
-// and [Label] with these options, will skip. Pass [WithLexicon] too, if Tokenize has it.
-// It has no effect unless the plan has a limit and skips errors.
+// LimitingAfter makes [Read] count a record towards [input.Options].Limit only if [Tokenize] with these rules, and
+// [Label] with these options, will keep it. Pass [WithLexicon] too, if Tokenize has it. It has no effect unless the plan
+// has a limit and skips errors.
 func LimitingAfter(rules string, label LabelOptions) Option {
 	return option("LimitingAfter", "Read", func(s *settings) { s.limitAfter = &limitCheck{Rules: rules, Label: label} })
 }
@@ -35,16 +35,16 @@ func encodeLimitCheck(s beam.Scope, plan *input.Plan, options []Option) []byte {
 
 // Kept returns a function that skips what [Tokenize] and [Label] would, outside a pipeline. Its batches have tokens and entities, but no cats.
 func (j *Job) Kept(ctx context.Context, rules, lexiconPath string, label LabelOptions) (input.KeptFunc, error) {
-	return limitCheck{rules, lexiconPath, label, fileLoader{JobID: j.id, Owner: j.id}}.prepare(ctx)
+	return limitCheck{rules, lexiconPath, label, j.loader()}.prepare(ctx)
 }
 
 func (c limitCheck) prepare(ctx context.Context) (input.KeptFunc, error) {
 	t, err := loadRuleTokenizer(c.Loader.attach(ctx), c.Rules, c.Lexicon)
 	return func(batch *document.Batch) (*document.Batch, error) {
 		kept, err := tokenize(t, batch, true)
-		if err != nil || !c.Label.Entities && !c.Label.Spans || !c.Label.SkipErrors {
-			return kept, err
+		if err == nil && c.Label.hasOffsets() && c.Label.SkipErrors {
+			return c.Label.withFittingSpans(kept)
 		}
-		return c.Label.withFittingSpans(kept)
+		return kept, err
 	}, err
 }

@@ -1,22 +1,16 @@
 package transforms
 
 import (
-	"cmp"
 	"context"
 	"encoding/gob"
-	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
-	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/document"
-	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
 func init() {
@@ -29,7 +23,7 @@ func init() {
 // A step is a struct whose exported fields are its settings. Only those reach the
 // workers, and its type must be given to [RegisterStep] in an init function.
 type Step interface {
-	// Name is a few small words joined by hyphens, such as "min-length".
+	// Name is a few lower-case words joined by hyphens, such as "min-length".
 	Name() string
 	// NeedsTokens reports whether the step has to come after [Tokenize].
 	NeedsTokens() bool
@@ -53,57 +47,8 @@ type Prepared struct {
 	count func(context.Context, *document.Batch)
 }
 
-// An IdentifiedStep says for itself what its results depend on. That of any other step is its name and its exported fields.
-// A step that reads a file should be one, so that a job resumes if the file has moved, and not if it has changed.
-type IdentifiedStep interface {
-	Step
-	// Identity returns options and fingerprints, under names that no other step uses.
-	Identity(ctx context.Context) (dataset.Settings, error)
-}
-
 // RegisterStep lets workers run steps of the same type as this one.
 func RegisterStep(step Step) { gob.Register(step) }
-
-// Identity returns the settings with which a folder records some steps, so that a job with other steps does not resume there.
-// The job keeps the files that it loads for this, and a worker fails if it finds others at their paths.
-func (j *Job) Identity(ctx context.Context, steps ...Step) (dataset.Settings, error) {
-	all := dataset.Settings{Options: map[string]any{}, Fingerprints: map[string]string{}}
-	var plain []string
-	for _, step := range steps {
-		if _, err := encodeElement(stepWork{step}); err != nil {
-			return all, fmt.Errorf("the step %s cannot be sent to workers (%w); call transforms.RegisterStep for it in an init function, and export its settings", step.Name(), err)
-		}
-		identified, isIdentified := step.(IdentifiedStep)
-		if !isIdentified {
-			fields, err := json.Marshal(step)
-			if err != nil {
-				return all, fmt.Errorf("the step %s: %w", step.Name(), err)
-			}
-			plain = append(plain, fmt.Sprintf("%s %s", step.Name(), fields))
-			all.Options["steps"] = plain
-			continue
-		}
-		own, err := identified.Identity(j.loading(ctx))
-		if err != nil {
-			return all, err
-		}
-		if name := cmp.Or(addSettings(all.Options, own.Options), addSettings(all.Fingerprints, own.Fingerprints)); name != "" {
-			return all, fmt.Errorf("the step %s and an earlier one have different settings named %q, and a folder can record only one; give each step its own names", step.Name(), name)
-		}
-	}
-	return all, nil
-}
-
-// addSettings stops at the first name that has another value already, and returns it.
-func addSettings[V any](all, more map[string]V) (conflict string) {
-	for _, name := range slices.Sorted(maps.Keys(more)) {
-		if _, isTaken := all[name]; isTaken && layout.OptionText(all, name) != layout.OptionText(more, name) {
-			return name
-		}
-		all[name] = more[name]
-	}
-	return ""
-}
 
 // Apply turns a PCollection<*document.Batch> into the batches that a step makes of them. It keeps their order, and uses every
 // core. If the step fails, so does the pipeline, with the error that is earliest in the input. It takes the option [FailingLater].
@@ -112,11 +57,12 @@ func Apply(s beam.Scope, step Step, batches beam.PCollection, options ...Option)
 	return apply(s.Scope("corpuspack."+transformName(step)), work[*document.Batch](stepWork{step}), batches, options)
 }
 
-// Chain returns a function that gives a batch to each of some steps in turn, outside a pipeline, as for a dry run.
-// It is valid until the job is closed. The steps must leave the documents whole and in their batch, as [HoldOut] and [Cut] do not.
+// Chain returns a function that gives a batch to each of some steps in turn, outside a pipeline, as for a dry run. It is
+// valid until the job is closed. It refuses [HoldOutOptions] and [CutOptions], which run only in a pipeline.
 func (j *Job) Chain(ctx context.Context, steps ...Step) (func(*document.Batch) (*document.Batch, error), error) {
-	prepared := make([]Prepared, len(steps))
+	prepared, needsTokens := make([]Prepared, len(steps)), make([]bool, len(steps))
 	for i, step := range steps {
+		needsTokens[i] = step.NeedsTokens()
 		var err error
 		if prepared[i], err = step.Prepare(j.loading(ctx)); err != nil {
 			return nil, err
@@ -126,6 +72,9 @@ func (j *Job) Chain(ctx context.Context, steps ...Step) (func(*document.Batch) (
 	}
 	return func(batch *document.Batch) (_ *document.Batch, err error) {
 		for i := 0; i < len(steps) && err == nil; i++ {
+			if needsTokens[i] && batch.Tokens() == nil {
+				return nil, batch.CheckTokens()
+			}
 			batch, err = stepWork{steps[i]}.applyChecked(prepared[i], batch)
 		}
 		return batch, err
@@ -137,7 +86,7 @@ func applyStep(s beam.Scope, step Step, batches beam.PCollection, options []Opti
 	return apply(enter(s, transformName(step), options), work[*document.Batch](stepWork{step}), batches, options)
 }
 
-// transformName returns HoldOut for the step hold-out.
+// transformName returns a step's name in camel case, such as HoldOut for hold-out.
 func transformName(step Step) string {
 	var name strings.Builder
 	for word := range strings.FieldsFuncSeq(step.Name(), func(r rune) bool { return r == '-' }) {
@@ -155,9 +104,9 @@ func (w stepWork) prepare(ctx context.Context) (batchFunc[*document.Batch], erro
 	if err != nil || p.divide != nil {
 		return p.divide, err
 	}
-	grows := p.mayGrow || p.AddedBytes > 0
+	needsTokens, grows := w.Step.NeedsTokens(), p.mayGrow || p.AddedBytes > 0
 	return func(batch *document.Batch) (r result[*document.Batch], _ error) {
-		if w.Step.NeedsTokens() && (batch.Tokens() == nil || grows) {
+		if needsTokens && (batch.Tokens() == nil || grows) {
 			if err := batch.CheckTokens(); err != nil {
 				return r, err
 			}
@@ -181,7 +130,7 @@ func (w stepWork) prepare(ctx context.Context) (batchFunc[*document.Batch], erro
 	}, nil
 }
 
-// applyChecked fails if the step has lost a document, or something that its documents had.
+// applyChecked applies the step, and fails if that has lost a document, or something that its documents had.
 func (w stepWork) applyChecked(p Prepared, batch *document.Batch) (*document.Batch, error) {
 	accounted := func(b *document.Batch) int { return b.Len() + len(b.Account.Skips) + len(b.Account.Drops) }
 	switch made, err := p.Apply(batch); {

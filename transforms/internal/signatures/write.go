@@ -24,17 +24,16 @@ type Batch struct {
 	Keys, Names []byte
 }
 
-// NewBatch returns one that has no documents yet, and room for the keys of all those of a batch.
+// NewBatch returns an empty Batch with the position of a batch of documents, and room for their keys.
 func NewBatch(of *document.Batch, keysPerDocument int) Batch {
-	at := of.Position
 	return Batch{
-		Position: at,
+		Position: of.Position,
 		Keys:     startBlock(make([]byte, 0, blockHeaderBytes+of.Len()*keysPerDocument*keyBytes)),
-		Names:    appendNumbers(startBlock(nil), uint64(at.Split), uint64(at.Sequence), at.Before),
+		Names:    placeOf(of.Position).appendTo(startBlock(nil)),
 	}
 }
 
-// Add enters the next document of the batch that has keys. Labels is a hash of those that it has.
+// Add enters a document with its keys and the hash of its labels. Documents must be added in order.
 func (b *Batch) Add(doc document.Doc, keys []dedup.Key, labels uint32) {
 	b.Documents++
 	b.Keys = append(b.Keys, view.Bytes(keys)...)
@@ -62,12 +61,12 @@ type Writer struct {
 // NewWriter returns the writer for a split's file in a folder.
 func NewWriter(folder string, split, keysPerDocument int) *Writer {
 	w := &Writer{folder: folder, keysPerDocument: keysPerDocument, due: document.Position{Split: split, Sequence: 1}}
-	w.keys.Folder, w.names.Folder = ScratchFolder(folder), ScratchFolder(folder)
+	w.keys.Folder, w.names.Folder = scratchFolder(folder), scratchFolder(folder)
 	return w
 }
 
-// ScratchFolder returns where a job's temporary files go: on the disk of its output, unless that is an object store.
-func ScratchFolder(output string) string {
+// scratchFolder returns where a job's temporary files go: on the disk of its output, unless that is an object store.
+func scratchFolder(output string) string {
 	if storage.IsRemote(output) {
 		return ""
 	}
@@ -80,7 +79,8 @@ func (w *Writer) Close() {
 	w.names.Close()
 }
 
-// Add takes the split's next batch. It passes over one that follows a gap, as a fault in the input leaves it. The split then gets no file.
+// Add takes the split's next batch, and commits the file after the last. It ignores a batch that follows a gap, which a
+// fault in the input leaves. The split then gets no file.
 func (w *Writer) Add(ctx context.Context, b Batch) error {
 	if b.Position.Start() != w.due {
 		return nil
