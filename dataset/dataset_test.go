@@ -2,6 +2,7 @@ package dataset_test
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -65,6 +66,31 @@ func TestDamageIsReported(t *testing.T) {
 		if _, err := readChanged(t, c.name, c.change); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
+	}
+}
+
+func TestVectorsOfAReplacedShardAreRefused(t *testing.T) {
+	const shard = "part-00000000-00000.spacy"
+	folder := t.TempDir()
+	if err := os.CopyFS(folder, os.DirFS("../testdata/golden/v1-vectors")); err != nil {
+		t.Fatal(err)
+	}
+	openVectors := func() error {
+		d, err := dataset.Open(t.Context(), filepath.Join(folder, shard))
+		if err == nil {
+			_, err = d.OpenVectors(t.Context())
+		}
+		return err
+	}
+	if err := errors.Join(os.Remove(filepath.Join(folder, "manifest.json")), openVectors()); err != nil {
+		t.Fatalf("with the shard's own vectors: %v", err)
+	}
+	shorter, err := os.ReadFile("../testdata/golden/v1/" + shard)
+	if err = errors.Join(err, os.WriteFile(filepath.Join(folder, shard), shorter, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	if err := openVectors(); err == nil || !strings.Contains(err.Error(), "the vectors beside it are for other documents") {
+		t.Errorf("got %v", err)
 	}
 }
 

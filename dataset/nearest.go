@@ -13,6 +13,7 @@ type Neighbor = nearest.Neighbor
 type Vectors struct{ files *nearest.Files }
 
 // OpenVectors checks the files of vectors against the manifest. It fails unless every shard has them, from one table.
+// A shard that no manifest lists must have as many documents as vectors. To count those of a DocBin, it reads the DocBin.
 func (d *Dataset) OpenVectors(ctx context.Context) (*Vectors, error) {
 	files, err := nearest.Open(ctx, &d.found)
 	if err != nil {

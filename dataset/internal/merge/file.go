@@ -112,11 +112,7 @@ func (m *merge) readRecord(ctx context.Context) (record mergeRecord, _ error) {
 func (m *merge) vectorsFitOldOutput(ctx context.Context) bool {
 	old := read.ShardFile{Path: m.Output, Name: filepath.Base(m.Output)}
 	vectors, err := read.FindVectors(ctx, old)
-	var counts format.Counts
-	if err == nil {
-		counts, err = old.Count(ctx)
-	}
-	return err == nil && vectors.CheckCounts(old.Path, counts, true) == nil
+	return err == nil && vectors.CheckAgainst(ctx, old) == nil
 }
 
 // newVectors returns the paths or names of the files that the merge writes beside a shard.

@@ -29,10 +29,7 @@ func checkSameVectors(a, b *source) error {
 	if describe(a) != describe(b) {
 		return fmt.Errorf("%s has %s beside it, and %s has %s; %s", a.Path, describe(a), b.Path, describe(b), remedy)
 	}
-	table := func(m *manifest.Manifest) string {
-		return m.Fingerprints["vectors"] + layout.OptionText(m.Options, "vectors-fallback")
-	}
-	if a.vectors != nil && a.knowsTable() && b.knowsTable() && table(a.Manifest) != table(b.Manifest) {
+	if a.vectors != nil && a.knowsTable() && b.knowsTable() && !read.SameTable(a.Manifest.Settings, b.Manifest.Settings) {
 		return fmt.Errorf("the vectors beside %s and %s are from different tables, or have different fallbacks; %s", a.Path, b.Path, remedy)
 	}
 	return nil

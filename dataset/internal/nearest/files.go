@@ -52,13 +52,19 @@ func Open(ctx context.Context, d *read.Dataset) (*Files, error) {
 		} else if found == nil || found.HasOnlyRows() {
 			return nil, fmt.Errorf("%s: there are no document vectors beside this shard; %s", shard.Path, remedy)
 		}
+		// Without a manifest, only the counts can show that the shard was replaced and its vectors were not.
+		if shard.Listed == nil {
+			if err := found.CheckAgainst(ctx, shard); err != nil {
+				return nil, err
+			}
+		}
 		var settings manifest.Settings
 		if shard.Manifest != nil {
 			settings = shard.Manifest.Settings
 		}
 		if i == 0 {
 			f.Settings, f.width = settings, found.Layout.Width
-		} else if found.Layout.Width != f.width || !sameTable(settings, f.Settings) {
+		} else if found.Layout.Width != f.width || !read.SameTable(settings, f.Settings) {
 			return nil, fmt.Errorf("the vectors beside %s and %s are from different tables, or have different fallbacks; %s", d.Shards[0].Path, shard.Path, remedy)
 		}
 		vectors := found.Files[layout.MeansEnding]
@@ -70,10 +76,6 @@ func Open(ctx context.Context, d *read.Dataset) (*Files, error) {
 		return nil, fmt.Errorf("%s: there are no documents to search", d.Path)
 	}
 	return f, nil
-}
-
-func sameTable(a, b manifest.Settings) bool {
-	return a.Fingerprints["vectors"] == b.Fingerprints["vectors"] && a.Options["vectors-fallback"] == b.Options["vectors-fallback"]
 }
 
 func (f *Files) rowBytes() int64 { return bytesPerValue * int64(f.width) }

@@ -117,6 +117,21 @@ func (v *Vectors) check(ending string) error {
 	return nil
 }
 
+// SameTable reports whether two jobs have made their vectors from one table, and with the same fallback.
+func SameTable(a, b manifest.Settings) bool {
+	const fallback = "vectors-fallback"
+	return a.Fingerprints["vectors"] == b.Fingerprints["vectors"] && layout.OptionText(a.Options, fallback) == layout.OptionText(b.Options, fallback)
+}
+
+// CheckAgainst counts a shard's documents and tokens, and fails unless the vectors are for exactly as many. Nil passes.
+func (v *Vectors) CheckAgainst(ctx context.Context, shard ShardFile) error {
+	counts, err := shard.Count(ctx)
+	if err != nil {
+		return err
+	}
+	return v.CheckCounts(shard.Path, counts, true)
+}
+
 // CheckCounts fails if there are fewer vectors than the documents and tokens taken from a shard.
 // If all of the shard has been taken, it also fails if there are more. Nil passes.
 func (v *Vectors) CheckCounts(shard string, taken format.Counts, all bool) error {
