@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/corpuspack/corpuspack/dataset/manifest"
 	"github.com/corpuspack/corpuspack/internal/format"
@@ -17,12 +18,22 @@ func HasCodebook(m *manifest.Manifest) bool {
 	return format.InfoOf(m.Format).NeedsCodebook && m.Parts == nil
 }
 
+// PartOf returns the entry for an inner folder in the manifest above it.
+func PartOf(name string, inner *manifest.Manifest) manifest.Part {
+	return manifest.Part{Name: name, Documents: inner.Documents, Tokens: inner.Tokens, TextBytes: inner.TextBytes}
+}
+
+// SameInputNames reports whether two manifests list the same inputs, whatever their sizes and times.
+func SameInputNames(a, b *manifest.Manifest) bool {
+	return slices.EqualFunc(a.Inputs, b.Inputs, func(a, b manifest.Input) bool { return a.Name == b.Name })
+}
+
 // readParts returns the manifests of the parts, if they are those that m lists.
 func readParts(ctx context.Context, folder string, m *manifest.Manifest) (parts []*manifest.Manifest, _ error) {
 	for _, listed := range m.Parts {
 		path := storage.Join(folder, listed.Name)
 		part, err := manifest.Read(ctx, path)
-		if err == nil && listed != (manifest.Part{Name: listed.Name, Documents: part.Documents, Tokens: part.Tokens, TextBytes: part.TextBytes}) {
+		if err == nil && listed != PartOf(listed.Name, part) {
 			err = fmt.Errorf("%s: this is not the folder of %d documents that the manifest above it lists", path, listed.Documents)
 		}
 		if err != nil {
@@ -33,7 +44,7 @@ func readParts(ctx context.Context, folder string, m *manifest.Manifest) (parts 
 	return parts, nil
 }
 
-// CheckFiles fails unless all that a reader needs of what the manifest lists is there, at its size.
+// CheckFiles fails unless the shards, vector files, codebook and vocabulary that a manifest lists are there, at their sizes.
 func CheckFiles(ctx context.Context, folder string, m *manifest.Manifest) error {
 	parts, err := readParts(ctx, folder, m)
 	for i, part := range parts {
@@ -89,7 +100,7 @@ func checkVocabulary(ctx context.Context, folder string, m *manifest.Manifest) (
 	return err
 }
 
-// openListed opens a file that lies beside a shard, if it is the one in the manifest.
+// openListed opens a file of a folder, and fails unless it has the size and the checksum that the manifest lists.
 func openListed(ctx context.Context, folder string, listed manifest.File) (*io.SectionReader, error) {
 	path := storage.Join(folder, listed.Name)
 	file, err := storage.Ranges(ctx, path)

@@ -28,7 +28,6 @@ type List struct {
 var (
 	Skips = List{layout.SkippedName, func(m *manifest.Manifest) int64 { return m.Skipped }, "restore the list of what was skipped"}
 	Drops = List{layout.DroppedName, func(m *manifest.Manifest) int64 { return m.Drops.Total() }, "restore the list of what was dropped"}
-	Lists = []List{Skips, Drops}
 )
 
 // CopyTo writes as many lines of a folder's list as its manifest counts.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/corpuspack/corpuspack/dataset/manifest"
@@ -16,37 +15,32 @@ import (
 
 // Verify implements dataset.Dataset.Verify.
 func (d *Dataset) Verify(ctx context.Context) (faults []error) {
-	if d.Manifest != nil {
-		if err := checkCodebook(ctx, d.Path, d.Manifest); err != nil {
-			return []error{err}
-		}
-		if err := checkVocabulary(ctx, d.Path, d.Manifest); err != nil {
+	note := func(err error) {
+		if err != nil {
 			faults = append(faults, err)
 		}
-		for _, file := range d.Manifest.Signatures {
-			if _, err := openListed(ctx, d.Path, file); err != nil {
-				faults = append(faults, err)
+	}
+	if m := d.Manifest; m != nil {
+		if err := checkCodebook(ctx, d.Path, m); err != nil {
+			return []error{err}
+		}
+		if m.Parts != nil {
+			if err := cmp.Or(CheckFiles(ctx, d.Path, m), checkInputsOfParts(ctx, d.Path, m)); err != nil {
+				return []error{err}
 			}
 		}
-	}
-	if d.Manifest != nil && d.Manifest.Parts != nil {
-		if err := cmp.Or(CheckFiles(ctx, d.Path, d.Manifest), checkInputsOfParts(ctx, d.Path, d.Manifest)); err != nil {
-			return []error{err}
+		note(checkVocabulary(ctx, d.Path, m))
+		for _, file := range m.Signatures {
+			_, err := openListed(ctx, d.Path, file)
+			note(err)
 		}
-	}
-	for i := 0; i < len(Lists) && d.Manifest != nil; i++ {
-		if err := Lists[i].CopyTo(ctx, io.Discard, d.Path, d.Manifest); err != nil {
-			faults = append(faults, err)
-		}
+		note(Skips.CopyTo(ctx, io.Discard, d.Path, m))
+		note(Drops.CopyTo(ctx, io.Discard, d.Path, m))
 	}
 	for _, shard := range d.Shards {
-		if err := shard.With(ctx, Whole, func(s *OpenedShard) error { return s.verify(ctx) }); err != nil {
-			faults = append(faults, err)
-		}
+		note(shard.With(ctx, Whole, func(s *OpenedShard) error { return s.verify(ctx) }))
 		for i := 0; shard.Listed != nil && i < len(shard.Listed.Files); i++ {
-			if err := shard.verifyBeside(ctx, shard.Listed.Files[i]); err != nil {
-				faults = append(faults, err)
-			}
+			note(shard.verifyBeside(ctx, shard.Listed.Files[i]))
 		}
 		if ctx.Err() != nil {
 			return []error{ctx.Err()}
@@ -59,7 +53,7 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 func checkInputsOfParts(ctx context.Context, folder string, m *manifest.Manifest) error {
 	parts, err := readParts(ctx, folder, m)
 	for i, part := range parts {
-		if !slices.EqualFunc(part.Inputs, m.Inputs, func(a, b manifest.Input) bool { return a.Name == b.Name }) {
+		if !SameInputNames(part, m) {
 			return fmt.Errorf("%s: it was made from other inputs than the manifest above it lists; restore that manifest", storage.Join(folder, m.Parts[i].Name))
 		}
 	}

@@ -63,7 +63,7 @@ func Begin(ctx context.Context, folder string, job Job) (*Begun, error) {
 	return accepted.begun, accepted.start(Fence(ctx, folder, runID), job)
 }
 
-// An acceptance is a folder that a job may write to, or that has the job finished.
+// An acceptance is what [accept] has decided: that the job is finished, or else which files stay when it starts.
 type acceptance struct {
 	folder *inventory
 	begun  *Begun
@@ -77,7 +77,8 @@ func accept(ctx context.Context, folder string, job Job) (*acceptance, error) {
 	if err != nil {
 		return nil, err
 	}
-	replaces := job.Force || f.replaced != nil || job.IsPart && f.finished != nil && !isThisPart(f.finished, job)
+	isStalePart := job.IsPart && f.finished != nil && !isThisPart(f.finished, job)
+	replaces := job.Force || f.replaced != nil || isStalePart
 	isFinished := f.finished != nil && !replaces
 	if isFinished {
 		if err := f.checkFinished(ctx, job); err != nil {
@@ -140,7 +141,7 @@ func (a *acceptance) start(ctx context.Context, job Job) error {
 }
 
 // canResume reports whether the job that is under way in the folder is this one.
-// Nothing is lost by giving up another append, since the manifest has none of it.
+// An unfinished append of other inputs is given up. That loses nothing, since the manifest lists none of its shards.
 func (f *inventory) canResume(job Job) bool {
 	if f.begun == nil || len(job.Inputs) == 0 || compare(f.begun, job, unfinished) != nil {
 		return false
@@ -148,7 +149,7 @@ func (f *inventory) canResume(job Job) bool {
 	return f.finished == nil || f.begun.Inputs[0].Splits[0] == f.finished.NextSplit()
 }
 
-// holdsGivenCodebook reports whether the job is to pack with the very file that it would write.
+// holdsGivenCodebook reports whether the codebook that the job was given is the one in its own output folder.
 func (f *inventory) holdsGivenCodebook(job Job) bool {
 	if !f.ours[layout.CodebookName] || !formatOf(job.Settings).NeedsCodebook || job.HasParts() {
 		return false

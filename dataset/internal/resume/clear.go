@@ -58,8 +58,8 @@ func (f *inventory) removablePaths(keep map[string]bool) (paths []string) {
 	return paths
 }
 
-// clear removes the job's files, but for those that stay. Each proof outlasts the files that it
-// proves, so that after a stop at any point, the next job can tell that the rest are ours.
+// clear removes the job's files, except those that stay. Records and manifests are removed after the files
+// that they list, so that after a stop at any point, the next job can still tell that the rest are ours.
 func (f *inventory) clear(ctx context.Context, keep map[string]bool) error {
 	names := f.removable(keep)
 	if slices.Contains(names, layout.ManifestName) {

@@ -31,12 +31,12 @@ func Commit(ctx context.Context, folder string, settings manifest.Settings, inpu
 	case err != nil:
 		return err
 	case earlier.NextSplit() >= m.NextSplit():
-		return checkHolds(earlier, folder, settings, inputs) // a runner may repeat a commit that has succeeded
+		return checkOwnManifest(earlier, folder, settings, inputs) // a runner may repeat a commit that has succeeded
 	}
 	shards := slices.Clone(earlier.Shards)
 	losses := earlier.Losses
 	labels, drops := earlier.Labels, earlier.Drops
-	attrs, dropped := earlier.Columns(), parseNames(earlier.Dropped)
+	attrs, dropped := earlier.Columns(), parseAttrNames(earlier.Dropped)
 	for _, record := range records {
 		if record.Shard.Documents > 0 {
 			shards = append(shards, record.Shard)
@@ -53,7 +53,7 @@ func Commit(ctx context.Context, folder string, settings manifest.Settings, inpu
 	m.Losses = losses
 	m.Options = maps.Clone(m.Options)
 	m.Labels, m.Drops = labels, drops
-	for _, option := range []string{"codebook", "encoding"} { // an append's own must not become the next one's
+	for _, option := range perAppendOptions {
 		if value, given := earlier.Options[option]; given {
 			m.Options[option] = value
 		} else if earlier.Options != nil {
@@ -77,8 +77,8 @@ func Commit(ctx context.Context, folder string, settings manifest.Settings, inpu
 	return Finish(ctx, folder, m)
 }
 
-// checkHolds fails unless a manifest is the one that a job has committed.
-func checkHolds(m *manifest.Manifest, folder string, settings manifest.Settings, inputs []manifest.Input) error {
+// checkOwnManifest fails unless a manifest is the one that this job has committed.
+func checkOwnManifest(m *manifest.Manifest, folder string, settings manifest.Settings, inputs []manifest.Input) error {
 	isAlike := func(a, b manifest.Input) bool { return a.Name == b.Name && a.Splits == b.Splits && isUnchanged(a, b) }
 	hasInputs := slices.EqualFunc(m.Inputs[max(len(m.Inputs)-len(inputs), 0):], inputs, isAlike)
 	if hasInputs && compare(m, Job{Settings: settings}, appending) == nil {
@@ -117,7 +117,7 @@ func writeManifest(ctx context.Context, path string, m *manifest.Manifest) error
 	})
 }
 
-// attrNames and parseNames convert the attributes that a manifest lists as dropped.
+// attrNames and parseAttrNames convert the attributes that a manifest lists as dropped.
 func attrNames(attrs document.AttrSet) (names []string) {
 	for attr := range attrs.All() {
 		names = append(names, attr.String())
@@ -125,7 +125,7 @@ func attrNames(attrs document.AttrSet) (names []string) {
 	return names
 }
 
-func parseNames(names []string) document.AttrSet {
+func parseAttrNames(names []string) document.AttrSet {
 	set, _ := document.ParseAttrs(strings.Join(names, ",")) // it fails only if there are none
 	return set
 }

@@ -11,7 +11,17 @@ import (
 	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
-// A comparison is what a job is compared with.
+// The options that a job may change and still be the same job, in the cases that [compare] allows.
+var (
+	// toleranceOptions say which records are bad, and what happens to them.
+	toleranceOptions = []string{layout.OnErrorOption, layout.InvalidOption, layout.MaxDocSizeOption}
+	// perAppendOptions may differ in an append. The manifest keeps those of the folder's first job.
+	perAppendOptions = []string{"codebook", "encoding"}
+)
+
+const formatOption = "format"
+
+// A comparison says what kind of earlier job a new one is compared with.
 type comparison int
 
 const (
@@ -40,9 +50,13 @@ func differs(kind differenceKind, text string, args ...any) *difference {
 
 // compare returns nil if a job is the one that made a manifest.
 func compare(m *manifest.Manifest, job Job, how comparison) *difference {
-	var free []string
+	// The format is compared first, since other options come and go with it.
+	if d := differenceIn("the option", formatOption, m.Options, job.Options); d != nil {
+		return d
+	}
+	var free []string // the options that may differ
 	if how == appending {
-		free = []string{layout.OnErrorOption, layout.InvalidOption, layout.MaxDocSizeOption, "codebook", "encoding"}
+		free = slices.Concat(toleranceOptions, perAppendOptions)
 	} else if how == unfinished || m.Skipped == 0 {
 		free = loosened(m.Settings, job.Settings)
 	}
@@ -57,6 +71,10 @@ func compare(m *manifest.Manifest, job Job, how comparison) *difference {
 	if d := firstDifference("the fingerprint of the", m.Fingerprints, job.Fingerprints, []string{"codebook"}); d != nil || how == appending {
 		return d
 	}
+	return compareInputs(m, job, how)
+}
+
+func compareInputs(m *manifest.Manifest, job Job, how comparison) *difference {
 	for i, now := range job.Inputs {
 		switch {
 		case i == len(m.Inputs):
@@ -81,7 +99,7 @@ func compare(m *manifest.Manifest, job Job, how comparison) *difference {
 
 func isUnchanged(a, b manifest.Input) bool { return a.Bytes == b.Bytes && a.Modified.Equal(b.Modified) }
 
-// loosened returns the options under which a job would take or skip what an earlier one refused.
+// loosened returns the options in which a job is more tolerant than an earlier one, so that it takes or skips records that the earlier one refused.
 func loosened(before, now manifest.Settings) (options []string) {
 	for _, key := range []string{layout.OnErrorOption, layout.InvalidOption} {
 		if before.Options[key] == nil && now.Options[key] != nil {
@@ -108,20 +126,26 @@ func maxDocSize(s manifest.Settings) int64 {
 	return layout.DefaultMaxDocSize
 }
 
-// firstDifference compares values as JSON, which is the form that a manifest keeps.
+// firstDifference compares two maps of settings, except for the free keys.
 func firstDifference[V any](what string, before, now map[string]V, free []string) *difference {
-	// The format is compared first, since other options come and go with it.
-	for _, key := range slices.Concat([]string{"format"}, slices.Sorted(maps.Keys(now)), slices.Sorted(maps.Keys(before))) {
-		was, is := layout.OptionText(before, key), layout.OptionText(now, key)
-		if was != is && !slices.Contains(free, key) {
-			return differs(otherSettings, "%s %s was %s, and is now %s", what, key, was, is)
+	for _, key := range slices.Concat(slices.Sorted(maps.Keys(now)), slices.Sorted(maps.Keys(before))) {
+		if d := differenceIn(what, key, before, now); d != nil && !slices.Contains(free, key) {
+			return d
 		}
+	}
+	return nil
+}
+
+// differenceIn compares the values of one key as JSON, which is the form that a manifest keeps.
+func differenceIn[V any](what, key string, before, now map[string]V) *difference {
+	if was, is := layout.OptionText(before, key), layout.OptionText(now, key); was != is {
+		return differs(otherSettings, "%s %s was %s, and is now %s", what, key, was, is)
 	}
 	return nil
 }
 
 // formatOf describes the format that a job asks for. It is the zero value if the job names none.
 func formatOf(s manifest.Settings) format.Info {
-	name, _ := s.Options["format"].(string)
+	name, _ := s.Options[formatOption].(string)
 	return format.InfoOf(name)
 }

@@ -93,6 +93,7 @@ func takeInventory(ctx context.Context, folder string) (f *inventory, err error)
 	return f, nil
 }
 
+// prove marks files as written by a job, which allows them to be removed.
 func (f *inventory) prove(names ...string) {
 	for _, name := range names {
 		f.ours[name] = true
@@ -145,7 +146,7 @@ func (f *inventory) readRecords(ctx context.Context) error {
 	return nil
 }
 
-// readFileRecords proves the codebook, the vocabulary and the list of skips of a job that has no manifest to list them yet.
+// readFileRecords proves the codebook, the vocabulary and the lists of skips and drops, which no manifest lists until the job is finished.
 func (f *inventory) readFileRecords(ctx context.Context) error {
 	for _, name := range layout.RecordedNames {
 		if !f.has(layout.FileRecordName(name)) {
@@ -185,10 +186,14 @@ func (f *inventory) isWorkFile(name string) bool {
 	case layout.IsDedupFile(name):
 		return f.begun.Options[layout.DedupOption] != nil
 	case name == layout.FoundLabelsName:
-		return f.begun.Options["cats-key"] != nil || f.begun.Options["cats-columns"] != nil || f.begun.Options["cats-from-folder"] != nil
+		return hasAnyOption(f.begun, "cats-key", "cats-columns", "cats-from-folder")
 	default:
 		return layout.SpoolPattern.MatchString(name) && slices.ContainsFunc(f.begun.Inputs, manifest.Input.IsStream)
 	}
+}
+
+func hasAnyOption(m *manifest.Manifest, options ...string) bool {
+	return slices.ContainsFunc(options, func(option string) bool { return m.Options[option] != nil })
 }
 
 // findInnerFolders adds the inventories of the folders that a job here makes, unless they now hold another job.

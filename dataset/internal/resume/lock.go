@@ -22,7 +22,7 @@ type folderLock struct {
 	hasRun bool
 }
 
-// heldLocks are those of this process, as *folderLock by the absolute path of the folder.
+// heldLocks maps the absolute path of each folder that this process has locked to its *folderLock.
 var heldLocks sync.Map
 
 // Lock keeps other writers out of a folder until unlock is called, as dataset.Lock describes.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/corpuspack/corpuspack/dataset/internal/read"
 	"github.com/corpuspack/corpuspack/dataset/manifest"
 	"github.com/corpuspack/corpuspack/internal/layout"
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -19,13 +20,13 @@ func CommitParts(ctx context.Context, folder string, settings manifest.Settings,
 		if err != nil {
 			return err
 		}
-		m.Parts = append(m.Parts, manifest.Part{Name: name, Documents: part.Documents, Tokens: part.Tokens, TextBytes: part.TextBytes})
+		m.Parts = append(m.Parts, read.PartOf(name, part))
 		m.Documents += part.Documents
 		m.Tokens += part.Tokens
 		m.TextBytes += part.TextBytes
 		m.Format = part.Format
 		m.SetAttrs((m.Columns() | part.Columns()).Columns())
-		m.Dropped = attrNames(parseNames(m.Dropped) | parseNames(part.Dropped))
+		m.Dropped = attrNames(parseAttrNames(m.Dropped) | parseAttrNames(part.Dropped))
 		m.Add(part.Losses)
 		m.Labels.Add(part.Labels)
 		m.Drops = m.Drops.Plus(part.Drops)
@@ -57,17 +58,16 @@ func makesFolder(m *manifest.Manifest, name string) bool {
 
 // isInnerOf reports whether this is the job that an outer one runs in its folder of that name. The two may
 // differ in what a resumed job may change, and in the labels, which the outer job finds after it has begun.
-func isInnerOf(m *manifest.Manifest, outer *manifest.Manifest, name string) bool {
-	free := []string{layout.OnErrorOption, layout.InvalidOption, layout.MaxDocSizeOption, layout.LabelsOption}
+func isInnerOf(m, outer *manifest.Manifest, name string) bool {
+	free := append([]string{layout.LabelsOption}, toleranceOptions...)
 	if name == layout.Unshuffled {
-		free = append(free, "format")
+		free = append(free, formatOption)
 	} else if m.Options[layout.PartOption] == name {
 		free = append(free, layout.PartOption)
 	} else {
 		return false
 	}
-	sameInputs := slices.EqualFunc(m.Inputs, outer.Inputs, func(a, b manifest.Input) bool { return a.Name == b.Name })
-	return sameInputs && firstDifference("", m.Options, outer.Options, free) == nil
+	return read.SameInputNames(m, outer) && firstDifference("", m.Options, outer.Options, free) == nil
 }
 
 // checkRoomForParts fails if a job with a held-out set would write into a train or dev that is in other use.

@@ -13,7 +13,7 @@ import (
 // resume finds what an unfinished run of the job has left that is still right.
 func (f *inventory) resume(ctx context.Context, job Job) (*Begun, error) {
 	begun := &Begun{Inputs: slices.Clone(job.Inputs)}
-	changed := map[int]bool{}
+	changed := map[int]bool{} // the splits whose shards must be made again
 	for i, before := range f.begun.Inputs {
 		begun.Inputs[i].Splits = before.Splits
 		for split := before.Splits[0]; split <= before.Splits[1] && !isUnchanged(before, job.Inputs[i]); split++ {
@@ -25,39 +25,40 @@ func (f *inventory) resume(ctx context.Context, job Job) (*Begun, error) {
 	endSplit := f.begun.NextSplit()
 	var last document.Position
 	for _, r := range f.records {
-		whole, err := f.hasFiles(ctx, r.Shard)
+		isValid, err := f.hasFiles(ctx, r.Shard)
 		if err != nil {
 			return nil, err
 		}
 		if takesMore && (r.Skipped > 0 || r.Last.After > 0) { // a batch that gets more records is divided elsewhere
 			changed[r.First.Split] = true // from here on, since the later shards would shift
 		}
-		for split := r.First.Split; split <= r.Last.Split && whole; split++ {
-			whole = !changed[split] && split < endSplit && begun.Inputs[0].Splits[0] <= split
+		for split := r.First.Split; split <= r.Last.Split && isValid; split++ {
+			isValid = !changed[split] && split < endSplit && begun.Inputs[0].Splits[0] <= split
 		}
 		startsSplit := r.First.Sequence == 1 && r.First.Before == 0
-		if whole && (startsSplit || r.First.Start() == last.Next()) {
+		if isValid && (startsSplit || r.First.Start() == last.Next()) {
 			begun.Done = append(begun.Done, r)
 			last = r.Last
-		} else if whole {
+		} else if isValid {
 			begun.Ahead = append(begun.Ahead, r)
 		}
 	}
 	if takesMore {
 		begun.Ahead = nil // nothing says what was skipped in the gaps
 	}
-	if job.Entangled && (len(changed) > 0 || takesMore) {
+	sameDocuments := len(changed) == 0 && !takesMore
+	if job.Entangled && !sameDocuments {
 		begun.Done, begun.Ahead = nil, nil
 	}
-	begun.HasCodebook = f.has(layout.CodebookName) && (len(begun.Done)+len(begun.Ahead) > 0 || len(changed) == 0 && !takesMore)
-	begun.HasVocabulary = len(changed) == 0 && !takesMore && f.has(layout.VocabularyName)
+	keepsShards := len(begun.Done)+len(begun.Ahead) > 0
+	begun.HasCodebook = f.has(layout.CodebookName) && (keepsShards || sameDocuments)
+	begun.HasVocabulary = f.has(layout.VocabularyName) && sameDocuments
 	if !takesMore {
 		begun.signatures = resumableSignatures(f.begun, changed)
 	}
 	begun.resumed = true
 	if formatOf(job.Settings).NeedsCodebook && !f.has(layout.CodebookName) {
-		begun.Done = nil
-		begun.Ahead = nil
+		begun.Done, begun.Ahead = nil, nil
 	}
 	return begun, nil
 }
@@ -71,7 +72,7 @@ func (f *inventory) hasFiles(ctx context.Context, shard manifest.Shard) (bool, e
 		if !f.has(file.Name) {
 			return false, nil
 		}
-		if info, err := storage.Stat(ctx, storage.Join(f.path, file.Name)); err != nil || info.Size != file.Bytes {
+		if info, err := storage.Stat(ctx, f.join(file.Name)); err != nil || info.Size != file.Bytes {
 			return false, err
 		}
 	}

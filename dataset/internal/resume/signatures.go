@@ -28,10 +28,11 @@ func resumableSignatures(begun *manifest.Manifest, changed map[int]bool) (names 
 	return names
 }
 
-// listSignatures returns those of an earlier manifest, and then the job's own. Only an append reads them, so a folder that allows none keeps none.
+// listSignatures returns the signature files of an earlier manifest, and then the job's own.
+// Only an append reads them, so a folder that cannot be appended to keeps none.
 func listSignatures(ctx context.Context, folder string, m, earlier *manifest.Manifest) ([]manifest.File, error) {
-	isFinal := slices.ContainsFunc([]string{layout.ShuffleOption, layout.LimitOption, layout.PartOption, "merge"}, func(option string) bool { return m.Options[option] != nil })
-	if m.Options[layout.DedupOption] == nil || isFinal {
+	refusesAppend := hasAnyOption(m, layout.ShuffleOption, layout.LimitOption, layout.PartOption, "merge")
+	if m.Options[layout.DedupOption] == nil || refusesAppend {
 		return nil, nil
 	}
 	found, err := layout.ReadComparison(ctx, folder)
