@@ -18,8 +18,9 @@ import (
 type Dataset struct {
 	found read.Dataset
 	index lookup.Index
-	// isInput means that a job reads it, which needs batches that end in the same places in every release.
-	isInput bool
+	// stableBatches means that batches end in the same places in every release, which a job needs in order to resume.
+	// Otherwise they end wherever the shard is fastest to read.
+	stableBatches bool
 }
 
 // Open opens an output folder or a single shard. Any other folder is the DocBins and
@@ -51,7 +52,7 @@ func (d *Dataset) Warnings() []string { return d.found.Warnings }
 // Manifest returns the folder's manifest, or nil for shards that have none. Do not change it.
 func (d *Dataset) Manifest() *Manifest { return d.found.Manifest }
 
-// Paths returns those of the dataset's manifest and shards, and those at which each shard's codebook and vectors would be.
+// Paths returns the paths of the dataset's manifest and shards, and the paths at which each shard's codebook and vectors would be.
 func (d *Dataset) Paths() (paths []string) {
 	if d.found.Manifest != nil {
 		paths = append(paths, storage.Join(d.found.Path, layout.ManifestName))
@@ -80,7 +81,7 @@ func (d *Dataset) batchesOf(ctx context.Context, files []read.ShardFile, detail 
 	return func(yield func(*document.Batch, error) bool) {
 		for _, file := range files {
 			batches := file.Scan(ctx, detail, workers)
-			if d.isInput {
+			if d.stableBatches {
 				batches = file.Batches(ctx)
 			}
 			for batch, err := range batches {
@@ -92,9 +93,11 @@ func (d *Dataset) batchesOf(ctx context.Context, files []read.ShardFile, detail 
 	}
 }
 
-// Print is the fastest way to the documents' ids, texts and metadata. It yields them in order, as a form has appended them, some whole
-// ones at a time. Packs and DocBins are printed on every core, and each goroutine calls newForm for a form of its own. A record is valid until
-// the form returns, and a chunk until the next. An error ends the sequence.
+// Print is the fastest way to read the documents' ids, texts and metadata. A form is a function that appends one record
+// to a buffer. Print yields those buffers in order, each with some whole records. An error ends the sequence.
+//
+// Packs and DocBins are printed on every core, and each goroutine calls newForm for a form of its own.
+// A record is valid until the form returns, and a buffer until the next is yielded.
 func (d *Dataset) Print(ctx context.Context, newForm func() func(dst []byte, r document.Record) ([]byte, error)) iter.Seq2[[]byte, error] {
 	return read.Print(ctx, d.found.Shards, newForm, runtime.GOMAXPROCS(0))
 }
@@ -108,12 +111,12 @@ func (d *Dataset) Docs(ctx context.Context) iter.Seq2[document.Doc, error] {
 // name. If listed is not nil, the shard has to be the one that this entry of a manifest describes.
 func OpenShard(path, name string, listed *Shard) *Dataset {
 	d := newDataset(read.Dataset{Path: path, Shards: []read.ShardFile{{Path: path, Name: name, Listed: listed}}})
-	d.isInput = true
+	d.stableBatches = true
 	return d
 }
 
-// ShardsIn is for a walk that has listed a folder, and takes the names in it. If that is an output folder, it returns
-// its shards in order, and a warning of any that its manifest lacks. A job that has not finished there is an error.
+// ShardsIn returns the shards of an output folder in order, given the names in it, and nil for any other folder.
+// It warns of a shard that the manifest does not list. A job that has not finished there is an error.
 func ShardsIn(ctx context.Context, folder string, names []string) (shards []Shard, warnings []string, err error) {
 	return read.ShardsIn(ctx, folder, names)
 }

@@ -37,6 +37,6 @@ func (d *Dataset) FindEach(ctx context.Context, id string) iter.Seq2[document.Do
 
 // Close releases the shards and the temporary files that [Dataset.Get] and [Dataset.Find] have opened.
 // Neither may be running.
-func (d *Dataset) Close() (err error) {
+func (d *Dataset) Close() error {
 	return d.index.Close()
 }

@@ -15,7 +15,7 @@ type MergeOptions struct {
 	Inputs []string
 	// Output is one shard if it ends in .spacy or .pack, and otherwise a folder.
 	Output string
-	// Format names that of a folder's shards. The default is that of the first input.
+	// Format is the format of a folder's shards. The default is that of the first input.
 	Format string
 	// ShardSize is the most text in a shard of a folder, unless one document is longer. The default is [DefaultShardSize].
 	ShardSize int64
@@ -40,8 +40,8 @@ type MergeResult struct {
 
 // Merge joins shards into one file, or into a folder of shards of a given size, with
 // the vector files beside them. Shards of ours that need no cutting or converting are
-// copied without being decompressed. Memory follows the strings of one output shard.
-// What can be seen from the start of each file is refused before anything is written.
+// copied without being decompressed. Memory grows with the distinct strings of one output shard.
+// A fault that shows at the start of an input is reported before anything is written.
 func Merge(ctx context.Context, o MergeOptions) (*MergeResult, error) {
 	result, err := merge.Run(ctx, merge.Options(o))
 	return (*MergeResult)(result), err

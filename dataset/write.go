@@ -10,7 +10,7 @@ import (
 // A Job is what is to be written to a folder.
 type Job struct {
 	Settings
-	// Inputs are those of its plan, as input.Plan.Inputs gives them.
+	// Inputs are the files in its plan, as input.Plan.Inputs gives them.
 	Inputs []Input
 	// Reads are the paths of all the files that the job reads. None of them is removed, even with Force.
 	Reads []string
@@ -26,15 +26,15 @@ type Job struct {
 	IsPart bool
 }
 
-// Begun is what a folder has of a job.
+// Begun says how much of a job its folder holds already.
 type Begun struct {
-	// Finished is the manifest, if the folder has all of it.
+	// Finished is the manifest, if the job is finished.
 	Finished *Manifest
-	// Inputs have the splits that they must keep.
+	// Inputs are the job's, with the split numbers that they must keep.
 	Inputs []Input
 	// Done are the shards that each split starts with, in order. Ahead are those that follow a gap.
 	Done, Ahead []ShardRecord
-	// HasCodebook means that the folder has the one to pack with, and HasVocabulary the one to give rows by.
+	// HasCodebook and HasVocabulary mean that the folder has the job's codebook or vocabulary already.
 	HasCodebook, HasVocabulary bool
 	// Run is this attempt at the job. It is the zero value if the job is finished, or the process does not hold the folder's [Lock].
 	Run Run

@@ -6,7 +6,7 @@ import (
 	"github.com/corpuspack/corpuspack/document"
 )
 
-// Losses sum up the accounts of some batches.
+// Losses count what a job has skipped, replaced or passed over in some batches.
 type Losses struct {
 	// Skipped counts the lines of skipped.jsonl, and FirstSkip describes the first.
 	Skipped int64 `json:"skipped"`

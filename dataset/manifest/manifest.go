@@ -40,7 +40,7 @@ type Manifest struct {
 	Inputs []Input `json:"inputs"`
 	Shards []Shard `json:"shards"` // in input order
 
-	// Provisional is set only while a job is under way that another, with other inputs, may replace.
+	// Provisional is set only in an unfinished job. It means that a job with other inputs may replace this one.
 	Provisional bool `json:"provisional,omitempty"`
 }
 

@@ -3,6 +3,7 @@ package manifest
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // tokenizedName matches the name of an input that may bring its own tokens: a DocBin, a pack, a shard of a table, or a file of columns.
@@ -13,14 +14,14 @@ var tokenizedName = regexp.MustCompile(`(?i)\.(spacy|pack|conllu?|iob2?|bio)(\.\
 func (m *Manifest) Rules() (name, fingerprint string) {
 	name, _ = m.Options["tokenizer"].(string)
 	inputFormat, _ := m.Options["input-format"].(string) // a merge has none
-	isPath := len(name) > 1 && name[:2] == "./"
-	switch {
-	case m.Fingerprints["rules"] == "": // a merge keeps it only if those rules made the tokens of every source
-	case !isPath && m.Language() != name:
-	case slices.Contains([]string{"docbin", "pack", "conllu", "iob"}, inputFormat) || m.Options["tokens-key"] != nil:
-	case inputFormat != "" && slices.ContainsFunc(m.Inputs, func(in Input) bool { return tokenizedName.MatchString(in.Name) }):
-	default:
-		return name, m.Fingerprints["rules"]
+	// A merge keeps the fingerprint only if those rules made the tokens of every source.
+	fingerprint = m.Fingerprints["rules"]
+
+	isAmbiguous := !strings.HasPrefix(name, "./") && m.Language() != name
+	askedForTokens := slices.Contains([]string{"docbin", "pack", "conllu", "iob"}, inputFormat) || m.Options["tokens-key"] != nil
+	foundTokens := inputFormat != "" && slices.ContainsFunc(m.Inputs, func(in Input) bool { return tokenizedName.MatchString(in.Name) })
+	if fingerprint == "" || isAmbiguous || askedForTokens || foundTokens {
+		return "", ""
 	}
-	return "", ""
+	return name, fingerprint
 }

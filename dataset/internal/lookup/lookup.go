@@ -35,8 +35,8 @@ type Index struct {
 	docs        docCache
 }
 
-// kept returns shard i, which stays open until [Index.Close].
-func (x *Index) kept(ctx context.Context, i int) (s *read.OpenedShard, err error) {
+// keepOpen returns shard i, which stays open until [Index.Close].
+func (x *Index) keepOpen(ctx context.Context, i int) (s *read.OpenedShard, err error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.open[i] == nil {
@@ -69,7 +69,7 @@ func (x *Index) Get(ctx context.Context, n int64) (document.Doc, error) {
 	if err != nil {
 		return document.Doc{}, err
 	}
-	s, err := x.kept(ctx, i)
+	s, err := x.keepOpen(ctx, i)
 	if err != nil {
 		return document.Doc{}, err
 	}
@@ -148,7 +148,7 @@ func (x *Index) searchShards(ctx context.Context, search func(*read.OpenedShard)
 		var s *read.OpenedShard
 		if isFirst {
 			err = x.Dataset.Shards[i].With(ctx, read.StartOnly, search)
-		} else if s, err = x.kept(ctx, i); err == nil {
+		} else if s, err = x.keepOpen(ctx, i); err == nil {
 			err = search(s)
 		}
 	}

@@ -9,7 +9,8 @@ import (
 	"github.com/corpuspack/corpuspack/internal/layout"
 )
 
-// chooseCodebook keeps one that nearly all the input has, so that only the rest is recoded, and otherwise makes one.
+// chooseCodebook keeps the codebook of nearly all the input, if there is one, so that only the rest is encoded again.
+// Otherwise it makes a new one.
 func (m *merge) chooseCodebook(ctx context.Context) (err error) {
 	const nearlyAll = 0.9
 	shares, total := map[string]int64{}, int64(0)

@@ -107,8 +107,8 @@ func (m *merge) readRecord(ctx context.Context) (record mergeRecord, _ error) {
 	return record, nil
 }
 
-// vectorsFitOldOutput reports whether the files beside the shard that is to be replaced are a
-// whole set as we write them, for just its documents. That makes them a part of the named output.
+// vectorsFitOldOutput reports whether the shard that is to be replaced has a complete set of vector files
+// for exactly its documents. They then count as a part of that shard, and --force may replace them too.
 func (m *merge) vectorsFitOldOutput(ctx context.Context) bool {
 	old := read.ShardFile{Path: m.Output, Name: filepath.Base(m.Output)}
 	vectors, err := read.FindVectors(ctx, old)

@@ -96,8 +96,10 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if finished, err := m.begin(ctx); finished != nil || err != nil {
-		return &Result{Manifest: finished, AlreadyDone: true}, err
+	if finished, err := m.begin(ctx); err != nil {
+		return nil, err
+	} else if finished != nil {
+		return &Result{Manifest: finished, AlreadyDone: true}, nil
 	}
 	ctx = resume.Fence(ctx, m.Output, m.runID)
 	if m.format.Info().NeedsCodebook {
@@ -119,7 +121,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	return &Result{Manifest: merged, Copied: copied, Warnings: warnings}, err
 }
 
-// begin readies the output. It returns a manifest if that is this merge, finished.
+// begin readies the output. If the folder holds this same merge finished, it returns its manifest.
 func (m *merge) begin(ctx context.Context) (*manifest.Manifest, error) {
 	output := storage.Identity(m.Output)
 	for _, s := range m.sources {
@@ -130,7 +132,7 @@ func (m *merge) begin(ctx context.Context) (*manifest.Manifest, error) {
 	if m.toFile() {
 		return nil, m.checkOutputFile(ctx)
 	}
-	// A file that cannot be read at all must not cost an earlier output.
+	// Read one batch before --force removes an earlier output, in case the input cannot be read at all.
 	if m.Force {
 		for _, err := range m.sources[0].Batches(ctx) {
 			if err != nil {
@@ -157,43 +159,6 @@ func (m *merge) reads() (paths []string) {
 		paths = append(paths, s.Paths()...)
 	}
 	return paths
-}
-
-// settings returns those of the output. They include what all the inputs agree on about their tokens and vectors.
-func (m *merge) settings() manifest.Settings {
-	s := manifest.Settings{Options: map[string]any{layout.CommandOption: "merge", "format": m.format.Info().Name, "shard-size": m.ShardSize}, Fingerprints: map[string]string{}}
-	for _, key := range []string{"tokenizer", "language", "vectors", "vectors-fallback", "token-rows", "max-rows"} {
-		if value, alike := commonValue(m.sources, func(from *manifest.Manifest) string { return layout.OptionText(from.Options, key) }); alike && value != layout.NotGiven {
-			s.Options[key] = m.sources[0].Manifest.Options[key]
-		}
-	}
-	for key, fingerprintOf := range map[string]func(*manifest.Manifest) string{
-		"rules":   func(from *manifest.Manifest) string { _, fingerprint := from.Rules(); return fingerprint },
-		"vectors": func(from *manifest.Manifest) string { return from.Fingerprints["vectors"] },
-	} {
-		if value, alike := commonValue(m.sources, fingerprintOf); alike && value != "" {
-			s.Fingerprints[key] = value
-		}
-	}
-	return s
-}
-
-// commonValue returns what the manifests of all the sources say, if each has one and they say the same.
-func commonValue(sources []*source, get func(*manifest.Manifest) string) (value string, alike bool) {
-	for i, s := range sources {
-		if s.Manifest == nil || i > 0 && get(s.Manifest) != value {
-			return "", false
-		}
-		value = get(s.Manifest)
-	}
-	return value, true
-}
-
-func (m *merge) inputs() (inputs []manifest.Input) {
-	for _, s := range m.sources {
-		inputs = append(inputs, s.input)
-	}
-	return inputs
 }
 
 // checkFits refuses one file that would be too large, as far as the inputs' headers tell.

@@ -28,34 +28,33 @@ type segmenter struct {
 	writer  *shardWriter
 	pending []chan segment
 	copied  int
-	// Of the open shard.
-	text  int64
-	empty bool
+	text    int64 // the bytes of text in the open shard
+	empty   bool  // no document has been placed yet
 }
 
 func (m *merge) writeShards(ctx context.Context) (shards []manifest.Shard, copied int, err error) {
-	c := &segmenter{merge: m, writer: newShardWriter(m), empty: true}
-	defer c.writer.spilled.Close()
+	s := &segmenter{merge: m, writer: newShardWriter(m), empty: true}
+	defer s.writer.spilled.Close()
 	for i := 0; i < len(m.sources) && err == nil; i++ {
-		err = c.addSource(ctx, m.sources[i])
+		err = s.addSource(ctx, m.sources[i])
 	}
 	// A fault in a segment that is under way is the earlier one.
-	if err = cmp.Or(c.drain(ctx, 0), err); err == nil {
-		err = c.writer.finish(ctx)
+	if err = cmp.Or(s.drain(ctx, 0), err); err == nil {
+		err = s.writer.finish(ctx)
 	}
-	return c.writer.shards, c.copied, err
+	return s.writer.shards, s.copied, err
 }
 
-func (c *segmenter) addSource(ctx context.Context, from *source) error {
-	if c.canCopy(from) {
-		c.copied++
-		p := segment{source: from, counts: *cmp.Or(from.counts, &format.Counts{}), copied: true}
-		p.startsShard = c.place(p.counts.TextBytes)
-		return c.start(ctx, func() segment { return copySource(ctx, p) })
+func (s *segmenter) addSource(ctx context.Context, from *source) error {
+	if s.canCopy(from) {
+		s.copied++
+		seg := segment{source: from, counts: *cmp.Or(from.counts, &format.Counts{}), copied: true}
+		seg.startsShard = s.place(seg.counts.TextBytes)
+		return s.start(ctx, func() segment { return copySource(ctx, seg) })
 	}
 	for batch, err := range from.Batches(ctx) {
 		if err == nil {
-			err = c.cutBatch(ctx, from, batch)
+			err = s.cutBatch(ctx, from, batch)
 		}
 		if err != nil {
 			return err
@@ -64,46 +63,46 @@ func (c *segmenter) addSource(ctx context.Context, from *source) error {
 	return nil
 }
 
-func copySource(ctx context.Context, p segment) segment {
-	p.err = p.source.With(ctx, read.StartOnly, func(s *read.OpenedShard) (err error) {
-		p.part, err = s.Part()
+func copySource(ctx context.Context, seg segment) segment {
+	seg.err = seg.source.With(ctx, read.StartOnly, func(opened *read.OpenedShard) (err error) {
+		seg.part, err = opened.Part()
 		return err
 	})
-	if counter, ok := p.part.(format.Counter); ok && p.err == nil {
-		p.counts.Documents, p.counts.Tokens = int64(counter.Len()), counter.Tokens()
+	if counter, ok := seg.part.(format.Counter); ok && seg.err == nil {
+		seg.counts.Documents, seg.counts.Tokens = int64(counter.Len()), counter.Tokens()
 	}
-	return p
+	return seg
 }
 
 // canCopy reports whether a source can go into a shard as it is.
-func (c *segmenter) canCopy(from *source) bool {
-	sameColumns := from.header.Tokenized == c.encoding.Tokens && from.header.Attrs == c.attrs && from.header.Labels == c.encoding.Labels
-	sameEncoding := from.format == c.format && from.codebook == c.encoding.Codebook.Fingerprint()
-	fits := c.toFile() || from.counts != nil && from.counts.TextBytes <= c.ShardSize
+func (s *segmenter) canCopy(from *source) bool {
+	sameColumns := from.header.Tokenized == s.encoding.Tokens && from.header.Attrs == s.attrs && from.header.Labels == s.encoding.Labels
+	sameEncoding := from.format == s.format && from.codebook == s.encoding.Codebook.Fingerprint()
+	fits := s.toFile() || from.counts != nil && from.counts.TextBytes <= s.ShardSize
 	return from.header.Joinable && sameColumns && sameEncoding && fits
 }
 
-// place adds text to the open shard, or else reports that it starts the next.
-func (c *segmenter) place(text int64) (startsShard bool) {
-	startsShard = !c.empty && text > c.ShardSize-c.text
+// place counts some text towards the open shard. If it does not fit there, it starts the next shard.
+func (s *segmenter) place(text int64) (startsShard bool) {
+	startsShard = !s.empty && text > s.ShardSize-s.text
 	if startsShard {
-		c.text = 0
+		s.text = 0
 	}
-	c.text += text
-	c.empty = false
+	s.text += text
+	s.empty = false
 	return startsShard
 }
 
-func (c *segmenter) cutBatch(ctx context.Context, from *source, batch *document.Batch) error {
+func (s *segmenter) cutBatch(ctx context.Context, from *source, batch *document.Batch) error {
 	first, startsShard := 0, false
 	for end := 0; end <= batch.Len(); end++ {
 		last := end == batch.Len()
-		if !last && !c.place(int64(len(batch.Doc(end).Text()))) {
+		if !last && !s.place(int64(len(batch.Doc(end).Text()))) {
 			continue
 		}
 		if first < end {
-			p, first := segment{source: from, startsShard: startsShard}, first
-			if err := c.start(ctx, func() segment { return c.encode(p, batch.Slice(first, end)) }); err != nil {
+			seg, first := segment{source: from, startsShard: startsShard}, first
+			if err := s.start(ctx, func() segment { return s.encode(seg, batch.Slice(first, end)) }); err != nil {
 				return err
 			}
 		}
@@ -112,31 +111,31 @@ func (c *segmenter) cutBatch(ctx context.Context, from *source, batch *document.
 	return nil
 }
 
-func (m *merge) encode(p segment, batch *document.Batch) segment {
-	if m.encoding.Tokens && !p.source.hasText() {
+func (m *merge) encode(seg segment, batch *document.Batch) segment {
+	if m.encoding.Tokens && !seg.source.hasText() {
 		batch, _ = batch.WithAttrs(m.attrs)
 	}
-	p.counts = format.Count(batch)
-	p.part, p.err = m.format.Encode(batch, m.encoding)
-	p.err = p.source.WithPath(p.err)
-	return p
+	seg.counts = format.Count(batch)
+	seg.part, seg.err = m.format.Encode(batch, m.encoding)
+	seg.err = seg.source.WithPath(seg.err)
+	return seg
 }
 
-func (c *segmenter) start(ctx context.Context, work func() segment) error {
+func (s *segmenter) start(ctx context.Context, work func() segment) error {
 	done := make(chan segment, 1)
 	go func() { done <- work() }()
-	c.pending = append(c.pending, done)
-	return c.drain(ctx, runtime.GOMAXPROCS(0))
+	s.pending = append(s.pending, done)
+	return s.drain(ctx, runtime.GOMAXPROCS(0))
 }
 
 // drain writes segments until only so many are under way. After an error it waits for them all, and writes none.
-func (c *segmenter) drain(ctx context.Context, keep int) (err error) {
-	for len(c.pending) > keep || err != nil && len(c.pending) > 0 {
-		p := <-c.pending[0]
-		c.pending = c.pending[1:]
-		err = cmp.Or(err, p.err, ctx.Err())
+func (s *segmenter) drain(ctx context.Context, keep int) (err error) {
+	for len(s.pending) > keep || err != nil && len(s.pending) > 0 {
+		seg := <-s.pending[0]
+		s.pending = s.pending[1:]
+		err = cmp.Or(err, seg.err, ctx.Err())
 		if err == nil {
-			err = c.writer.add(ctx, p)
+			err = s.writer.add(ctx, seg)
 		}
 	}
 	return err

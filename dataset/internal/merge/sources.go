@@ -27,8 +27,39 @@ type source struct {
 	idBytes  int64          // how much of its list of ids has been copied
 }
 
-// readSources reads the start of every input, and refuses what cannot be merged.
+// readSources reads the start of every input, chooses the output's format, and refuses what cannot be merged.
 func (m *merge) readSources(ctx context.Context) (warnings []string, err error) {
+	if warnings, err = m.findSources(ctx); err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(m.sources, (*source).hasText)
+	if at < 0 {
+		return nil, fmt.Errorf("%s: no documents were found, or only empty ones; check the input", m.Inputs[0])
+	}
+	first := m.sources[at]
+	if err := m.chooseFormat(first); err != nil {
+		return nil, err
+	}
+	for i := 0; i < len(m.sources) && m.format.Info().HasLabelColumns; i++ {
+		kinds, err := m.sources[i].LabelKinds(ctx)
+		if m.encoding.Labels = m.encoding.Labels.Union(kinds); err != nil {
+			return nil, err
+		}
+	}
+	if err := m.checkAlike(first); err != nil {
+		return nil, err
+	}
+	if named := format.InfoOfPath(m.Output).Name; named != "" && !m.toFile() {
+		warnings = append(warnings, fmt.Sprintf("%s is a folder of %s shards, and not one file; --format chooses their format", m.Output, m.format.Info().Name))
+	}
+	if i := slices.IndexFunc(m.sources, func(s *source) bool { return len(s.header.Unread) > 0 }); i >= 0 {
+		warnings = append(warnings, layout.UnreadWarning(m.sources[i].Path, m.sources[i].header.Unread))
+	}
+	return slices.Concat(warnings, m.uncheckedVectors(), m.differentLabels()), m.checkFits()
+}
+
+// findSources adds the shards of every input, and warns of what their folders have that the merge does not carry over.
+func (m *merge) findSources(ctx context.Context) (warnings []string, _ error) {
 	manifests := map[string]*manifest.Manifest{} // by folder
 	var deduplicated []string
 	for _, path := range m.Inputs {
@@ -57,39 +88,24 @@ func (m *merge) readSources(ctx context.Context) (warnings []string, err error) 
 	if len(deduplicated) > 0 && len(m.Inputs) > 1 {
 		warnings = append(warnings, fmt.Sprintf("%s was made with --dedup, and a merge does not look for copies across its inputs; to drop those, run them as the --input of one job, with --dedup", deduplicated[0]))
 	}
-	at := slices.IndexFunc(m.sources, (*source).hasText)
-	if at < 0 {
-		return nil, fmt.Errorf("%s: no documents were found, or only empty ones; check the input", m.Inputs[0])
-	}
-	first := m.sources[at]
-	known := m.sources[max(slices.IndexFunc(m.sources, (*source).knowsTable), 0)]
-	if err := m.chooseFormat(first); err != nil {
-		return nil, err
-	}
-	for i := 0; i < len(m.sources) && m.format.Info().HasLabelColumns; i++ {
-		kinds, err := m.sources[i].LabelKinds(ctx)
-		if m.encoding.Labels = m.encoding.Labels.Union(kinds); err != nil {
-			return nil, err
-		}
-	}
-	if named := format.InfoOfPath(m.Output).Name; named != "" && !m.toFile() {
-		warnings = append(warnings, fmt.Sprintf("%s is a folder of %s shards, and not one file; --format chooses their format", m.Output, m.format.Info().Name))
-	}
+	return warnings, nil
+}
+
+// checkAlike fails unless all the sources have tokens or none has, and they have the same attributes and vectors.
+func (m *merge) checkAlike(first *source) error {
+	withKnownTable := m.sources[max(slices.IndexFunc(m.sources, (*source).knowsTable), 0)]
 	for _, s := range m.sources {
 		if s.header.Tokenized != first.header.Tokenized && (s.hasText() || !s.header.Tokenized) {
-			return nil, fmt.Errorf("only one of %s and %s has tokens; to make them alike, run their folders as the --input of one job", first.Path, s.Path)
+			return fmt.Errorf("only one of %s and %s has tokens; to make them alike, run their folders as the --input of one job", first.Path, s.Path)
 		}
 		if s.hasText() && s.header.Attrs != m.attrs {
-			return nil, fmt.Errorf("%s has the attributes %s, and %s has %s; to give them the same, run them as the --input of one job, with --attrs if you want fewer", first.Path, m.attrs, s.Path, s.header.Attrs)
+			return fmt.Errorf("%s has the attributes %s, and %s has %s; to give them the same, run them as the --input of one job, with --attrs if you want fewer", first.Path, m.attrs, s.Path, s.header.Attrs)
 		}
-		if err := checkSameVectors(known, s); err != nil {
-			return nil, err
+		if err := checkSameVectors(withKnownTable, s); err != nil {
+			return err
 		}
 	}
-	if i := slices.IndexFunc(m.sources, func(s *source) bool { return len(s.header.Unread) > 0 }); i >= 0 {
-		warnings = append(warnings, layout.UnreadWarning(m.sources[i].Path, m.sources[i].header.Unread))
-	}
-	return slices.Concat(warnings, m.uncheckedVectors(), m.differentLabels()), m.checkFits()
+	return nil
 }
 
 // hasText is false for a source whose documents are all empty, which goes with any attributes.
@@ -97,7 +113,7 @@ func (s *source) hasText() bool {
 	return s.header.Tokens > 0 || s.counts != nil && s.counts.TextBytes > 0
 }
 
-// chooseFormat takes the one that the options ask for, or else that of the first source with text. The columns are that source's.
+// chooseFormat takes the format that the options ask for, or else that of the first source with text. The columns are that source's.
 func (m *merge) chooseFormat(first *source) (err error) {
 	name := cmp.Or(m.Format, first.format.Info().Name)
 	if m.toFile() {
@@ -126,7 +142,7 @@ func (m *merge) differentLabels() (warnings []string) {
 	return nil
 }
 
-// labels returns those of the job that wrote the source, which a manifest lists in order, as JSON.
+// labels returns the categories in the source's manifest, as a JSON list.
 func (s *source) labels() string {
 	if s.Manifest == nil {
 		return layout.NotGiven

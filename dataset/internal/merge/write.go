@@ -21,7 +21,7 @@ type shardWriter struct {
 	*merge
 	shards  []manifest.Shard
 	spilled spill.Buffer
-	taken   map[*source]*format.Counts // how much of each
+	taken   map[*source]*format.Counts // how much of each source has been added
 
 	open openOutput
 }
@@ -46,22 +46,22 @@ func newShardWriter(m *merge) *shardWriter {
 	return w
 }
 
-func (w *shardWriter) add(ctx context.Context, p segment) error {
-	if p.startsShard || !w.toFile() && w.open.usage+p.part.Usage() > w.format.Info().Capacity {
+func (w *shardWriter) add(ctx context.Context, seg segment) error {
+	if seg.startsShard || !w.toFile() && w.open.usage+seg.part.Usage() > w.format.Info().Capacity {
 		if err := w.commit(ctx); err != nil {
 			return err
 		}
 	}
-	if w.taken[p.source] == nil {
-		w.taken[p.source] = &format.Counts{}
-		p.source.input.Splits[0] = len(w.shards)
+	if w.taken[seg.source] == nil {
+		w.taken[seg.source] = &format.Counts{}
+		seg.source.input.Splits[0] = len(w.shards)
 	}
-	taken := w.taken[p.source]
-	w.open.ranges = appendRange(w.open.ranges, sourceRange{p.source, *taken, p.counts})
-	p.source.input.Splits[1] = len(w.shards)
-	taken.Add(p.counts)
-	w.open.counts.Add(p.counts)
-	w.open.usage += p.part.Usage()
+	taken := w.taken[seg.source]
+	w.open.ranges = appendRange(w.open.ranges, sourceRange{seg.source, *taken, seg.counts})
+	seg.source.input.Splits[1] = len(w.shards)
+	taken.Add(seg.counts)
+	w.open.counts.Add(seg.counts)
+	w.open.usage += seg.part.Usage()
 	if w.open.joiner == nil {
 		var carried *format.Codebook
 		if w.toFile() {
@@ -69,9 +69,9 @@ func (w *shardWriter) add(ctx context.Context, p segment) error {
 		}
 		w.open.joiner = format.MergerOf(w.format).NewJoiner(&w.spilled, carried)
 	}
-	err := w.open.joiner.Add(p.part)
-	if err == nil || p.copied {
-		return p.source.WithPath(err)
+	err := w.open.joiner.Add(seg.part)
+	if err == nil || seg.copied {
+		return seg.source.WithPath(err)
 	}
 	return fmt.Errorf("%s: %w", w.Output, err)
 }

@@ -63,7 +63,7 @@ func errUnfinished(folder string) error {
 	return fmt.Errorf("%s: there is no %s, so no job has finished here; run the job again, or name the shards themselves", folder, layout.ManifestName)
 }
 
-// addFolder returns the folder's manifest, if it has one.
+// addFolder adds the shards in and below a folder. It returns the folder's manifest, if it has one.
 func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[string]bool) (*manifest.Manifest, error) {
 	names, err := storage.List(ctx, folder)
 	if seen[storage.Identity(folder)] || err != nil {
@@ -71,8 +71,10 @@ func (d *Dataset) addFolder(ctx context.Context, folder, name string, seen map[s
 	}
 	seen[storage.Identity(folder)] = true
 	hasOurShards, hasManifest := slices.ContainsFunc(names, layout.IsShard), slices.Contains(names, layout.ManifestName)
+	// An output folder has no shards of its own if it has parts. A manifest.json beside other DocBins is another program's.
+	isNamedWithoutShards := folder == d.Path && !slices.ContainsFunc(names, layout.IsStandalone)
 	switch {
-	case hasManifest && (hasOurShards || !slices.ContainsFunc(names, layout.IsStandalone) && folder == d.Path):
+	case hasManifest && (hasOurShards || isNamedWithoutShards):
 		return d.addOutputFolder(ctx, folder, name, names, seen)
 	case slices.ContainsFunc(names, isStandaloneShard) || isUnderWay(names):
 		return nil, errUnfinished(folder)
@@ -112,7 +114,7 @@ func (d *Dataset) addOutputFolder(ctx context.Context, folder, name string, name
 	return m, nil
 }
 
-// unlistedWarning has an entry if an output folder has a shard among its names that its manifest lacks.
+// unlistedWarning warns of the first shard among an output folder's names that its manifest does not list.
 func unlistedWarning(folder string, listed []manifest.Shard, names []string) []string {
 	isListed := map[string]bool{}
 	for _, shard := range listed {

@@ -30,8 +30,8 @@ func (f ShardFile) hasParts(ctx context.Context) (hasParts bool) {
 	return hasParts
 }
 
-// inOrder yields the values of consecutive parts, while up to so many workers read ahead. Each keeps
-// so many values waiting, and then waits itself. When the sequence ends, they have all stopped.
+// inOrder yields the values of consecutive parts, while workers read the next parts ahead.
+// Waiting is how many values each worker may queue. When the sequence ends, they have all stopped.
 func inOrder[T any](parts []iter.Seq2[T, error], workers, waiting int) iter.Seq2[T, error] {
 	return eachInOrder(slices.Values(parts), workers, waiting)
 }

@@ -30,7 +30,7 @@ func Print(ctx context.Context, files []ShardFile, newForm func() RecordForm, wo
 	shardsAtOnce, workersEach := divideWorkers(ctx, files, workers)
 	shards := make([]iter.Seq2[*[]byte, error], len(files))
 	for i, file := range files {
-		shards[i] = whole(ctx, file, func(r format.Reader) iter.Seq2[*[]byte, error] {
+		shards[i] = readWhole(ctx, file, func(r format.Reader) iter.Seq2[*[]byte, error] {
 			parts := []iter.Seq2[document.Record, error]{recordsOf(format.Skim(r, document.TextOnly))}
 			if divisible, ok := r.(format.PartReader); ok {
 				parts = divisible.RecordParts()
@@ -93,7 +93,10 @@ func printPart(records iter.Seq2[document.Record, error], newForm func() RecordF
 				chunk = nil
 			}
 		}
-		if (chunk == nil || len(*chunk) == 0 || yield(chunk, nil)) && failure != nil {
+		if chunk != nil && len(*chunk) > 0 && !yield(chunk, nil) {
+			return
+		}
+		if failure != nil {
 			yield(nil, failure)
 		}
 	}

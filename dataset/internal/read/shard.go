@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"path/filepath"
 	"strings"
 
@@ -32,7 +31,7 @@ type ShardFile struct {
 // An Access is how a shard will be read.
 type Access int
 
-// For Whole, a shard in an object store is downloaded first, since it is read more than once.
+// The kinds of access. For Whole, a shard in an object store is downloaded first, since it is read more than once.
 const (
 	StartOnly Access = iota
 	Whole
@@ -90,7 +89,8 @@ func (s *OpenedShard) open(ctx context.Context, access Access) (err error) {
 	if s.Listed == nil {
 		return nil
 	}
-	if s.file.Size() != s.Listed.Bytes || s.Indexed != nil && s.Indexed.Counts() != CountsOf(*s.Listed) {
+	hasOtherCounts := s.Indexed != nil && s.Indexed.Counts() != CountsOf(*s.Listed)
+	if s.file.Size() != s.Listed.Bytes || hasOtherCounts {
 		return s.errorf("the shard is not the one of %d bytes and %d documents that the manifest lists; %s", s.Listed.Bytes, s.Listed.Documents, layout.RestoreFile)
 	}
 	return nil
@@ -104,7 +104,7 @@ func (s *OpenedShard) Close() (err error) {
 	return cmp.Or(err, s.release())
 }
 
-// With opens a shard for the length of a call.
+// With opens a shard, calls use, and closes the shard.
 func (f ShardFile) With(ctx context.Context, access Access, use func(*OpenedShard) error) error {
 	s, err := f.Open(ctx, access)
 	if err != nil {
@@ -184,77 +184,6 @@ func (s *OpenedShard) checkChecksum() error {
 		}
 	}
 	return s.errorf("the shard has the checksum %s, and the manifest says %s; %s", sum, s.Listed.Checksum, layout.RestoreFile)
-}
-
-// Batches checks the shard against its manifest, and then yields its documents. An error ends the sequence.
-// Where a batch ends never changes, since a job that takes the shard as input resumes by its batches.
-func (f ShardFile) Batches(ctx context.Context) iter.Seq2[*document.Batch, error] {
-	return whole(ctx, f, format.Reader.Batches)
-}
-
-// Scan is [ShardFile.Batches] for a reader that may need less, and does not mind where a batch ends. It uses up to so many cores.
-func (f ShardFile) Scan(ctx context.Context, detail document.Detail, workers int) iter.Seq2[*document.Batch, error] {
-	return whole(ctx, f, func(r format.Reader) batchSeq {
-		if divisible, ok := r.(format.PartReader); ok {
-			return inOrder(divisible.Parts(detail), workers, 1)
-		}
-		return format.Skim(r, detail)
-	})
-}
-
-// whole opens a shard for as long as a sequence that reads all of it.
-func whole[T any](ctx context.Context, f ShardFile, read func(format.Reader) iter.Seq2[T, error]) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		s, err := f.Open(ctx, Whole)
-		if err != nil {
-			yield(*new(T), err)
-			return
-		}
-		defer func() { _ = s.Close() }()
-		checked(ctx, s, read(s.reader))(yield)
-	}
-}
-
-// checked compares a shard with its manifest before any of it is read, and names it in an error.
-func checked[T any](ctx context.Context, s *OpenedShard, values iter.Seq2[T, error]) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		if err := s.checkChecksum(); err != nil {
-			yield(*new(T), err)
-			return
-		}
-		for value, err := range values {
-			if err = cmp.Or(ctx.Err(), s.WithPath(err)); err != nil {
-				yield(*new(T), err)
-				return
-			}
-			if !yield(value, nil) {
-				return
-			}
-		}
-	}
-}
-
-// Count returns the shard's counts. Without an index, it has to read every document.
-func (f ShardFile) Count(ctx context.Context) (counts format.Counts, err error) {
-	err = f.With(ctx, StartOnly, func(s *OpenedShard) (err error) {
-		if s.Indexed != nil {
-			counts = s.Indexed.Counts()
-		} else {
-			counts, err = countBatches(f.Batches(ctx))
-		}
-		return err
-	})
-	return counts, err
-}
-
-func countBatches(batches iter.Seq2[*document.Batch, error]) (counts format.Counts, _ error) {
-	for batch, err := range batches {
-		if err != nil {
-			return counts, err
-		}
-		counts.Add(format.Count(batch))
-	}
-	return counts, nil
 }
 
 // Describe returns the entry that a manifest should have for the shard.

@@ -65,7 +65,7 @@ func (f ShardFile) openBeside(ctx context.Context, ending string) (*io.SectionRe
 	return file, err
 }
 
-// Endings returns those of the files' names.
+// Endings returns the endings of the files that a shard with such vectors must have.
 func (v *Vectors) Endings() []string {
 	switch {
 	case v.HasOnlyRows():

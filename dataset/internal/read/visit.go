@@ -24,7 +24,7 @@ type Finding[T any] struct {
 	EndsBatch int
 }
 
-// waitingFindings is how many a worker may make ahead of their use. It lets one that finds little get through a whole shard.
+// waitingFindings is how many findings a worker may queue. It is enough for a worker that finds little to read a whole shard ahead.
 const waitingFindings = 128
 
 // Visit gives each batch of some shards to a visitor, on up to so many cores, and yields the findings in order. An error ends the sequence.
@@ -32,7 +32,7 @@ func Visit[T any](ctx context.Context, files []ShardFile, need Need, workers int
 	shardsAtOnce, workersEach := divideWorkers(ctx, files, workers)
 	shards := make([]iter.Seq2[Finding[T], error], len(files))
 	for i, file := range files {
-		shards[i] = whole(ctx, file, func(r format.Reader) iter.Seq2[Finding[T], error] {
+		shards[i] = readWhole(ctx, file, func(r format.Reader) iter.Seq2[Finding[T], error] {
 			return eachInOrder(visitedParts(r, need, visit), workersEach, waitingFindings)
 		})
 	}
