@@ -35,7 +35,7 @@ func Text(text string) string {
 	return escaped.String()
 }
 
-// joiners restores what strconv.Quote escapes of a word's spelling. The first pair passes over a real backslash.
+// joiners undoes strconv.Quote's escapes of the zero-width joiners. The first pair passes over a real backslash.
 var joiners = strings.NewReplacer(`\\`, `\\`, `\u200c`, "\u200c", `\u200d`, "\u200d")
 
 // Quote puts the start of a word in quotes, with all that cannot be seen escaped. It keeps the

@@ -40,7 +40,7 @@ func Share(part, whole int64) string {
 	return fmt.Sprintf("%.1f%%", tenths/10)
 }
 
-// Ratio gives 27%, for a size beside another. It has a decimal where 0% or 100% would not be true.
+// Ratio gives one size as a percentage of another, such as 27%. It adds a decimal where rounding would give a false 0% or 100%.
 func Ratio(size, other int64) string {
 	percent := 100 * float64(size) / float64(max(other, 1))
 	switch rounded := math.RoundToEven(percent); {

@@ -25,7 +25,7 @@ type Codebook struct {
 	Packer *huffman.Packer
 }
 
-// Fingerprint tells codebooks apart. That of nil is "".
+// Fingerprint tells codebooks apart. It is "" for nil.
 func (c *Codebook) Fingerprint() string {
 	if c == nil {
 		return ""

@@ -100,7 +100,7 @@ const maxHeldBytes = 24 << 20
 type docBinJoiner struct {
 	spilled    *spill.Buffer
 	flushed    *binder.Piece   // in files, but for its strings
-	held       []*binder.Piece // those after it
+	held       []*binder.Piece // the pieces that were added since the last flush
 	heldBytes  int64
 	heldInFile bool
 }

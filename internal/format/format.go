@@ -20,7 +20,7 @@ type Format interface {
 	Encode(*document.Batch, EncodeOptions) (Piece, error)
 	// Join makes one piece of one or more, in order. Those that have documents have the same columns.
 	Join([]Piece) (Piece, error)
-	// Parse returns the piece that has written a file. It may keep the bytes.
+	// Parse turns a file's bytes back into a piece. It may keep the bytes.
 	Parse(file []byte) (Piece, error)
 	// Open reads as little of a shard as it can. The caller adds the path to any error.
 	Open(context.Context, File) (Reader, error)
@@ -83,11 +83,11 @@ type File struct {
 
 // A Reader is an open shard. What it returns shares no memory with the file. If it is an [io.Closer], it is closed after use.
 type Reader interface {
-	// Header reads only as much as it has to.
+	// Header describes the shard. It reads as little as it can.
 	Header() (Header, error)
 	// Batches yields the documents in order. An error ends the sequence.
 	Batches() iter.Seq2[*document.Batch, error]
-	// Verify checks whatever Batches does not. That of a [RandomReader] decodes every document, and checks the index and the counts.
+	// Verify checks whatever Batches does not. In a [RandomReader] it decodes every document, and checks the index and the counts.
 	Verify() error
 }
 
@@ -115,7 +115,7 @@ type Skimmer interface {
 	Skim(document.Detail) iter.Seq2[*document.Batch, error]
 }
 
-// Skim reads a shard from start to end, with at least some detail.
+// Skim reads a shard from start to end. The batches have at least the detail that is asked for.
 func Skim(r Reader, detail document.Detail) iter.Seq2[*document.Batch, error] {
 	if skimmer, ok := r.(Skimmer); ok {
 		return skimmer.Skim(detail)

@@ -1,38 +1,11 @@
 package format
 
 import (
-	"bytes"
-	"hash/crc32"
 	"io"
 
 	"github.com/corpuspack/corpuspack/document"
 	"github.com/corpuspack/corpuspack/internal/spill"
 )
-
-// Bytes is the simplest [Piece]: the file itself.
-type Bytes []byte
-
-// WriteTo writes the file.
-func (b Bytes) WriteTo(w io.Writer) (int64, error) { return bytes.NewReader(b).WriteTo(w) }
-
-// Usage returns the size of the file.
-func (b Bytes) Usage() int64 { return int64(len(b)) }
-
-// Size returns the size of the file.
-func (b Bytes) Size() int64 { return int64(len(b)) }
-
-// Checksum returns the file's CRC.
-func (b Bytes) Checksum() uint32 { return crc32.ChecksumIEEE(b) }
-
-// FileOf returns the file that a piece writes, which must not be changed.
-func FileOf(piece Piece) ([]byte, error) {
-	if file, ok := piece.(Bytes); ok {
-		return file, nil
-	}
-	var file bytes.Buffer
-	_, err := piece.WriteTo(&file)
-	return file.Bytes(), err
-}
 
 // A Merger joins more than [Format.Join] can hold in memory. A format may implement it, and a standalone
 // one should, since the merge command joins a whole corpus into one such file.
@@ -41,11 +14,12 @@ type Merger interface {
 	OpenPart(file *io.SectionReader) (Part, error)
 	// NewJoiner returns a joiner that keeps pieces in spilled. If carried is not nil, the file is to include it.
 	NewJoiner(spilled *spill.Buffer, carried *Codebook) Joiner
-	// CheckFits fails if one file cannot hold so many tokens, of which so many bytes are in this format already.
+	// CheckFits fails if one file cannot hold the tokens. storedBytes is the size of the inputs that are in this format already.
 	CheckFits(attrs document.AttrSet, tokens, storedBytes int64) error
 }
 
-// A Counter is a part that knows its counts. That of a standalone format without an index must be one, since it may have no manifest.
+// A Counter is a part that knows its counts. The parts of a standalone format without an index
+// must implement it, since their shards may have no manifest.
 type Counter interface {
 	Len() int
 	Tokens() int64

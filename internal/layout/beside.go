@@ -18,7 +18,7 @@ const (
 	IDsEnding     = ".ids.jsonl"
 )
 
-// VectorEndings end with the two that only token rows have.
+// VectorEndings lists them all. The last two are only for token rows.
 var VectorEndings = []string{MeansEnding, IDsEnding, RowsEnding, OffsetsEnding}
 
 // Beside returns a shard's name or path with another ending.

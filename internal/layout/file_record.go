@@ -48,7 +48,7 @@ func (r fileRecord) commit(ctx context.Context, folder, name string) error {
 	return storage.Commit(ctx, storage.Join(folder, FileRecordName(name)), func(w io.Writer) error { return json.NewEncoder(w).Encode(r) })
 }
 
-// CommitRecorded commits a file, and just before it gets its name, the record that proves it to be the job's.
+// CommitRecorded commits a file and its record. The record comes first, since it is the proof that the file is the job's.
 func CommitRecorded(ctx context.Context, folder, name string, write func(io.Writer) error) error {
 	var recordErr error // it names its own file
 	err := storage.Commit(ctx, storage.Join(folder, name), func(w io.Writer) error {

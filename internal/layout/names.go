@@ -1,5 +1,5 @@
-// Package layout is what the packages that write and read an output folder must agree on, and their
-// users need not know: the names of its files and options, and how each file is committed.
+// Package layout has the names of an output folder's files and options, and commits those files.
+// The packages that write a folder and those that read one share it.
 package layout
 
 import (
@@ -37,7 +37,7 @@ const (
 	SpoolPrefix = ".input-"
 	// Unshuffled is a folder with the documents of a shuffle in input order, until the job is finished.
 	Unshuffled = ".unshuffled"
-	// DealtPrefix starts the names of the files in it that the shuffle works with.
+	// DealtPrefix starts the names of the shuffle's work files, which lie in Unshuffled.
 	DealtPrefix = ".dealt-"
 	// CountsPrefix starts the names of the files in which the workers of a first pass leave their counts of words or labels.
 	CountsPrefix = ".counts-"
@@ -76,7 +76,8 @@ func IsStandalone(path string) bool { return format.InfoOfPath(path).Standalone 
 func IsJobFile(name string) bool {
 	fixed := []string{ManifestName, CodebookName, SkippedName, DroppedName, VocabularyName, BegunName, RunName, ReplacedName, FoundLabelsName}
 	numbered := []*regexp.Regexp{BesidePattern, SpoolPattern, DealtPattern, CountsPattern}
-	return slices.Contains(fixed, name) || IsShard(name) || IsRecord(name) || IsDedupFile(name) || slices.ContainsFunc(numbered, func(p *regexp.Regexp) bool { return p.MatchString(name) })
+	isNumbered := slices.ContainsFunc(numbered, func(p *regexp.Regexp) bool { return p.MatchString(name) })
+	return slices.Contains(fixed, name) || isNumbered || IsShard(name) || IsRecord(name) || IsDedupFile(name)
 }
 
 // IsRecord reports whether a name is that of the record of a shard, or of another file of a job.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
@@ -22,7 +23,7 @@ const (
 // The names of the files of a job that finds duplicates.
 var (
 	SignaturesPattern = regexp.MustCompile(`^(signatures|copies)-\d{8,}\.bin$`)
-	LinksPattern      = regexp.MustCompile(`^` + regexp.QuoteMeta(LinksPrefix) + `[A-Z2-7]{26}$`)
+	linksPattern      = regexp.MustCompile(`^` + regexp.QuoteMeta(LinksPrefix) + `[A-Z2-7]{26}$`)
 )
 
 // SignaturesName returns the name of the file with the signatures of a split's documents.
@@ -33,7 +34,7 @@ func CopiesName(firstSplit int) string { return fmt.Sprintf("copies-%08d.bin", f
 
 // IsDedupFile reports whether a job that finds duplicates gives this name to a file.
 func IsDedupFile(name string) bool {
-	return name == ComparisonName || SignaturesPattern.MatchString(name) || LinksPattern.MatchString(name)
+	return name == ComparisonName || SignaturesPattern.MatchString(name) || linksPattern.MatchString(name)
 }
 
 // A Comparison is what the search for duplicates leaves for the rest of its job. It is committed after the files that it lists.
@@ -48,7 +49,7 @@ type Comparison struct {
 
 // Files returns the signatures, and then the copies.
 func (c *Comparison) Files() []File {
-	return append(c.Signatures[:len(c.Signatures):len(c.Signatures)], c.Copies)
+	return append(slices.Clip(c.Signatures), c.Copies)
 }
 
 // Commit writes the comparison to a folder that is not finished.
@@ -56,7 +57,7 @@ func (c *Comparison) Commit(ctx context.Context, folder string) error {
 	return CommitUnfinished(ctx, folder, ComparisonName, func(w io.Writer) error { return json.NewEncoder(w).Encode(c) })
 }
 
-// ReadComparison returns that of a folder. If it has none, the error is [io/fs.ErrNotExist].
+// ReadComparison reads a folder's comparison. If it has none, the error is [io/fs.ErrNotExist].
 func ReadComparison(ctx context.Context, folder string) (*Comparison, error) {
 	path := storage.Join(folder, ComparisonName)
 	file, err := storage.ReadFile(ctx, path)

@@ -29,7 +29,7 @@ type fieldReader struct {
 // read returns fields whose values point into the object. The slice is valid until the next call.
 func (r *fieldReader) read(object []byte) ([]field, error) {
 	r.source = *bytes.NewBuffer(object)
-	r.json.Reset(&r.source, duplicates)
+	r.json.Reset(&r.source, allowDuplicates)
 	r.fields = r.fields[:0]
 	if opening, err := r.json.ReadToken(); err != nil || opening.Kind() != '{' {
 		return nil, errors.New("it is not a JSON object")
@@ -98,7 +98,7 @@ func (d *Decoder) Decode(object []byte, r *Row) error {
 	return nil
 }
 
-// explain says what a field should have held. The error goes on from the field's name.
+// explain says what a field should have held. The error is worded to follow the field's name.
 func explain(f field, err error) error {
 	const span = `{"start": 0, "end": 4, "label": "A"}`
 	examples := map[string]string{"cats": `{"a": 1.0}`, "ents": "[" + span + "]", "spans": `[{"name": "sc", "spans": [` + span + "]}]"}
@@ -127,7 +127,7 @@ func (d *Decoder) addMoved(meta field) error {
 func (d *Decoder) addMeta(fields ...field) (err error) {
 	for _, f := range fields {
 		d.meta, _ = jsontext.AppendQuote(append(d.meta, ','), f.name) // it has been read as UTF-8
-		if d.meta, err = jsontext.AppendFormat(append(d.meta, ':'), f.value, duplicates); err != nil {
+		if d.meta, err = jsontext.AppendFormat(append(d.meta, ':'), f.value, allowDuplicates); err != nil {
 			return err
 		}
 	}
@@ -177,7 +177,7 @@ func decodeCats(object []byte) ([]document.Cat, error) {
 	return cats, err
 }
 
-// In these, a pointer marks a field that must be there.
+// These are spans and groups as JSON has them. A pointer marks a field that must be there.
 type (
 	jsonSpan struct {
 		Start *int   `json:"start"`

@@ -11,7 +11,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/escape"
 )
 
-var duplicates = jsontext.AllowDuplicateNames(true)
+var allowDuplicates = jsontext.AllowDuplicateNames(true)
 
 // An Encoder writes rows as JSON. It serves one goroutine at a time. Make one with [NewEncoder].
 type Encoder struct {
@@ -48,7 +48,7 @@ func (e *Encoder) AppendMeta(dst []byte, meta string) (_ []byte, err error) {
 	if meta == "" {
 		return dst, nil
 	}
-	if e.spaced, err = jsontext.AppendFormat(e.spaced[:0], meta, duplicates, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true)); err != nil {
+	if e.spaced, err = jsontext.AppendFormat(e.spaced[:0], meta, allowDuplicates, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true)); err != nil {
 		return dst, err
 	}
 	fields, err := e.fields.read(escape.JSON(e.spaced, 0))

@@ -25,7 +25,7 @@ type Columns struct {
 // AllLabels has a column for each kind of label.
 var AllLabels = Columns{LabelKinds: document.LabelKinds{Cats: true, Entities: true, Spans: true}}
 
-// Names returns those of the columns, in the order in which a row has them.
+// Names returns the names of the columns, in the order in which a row has them.
 func (c Columns) Names() []string {
 	names := c.LabelKinds.Names()
 	if c.Tokens {
@@ -139,7 +139,7 @@ func (r *Row) CheckLabels() error {
 	return nil
 }
 
-// checkTokens returns an error unless the row's lists have one length, and their strings are sound.
+// checkTokens returns an error unless the row's lists have one length, and no token is empty.
 func (r *Row) checkTokens() error {
 	fits := r.UnknownSpaces || len(r.Spaces) == len(r.Tokens)
 	for _, v := range r.Values {

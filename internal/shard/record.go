@@ -16,7 +16,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// recordVersion marks a record's file. Only an unfinished job has those, and one of another version has its shard made anew.
+// recordVersion is the version of a record's file. Only an unfinished job has records, and it makes a shard again if the version differs.
 const recordVersion = 3
 
 // A Record is the hidden file of a shard. It has what would not fit in memory for all the shards of a large job.
@@ -79,7 +79,7 @@ func ReadRecords(ctx context.Context, folder string, names []string) iter.Seq2[R
 	})
 }
 
-// A watchedReader tells how much has been read, and a fault of the disk or the store from a damaged file.
+// A watchedReader counts the bytes and keeps the first read error, so that a failing disk or store is not taken for a damaged file.
 type watchedReader struct {
 	in   io.Reader
 	read int64

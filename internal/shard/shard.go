@@ -14,7 +14,7 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
-// maxPerSplit is as many shards as sort by name, which is the order in which spaCy reads them.
+// maxPerSplit keeps a shard's number to five digits, so that the names sort in input order. spaCy reads the shards by name.
 const maxPerSplit = 100_000
 
 // A writer fills in a shard's record as it commits the files.

@@ -51,7 +51,7 @@ func (d *VectorData) Size() int64 {
 	return int64(size)
 }
 
-// Checksum tells data of different content apart, short of malice.
+// Checksum tells data of different content apart.
 func (d *VectorData) Checksum() uint32 {
 	return crc32.Update(crc32.ChecksumIEEE(view.Bytes(d.Means)), crc32.IEEETable, view.Bytes(d.Rows))
 }

@@ -93,7 +93,7 @@ func (buckets) mapFile(ctx context.Context, path string) (data []byte, release f
 		return nil, nil, err
 	}
 	return data, func() error {
-		defer func() { _ = os.Remove(copied.Name()) }() // Windows has refused until now
+		defer func() { _ = os.Remove(copied.Name()) }() // Windows cannot remove a file while it is mapped
 		return unmap()
 	}, nil
 }
@@ -128,7 +128,7 @@ func (buckets) commit(ctx context.Context, path string, write func(io.Writer) er
 	return explain(ctx, path, err)
 }
 
-// uploadOptions are those of an upload that has to replace the version in a snapshot. The zero value sets no condition.
+// uploadOptions returns the options for an upload that must replace the version in a snapshot. A zero snapshot sets no condition.
 func uploadOptions(path string, old Snapshot) *blob.WriterOptions {
 	root, key := Split(path)
 	options := &blob.WriterOptions{ContentType: "application/octet-stream"}

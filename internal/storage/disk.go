@@ -36,7 +36,7 @@ func (disk) stat(ctx context.Context, path string) (Info, error) {
 
 func (disk) list(ctx context.Context, folder, prefix string) ([]fs.DirEntry, error) {
 	entries, err := os.ReadDir(folder)
-	if err = cmp.Or(check(ctx, folder), plain(folder, err)); err != nil {
+	if err = cmp.Or(check(ctx, folder), withPath(folder, err)); err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !strings.HasPrefix(e.Name(), prefix) }), nil
@@ -56,7 +56,7 @@ func (d disk) open(ctx context.Context, path string) (File, Info, error) {
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, info, plain(path, err)
+		return nil, info, withPath(path, err)
 	}
 	return file, info, nil
 }
@@ -107,7 +107,7 @@ func (disk) remove(ctx context.Context, path string) error {
 	if err := checkGuard(ctx); err != nil {
 		return &Error{path, err}
 	}
-	return plain(path, os.Remove(path))
+	return withPath(path, os.Remove(path))
 }
 
 func (disk) files(_ context.Context, folder string) fs.FS { return os.DirFS(folder) }

@@ -5,7 +5,7 @@ import "iter"
 // requestsAtOnce is enough to hide an object store's latency.
 const requestsAtOnce = 32
 
-// Each yields what do gives for each of some items, in order. If parallel, it works on many at once.
+// Each calls do for each item, and yields the results in order. If parallel, it works on many at once.
 // It has stopped working by the time the sequence ends.
 func Each[In, Out any](items []In, parallel bool, do func(In) (Out, error)) iter.Seq2[Out, error] {
 	type result struct {

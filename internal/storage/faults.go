@@ -16,10 +16,10 @@ import (
 	"google.golang.org/api/googleapi"
 )
 
-// ErrStore marks a fault of an object store or of the way to it, which is none of the data's.
+// ErrStore marks a fault of an object store or of the network, as opposed to a fault in the data.
 var ErrStore = errors.New("the object store has failed")
 
-// A storeError does not wrap its cause, lest a reader take a lost connection for the end of a file.
+// A storeError does not wrap its cause, so that no reader takes a lost connection for the end of a file.
 type storeError struct{ text string }
 
 func (e storeError) Error() string { return e.text }
@@ -86,10 +86,10 @@ func (a answer) String() string {
 
 func isForbidden(err error) bool { return answerOf(err).status == http.StatusForbidden }
 
-// explain words a client's error. It goes by the status, since gocloud.dev also calls a refusal or a wrong region "not found".
+// explain turns a client's error into one with a cause and a remedy. It goes by the status, since gocloud.dev also calls a refusal or a wrong region "not found".
 func explain(ctx context.Context, path string, err error) error {
 	if err == nil || ctx.Err() != nil {
-		return plain(path, cmp.Or(ctx.Err(), err))
+		return withPath(path, cmp.Or(ctx.Err(), err))
 	}
 	a := answerOf(err)
 	root, _ := Split(path)

@@ -32,7 +32,7 @@ func Glob(ctx context.Context, pattern string) (folder string, matches []string,
 	return folder, matches, errors.Join(ctx.Err(), err)
 }
 
-// withoutLoops is a local folder in which a link to a folder that leads to that link is empty.
+// withoutLoops is a local folder in which a link to one of its own parent folders reads as empty.
 type withoutLoops struct {
 	fs.FS
 	root       string

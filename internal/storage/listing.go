@@ -50,7 +50,7 @@ func (buckets) list(ctx context.Context, folder, namePrefix string) (entries []f
 		} else if err != nil {
 			return nil, explain(ctx, folder, err)
 		}
-		if err := enter(found, strings.TrimPrefix(listed.Key, prefix), listed); err != nil {
+		if err := addEntry(found, strings.TrimPrefix(listed.Key, prefix), listed); err != nil {
 			root, _ := Split(folder)
 			return nil, fmt.Errorf("%s/%s: %w; rename it, or name the other inputs one by one", root, listed.Key, err)
 		}
@@ -63,8 +63,8 @@ func (buckets) list(ctx context.Context, folder, namePrefix string) (entries []f
 	return entries, nil
 }
 
-// enter refuses what a bucket can hold and a tree of folders cannot, since passing over it would lose documents.
-func enter(found map[string]Info, name string, listed *blob.ListObject) error {
+// addEntry adds a listed key to found. It refuses a key that a tree of folders could not hold, since passing over it would lose documents.
+func addEntry(found map[string]Info, name string, listed *blob.ListObject) error {
 	info := Info{Kind: Folder}
 	if !listed.IsDir {
 		info = Info{Kind: Regular, Size: listed.Size, Modified: writtenAt(listed.ModTime, listed.As)}
@@ -86,7 +86,7 @@ func enter(found map[string]Info, name string, listed *blob.ListObject) error {
 type listingsKey struct{}
 
 // TrustingListings returns a context under which [Stat] believes what [List] has seen of an
-// object. That saves a request for each file in a walk. Use it for one look at a folder, and no longer.
+// object. That saves a request for each file in a walk. Use it for one walk only, since what it remembers goes out of date.
 func TrustingListings(ctx context.Context) context.Context {
 	return context.WithValue(ctx, listingsKey{}, new(sync.Map))
 }
@@ -100,7 +100,7 @@ func listingsOf(ctx context.Context) *sync.Map {
 	return new(sync.Map)
 }
 
-// A bucketFS is a folder of a bucket. That of gocloud.dev cannot read at an offset, or go on with a cut download.
+// A bucketFS is a folder of a bucket. gocloud.dev's own fs.FS cannot read at an offset, or continue a cut download.
 type bucketFS struct {
 	ctx    context.Context
 	folder string

@@ -42,7 +42,7 @@ func NewLock(ctx context.Context, path string) (*Lock, error) {
 			return nil, err
 		case err != nil:
 			l.Release()
-			return nil, plain(filepath.Dir(path), err)
+			return nil, withPath(filepath.Dir(path), err)
 		}
 	}
 	return l, nil
@@ -53,7 +53,7 @@ func isMissing(path string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-// try sets l.file, unless the last holder has removed the file just after it was opened here.
+// try locks the file and sets l.file. It leaves that nil if the last holder has just removed the file, so that the caller tries again.
 func (l *Lock) try(ctx context.Context, path string) error {
 	if err := fault.Check(ctx); err != nil {
 		return err
@@ -95,7 +95,7 @@ func (l *Lock) Release() {
 		}
 		_ = l.file.Close()
 		if l.ownsFile && runtime.GOOS == "windows" {
-			_ = os.Remove(l.file.Path()) // it removes no file that anyone has open, so this cannot take the next holder's
+			_ = os.Remove(l.file.Path()) // Windows removes no file that anyone has open, so this cannot take the next holder's
 		}
 	}
 	for _, folder := range l.madeFolders {

@@ -64,10 +64,10 @@ func storeOf(path string) store {
 // ErrChanged means that a file is no longer the one that was opened.
 var ErrChanged = errors.New("the file has changed while it was being read; try again once nothing is writing to it")
 
-func check(ctx context.Context, path string) error { return plain(path, fault.Check(ctx)) }
+func check(ctx context.Context, path string) error { return withPath(path, fault.Check(ctx)) }
 
-// plain words an error as "path: cause", without the name of the system call.
-func plain(path string, err error) error {
+// withPath words an error as "path: cause", without the name of the system call.
+func withPath(path string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -109,7 +109,7 @@ func ListPrefix(ctx context.Context, folder, prefix string) ([]string, error) {
 func Open(ctx context.Context, path string) (File, Info, error) { return storeOf(path).open(ctx, path) }
 
 // Ranges returns a reader of a regular file that holds nothing open between reads,
-// so that any number of files can be at hand. Read it in large steps.
+// so that a caller can keep any number of them. Read it in large steps.
 func Ranges(ctx context.Context, path string) (*io.SectionReader, error) {
 	file, info, err := storeOf(path).ranges(ctx, path)
 	if err == nil && info.Kind != Regular {
@@ -126,7 +126,7 @@ func ReadFile(ctx context.Context, path string) ([]byte, error) {
 	}
 	data, err := io.ReadAll(file)
 	if !IsRemote(path) {
-		err = plain(path, err)
+		err = withPath(path, err)
 	}
 	return data, errors.Join(err, file.Close())
 }

@@ -61,7 +61,7 @@ func (disk) snapshot(_ context.Context, path string) (Snapshot, error) {
 	}
 	defer func() { _ = file.Close() }()
 	data, err := io.ReadAll(io.LimitReader(file, maxSnapshot))
-	return Snapshot{Exists: true, Data: data}, plain(path, err)
+	return Snapshot{Exists: true, Data: data}, withPath(path, err)
 }
 
 func (disk) swap(ctx context.Context, path string, _ Snapshot, data []byte) error {

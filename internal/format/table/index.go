@@ -143,10 +143,12 @@ func readIndex(file *io.SectionReader, end int64) (x index, start int64, err err
 		return x, 0, damaged(start, errors.New("the index's checksum is wrong"))
 	}
 	err = json.Unmarshal(content[:size], &x)
-	switch c := x.Columns; {
+	hasUnknownAttrs := x.Columns.Attrs&^document.AllAttrs != 0
+	hasAttrsWithoutTokens := x.Columns.Attrs != 0 && !x.Columns.Tokens
+	switch {
 	case x.Version > version:
 		return x, 0, fmt.Errorf("the shard has version %d of its format, and this program reads up to %d; upgrade it", x.Version, version)
-	case err != nil || x.Version != version || c.Attrs&^document.AllAttrs != 0 || c.Attrs != 0 && !c.Tokens:
+	case err != nil || x.Version != version || hasUnknownAttrs || hasAttrsWithoutTokens:
 		return x, 0, damaged(start, errors.New("the index is not valid"))
 	}
 	return x, start, nil
@@ -178,7 +180,7 @@ func (e entry) fits(room int64) bool {
 	return left == 0 && e.Bytes <= room && e.Documents > 0 && hasRoomForRows && e.Tokens >= 0 && e.TextBytes >= 0
 }
 
-// readRange reuses a buffer if that has room.
+// readRange reads part of a file, into the buffer if that has room.
 func readRange(buffer []byte, file io.ReaderAt, offset, size int64) ([]byte, error) {
 	if int64(cap(buffer)) < size {
 		buffer = make([]byte, size)

@@ -129,7 +129,8 @@ func newPageReader(page []byte, c chunk, isInList bool) (*pageReader, error) {
 	var header struct {
 		Plain int32 `thrift:"2,required"`
 	}
-	if err := thrift.NewDecoder(reader).Decode(&header); err != nil || int64(reader.BytesRead())+int64(header.Plain) != c.Plain || header.Plain < 0 {
+	err := thrift.NewDecoder(reader).Decode(&header)
+	if err != nil || header.Plain < 0 || int64(reader.BytesRead())+int64(header.Plain) != c.Plain {
 		return nil, errors.New("a page's header does not fit the index")
 	}
 	body, err := decompress(page[reader.BytesRead():], int64(header.Plain))

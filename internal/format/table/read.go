@@ -38,7 +38,7 @@ func (b block) read(buffer []byte) ([]byte, error) {
 	return data, err
 }
 
-// decode takes a block whose entry fits it.
+// decode makes a batch of a block. [Open] has checked the sizes in its entry.
 func (t *Table) decode(e entry, data []byte) (*document.Batch, error) {
 	rowsEnd := e.Bytes - e.Corrections.Bytes
 	exact, err := readCorrections(data[rowsEnd:], e.Corrections.Plain)

@@ -144,7 +144,7 @@ func Join(tables ...*Table) (*Table, error) {
 	return joined, nil
 }
 
-// Columns returns those of every row.
+// Columns returns the columns that every row has.
 func (t *Table) Columns() row.Columns { return t.columns }
 
 // Counts returns the numbers of documents, of stored tokens, and of bytes of text.
