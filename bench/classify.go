@@ -35,15 +35,12 @@ func (b *bench) classify(ctx context.Context) error {
 		}
 		var ours, theirs []float64
 		for range b.rounds {
-			job := exec.CommandContext(ctx, b.path("runpipeline"), "--input", b.path(plainCopy), "--classify", "label="+b.path(model.file),
-				"--format", "jsonl", "--workers", "1", "--output", b.path("classified"), "--force")
-			job.Env = append(os.Environ(), "GOMAXPROCS=1")
-			seconds, err := processorTime(job)
-			peerSeconds, peerErr := processorTime(exec.CommandContext(ctx, b.fastText, "predict-prob", b.path(model.file), b.path(lines)))
+			job, err := b.job(ctx, b.path(plainCopy), 1, "--classify", "label="+b.path(model.file), "--format", "jsonl")
+			peer, peerErr := measure(exec.CommandContext(ctx, b.fastText, "predict-prob", b.path(model.file), b.path(lines)))
 			if err = errors.Join(err, peerErr); err != nil {
 				return err
 			}
-			ours, theirs = append(ours, seconds), append(theirs, peerSeconds)
+			ours, theirs = append(ours, job.cpuSeconds), append(theirs, peer.cpuSeconds)
 		}
 		info, err := os.Stat(b.path(model.file))
 		if err != nil {
@@ -52,13 +49,6 @@ func (b *bench) classify(ctx context.Context) error {
 		b.row("%s\t%.0f MB\t%.2f s\t%.2f s\t%.1f", model.name, megabytes(info.Size()), median(ours), median(theirs), median(theirs)/median(ours))
 	}
 	return nil
-}
-
-func processorTime(command *exec.Cmd) (seconds float64, _ error) {
-	if _, err := measure(command); err != nil {
-		return 0, err
-	}
-	return (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), nil
 }
 
 // writeLines writes each document as a line. Its label, if it has one, is that of its batch.

@@ -122,3 +122,12 @@ func writeDistinctWords(w io.Writer, words int) error {
 	}
 	return nil
 }
+
+// copyTenfold makes the folder named tenfold.
+func (b *bench) copyTenfold() error {
+	err := os.RemoveAll(b.path("tenfold"))
+	for i := range 10 {
+		err = errors.Join(err, os.CopyFS(b.path(fmt.Sprint("tenfold/", i)), os.DirFS(b.corpus)))
+	}
+	return err
+}

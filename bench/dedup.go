@@ -10,7 +10,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 
 	"github.com/corpuspack/corpuspack/dataset"
 )
@@ -18,7 +17,7 @@ import (
 //go:embed dedup_peer.py
 var dedupScript string
 
-// A dedupJob is the median of the processor's time for a job on one core, its peak memory, and the documents that it has kept.
+// A dedupJob is a job on one core, with its median processor time, its peak memory and the documents that it has kept.
 type dedupJob struct {
 	input string
 	flags []string
@@ -33,12 +32,7 @@ func (b *bench) runInTurn(ctx context.Context, rounds int, jobs ...*dedupJob) er
 	seconds := make([][]float64, len(jobs))
 	for range rounds {
 		for i, job := range jobs {
-			if err := os.RemoveAll(b.path("out")); err != nil {
-				return err
-			}
-			command := exec.CommandContext(ctx, b.path("runpipeline"), append(job.flags, "--input", job.input, "--output", b.path("out"), "--workers", "1")...)
-			command.Env = append(os.Environ(), "GOMAXPROCS=1")
-			used, err := measure(command)
+			used, err := b.job(ctx, job.input, 1, job.flags...)
 			if err != nil {
 				return err
 			}
@@ -46,7 +40,7 @@ func (b *bench) runInTurn(ctx context.Context, rounds int, jobs ...*dedupJob) er
 			if err != nil {
 				return err
 			}
-			seconds[i] = append(seconds[i], (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds())
+			seconds[i] = append(seconds[i], used.cpuSeconds)
 			job.Seconds, job.Documents, job.peakBytes = median(seconds[i]), m.Documents, max(job.peakBytes, used.peakBytes)
 		}
 	}
@@ -57,7 +51,7 @@ func (b *bench) runInTurn(ctx context.Context, rounds int, jobs ...*dedupJob) er
 func (b *bench) dedup(ctx context.Context) error {
 	fmt.Fprintf(os.Stderr, "Running datatrove on %.1f MB of text, which takes minutes.\n", megabytes(b.textBytes))
 	var peer dedupJob
-	if _, err := ask(exec.CommandContext(ctx, b.python, "-c", dedupScript, b.corpus, b.path("peer-minhash")), &peer); err != nil {
+	if _, err := b.askScript(ctx, dedupScript, &peer, b.corpus, b.path("peer-minhash")); err != nil {
 		return err
 	}
 	near := &dedupJob{input: b.corpus, flags: []string{"--format", "jsonl", "--dedup", "near"}}

@@ -5,11 +5,9 @@ package main
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 
 	"github.com/corpuspack/corpuspack/clean"
@@ -42,8 +40,7 @@ func (b *bench) filters(ctx context.Context) error {
 		var theirs filterResult
 		for round := range b.rounds {
 			if round == b.rounds/2 {
-				peer := exec.CommandContext(ctx, b.python, "-c", filtersScript, b.corpus, b.path("peer-"+names), config, names)
-				if _, err := ask(peer, &theirs); err != nil {
+				if _, err := b.askScript(ctx, filtersScript, &theirs, b.corpus, b.path("peer-"+names), config, names); err != nil {
 					return err
 				}
 			}
@@ -51,7 +48,7 @@ func (b *bench) filters(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			seconds = append(seconds, used.seconds)
+			seconds = append(seconds, used.cpuSeconds)
 		}
 		if ours, err := b.keptByJob(ctx); err != nil {
 			return err
@@ -93,24 +90,17 @@ func (b *bench) filterGrowth(ctx context.Context) error {
 				return err
 			}
 		}
-		b.row("%s\t%.2f s\t%.1f\t%.0f MB", doc.name, used[1].seconds, used[1].seconds/used[0].seconds, megabytes(used[1].peakBytes))
+		b.row("%s\t%.2f s\t%.1f\t%.0f MB", doc.name, used[1].cpuSeconds, used[1].cpuSeconds/used[0].cpuSeconds, megabytes(used[1].peakBytes))
 	}
 	return nil
 }
 
-// filterJob writes the folder named out. Its seconds are the processor's, as the peer's are.
+// filterJob writes the folder named out.
 func (b *bench) filterJob(ctx context.Context, source, names, config string, flags ...string) (usage, error) {
-	if err := errors.Join(os.RemoveAll(b.path("out")), os.WriteFile(b.path("filters.yml"), []byte(config), 0o600)); err != nil {
+	if err := os.WriteFile(b.path("filters.yml"), []byte(config), 0o600); err != nil {
 		return usage{}, err
 	}
-	flags = append(flags, "--input", source, "--output", b.path("out"), "--format", "jsonl", "--workers", "1")
-	command := exec.CommandContext(ctx, b.path("runpipeline"), append(flags, "--filter", names, "--filter-config", b.path("filters.yml"))...)
-	command.Env = append(os.Environ(), "GOMAXPROCS=1")
-	used, err := measure(command)
-	if err == nil {
-		used.seconds = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
-	}
-	return used, err
+	return b.job(ctx, source, 1, append(flags, "--format", "jsonl", "--filter", names, "--filter-config", b.path("filters.yml"))...)
 }
 
 func (b *bench) keptByJob(ctx context.Context) (kept filterResult, _ error) {

@@ -7,19 +7,10 @@ import (
 	_ "embed"
 	"fmt"
 	"os"
-	"os/exec"
 )
 
 //go:embed python_peer.py
 var pythonScript string
-
-// askPythonPeer needs a Python in which the package in python/ is installed. That and the binary take turns on one core.
-func (b *bench) askPythonPeer(ctx context.Context, answer any, way string) error {
-	command := exec.CommandContext(ctx, "taskset", "--cpu-list", "0", b.python, "-c", pythonScript, way, b.path(plainCopy))
-	command.Env = append(os.Environ(), "CORPUSPACK_BINARY="+b.path("runpipeline"))
-	_, err := ask(command, answer)
-	return err
-}
 
 // fromPython sets the package's tokenizer beside spaCy's: on the whole corpus, and on one sentence at a time.
 func (b *bench) fromPython(ctx context.Context) error {
@@ -28,7 +19,7 @@ func (b *bench) fromPython(ctx context.Context) error {
 		Tokens  int64
 	}
 	fmt.Fprintf(os.Stderr, "Running spaCy on %.1f MB of text, which takes minutes.\n", megabytes(b.textBytes))
-	if err := b.askPythonPeer(ctx, &theirs, "spacy"); err != nil {
+	if err := b.askPackageScript(ctx, pythonScript, &theirs, "spacy", b.path(plainCopy)); err != nil {
 		return err
 	}
 	b.row("one core, %.1f MB of text\tCPU time of both processes\tratio", megabytes(b.textBytes))
@@ -39,7 +30,7 @@ func (b *bench) fromPython(ctx context.Context) error {
 	} {
 		var seconds []float64
 		for range b.rounds {
-			if err := b.askPythonPeer(ctx, &ours, way.peer); err != nil {
+			if err := b.askPackageScript(ctx, pythonScript, &ours, way.peer, b.path(plainCopy)); err != nil {
 				return err
 			} else if ours.Tokens != theirs.Tokens {
 				return fmt.Errorf("%s: we have %d tokens, and spaCy %d", way.name, ours.Tokens, theirs.Tokens)
@@ -50,7 +41,7 @@ func (b *bench) fromPython(ctx context.Context) error {
 	}
 
 	var latencies map[string]struct{ Median, P99 float64 }
-	if err := b.askPythonPeer(ctx, &latencies, "latency"); err != nil {
+	if err := b.askPackageScript(ctx, pythonScript, &latencies, "latency", b.path(plainCopy)); err != nil {
 		return err
 	}
 	b.row("\t\t\none sentence\tmedian\t99th percentile")

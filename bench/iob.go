@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,9 +14,6 @@ import (
 
 // iob times the job beside spacy convert on CoNLL-2002's Spanish training set, each on one core and from its start to its end.
 func (b *bench) iob(ctx context.Context) error {
-	if b.nltk == "" {
-		return errors.New("the section iob needs --nltk; give it, or choose sections with --only")
-	}
 	source := filepath.Join(b.nltk, "corpora", "conll2002", "esp.train")
 	converted := b.path("converted")
 	if err := os.MkdirAll(converted, 0o700); err != nil {

@@ -55,6 +55,16 @@ var sections = []section{
 	{"training", (*bench).training}, {"models", (*bench).models},
 }
 
+// neededFlags are the flags without a default that each section needs, besides --corpus.
+var neededFlags = map[string][]string{
+	"speed":     {"model", "noisy"},
+	"merge":     {"model"},
+	"packs":     {"earlier", "model", "noisy", "texts"},
+	"languages": {"texts"},
+	"iob":       {"nltk"},
+	"models":    {"nltk"},
+}
+
 func main() {
 	b := &bench{table: tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)}
 	flag.StringVar(&b.corpus, "corpus", "", "a `folder` of JSON Lines with id and text, some tens of MB of it")
@@ -91,25 +101,13 @@ func (b *bench) run(ctx context.Context, chosen []string) (err error) {
 	if b.corpus == "" || b.rounds < 1 {
 		return errors.New("give --corpus, and at least one round; see --help")
 	}
-	if (slices.Contains(chosen, "speed") || slices.Contains(chosen, "merge")) && b.model == "" {
-		return errors.New("the sections speed and merge need --model; give it, or choose sections with --only")
-	}
-	if slices.Contains(chosen, "speed") && b.noisy == "" {
-		return errors.New("the section speed needs --noisy; give it, or choose sections with --only")
-	}
-	if slices.Contains(chosen, "languages") && b.texts == "" {
-		return errors.New("the section languages needs --texts; give it, or choose sections with --only")
-	}
-	if slices.Contains(chosen, "packs") && slices.Contains([]string{b.earlier, b.model, b.noisy, b.texts}, "") {
-		return errors.New("the section packs needs --earlier, --model, --noisy and --texts; give them, or choose sections with --only")
+	for _, name := range chosen {
+		if err := checkSection(name); err != nil {
+			return err
+		}
 	}
 	if b.english, err = tokenizer.Load("en"); err != nil {
 		return err
-	}
-	for _, name := range chosen {
-		if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {
-			return fmt.Errorf("there is no section %q; see --help", name)
-		}
 	}
 	if b.scratch, err = os.MkdirTemp("", "corpuspack-bench-"); err != nil {
 		return err
@@ -127,6 +125,19 @@ func (b *bench) run(ctx context.Context, chosen []string) (err error) {
 				return err
 			}
 			fmt.Println()
+		}
+	}
+	return nil
+}
+
+// checkSection fails unless a section exists, and the flags that it needs are given.
+func checkSection(name string) error {
+	if !slices.ContainsFunc(sections, func(s section) bool { return s.name == name }) {
+		return fmt.Errorf("there is no section %q; see --help", name)
+	}
+	for _, needed := range neededFlags[name] {
+		if flag.Lookup(needed).Value.String() == "" {
+			return fmt.Errorf("the section %s needs --%s; give it, or choose sections with --only", name, needed)
 		}
 	}
 	return nil

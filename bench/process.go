@@ -20,8 +20,9 @@ var peerScript string
 
 // A usage is what a process took, from its start to its end.
 type usage struct {
-	seconds   float64
-	peakBytes int64
+	seconds    float64
+	cpuSeconds float64 // the processor's time, in the program and in the system
+	peakBytes  int64
 }
 
 func measure(command *exec.Cmd) (used usage, _ error) {
@@ -29,8 +30,12 @@ func measure(command *exec.Cmd) (used usage, _ error) {
 	command.Stderr = &stderr
 	started := time.Now()
 	err := command.Run()
-	if command.ProcessState != nil {
-		used = usage{time.Since(started).Seconds(), command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss * 1024}
+	if state := command.ProcessState; state != nil {
+		used = usage{
+			seconds:    time.Since(started).Seconds(),
+			cpuSeconds: (state.UserTime() + state.SystemTime()).Seconds(),
+			peakBytes:  state.SysUsage().(*syscall.Rusage).Maxrss * 1024,
+		}
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w\n%s", command.Path, err, &stderr)
@@ -59,7 +64,19 @@ func (b *bench) job(ctx context.Context, input string, workers int, flags ...str
 }
 
 func (b *bench) askPeer(ctx context.Context, answer any, args ...string) (usage, error) {
-	return ask(exec.CommandContext(ctx, b.python, append([]string{"-c", peerScript}, args...)...), answer)
+	return b.askScript(ctx, peerScript, answer, args...)
+}
+
+func (b *bench) askScript(ctx context.Context, script string, answer any, args ...string) (usage, error) {
+	return ask(exec.CommandContext(ctx, b.python, append([]string{"-c", script}, args...)...), answer)
+}
+
+// askPackageScript runs a script that uses the package in python/, which must be installed. It and the binary share one core.
+func (b *bench) askPackageScript(ctx context.Context, script string, answer any, args ...string) error {
+	command := exec.CommandContext(ctx, "taskset", append([]string{"--cpu-list", "0", b.python, "-c", script}, args...)...)
+	command.Env = append(os.Environ(), "CORPUSPACK_BINARY="+b.path("runpipeline"))
+	_, err := ask(command, answer)
+	return err
 }
 
 // ask runs a command that prints its answer as JSON.

@@ -49,11 +49,11 @@ func (b *bench) search(ctx context.Context) error {
 }
 
 func (b *bench) askSearchPeer(ctx context.Context, answer *peerSearch, args ...string) error {
-	_, err := ask(exec.CommandContext(ctx, b.python, append([]string{"-c", searchScript}, args...)...), answer)
+	_, err := b.askScript(ctx, searchScript, answer, args...)
 	return err
 }
 
-// medianTime returns that of a program on one core, and the lines or the number that it has printed.
+// medianTime returns the median processor time of a program on one core, and the number that it prints, or else how many lines.
 func (b *bench) medianTime(ctx context.Context, program string, args ...string) (seconds float64, found int64, _ error) {
 	var times []float64
 	var printed bytes.Buffer
@@ -61,11 +61,11 @@ func (b *bench) medianTime(ctx context.Context, program string, args ...string) 
 		printed.Reset()
 		command := exec.CommandContext(ctx, program, args...)
 		command.Env, command.Stdout = append(os.Environ(), "GOMAXPROCS=1"), &printed
-		seconds, err := processorTime(command)
+		used, err := measure(command)
 		if err != nil {
 			return 0, 0, err
 		}
-		times = append(times, seconds)
+		times = append(times, used.cpuSeconds)
 	}
 	found, err := strconv.ParseInt(strings.TrimSpace(printed.String()), 10, 64)
 	if err != nil {

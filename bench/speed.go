@@ -41,7 +41,7 @@ var (
 	}
 	onTheFirst = []comparison{
 		{"with vectors", "vectors", "spaCy", "spaCy vectors", "s"},
-		{"two workers", "two", "one", "job", "s"}, {"whole job", "job", "a plain loop", "loop", "s"},
+		{"whole job", "job", "a plain loop", "loop", "s"},
 		{"a tenth of ten times the corpus", "tenfold", "the corpus", "job", "s"}, {"its peak memory", "tenfold peak", "the corpus", "peak", "MB"},
 	}
 )
@@ -55,7 +55,7 @@ func (b *bench) speed(ctx context.Context) error {
 		return err
 	}
 	b.row("one core\tcorpuspack\tbeside\ttheirs\ttheirs to ours")
-	f, err := b.compare(ctx, slices.Concat(onEveryCorpus, onTheFirst), []step{b.timeDocBins, b.timeScaling, b.timeVectors},
+	f, err := b.compare(ctx, slices.Concat(onEveryCorpus, onTheFirst), []step{b.timeDocBins, b.timePlainLoop, b.timeVectors},
 		[]step{b.timeSpaCy, b.timeOtherTokenizers, b.timeTenfold, b.timeDatatrove, b.timeSpaCyWithVectors})
 	if err == nil {
 		_, err = noisy.compare(ctx, onEveryCorpus, []step{noisy.timeDocBins}, []step{noisy.timeSpaCy, noisy.timeOtherTokenizers, noisy.timeDatatrove})
@@ -210,22 +210,11 @@ func (b *bench) timeDatatrove(ctx context.Context, f figures) error {
 	return b.timePeer(ctx, f, "datatrove", "datatrove", b.path(plainCopy), b.path("datatrove"))
 }
 
-func (b *bench) timeScaling(ctx context.Context, f figures) error {
-	two, err := b.job(ctx, b.corpus, 2)
-	f.add("two", two.seconds)
+func (b *bench) timePlainLoop(ctx context.Context, f figures) error {
 	loop := exec.CommandContext(ctx, "/proc/self/exe")
 	loop.Env = append(os.Environ(), "GOMAXPROCS=1", "GOGC=50", loopVariable+"="+b.corpus, "TMPDIR="+b.scratch)
-	used, loopErr := measure(loop)
+	used, err := measure(loop)
 	f.add("loop", used.seconds)
-	return errors.Join(err, loopErr)
-}
-
-// copyTenfold makes the folder named tenfold.
-func (b *bench) copyTenfold() error {
-	err := os.RemoveAll(b.path("tenfold"))
-	for i := range 10 {
-		err = errors.Join(err, os.CopyFS(b.path(fmt.Sprint("tenfold/", i)), os.DirFS(b.corpus)))
-	}
 	return err
 }
 

@@ -7,20 +7,10 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 )
 
 //go:embed training_peer.py
 var trainingScript string
-
-// askTrainingPeer needs a Python in which the package in python/ is installed. That and the binary take turns on one core.
-func (b *bench) askTrainingPeer(ctx context.Context, answer any, args ...string) error {
-	command := exec.CommandContext(ctx, "taskset", append([]string{"--cpu-list", "0", b.python, "-c", trainingScript}, args...)...)
-	command.Env = append(os.Environ(), "CORPUSPACK_BINARY="+b.path("runpipeline"))
-	_, err := ask(command, answer)
-	return err
-}
 
 // training times each way to its consumer. Ours includes the job, though a second pass would not need it.
 func (b *bench) training(ctx context.Context) error {
@@ -39,13 +29,13 @@ func (b *bench) training(ctx context.Context) error {
 		var jobs, readings []float64
 		for range b.rounds {
 			job, err := b.job(ctx, b.path(plainCopy), 1, way.flags...)
-			if err = errors.Join(err, b.askTrainingPeer(ctx, &ours, way.peer, b.path("out"))); err != nil {
+			if err = errors.Join(err, b.askPackageScript(ctx, trainingScript, &ours, way.peer, b.path("out"))); err != nil {
 				return err
 			}
 			jobs = append(jobs, job.seconds)
 			readings = append(readings, ours.Seconds)
 		}
-		if err := b.askTrainingPeer(ctx, &theirs, "plain-"+way.peer, way.source); err != nil {
+		if err := b.askPackageScript(ctx, trainingScript, &theirs, "plain-"+way.peer, way.source); err != nil {
 			return err
 		} else if ours.Tokens != theirs.Tokens {
 			return fmt.Errorf("%s: we have %d tokens, and the peer %d", way.name, ours.Tokens, theirs.Tokens)
@@ -58,9 +48,6 @@ func (b *bench) training(ctx context.Context) error {
 
 // models trains on the job's output, and on what a plain script makes of the same records in the same order.
 func (b *bench) models(ctx context.Context) error {
-	if b.nltk == "" {
-		return errors.New("the section models needs --nltk; give it, or choose sections with --only")
-	}
 	b.row("F-score\tdocuments\tunlike the script's\tthe script's\tours\tours, by our reader")
 	for _, task := range []struct {
 		name  string
@@ -72,17 +59,17 @@ func (b *bench) models(ctx context.Context) error {
 		source, plain := b.path(task.name+".jsonl"), b.path(task.name)
 		var compared struct{ Documents, Differing int }
 		var records int
-		err := b.askTrainingPeer(ctx, &records, "records", task.name, b.nltk, source)
+		err := b.askPackageScript(ctx, trainingScript, &records, "records", task.name, b.nltk, source)
 		if err == nil {
 			_, err = b.job(ctx, source, 1, append(task.flags, "--holdout", "0.1", "--shuffle")...)
 		}
 		if err == nil {
-			err = b.askTrainingPeer(ctx, &compared, "script", task.name, source, b.path("out"), plain)
+			err = b.askPackageScript(ctx, trainingScript, &compared, "script", task.name, source, b.path("out"), plain)
 		}
 		var scores [3]float64
 		for i, from := range [][2]string{{plain, "spacy.Corpus.v1"}, {b.path("out"), "spacy.Corpus.v1"}, {b.path("out"), "corpuspack.Corpus.v1"}} {
 			if err == nil {
-				err = b.askTrainingPeer(ctx, &scores[i], "train", task.name, from[0], from[1])
+				err = b.askPackageScript(ctx, trainingScript, &scores[i], "train", task.name, from[0], from[1])
 			}
 		}
 		if err != nil {

@@ -53,7 +53,7 @@ func (b *bench) command(ctx context.Context, args ...string) (usage, error) {
 		seconds = append(seconds, used.seconds)
 		peak = max(peak, used.peakBytes)
 	}
-	return usage{median(seconds), peak}, nil
+	return usage{seconds: median(seconds), peakBytes: peak}, nil
 }
 
 func (b *bench) tables(ctx context.Context) error {
