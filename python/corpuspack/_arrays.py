@@ -13,7 +13,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import DTypeLike, NDArray
 
 from corpuspack._errors import CorpusError
-from corpuspack._indexes import Several, choose, count
+from corpuspack._indexes import Several, choose, count, pick
 from corpuspack._snapshot import Snapshot
 
 # Each mapped file holds a descriptor, and a process may have as few as 256.
@@ -22,25 +22,17 @@ _MAX_MAPPED = 128
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
-    try:
-        manifest: dict[str, Any] = json.loads((folder / "manifest.json").read_bytes())
-    except OSError as error:
-        raise CorpusError(
-            f"{folder}: arrays are mapped from an output folder on a disk; name one, or copy it here"
-        ) from error
-    if "parts" in manifest:
-        raise CorpusError(f"{folder}: this holds a held-out set; open train or dev in it")
-    return manifest
-
-
 class _Arrays(ABC, Generic[Scalar]):
     """An array for each document. The manifest's "vectors" must have needed_key, which the job's flag puts there."""
 
     def __init__(self, folder: str, needed_key: str, flag: str) -> None:
         self._folder = Path(folder)
-        manifest = _read_manifest(self._folder)
         self._snapshot = Snapshot(folder)
+        manifest = self._snapshot.manifest
+        if not manifest:
+            raise CorpusError(f"{folder}: arrays are mapped from an output folder on a disk; name one, or copy it here")
+        if "parts" in manifest:
+            raise CorpusError(f"{folder}: this holds a held-out set; open train or dev in it")
         self._layout: dict[str, Any] = manifest.get("vectors", {})
         if not self._layout.get(needed_key):
             raise CorpusError(f"{folder}: the folder was made without {flag}; run the job again with that")
@@ -104,8 +96,7 @@ class TokenRows(_Arrays[np.int32]):
     @overload
     def __getitem__(self, index: Several) -> list[NDArray[np.int32]]: ...
     def __getitem__(self, index: SupportsIndex | Several) -> NDArray[np.int32] | list[NDArray[np.int32]]:
-        chosen = choose(index, len(self))
-        return self._get(chosen) if isinstance(chosen, int) else [self._get(number) for number in chosen]
+        return pick(index, len(self), self._get)
 
     def _get(self, number: int) -> NDArray[np.int32]:
         shard, i = self._locate(number)

@@ -21,7 +21,7 @@ _LOAD_NAMED, _LOAD_SAVED, _SAVE_RULES = b"N", b"S", b"R"
 FOR_LISTS, FOR_DOCS = b"T", b"D"
 
 _MAX_REQUEST_BYTES = 1 << 30
-# A batch is large enough to make a request's cost vanish, and small enough to stay in the processor's cache.
+# A batch is large enough to hide the cost of a request, and small enough to stay in the processor's cache.
 _BATCH_CHARACTERS, _BATCH_TEXTS = 500_000, 4096
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, Self, SupportsIndex, Ty
 from corpuspack._binary import AnyPath, find_binary, path_text
 from corpuspack._blocks import is_block, read_blocks
 from corpuspack._errors import CorpusError, type_name
-from corpuspack._indexes import Several, choose, count
+from corpuspack._indexes import Several, count, pick
 from corpuspack._process import Server, frames, output_of
 from corpuspack._records import Record, decode_records
 from corpuspack._search import Match, Patterns, search
@@ -222,8 +222,7 @@ class Documents(Generic[T]):
     @overload
     def __getitem__(self, index: Several) -> list[T]: ...
     def __getitem__(self, index: SupportsIndex | Several) -> T | list[T]:
-        chosen = choose(index, len(self))
-        return self._get(chosen) if isinstance(chosen, int) else [self._get(number) for number in chosen]
+        return pick(index, len(self), self._get)
 
     def _get(self, number: int) -> T:
         for document in self._look_up("--indexes", str(number)):
@@ -244,7 +243,7 @@ class Documents(Generic[T]):
         return list(self._look_up("--ids", request))
 
 
-# random.sample takes only these.
+# random.sample takes only a registered Sequence.
 Sequence.register(Corpus)
 Sequence.register(Documents)
 

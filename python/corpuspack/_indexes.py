@@ -1,10 +1,12 @@
 """What may stand in square brackets after a corpus or an array."""
 
 import operator
-from collections.abc import Iterable, Sequence
-from typing import Any, SupportsIndex
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, SupportsIndex, TypeVar
 
 from corpuspack._errors import type_name
+
+T = TypeVar("T")
 
 Several = slice | Iterable[SupportsIndex]
 
@@ -41,6 +43,12 @@ def choose(index: Any, length: int) -> int | Sequence[int]:  # noqa: ANN401
     return [number for number, chosen in enumerate(items) if chosen]
 
 
+def pick(index: SupportsIndex | Several, length: int, get: Callable[[int], T]) -> T | list[T]:
+    """Return the document that an index stands for, or a list of them, given a function that gets one by number."""
+    chosen = choose(index, length)
+    return get(chosen) if isinstance(chosen, int) else [get(number) for number in chosen]
+
+
 def count(number: int, noun: str) -> str:
-    """Return a count as a repr gives it."""
+    """Return a count with its noun, as in "1,234 tokens"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,6 +1,5 @@
 """Token rows with their labels, as a dataset for a PyTorch DataLoader."""
 
-import json
 from array import array
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
@@ -14,8 +13,9 @@ from numpy.typing import NDArray
 
 from corpuspack._corpus import Corpus, Documents
 from corpuspack._errors import CorpusError
-from corpuspack._indexes import Several, choose, count
+from corpuspack._indexes import Several, count, pick
 from corpuspack._records import Record, decode_with_unannotated
+from corpuspack._snapshot import read_manifest
 
 # The tag of padding, and of tokens that are not annotated. PyTorch's losses skip it by default.
 IGNORED = -100
@@ -71,8 +71,7 @@ class LabelledRows:
     @overload
     def __getitem__(self, index: Several) -> list[Example]: ...
     def __getitem__(self, index: SupportsIndex | Several) -> Example | list[Example]:
-        chosen = choose(index, len(self))
-        return self._get(chosen) if isinstance(chosen, int) else [self._get(number) for number in chosen]
+        return pick(index, len(self), self._get)
 
     def _get(self, number: int) -> Example:
         targets = self._targets[self._ends[number] : self._ends[number + 1]]
@@ -97,10 +96,9 @@ def _find_labels(corpus: Corpus, kind: str) -> list[str]:
 
 
 def _whole(corpus: Corpus) -> Corpus:
-    """Return both sides of a held-out set for either, so that train and dev number their labels alike."""
+    """Return the folder above train or dev, so that the two number their labels alike, or else the corpus itself."""
     folder = Path(corpus.path)
-    manifest = folder.parent / "manifest.json"
-    is_side = folder.name in ("train", "dev") and manifest.is_file() and "parts" in json.loads(manifest.read_bytes())
+    is_side = folder.name in ("train", "dev") and "parts" in read_manifest(folder.parent)
     return Corpus(folder.parent, binary=corpus._binary) if is_side else corpus
 
 

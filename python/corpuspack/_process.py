@@ -23,7 +23,7 @@ class _Forgetful(Protocol):
         """In a forked process, drop what belongs to its parent."""
 
 
-# A fork waits while a process is started. Its copy of that process's own ends of the pipes would keep them open.
+# A fork waits while a command is being started. Otherwise it would inherit the command's pipes, and keep them open.
 _starting = threading.RLock()
 forgotten_in_forks: "weakref.WeakSet[_Forgetful]" = weakref.WeakSet()
 
@@ -119,15 +119,13 @@ class Child:
                 *whole, self._unread = self._unread.split(b"\n")
                 yield from whole
                 self._check_owner()
-        if (status := self._process.wait()) or self._unread:
-            raise failure(self.messages(), status)
+        self._wait()
 
     def read_all(self) -> bytes:
         """Return all the output of a command without --framed."""
         self._requests.close()
         output = self._output.read()
-        if status := self._process.wait():
-            raise failure(self.messages(), status)
+        self._wait()
         return output
 
     def read(self) -> bytes | None:
@@ -143,9 +141,13 @@ class Child:
                 frame = bytes(self._unread[body:end])
                 del self._unread[:end]
                 return frame
+        self._wait()
+        return None
+
+    def _wait(self) -> None:
+        """Wait for the command to end. Raise its error if it has failed, or has stopped within a line or a frame."""
         if (status := self._process.wait()) or self._unread:
             raise failure(self.messages(), status)
-        return None
 
     def _frame_size(self, line: bytearray) -> int:
         try:

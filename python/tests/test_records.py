@@ -156,6 +156,12 @@ def test_docbins_beside_another_programs_manifest(tmp_path, manifest):
     assert Corpus(tmp_path)[0].tokens == ["Hi", "there"]
 
 
+def test_a_folder_named_train_below_another_programs_manifest(tmp_path):
+    (tmp_path / "manifest.json").write_text("not JSON")
+    corpus = corpuspack.run(TESTDATA / "topics.jsonl", tmp_path / "train", ents_key="spans", token_rows=True)
+    assert corpus.labelled_rows("ents").labels[0] == "O"
+
+
 def test_a_random_sample(topics):
     assert random.Random(1).sample(topics, 3) == random.Random(1).sample(list(topics), 3)
     assert random.Random(1).sample(topics.tokens, 3) == random.Random(1).sample(list(topics.tokens), 3)
