@@ -17,7 +17,7 @@ func (m *Manifest) Rules() (name, fingerprint string) {
 	// A merge keeps the fingerprint only if those rules made the tokens of every source.
 	fingerprint = m.Fingerprints["rules"]
 
-	isAmbiguous := !strings.HasPrefix(name, "./") && m.Language() != name
+	isAmbiguous := !strings.HasPrefix(name, "./") && m.Language() != name // the name is neither a path nor the language
 	askedForTokens := slices.Contains([]string{"docbin", "pack", "conllu", "iob"}, inputFormat) || m.Options["tokens-key"] != nil
 	foundTokens := inputFormat != "" && slices.ContainsFunc(m.Inputs, func(in Input) bool { return tokenizedName.MatchString(in.Name) })
 	if fingerprint == "" || isAmbiguous || askedForTokens || foundTokens {
