@@ -65,7 +65,7 @@ func (f ShardFile) openBeside(ctx context.Context, ending string) (*io.SectionRe
 	return file, err
 }
 
-// Endings returns those of the files' names.
+// Endings returns the endings of the files that a shard with such vectors must have.
 func (v *Vectors) Endings() []string {
 	switch {
 	case v.HasOnlyRows():
@@ -115,6 +115,21 @@ func (v *Vectors) check(ending string) error {
 	}
 	v.Files[ending] = io.NewSectionReader(file, start, file.Size()-start)
 	return nil
+}
+
+// SameTable reports whether two jobs have made their vectors from one table, and with the same fallback.
+func SameTable(a, b manifest.Settings) bool {
+	const fallback = "vectors-fallback"
+	return a.Fingerprints["vectors"] == b.Fingerprints["vectors"] && layout.OptionText(a.Options, fallback) == layout.OptionText(b.Options, fallback)
+}
+
+// CheckAgainst counts a shard's documents and tokens, and fails unless the vectors are for exactly as many. Nil passes.
+func (v *Vectors) CheckAgainst(ctx context.Context, shard ShardFile) error {
+	counts, err := shard.Count(ctx)
+	if err != nil {
+		return err
+	}
+	return v.CheckCounts(shard.Path, counts, true)
 }
 
 // CheckCounts fails if there are fewer vectors than the documents and tokens taken from a shard.
