@@ -41,7 +41,7 @@ type Reason struct {
 func New(order []string, kept, skipped int64, drops document.DropCounts) Funnel {
 	f := Funnel{Read: kept + skipped + drops.Total(), Skipped: skipped}
 	others := slices.DeleteFunc(slices.Sorted(maps.Keys(drops)), func(step string) bool { return slices.Contains(order, step) })
-	left := f.Sound()
+	left := f.Unskipped()
 	for _, step := range append(others, order...) {
 		stage := Stage{Step: step}
 		for name, count := range drops[step] {
@@ -67,14 +67,14 @@ func Of(m *manifest.Manifest) Funnel {
 	return f
 }
 
-// Sound counts the records that were not skipped.
-func (f Funnel) Sound() int64 { return f.Read - f.Skipped }
+// Unskipped counts the records that were not skipped.
+func (f Funnel) Unskipped() int64 { return f.Read - f.Skipped }
 
 // Counts returns a text such as "100 read, 98 after skips, 40 after where".
 func (f Funnel) Counts() string {
 	counts := []string{figure.Number(f.Read) + " read"}
 	if f.Skipped > 0 {
-		counts = append(counts, figure.Number(f.Sound())+" after skips")
+		counts = append(counts, figure.Number(f.Unskipped())+" after skips")
 	}
 	for _, stage := range f.Stages {
 		counts = append(counts, fmt.Sprintf("%s after %.40s", figure.Number(stage.Left), stage.Step))
