@@ -29,6 +29,9 @@ func TestNormsThatAreNotListed(t *testing.T) {
 		for _, file := range [][]byte{file, must(binder.MergeBytes(file))} {
 			var b binder.Binder
 			must(0, b.UnmarshalBinary(file))
+			if b.Len() != 1 {
+				t.Fatalf("%q gives %d documents", c.word, b.Len())
+			}
 			for doc, err := range b.Docs() {
 				if got := must(doc, err).Value(document.Norm, 1); got != c.want {
 					t.Errorf("%q has the norm %q, want %q", c.word, got, c.want)

@@ -81,6 +81,9 @@ func TestShardsKeepInputOrderAndTheirSize(t *testing.T) {
 			stored = stored[1:]
 		}
 	}
+	if len(stored) > 0 {
+		t.Errorf("%d stored documents are not in the input", len(stored))
+	}
 }
 
 func TestALongDocumentStaysWhole(t *testing.T) {

@@ -198,7 +198,10 @@ func TestResumingRefusesAnotherJob(t *testing.T) {
 	if _, err := pipeline.Run(t.Context(), o); err == nil {
 		t.Fatal("the bad record was taken")
 	}
-	_, checkPins := pinShards(t, o.Output)
+	count, checkPins := pinShards(t, o.Output)
+	if count == 0 {
+		t.Fatal("the job has left no shard")
+	}
 	o.Tokenizer = "de"
 	if _, err := pipeline.Run(t.Context(), o); err == nil || !strings.Contains(err.Error(), "the option tokenizer") {
 		t.Errorf("got %v", err)

@@ -39,16 +39,22 @@ func TestAVocabularyAddsUpTheBundlesThatTheRunnerHasKept(t *testing.T) {
 
 func TestAJobThatResumesRemovesTheCountsThatWereLeft(t *testing.T) {
 	folder := t.TempDir()
-	countsAfterBegin := func() []string {
-		if _, err := dataset.Begin(t.Context(), folder, dataset.Job{}); err != nil {
-			t.Fatal(err)
-		}
+	counts := func() []string {
 		paths, _ := filepath.Glob(filepath.Join(folder, layout.CountsPrefix+"*"))
 		return paths
 	}
-	countsAfterBegin()
+	begin := func() {
+		if _, err := dataset.Begin(t.Context(), folder, dataset.Job{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	begin()
 	countBundle(t, listSetting{Folder: []byte(folder), JobID: "on another machine"}, "a")
-	if left := countsAfterBegin(); len(left) > 0 {
+	if len(counts()) == 0 {
+		t.Fatal("the bundle has left no counts")
+	}
+	begin()
+	if left := counts(); len(left) > 0 {
 		t.Errorf("the folder has %q", left)
 	}
 }

@@ -162,6 +162,7 @@ func TestBatchesOfAPackCloseOnIDs(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	read := 0
 	for batch, err := range file.Batches(packer) {
 		if err == nil {
 			_, err = checkBounded(batch)
@@ -169,5 +170,9 @@ func TestBatchesOfAPackCloseOnIDs(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		read += batch.Len()
+	}
+	if read != documents {
+		t.Errorf("%d documents were read", read)
 	}
 }

@@ -50,15 +50,15 @@ respell
 	if err != nil {
 		t.Fatal(err)
 	}
-	for got, want := range map[string]string{
-		rules.Prefix: `^(?:(?:(?:[\U00000061-\U00000065\U000000E9-\U000000E9]+|(?:m/s|\$)))|(?:x{2}))`,
-		rules.Suffix: `(?:(?:(?:m/s|\$)))$`,
-		rules.Infix:  "",
-		fmt.Sprint(rules.SpecialCases): "map[$:[{$ }] =):[{=) }] He'll:[{He he} {'ll will}] He’ll:[{He he} {’ll will}] a b:[{a b \t}] " +
+	for got, want := range map[*string]string{
+		&rules.Prefix: `^(?:(?:(?:[\U00000061-\U00000065\U000000E9-\U000000E9]+|(?:m/s|\$)))|(?:x{2}))`,
+		&rules.Suffix: `(?:(?:(?:m/s|\$)))$`,
+		&rules.Infix:  "",
+		new(fmt.Sprint(rules.SpecialCases)): "map[$:[{$ }] =):[{=) }] He'll:[{He he} {'ll will}] He’ll:[{He he} {’ll will}] a b:[{a b \t}] " +
 			"he'll:[{he he} {'ll will}] he’ll:[{he he} {’ll will}] m/s:[{m/s }] we'll:[{we we} {'ll will}] we’ll:[{we we} {’ll will}]]",
 	} {
-		if got != want {
-			t.Errorf("got  %s\nwant %s", got, want)
+		if *got != want {
+			t.Errorf("got  %s\nwant %s", *got, want)
 		}
 	}
 }

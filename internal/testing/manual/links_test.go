@@ -21,14 +21,19 @@ var (
 )
 
 func TestLinksResolve(t *testing.T) {
+	links := 0
 	for _, p := range append(readPages(t, "docs"), readPage(t, "README.md"), readPage(t, "testdata/README.md")) {
 		for _, l := range p.prose {
 			for _, match := range linkTarget.FindAllStringSubmatch(codeSpan.ReplaceAllString(l.text, ""), -1) {
+				links++
 				if err := follow(t, p, match[1]); err != nil {
 					t.Errorf("%s:%d: %s: %v", p.name, l.number, match[1], err)
 				}
 			}
 		}
+	}
+	if links == 0 {
+		t.Error("no link was found")
 	}
 }
 

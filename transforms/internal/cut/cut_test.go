@@ -119,10 +119,12 @@ func TestAnnotationsSurvive(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	batches := 0
 	for batch, err := range binder.Read(strings.NewReader(string(file)), int64(len(file)), "a") {
 		if err != nil {
 			t.Fatal(err)
 		}
+		batches++
 		if _, err := Batch(batch, Options{MaxTokens: 3}); err == nil || !strings.Contains(err.Error(), "--no-meta") {
 			t.Errorf("with user data: %v", err)
 		}
@@ -136,5 +138,8 @@ func TestAnnotationsSurvive(t *testing.T) {
 				t.Errorf("token %d has another head, which is not marked as unknown", i)
 			}
 		}
+	}
+	if batches == 0 {
+		t.Error("the sample has no documents")
 	}
 }

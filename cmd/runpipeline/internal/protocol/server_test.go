@@ -74,6 +74,9 @@ func TestSavedRulesGiveTheSameTokens(t *testing.T) {
 	}
 	for _, language := range []string{"en", "de", "es", "xx"} {
 		named := serve(t, "N"+language, "R", "T"+string(text))
+		if named[2][0] != '+' {
+			t.Fatalf("%s refuses the text: %.200q", language, named[2])
+		}
 		saved := serve(t, "S"+language+"\xff"+named[1][1:], "R", "T"+string(text))
 		if saved[0] != "+"+language || saved[1] != named[1] || saved[2] != named[2] {
 			t.Errorf("%s has changed in saving: %.200q", language, saved)

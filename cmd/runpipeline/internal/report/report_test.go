@@ -103,6 +103,9 @@ func TestFiguresAreThoseOfAPlainCount(t *testing.T) {
 		for _, word := range words {
 			counts[word]++
 		}
+		if len(r.Words.RankRows) == 0 {
+			t.Errorf("%s has no ranks", path)
+		}
 		for _, row := range r.Words.RankRows {
 			if want := rankPlainly(counts, row.Rank); row != want {
 				t.Errorf("%s: got %v, want %v", path, row, want)
