@@ -269,9 +269,8 @@ func TestKeysThatShardsIgnoreAreWarnedOf(t *testing.T) {
 		{input.Options{TextKey: "body"}, []string{shards, records}, false},
 	} {
 		plan := mustPlan(t, c.options, c.inputs...)
-		err := plan.TryFirstRecord(t.Context())
-		if warned := strings.Contains(fmt.Sprint(plan.Warnings), "no effect on shards"); err != nil || warned != c.want {
-			t.Errorf("%q with %+v: got %q and %v", c.inputs, c.options, plan.Warnings, err)
+		if warned := strings.Contains(fmt.Sprint(plan.Warnings), "no effect on shards"); warned != c.want {
+			t.Errorf("%q with %+v: got %q", c.inputs, c.options, plan.Warnings)
 		}
 	}
 }

@@ -59,6 +59,7 @@ func (p *Plan) addFiles(ctx context.Context, files []File) error {
 	if strays := p.Options.strays(files); len(strays) > 0 {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("files that are not named as a corpus are read too, unless they are binary: %s; if they are not documents, give a glob such as 'DIR/**/*.jsonl*'", examples(strays)))
 	}
+	p.warnOfKeysForShards(files)
 	if err := p.Options.checkFolders(files); err != nil {
 		return err
 	}

@@ -59,7 +59,6 @@ func (p *Plan) TryFirstRecord(ctx context.Context) error {
 	if len(p.Splits) == 0 {
 		return nil
 	}
-	p.warnOfKeysForShards()
 	file := p.Splits[0].Files[0]
 	if file.Stream {
 		return nil
@@ -73,14 +72,4 @@ func (p *Plan) TryFirstRecord(ctx context.Context) error {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the first %d records are all skipped, starting with %v", maxPreviewSkips, account.Skips[0]))
 	}
 	return err
-}
-
-// warnOfKeysForShards warns if the options name a field for the text or the id, and every file is a shard.
-// It is no error, because a job that appends shards has to repeat the keys of the folder's first job.
-func (p *Plan) warnOfKeysForShards() {
-	o := p.Options
-	namesKeys := o.TextKey != defaultTextKey || o.IDKey != defaultIDKey || len(o.TextKeys) > 0
-	if namesKeys && !slices.ContainsFunc(p.Files(), func(file File) bool { return !o.isShard(file) }) {
-		p.Warnings = append(p.Warnings, "--text-key, --text-keys and --id-key have no effect on shards, whose texts and ids are stored; to choose other fields, pipe cat --as jsonl into the job")
-	}
 }

@@ -68,3 +68,13 @@ func (o Options) strays(files []File) (strays []File) {
 	}
 	return strays
 }
+
+// warnOfKeysForShards warns if the options name a field for the text or the id, and every file is a shard.
+// It is no error, because a job that appends shards has to repeat the keys of the folder's first job.
+func (p *Plan) warnOfKeysForShards(files []File) {
+	o := p.Options
+	namesKeys := o.TextKey != defaultTextKey || o.IDKey != defaultIDKey || len(o.TextKeys) > 0
+	if namesKeys && len(files) > 0 && !slices.ContainsFunc(files, func(file File) bool { return !o.isShard(file) }) {
+		p.Warnings = append(p.Warnings, "--text-key, --text-keys and --id-key have no effect on shards, whose texts and ids are stored; to choose other fields, pipe cat --as jsonl into the job")
+	}
+}
