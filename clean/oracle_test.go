@@ -84,6 +84,9 @@ func compare(t *testing.T, tok *tokenizer.Tokenizer, all []trial, texts []string
 			reasons[want]++
 		}
 	}
+	if verdicts := len(texts) * len(all); 2*reasons["fails"] > verdicts {
+		t.Errorf("datatrove fails on %d of %d verdicts, so too few were compared", reasons["fails"], verdicts)
+	}
 	t.Logf("%s: %d documents, %d chains: %v", filepath.Base(source), len(texts), len(all), reasons)
 	return reasons
 }

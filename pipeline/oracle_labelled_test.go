@@ -133,6 +133,9 @@ func TestOracleArrowGivesTheRecordsOfParquet(t *testing.T) {
 	var names []string
 	oracle.Ask(t, &names, "labelled.py", "tables", folder)
 	want := printAs(t, "jsonl", convert(t, pipeline.Options{}, filepath.Join(folder, "table.parquet")))
+	if len(names) == 0 || want == "" {
+		t.Fatalf("there is nothing to compare: the files %q, and the records %q", names, want)
+	}
 	for _, name := range names {
 		if got := printAs(t, "jsonl", convert(t, pipeline.Options{}, filepath.Join(folder, name))); got != want {
 			t.Errorf("%s: got\n%s\nwant\n%s", name, got, want)

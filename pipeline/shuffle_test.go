@@ -18,6 +18,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/corpuspack/corpuspack/dataset"
 	"github.com/corpuspack/corpuspack/internal/testing/servers"
 	"github.com/corpuspack/corpuspack/pipeline"
 )
@@ -62,14 +63,18 @@ func TestPrismShufflesNoDocuments(t *testing.T) {
 		}
 	}
 	sent := meterWorkers(t)
+	var written *dataset.Manifest
 	shuffled := func(name, folder string, o pipeline.Options) (shareOfText float64) {
 		o.Inputs, o.Output, o.Runner = []string{copies + folder}, t.TempDir(), pipeline.Prism
-		text := mustRun(t, o).Manifest.TextBytes
+		written = mustRun(t, o).Manifest
+		text := written.TextBytes
 		t.Logf("%s: %d bytes for %d of text", name, sent.Load(), text)
 		return float64(sent.Swap(0)) / float64(text)
 	}
 	if share := shuffled("--merge", "/0", pipeline.Options{Merge: true}); share < 0.5 {
 		t.Fatalf("the meter has missed the documents that --merge shuffles: %.2g", share)
+	} else if times := share * float64(written.TextBytes) / float64(written.Shards[0].Bytes); times > 1.5 {
+		t.Errorf("--merge shuffles %.2g times the bytes of its shard, which should cross once", times)
 	}
 	// Fitting a codebook shuffles the words of a sample, whose bound the tests of package huffman check.
 	shuffled("packs, with their sample", "/0", pipeline.Options{Format: "pack"})

@@ -10,7 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/corpuspack/corpuspack/internal/storage"
@@ -124,16 +124,17 @@ func TestClusterForcesOutWorkersThatAreStillWriting(t *testing.T) {
 	for i := range keysInAPage {
 		servers.Put(t, fmt.Sprint(out, "/.x", i), "x")
 	}
-	var commitLate sync.Once
+	var committed atomic.Bool
 	s.Misbehave(t, func(r *http.Request) servers.Fault {
-		if query := r.URL.Query(); query.Get("pageToken") != "" && query.Get("delimiter") == "/" {
-			commitLate.Do(func() {
-				for name, data := range late {
-					servers.Put(t, out+"/"+name, data)
-				}
-			})
+		if query := r.URL.Query(); query.Get("pageToken") != "" && query.Get("delimiter") == "/" && !committed.Swap(true) {
+			for name, data := range late {
+				servers.Put(t, out+"/"+name, data)
+			}
 		}
 		return servers.Fault{}
 	})
 	mustExec(t, append(args, "--force")...)
+	if len(late) == 0 || !committed.Load() {
+		t.Errorf("none of the %d late files was committed while the folder was listed", len(late))
+	}
 }
