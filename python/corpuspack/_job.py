@@ -24,6 +24,7 @@ Inputs = AnyPath | Iterable[AnyPath] | Corpus
 
 # An entry of --help-all: the flag, the word for its value unless it is a switch, and the lines that explain it.
 _FLAG = re.compile(r"^  --([\w-]+)(?: (\S+))?  (.*(?:\n   .*)*)", re.MULTILINE)
+_REPEAT = "; repeat it for more than one "  # in the entry of a flag that adds a value with every use
 _SECONDS_BETWEEN_LOG_LINES = 10
 
 
@@ -72,7 +73,7 @@ class _Flag(NamedTuple):
 
 def _listed_flags(program: str) -> dict[str, _Flag]:
     entries = _FLAG.findall(output_of([program, "--help-all"]).decode())
-    return {name: _Flag(placeholder, "repeat it" in " ".join(usage.split())) for name, placeholder, usage in entries}
+    return {name: _Flag(placeholder, _REPEAT in " ".join(usage.split())) for name, placeholder, usage in entries}
 
 
 def _unknown_keyword(keyword: str, listed: Mapping[str, _Flag]) -> TypeError:
