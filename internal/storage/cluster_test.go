@@ -97,7 +97,6 @@ func TestClusterReadsAtAnyOffset(t *testing.T) {
 }
 
 func TestClusterOutlastsFaults(t *testing.T) {
-	shorten(t, storage.StallLimit, 2*time.Second)
 	servers.EachStore(t, func(t *testing.T, s *servers.Store, bucket string) {
 		var requests, downloads atomic.Int64
 		s.Misbehave(t, func(r *http.Request) servers.Fault {
@@ -108,6 +107,9 @@ func TestClusterOutlastsFaults(t *testing.T) {
 		})
 		data := noise(40 << 20) // it goes up in parts
 		servers.Put(t, bucket+"/a", data)
+		// Only the download gets the short limit. On a busy machine the last part of the upload
+		// would time out, and fake-gcs-server forgets an upload that it has finished.
+		shorten(t, storage.StallLimit, 2*time.Second)
 		checkHolds(t, bucket+"/a", data)
 		if downloads.Load() < 13 {
 			t.Errorf("only %d downloads were cut", downloads.Load())
