@@ -25,7 +25,7 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 			return []error{err}
 		}
 		if m.Parts != nil {
-			if err := cmp.Or(CheckFiles(ctx, d.Path, m), checkInputsOfParts(ctx, d.Path, m)); err != nil {
+			if err := cmp.Or(CheckFiles(ctx, d.Path, m), checkParts(ctx, d.Path, m)); err != nil {
 				return []error{err}
 			}
 		}
@@ -49,13 +49,15 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 	return faults
 }
 
-// checkInputsOfParts fails unless train and dev were made from the inputs that the manifest above them lists.
-func checkInputsOfParts(ctx context.Context, folder string, m *manifest.Manifest) error {
+// checkParts fails unless train and dev were made from the inputs that the manifest above them lists, and have their own lists whole.
+func checkParts(ctx context.Context, folder string, m *manifest.Manifest) error {
 	parts, err := readParts(ctx, folder, m)
 	for i, part := range parts {
+		path := storage.Join(folder, m.Parts[i].Name)
 		if !SameInputNames(part, m) {
-			return fmt.Errorf("%s: it was made from other inputs than the manifest above it lists; restore that manifest", storage.Join(folder, m.Parts[i].Name))
+			return fmt.Errorf("%s: it was made from other inputs than the manifest above it lists; restore that manifest", path)
 		}
+		err = cmp.Or(err, Skips.CopyTo(ctx, io.Discard, path, part), Drops.CopyTo(ctx, io.Discard, path, part))
 	}
 	return err
 }
