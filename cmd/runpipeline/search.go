@@ -181,7 +181,7 @@ func (c *searchCommand) printMatches(ctx context.Context, d *dataset.Dataset, m 
 
 // adviceOnNoMatch names the usual reasons why a phrase that is in the text is not found.
 func (c *searchCommand) adviceOnNoMatch() string {
-	const advice = "; only whole tokens match, and apostrophes, accents and line breaks have to be as in the text"
+	const advice = "; only whole tokens match, and spaces, line breaks, apostrophes and accents have to be as in the text"
 	switch {
 	case c.patternsPath != "":
 		return ""
