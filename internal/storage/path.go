@@ -64,6 +64,6 @@ func Identity(path string) string {
 
 // Within reports whether one identity is another, or is below it.
 func Within(identity, folder string) bool {
-	below, found := strings.CutPrefix(identity, strings.TrimRight(folder, "/"+string(filepath.Separator))) // only a root ends in one
+	below, found := strings.CutPrefix(identity, strings.TrimSuffix(folder, string(filepath.Separator))) // only a root ends in one
 	return found && (below == "" || below[0] == '/' || below[0] == filepath.Separator)
 }

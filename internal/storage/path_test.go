@@ -28,7 +28,7 @@ func TestRemotePaths(t *testing.T) {
 	if !storage.Within("gs://b/out/a", "gs://b/out") || storage.Within("gs://b/out2/a", "gs://b/out") {
 		t.Error("only whole parts of a path make one thing lie within another")
 	}
-	if !storage.Within("/a", "/") || !storage.Within("/", "/") {
+	if root := string(filepath.Separator); !storage.Within(root+"a", root) || !storage.Within(root, root) {
 		t.Error("the root holds every path on its disk")
 	}
 }
