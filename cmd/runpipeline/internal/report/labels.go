@@ -89,16 +89,15 @@ func describeLabels(all document.LabelTally, documents int64, folders []folder) 
 		}
 		tables = append(tables, table)
 	}
-	if len(all.Entities) > 0 {
-		table := newLabelTable("Entities", "entities", all.Entities, sum(all.Entities))
-		table.addParts(folders, func(t document.LabelTally) map[string]int64 { return t.Entities })
-		tables = append(tables, table)
+	addTable := func(title, unit string, kind func(document.LabelTally) map[string]int64) {
+		if counts := kind(all); len(counts) > 0 {
+			table := newLabelTable(title, unit, counts, sum(counts))
+			table.addParts(folders, kind)
+			tables = append(tables, table)
+		}
 	}
-	if len(all.Spans) > 0 {
-		table := newLabelTable("Spans", "spans", all.Spans, sum(all.Spans))
-		table.addParts(folders, func(t document.LabelTally) map[string]int64 { return t.Spans })
-		tables = append(tables, table)
-	}
+	addTable("Entities", "entities", func(t document.LabelTally) map[string]int64 { return t.Entities })
+	addTable("Spans", "spans", func(t document.LabelTally) map[string]int64 { return t.Spans })
 	return tables
 }
 
