@@ -182,9 +182,9 @@ def luminance(colour):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_text_has_the_contrast_of_wcag_aa(folders, show, scheme):
-    for folder in folders.values():
+    for name, folder in folders.items():
         pairs = show(folder, scheme=scheme).locator("body *:not(title)").evaluate_all(COLOURS)
-        assert len(pairs) > 50
+        assert len(pairs) > (50 if name == "table" else 100)  # a folder without tokens has a short page
         for ink, paper in {tuple(pair) for pair in pairs}:
             darker, lighter = (ink, paper) if scheme == "light" else (paper, ink)
             assert (luminance(lighter) + 0.05) / (luminance(darker) + 0.05) >= 4.5, (ink, paper)
