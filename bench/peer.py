@@ -12,7 +12,7 @@ Usage: peer.py job INPUT OUTPUT [MODEL]   tokenize, and write a DocBin of ORTH a
        peer.py resave FOLDER OUTPUT       save each DocBin of a folder again, as spaCy writes them
        peer.py annotate INPUT OUTPUT MODEL COUNT    make DocBins of some texts, spread over the input
 
-Start-up is not timed, nor but for datatrove is reading JSON Lines, which favours them.
+Start-up is not timed. Reading JSON Lines is timed only for datatrove. Both favour the peers.
 """
 
 import json
