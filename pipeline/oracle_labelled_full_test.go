@@ -31,9 +31,9 @@ func TestOracleCoNLL2002IsAsSpaCyConvertsIt(t *testing.T) {
 func TestOracleSpaCyLearnsEntitiesCategoriesAndSpans(t *testing.T) {
 	t.Parallel()
 	// Without labels the first and the last are 0, and by chance the second is 0.5.
-	var scores struct{ Entities, Cats, Spans float64 }
-	oracle.Ask(t, &scores, "labelled.py", "train", heldOutSet(t), "200")
-	if t.Logf("%+v", scores); min(scores.Entities, scores.Cats, scores.Spans) < 0.8 {
+	var scores struct{ NER, Textcat, Spancat float64 }
+	oracle.Ask(t, &scores, "training.py", "train", heldOutSet(t), "200", "ner", "textcat", "spancat")
+	if t.Logf("%+v", scores); min(scores.NER, scores.Textcat, scores.Spancat) < 0.8 {
 		t.Error("the models have learnt too little")
 	}
 }

@@ -131,7 +131,7 @@ func TestOracleArrowGivesTheRecordsOfParquet(t *testing.T) {
 	t.Parallel()
 	folder := filepath.Join(t.TempDir(), "tables")
 	var names []string
-	oracle.Ask(t, &names, "labelled.py", "tables", folder)
+	oracle.Ask(t, &names, "tables.py", "arrow", folder)
 	want := printAs(t, "jsonl", convert(t, pipeline.Options{}, filepath.Join(folder, "table.parquet")))
 	if len(names) == 0 || want == "" {
 		t.Fatalf("there is nothing to compare: the files %q, and the records %q", names, want)

@@ -41,9 +41,9 @@ func TestOracleSpaCyTrainsOnLabels(t *testing.T) {
 		t.Errorf("of %d records: %+v", records, c)
 	}
 	// Without labels the first is 0, and by chance the second is 0.2.
-	var scores struct{ Entities, Cats float64 }
-	oracle.Ask(t, &scores, "training.py", "train", folder, "120")
-	if t.Logf("%+v", scores); scores.Entities < 0.3 || scores.Cats < 0.35 {
+	var scores struct{ NER, Textcat float64 }
+	oracle.Ask(t, &scores, "training.py", "train", folder, "120", "ner", "textcat")
+	if t.Logf("%+v", scores); scores.NER < 0.3 || scores.Textcat < 0.35 {
 		t.Error("the models have learnt too little")
 	}
 }

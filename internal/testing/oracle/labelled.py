@@ -1,17 +1,13 @@
-"""Write one labelled set as each tool would, compare IOB with spacy convert, and have spaCy check and learn the result.
+"""Write one labelled set as each tool would, compare IOB with spacy convert, and have spaCy check the result.
 
 Usage: labelled.py shapes FOLDER                    write the set in every shape
        labelled.py layouts FOLDER                   write seeded IOB files in every layout and scheme
        labelled.py convert (FOLDER FILE KIND N)...  compare each output folder with spacy convert -c KIND -n N
-       labelled.py tables FOLDER                    write a table of many types as Parquet and in Arrow's formats
        labelled.py debug FOLDER                     count the errors of spacy debug data on FOLDER/train and FOLDER/dev
-       labelled.py train FOLDER STEPS               spacy train for NER, textcat and spancat
 """
 
 import contextlib
 import csv
-import datetime
-import decimal
 import io
 import json
 import random
@@ -20,17 +16,14 @@ import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import datasets
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.feather as pa_feather  # type: ignore[import-untyped]
-import pyarrow.parquet as pq  # type: ignore[import-untyped]
 import spacy
 from spacy.cli.convert import convert as spacy_convert
 from spacy.cli.debug_data import debug_data
 from spacy.cli.init_config import init_config
-from spacy.cli.train import train as spacy_train
 from spacy.tokens import Doc, DocBin
 
 NAMES = {
@@ -43,7 +36,6 @@ WORDS = {
 }
 FILLERS = ["the", "a", "and", "near", "with", "today", ",", "🦉", '"', "#", "never", "again"]
 TAGS = ["O", "B-LOC", "I-LOC", "B-PER", "I-PER"]
-PIPELINE = ["ner", "textcat", "spancat"]
 
 
 @dataclass
@@ -238,47 +230,10 @@ def convert(*jobs: str) -> dict[str, object]:
     return {"documents": documents, "differing": len(differences), "examples": differences[:3]}
 
 
-def tables(path: str) -> list[str]:
-    moment = datetime.datetime(2020, 2, 29, 1, 2, 3, 456, tzinfo=datetime.UTC)
-    values: list[tuple[Any, Any]] = [
-        (True, pa.bool_()),
-        (-3, pa.int8()),
-        (2**64 - 1, pa.uint64()),
-        (0.1, pa.float32()),
-        (2.0, pa.float64()),
-        (float("nan"), pa.float64()),
-        ('é"\n', pa.large_string()),
-        (b"\xff\x00", pa.binary()),
-        (b"ab", pa.binary(2)),
-        (moment, pa.timestamp("us", "UTC")),
-        (moment, pa.timestamp("ns")),
-        (moment.date(), pa.date32()),
-        (moment.time(), pa.time64("us")),
-        (datetime.timedelta(seconds=3), pa.duration("ms")),
-        (decimal.Decimal("-12.50"), pa.decimal128(9, 2)),
-        ([[1], [], None], pa.list_(pa.large_list(pa.int32()))),
-        ({"a": "x", "b": [1.5]}, pa.struct([("a", pa.string()), ("b", pa.list_(pa.float64()))])),
-        ([(1, "one"), (2, None)], pa.map_(pa.int32(), pa.string())),
-        ("pos", pa.dictionary(pa.int8(), pa.string())),
-        (None, pa.null()),
-    ]
-    columns = {f"c{i}": pa.array([value, None, value], kind) for i, (value, kind) in enumerate(values)}
-    table = pa.table({"id": ["a", "b", "c"], "text": pa.array(["one", "", "Zoë 🦉"], pa.string_view())} | columns)
-    Path(path).mkdir()
-    pq.write_table(table, f"{path}/table.parquet")
-    names = []
-    for kind, writer in [("stream", pa.ipc.new_stream), ("file", pa.ipc.new_file)]:
-        for codec in [None, "lz4", "zstd"]:
-            names.append(f"{kind}-{codec}")
-            with writer(f"{path}/{names[-1]}", table.schema, options=pa.ipc.IpcWriteOptions(compression=codec)) as file:
-                file.write_table(table, max_chunksize=2)
-    return names
-
-
 def debug(folder: str) -> dict[str, object]:
     printed = io.StringIO()
     with tempfile.TemporaryDirectory() as scratch, contextlib.redirect_stdout(printed):
-        init_config(lang="en", pipeline=PIPELINE).to_disk(f"{scratch}/config.cfg")
+        init_config(lang="en", pipeline=["ner", "textcat", "spancat"]).to_disk(f"{scratch}/config.cfg")
         paths = {"paths.train": f"{folder}/train", "paths.dev": f"{folder}/dev"}
         try:
             debug_data(Path(scratch, "config.cfg"), config_overrides=paths, silent=False)
@@ -287,19 +242,8 @@ def debug(folder: str) -> dict[str, object]:
     return {"failed": False, "printed": printed.getvalue()}
 
 
-def train(folder: str, steps: str) -> dict[str, float]:
-    overrides = {"paths.train": f"{folder}/train", "paths.dev": f"{folder}/dev", "training.max_steps": int(steps)}
-    overrides |= {"training.eval_frequency": int(steps), "training.optimizer.learn_rate": 0.01}
-    overrides |= {"components.tok2vec.model.encode.width": 32, "components.tok2vec.model.encode.depth": 1}
-    with tempfile.TemporaryDirectory() as scratch:
-        init_config(lang="en", pipeline=PIPELINE).to_disk(f"{scratch}/config.cfg")
-        spacy_train(f"{scratch}/config.cfg", scratch, overrides=overrides)
-        scores = json.loads(Path(scratch, "model-last", "meta.json").read_bytes())["performance"]
-    return {"entities": scores["ents_f"], "cats": scores["cats_score"], "spans": scores["spans_sc_f"]}
-
-
 if __name__ == "__main__":
-    commands: list[Callable[..., object]] = [shapes, layouts, convert, tables, debug, train]
+    commands: list[Callable[..., object]] = [shapes, layouts, convert, debug]
     with contextlib.redirect_stdout(sys.stderr):
         result = {command.__name__: command for command in commands}[sys.argv[1]](*sys.argv[2:])
     json.dump(result, sys.stdout)

@@ -2,6 +2,7 @@
 
 Usage: tables.py write FOLDER       files and partitioned folders
        tables.py encrypt FOLDER     files that need a key; it prints only their paths
+       tables.py arrow FOLDER       one table as Parquet and in Arrow's formats; it prints only the Arrow files' names
        tables.py read FOLDER        the files that are there
 """
 
@@ -177,6 +178,44 @@ def encrypt(folder: Path) -> list[str]:
     return paths
 
 
+def arrow(folder: Path) -> list[str]:
+    moment = datetime.datetime(2020, 2, 29, 1, 2, 3, 456, tzinfo=datetime.UTC)
+    values: list[tuple[Any, Any]] = [
+        (True, pa.bool_()),
+        (-3, pa.int8()),
+        (2**64 - 1, pa.uint64()),
+        (0.1, pa.float32()),
+        (2.0, pa.float64()),
+        (float("nan"), pa.float64()),
+        ('é"\n', pa.large_string()),
+        (b"\xff\x00", pa.binary()),
+        (b"ab", pa.binary(2)),
+        (moment, pa.timestamp("us", "UTC")),
+        (moment, pa.timestamp("ns")),
+        (moment.date(), pa.date32()),
+        (moment.time(), pa.time64("us")),
+        (datetime.timedelta(seconds=3), pa.duration("ms")),
+        (decimal.Decimal("-12.50"), pa.decimal128(9, 2)),
+        ([[1], [], None], pa.list_(pa.large_list(pa.int32()))),
+        ({"a": "x", "b": [1.5]}, pa.struct([("a", pa.string()), ("b", pa.list_(pa.float64()))])),
+        ([(1, "one"), (2, None)], pa.map_(pa.int32(), pa.string())),
+        ("pos", pa.dictionary(pa.int8(), pa.string())),
+        (None, pa.null()),
+    ]
+    columns = {f"c{i}": pa.array([value, None, value], kind) for i, (value, kind) in enumerate(values)}
+    rows = pa.table({"id": ["a", "b", "c"], "text": pa.array(["one", "", "Zoë 🦉"], pa.string_view())} | columns)
+    folder.mkdir()
+    pq.write_table(rows, folder / "table.parquet")
+    names = []
+    for kind, writer in [("stream", pa.ipc.new_stream), ("file", pa.ipc.new_file)]:
+        for codec in [None, "lz4", "zstd"]:
+            names.append(f"{kind}-{codec}")
+            options = pa.ipc.IpcWriteOptions(compression=codec)
+            with writer(str(folder / names[-1]), rows.schema, options=options) as file:
+                file.write_table(rows, max_chunksize=2)
+    return names
+
+
 def read(folder: Path) -> dict[str, object]:
     return {str(path): rows_of(path) for path in sorted(folder.glob("*.parquet"))}
 
@@ -192,5 +231,5 @@ def write(folder: Path) -> dict[str, object]:
 
 
 if __name__ == "__main__":
-    commands: dict[str, Callable[[Path], object]] = {"write": write, "encrypt": encrypt, "read": read}
+    commands: dict[str, Callable[[Path], object]] = {"write": write, "encrypt": encrypt, "arrow": arrow, "read": read}
     json.dump(commands[sys.argv[1]](Path(sys.argv[2])), sys.stdout)

@@ -3,7 +3,7 @@
 Usage: training.py treebank OUTPUT CONLLU...       make labelled records: the genre, and runs of proper nouns
        training.py spans OUTPUT                    make records with spans at seeded random offsets
        training.py compare FOLDER INPUT ALIGN      compare with char_span and doc.cats
-       training.py train FOLDER STEPS              spacy train on FOLDER/train, and score on FOLDER/dev
+       training.py train FOLDER STEPS PIPE...      spacy train on FOLDER/train, and score on FOLDER/dev
        training.py pretrain FOLDER                 spacy pretrain, for one pass
        training.py word2vec FILE                   train gensim's Word2Vec on lines of words
 """
@@ -27,6 +27,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.training.pretrain import pretrain as spacy_pretrain
 
 Record = dict[str, Any]
+SCORES = {"ner": "ents_f", "textcat": "cats_score", "spancat": "spans_sc_f"}
 SMALL_MODEL = {"components.tok2vec.model.encode.width": 32, "components.tok2vec.model.encode.depth": 1}
 
 
@@ -107,14 +108,14 @@ def compare(folder: str, source: str, align: str) -> dict[str, object]:
     return {"documents": len(stored), "differing": len(differences), "examples": differences[:5]}
 
 
-def train(folder: str, steps: str) -> dict[str, float]:
+def train(folder: str, steps: str, *pipes: str) -> dict[str, float]:
     overrides = {"paths.train": f"{folder}/train", "paths.dev": f"{folder}/dev", "training.max_steps": int(steps)}
     overrides |= {"training.eval_frequency": int(steps), "training.optimizer.learn_rate": 0.01, **SMALL_MODEL}
     with tempfile.TemporaryDirectory() as scratch:
-        init_config(lang="en", pipeline=["ner", "textcat"]).to_disk(f"{scratch}/config.cfg")
+        init_config(lang="en", pipeline=list(pipes)).to_disk(f"{scratch}/config.cfg")
         spacy_train(f"{scratch}/config.cfg", scratch, overrides=overrides)
         scores = json.loads(Path(scratch, "model-last", "meta.json").read_bytes())["performance"]
-    return {"entities": scores["ents_f"], "cats": scores["cats_score"]}
+    return {pipe: scores[SCORES[pipe]] for pipe in pipes}
 
 
 def pretrain(folder: str) -> dict[str, float]:

@@ -24,7 +24,7 @@ func TestOracleNGrams(t *testing.T) {
 	}
 	for n, attr := range map[int]string{2: "ORTH", 4: "LOWER"} {
 		var want []wordcount.NGram
-		oracle.Ask(t, &want, "asking.py", "ngrams", folder, strconv.Itoa(n), attr)
+		oracle.Ask(t, &want, "queries.py", "ngrams", folder, strconv.Itoa(n), attr)
 		batches, i := d.Batches(t.Context()), 0
 		if attr == "LOWER" {
 			batches = wordcount.Lower(batches)
@@ -57,7 +57,7 @@ func TestOracleNearestDocuments(t *testing.T) {
 		t.Fatal(err)
 	}
 	var want [][]int64
-	oracle.Ask(t, &want, "asking.py", "nearest", folder, "0", "4000", "8000")
+	oracle.Ask(t, &want, "queries.py", "nearest", folder, "0", "4000", "8000")
 	for i, index := range []int64{0, 4000, 8000} {
 		query, err := vectors.At(index)
 		if err != nil {

@@ -1,7 +1,7 @@
 """Count n-grams with Python's Counter, and rank documents with NumPy.
 
-Usage: asking.py ngrams FOLDER N ORTH|LOWER    the n-grams of the DocBins in a folder, commonest first
-       asking.py nearest FOLDER INDEX...       for each of these documents, the order of all by their cosines with it
+Usage: queries.py ngrams FOLDER N ORTH|LOWER    the n-grams of the DocBins in a folder, commonest first
+       queries.py nearest FOLDER INDEX...       for each of these documents, the order of all by cosine with it
 """
 
 import json
