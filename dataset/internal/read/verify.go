@@ -13,6 +13,9 @@ import (
 	"github.com/corpuspack/corpuspack/internal/storage"
 )
 
+// verifiedLists are read to their ends, in a folder and in its train and dev.
+var verifiedLists = []List{Skips, Drops}
+
 // Verify implements dataset.Dataset.Verify.
 func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 	note := func(err error) {
@@ -34,8 +37,9 @@ func (d *Dataset) Verify(ctx context.Context) (faults []error) {
 			_, err := openListed(ctx, d.Path, file)
 			note(err)
 		}
-		note(Skips.CopyTo(ctx, io.Discard, d.Path, m))
-		note(Drops.CopyTo(ctx, io.Discard, d.Path, m))
+		for _, list := range verifiedLists {
+			note(list.CopyTo(ctx, io.Discard, d.Path, m))
+		}
 	}
 	for _, shard := range d.Shards {
 		note(shard.With(ctx, Whole, func(s *OpenedShard) error { return s.verify(ctx) }))
@@ -57,7 +61,9 @@ func checkParts(ctx context.Context, folder string, m *manifest.Manifest) error 
 		if !SameInputNames(part, m) {
 			return fmt.Errorf("%s: it was made from other inputs than the manifest above it lists; restore that manifest", path)
 		}
-		err = cmp.Or(err, Skips.CopyTo(ctx, io.Discard, path, part), Drops.CopyTo(ctx, io.Discard, path, part))
+		for _, list := range verifiedLists {
+			err = cmp.Or(err, list.CopyTo(ctx, io.Discard, path, part))
+		}
 	}
 	return err
 }
